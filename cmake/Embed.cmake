@@ -1,0 +1,13 @@
+# Run by headroom_embed: writes OUTPUT, a source file that holds FILES as raw string literals.
+string(REGEX MATCH "^(.*)::([^:]+)$" _ "${FUNCTION}")
+set(source "#include \"model/embedded.h\"\nnamespace ${CMAKE_MATCH_1} {\n")
+string(APPEND source "const EmbeddedFiles& ${CMAKE_MATCH_2}() {\n  static const EmbeddedFiles files{\n")
+foreach(path IN LISTS FILES)
+  file(RELATIVE_PATH key "${BASE}" "${path}")
+  if(key MATCHES "^\\.\\.")
+    get_filename_component(key "${path}" NAME)
+  endif()
+  file(READ "${path}" text)
+  string(APPEND source "    {\"${key}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${source}  };\n  return files;\n}\n}\n")

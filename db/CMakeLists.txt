@@ -1,0 +1,2 @@
+add_library(headroom_db INTERFACE)
+target_link_libraries(headroom_db INTERFACE headroom_model)

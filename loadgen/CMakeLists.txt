@@ -1,0 +1,3 @@
+add_subdirectory(proxy)
+add_subdirectory(script)
+add_subdirectory(trace)

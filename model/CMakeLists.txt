@@ -1,0 +1,2 @@
+headroom_library(model)
+target_link_libraries(headroom_model PRIVATE Boost::headers nlohmann_json::nlohmann_json)

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/relation.h"
+#include "model/shape.h"
+
+// The store's tables and indexes, and what a run did to them. Partitions are added up under their
+// root table, and their indexes under the root's index where there is one.
+namespace headroom {
+
+struct Column {
+  std::string name;
+  std::string type;  // as the engine writes it: "integer", "text", "jsonb"
+  bool nullable = true;
+  bool sortable = true;  // a b-tree can hold it
+  // From the planner's statistics: empty where the table was never analysed.
+  std::optional<double> distinct_values;
+  std::optional<double> null_share;
+  std::optional<double> average_bytes;
+  // For an integer that a sequence feeds: its last value, and the most that column and sequence
+  // both allow.
+  std::optional<double> last_key;
+  std::optional<double> largest_key;
+  double keys_used = 0;  // during the run
+};
+
+// The settings in force for a table: its own where it has them, or else the server's.
+struct Autovacuum {
+  bool enabled = true;
+  double vacuum_threshold = 0;
+  double vacuum_scale_factor = 0;
+  double analyze_threshold = 0;
+  double analyze_scale_factor = 0;
+};
+
+struct TableSize {
+  double bytes = 0;  // without indexes
+  double rows = 0;
+  double dead_rows = 0;
+  // The share of the table's pages that holds no row, dead or alive.
+  std::optional<double> free_share;
+};
+
+// Counts for the measured part of a run.
+struct TableActivity {
+  double whole_scans = 0;
+  double rows_scanned = 0;  // by whole scans
+  double index_scans = 0;
+  double inserts = 0;
+  double updates = 0;
+  double heap_only_updates = 0;
+  double deletes = 0;
+  double vacuums = 0;
+};
+
+struct Table {
+  Relation name;
+  std::vector<Column> columns;
+  std::vector<Relation> partitions;  // the leaves; empty for a plain table
+  int fill_factor = 100;
+  Autovacuum autovacuum;
+  std::map<std::string, std::string> options;  // storage parameters set on the table itself
+  bool analyzed = true;                        // the planner has statistics
+  // When the run began. Empty where the server's counters do not reach back that far.
+  std::optional<double> rows_changed_since_analyze;
+  TableSize before;
+  TableSize after;
+  TableActivity activity;
+};
+
+struct IndexSize {
+  double bytes = 0;
+  // How full the leaf pages are, from 0 to 1. Empty for an index that is empty or not a b-tree.
+  std::optional<double> density;
+  double empty_pages_share = 0;  // deleted or half-dead pages, of all pages
+};
+
+struct Index {
+  Relation name;
+  Relation table;
+  std::string method = "btree";
+  std::vector<Key> keys;
+  std::vector<std::string> included;
+  std::string predicate;        // SQL; empty unless the index is partial
+  std::vector<Filter> filters;  // the predicate, parsed
+  // Every column that keys, expressions, INCLUDE or predicate mention: changing one of them rules
+  // out a heap-only update.
+  std::vector<std::string> columns;
+  bool plain_keys = true;  // default operator classes and collations
+  bool unique = false;
+  bool required = false;  // backs a constraint or a replica identity: never to be dropped
+  bool valid = true;
+  std::string definition;  // the statement that creates it
+  IndexSize before;
+  IndexSize after;
+  double scans = 0;  // during the measured part of the run
+  double entries_read = 0;
+};
+
+struct ForeignKey {
+  std::string name;
+  Relation table;
+  std::vector<std::string> columns;
+  Relation parent;
+  std::vector<std::string> parent_columns;
+  std::string on_delete;  // "no action", "restrict", "cascade", "set null", "set default"
+};
+
+// A view or a function: it can hide tables and statements from the text that the client sent.
+struct Definition {
+  Relation name;
+  std::string sql;  // a view's SELECT; a function's whole CREATE statement
+};
+
+struct Catalog {
+  std::vector<Table> tables;
+  std::vector<Index> indexes;
+  std::vector<ForeignKey> foreign_keys;
+  // These three serve the analyzer and are not stored: function bodies can hold secrets.
+  std::vector<std::string> search_path;
+  std::vector<Definition> views;
+  std::vector<Definition> functions;
+
+  // Null where there is no such table. A partition's name finds its root.
+  const Table* find_table(const Relation& name) const;
+  std::vector<const Index*> indexes_on(const Relation& table) const;
+};
+
+// Null where the table has no such column.
+const Column* find_column(const Table& table, const std::string& name);
+
+}  // namespace headroom

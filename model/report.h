@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/finding.h"
+#include "model/run.h"
+#include "model/trace_summary.h"
+
+namespace headroom {
+
+struct ThresholdResult {
+  std::string threshold;  // as the user wrote it: "claim.p99<50ms"
+  bool passed = false;
+  std::string measured;  // with its unit, or why there is no figure
+};
+
+// What a command found. Every output is rendered from this alone.
+struct Report {
+  std::string command;     // "tune", "stress", "trace"
+  std::string version;     // of the program
+  std::string started_at;  // ISO 8601, UTC
+  double seconds = 0;
+  std::optional<std::string> partial;  // why the command stopped early
+
+  std::optional<Run> run;  // before any change
+  std::optional<TraceSummary> trace;
+  // Changes in apply.sql first, in the order to apply them; then the rest by severity and gain.
+  std::vector<Finding> findings;
+  std::optional<Trial> combined;  // all of apply.sql against the store as given
+  std::vector<NotChecked> not_checked;
+  std::vector<ThresholdResult> thresholds;
+};
+
+}  // namespace headroom

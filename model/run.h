@@ -1,0 +1,144 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/catalog.h"
+#include "model/load.h"
+#include "model/shape.h"
+
+namespace headroom {
+
+// The slowest successful call among those that handled about this many rows.
+struct SizePoint {
+  double rows = 0;
+  double ms = 0;
+};
+
+// A class of statements: those that differ only in their literals.
+struct Statement {
+  std::string sql;                      // without literals
+  std::string name;                     // "claim", or "workload.sql:3"; empty if nested
+  std::vector<std::string> operations;  // that send it or, if nested, may lead to it
+  // Ran inside a function, a trigger or a foreign-key check. Its work is also in its caller's.
+  bool nested = false;
+  std::uint64_t calls = 0;  // successful ones
+  Work work;                // of all those calls
+  // As the client saw them, so empty if nested.
+  Histogram latency_ms;  // successful calls
+  std::vector<SizePoint> by_size;
+  FailureCounts errors;
+  Histogram failed_ms;  // failed tries; for timeouts this shows the limit in force
+
+  std::optional<Shape> shape;    // empty where it could not be parsed
+  std::optional<PlanNode> plan;  // for the costliest statements
+};
+
+// A statement that timed out, measured again on a fresh copy with its limit lifted.
+struct PatientTry {
+  std::string sql;
+  std::optional<double> longest_ms;  // empty where even that run ended first
+  double waited_ms = 0;              // how long that run lasted
+  std::vector<SizePoint> by_size;
+};
+
+// Medians, on an otherwise idle server.
+struct Connection {
+  double connect_ms = 0;                    // TCP and authentication together
+  std::optional<double> tcp_ms;             // empty on a Unix socket
+  std::optional<double> authentication_ms;  // with the server's start of a session
+  double first_statement_ms = 0;
+  double round_trip_ms = 0;
+  std::optional<double> bytes_per_second;
+  std::optional<double> flush_ms;  // what a durable commit costs over one that is not
+};
+
+enum class WaitKind { processor, lock, data_io, log_flush, latch, client, sleep, other };
+
+// `client` is a transaction left idle; `latch` is contention inside the server.
+struct Wait {
+  WaitKind kind = WaitKind::other;
+  std::string event;
+  std::uint64_t samples = 0;  // one for each busy session, each time we looked
+};
+
+struct Blocking {
+  std::string waiter_sql;
+  std::string holder_sql;  // its running or last statement
+  bool holder_idle = false;
+  std::string lock;  // "transactionid", "tuple", "relation", "advisory", ...
+  std::uint64_t samples = 0;
+};
+
+// The transaction that held back the removal of dead rows for longest.
+struct OldSnapshot {
+  std::string application;
+  std::string sql;
+  double age_ms = 0;
+  double transactions_behind = 0;
+  double share_of_run = 0;  // of the times that we looked
+};
+
+// What the server's sessions were doing, sampled during the run.
+struct Activity {
+  std::uint64_t looks = 0;
+  std::vector<Wait> waits;          // most samples first
+  std::vector<Blocking> blockings;  // most samples first
+  std::optional<OldSnapshot> oldest_snapshot;
+};
+
+struct Server {
+  std::string engine;  // "PostgreSQL"
+  std::string version;
+  bool is_private = true;  // we started it, so its settings say nothing of the user's server
+  bool durable = true;
+  std::optional<int> cores;
+  double cache_bytes = 0;
+  int max_connections = 0;
+  std::map<std::string, std::string>
+      settings;  // those that bear on the results, as SHOW gives them
+};
+
+struct NotChecked {
+  std::string rule;
+  std::string reason;
+
+  bool operator==(const NotChecked&) const = default;
+};
+
+// Everything observed while one load ran on one copy of the store. Code before this value talks to
+// databases; code after it is pure.
+struct Run {
+  std::string workload;  // for people: "scenario churn", "scripts a.sql, b.sql"
+  std::uint64_t seed = 0;
+  std::map<std::string, std::string> settings;  // of the scenario, by key
+  Server server;
+  Client client;
+  Load load;
+  std::vector<Operation> operations;
+  std::vector<UserWait> user_waits;   // the one that the scenario is about comes first
+  std::vector<Statement> statements;  // most buffers first
+  std::vector<PatientTry> patient_tries;
+  // Buffers for each foreground operation, in successive equal parts of the run.
+  std::vector<double> work_trend;
+  Work vacuum_work;  // of the vacuums that we ran in autovacuum's place
+  Catalog catalog;
+  std::optional<Connection> connection;
+  Activity activity;
+  std::vector<InvariantCheck> invariants;  // empty for the user's own scripts
+  std::vector<NotChecked> not_checked;
+
+  // Null where there is none of that name.
+  const Operation* find_operation(const std::string& name) const;
+  const UserWait* find_user_wait(const std::string& name) const;
+  // Of the statements that are not nested.
+  Work total_work() const;
+  // The statement's share of the load's buffers, from 0 to 1.
+  double share_of_work(const Statement& statement) const;
+  std::uint64_t violations() const;
+};
+
+}  // namespace headroom
