@@ -1,0 +1,1 @@
+headroom_library(advisors headroom_model)
