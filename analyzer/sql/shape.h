@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/catalog.h"
+#include "model/shape.h"
+
+// What PostgreSQL statements ask of the tables in a catalog.
+namespace headroom::analyzer {
+
+// Empty where the text cannot be parsed, or is too long or too deep to parse safely. A utility
+// statement has an empty Shape. Views are expanded, and a name that is no known column counts as a
+// parameter. The result holds the statement's literals: see keep_state_constants().
+std::optional<Shape> shape_of(std::string_view sql, const Catalog& catalog);
+
+// The statements of a PL/pgSQL or SQL function, and its expressions that hold a subquery, with
+// their constants. Each has the class_key() of the text that pg_stat_statements records for it.
+// Empty for other languages; statements that EXECUTE builds are not seen.
+std::vector<std::string> statements_in(const Definition& function);
+
+// Fills method, keys, included, predicate (unless it is set), filters, columns and plain_keys from
+// `definition`. A definition that cannot be parsed leaves no keys, and plain_keys false.
+void parse_definition(Index& index);
+
+// Clears the constants that could be someone's data. Booleans and enum labels stay, and so do the
+// values of a column that has few. An expression that holds text other than a name is removed.
+void keep_state_constants(Shape& shape, const Catalog& catalog);
+
+}  // namespace headroom::analyzer
