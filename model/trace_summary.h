@@ -27,8 +27,10 @@ struct TraceSummary {
   std::uint64_t tasks = 0;
   std::uint64_t replayable_jobs = 0;
   std::map<std::string, std::uint64_t> not_replayable;  // rows, by reason
-  std::map<std::string, std::uint64_t>
-      outcomes;  // jobs: completed, failed, cancelled, timeout, ...
+  // By "completed", "failed", "cancelled", "timeout" or "unknown". A job takes its worst row's.
+  std::map<std::string, std::uint64_t> outcomes;      // jobs
+  std::map<std::string, std::uint64_t> row_outcomes;  // rows, without steps
+  std::uint64_t largest_job_rows = 0;                 // without steps
 
   // Seconds, as the file counts them: since 1970 where `calendar_times`, else from its own start.
   std::optional<double> first_submit;
