@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace headroom::loadgen {
+
+// Names the first thing in `sql` that acts outside the database it runs in, such as "ALTER SYSTEM"
+// or "pg_terminate_backend()". It looks into DO blocks, function bodies and the strings that they
+// EXECUTE. `sql` may hold several statements and :variables, and need not be valid.
+//
+// This guards against accidents. Whoever wants to get past it can.
+std::optional<std::string> reaches_outside(std::string_view sql);
+
+}  // namespace headroom::loadgen
