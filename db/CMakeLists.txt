@@ -1,2 +1,1 @@
-add_library(headroom_db INTERFACE)
-target_link_libraries(headroom_db INTERFACE headroom_model)
+headroom_library(db headroom_model)

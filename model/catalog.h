@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/relation.h"
@@ -62,10 +62,12 @@ struct Table {
   Relation name;
   std::vector<Column> columns;
   std::vector<Relation> partitions;  // the leaves; empty for a plain table
+  bool subpartitioned = false;       // some partition has partitions of its own
   int fill_factor = 100;
   Autovacuum autovacuum;
-  std::map<std::string, std::string> options;  // storage parameters set on the table itself
-  bool analyzed = true;                        // the planner has statistics
+  // Storage parameters set on the table itself, in the order in which they were set.
+  std::vector<std::pair<std::string, std::string>> options;
+  bool analyzed = true;  // the planner has statistics
   // When the run began. Empty where the server's counters do not reach back that far.
   std::optional<double> rows_changed_since_analyze;
   TableSize before;

@@ -1,0 +1,48 @@
+#include "db/require.h"
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "model/error.h"
+
+namespace headroom::db {
+namespace {
+
+template <class Number>
+Number parse(const Value& value) {
+  Number parsed = 0;
+  if (value) std::from_chars(value->data(), value->data() + value->size(), parsed);
+  return parsed;
+}
+
+}  // namespace
+
+std::unique_ptr<Session> open_session(Database& database) {
+  Connected connected =
+      database.connect({.statement_timeout = Duration(0), .lock_timeout = Duration(0)});
+  if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);
+  return std::move(connected.session);
+}
+
+Result require(Session& session, std::string_view purpose, const std::string& sql,
+               std::initializer_list<Value> parameters) {
+  Result result = session.run(sql, parameters, Fetch::rows);
+  if (result.failure) {
+    throw MeasureError(fmt::format("could not {}: {}", purpose, result.failure->message));
+  }
+  return result;
+}
+
+Result run_until_stopped(Session& session, const std::string& sql, const std::stop_token& stop) {
+  const std::stop_callback cancel(stop, [&] { session.cancel(); });
+  if (stop.stop_requested()) throw Interrupted();
+  Result result = session.run(sql, {}, Fetch::count);
+  if (stop.stop_requested()) throw Interrupted();
+  return result;
+}
+
+double number(const Value& value) { return parse<double>(value); }
+std::int64_t integer(const Value& value) { return parse<std::int64_t>(value); }
+
+}  // namespace headroom::db

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/failure.h"
+#include "model/units.h"
+
+namespace headroom::db {
+
+using Value = std::optional<std::string>;  // empty for NULL
+using Row = std::vector<Value>;
+using Parameters = std::span<const Value>;
+
+// Copying rows out of the driver costs more than most statements under load, so callers ask for it.
+enum class Fetch { count, rows };
+
+struct Result {
+  std::optional<Failure> failure;
+  std::uint64_t row_count = 0;       // returned or changed
+  std::vector<std::string> columns;  // with Fetch::rows
+  std::vector<Row> rows;
+
+  bool ok() const { return !failure; }
+};
+
+struct SessionOptions {
+  // Empty: as the database has it. Zero: no limit.
+  std::optional<Duration> statement_timeout;
+  std::optional<Duration> lock_timeout;
+  std::optional<Duration> connect_timeout;
+  std::optional<int> proxy_port;  // reach the server through this port on loopback
+  bool prepares = true;           // false saves a round trip where each statement runs only once
+};
+
+// One connection. What the server or the network refuses comes back as a Failure and is never
+// thrown. A session never reconnects: once broken, it stays so. Only cancel() is thread-safe.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  // Runs one statement with parameters $1, $2, ... It is prepared at its first use, under `slot`,
+  // which the caller keeps small and never uses for other SQL.
+  virtual Result execute(std::size_t slot, const std::string& sql, Parameters parameters,
+                         Fetch fetch) = 0;
+  // Runs SQL once. Without parameters it may hold several statements; the last gives the result.
+  virtual Result run(const std::string& sql, Parameters parameters, Fetch fetch) = 0;
+  // Has the server parse a statement and resolve its names, without running it.
+  virtual std::optional<Failure> check(const std::string& sql) = 0;
+  // Runs a COPY ... FROM STDIN. `next` fills in a chunk of data, or returns false at the end.
+  virtual Result bulk_load(const std::string& sql,
+                           const std::function<bool(std::string&)>& next) = 0;
+
+  // Makes this session's work visible in the server's table counters now, not within a second.
+  virtual void publish_counters() = 0;
+  // Asks the server to stop the running statement, if any. It then fails as a timeout.
+  virtual void cancel() = 0;
+
+  virtual bool in_transaction() const = 0;  // also in one that has failed
+  virtual bool broken() const = 0;
+};
+
+// Exactly one of the two is set.
+struct Connected {
+  std::unique_ptr<Session> session;
+  std::optional<Failure> failure;
+};
+
+}  // namespace headroom::db

@@ -1,0 +1,121 @@
+#include "engines/postgres/catalog.h"
+
+#include <map>
+
+#include "db/require.h"
+
+namespace headroom::postgres {
+namespace {
+
+// Takes a row's fields in the order of its query.
+class Fields {
+ public:
+  explicit Fields(const db::Row& row) : row_(row) {}
+
+  const db::Value& next() { return row_.at(at_++); }
+  std::string text() { return next().value_or(""); }
+  bool flag() { return next() == "t"; }
+  double number() { return db::number(next()); }
+  std::optional<double> maybe_number() {
+    const db::Value& value = next();
+    return value ? std::optional(db::number(value)) : std::nullopt;
+  }
+  Relation relation() { return {text(), text()}; }
+
+  // The queries join lists with the unit separator, which no name is likely to hold.
+  std::vector<std::string> list() {
+    std::vector<std::string> items;
+    const std::string all = text();
+    for (std::size_t from = 0; from < all.size();) {
+      const std::size_t to = std::min(all.find('\x1f', from), all.size());
+      items.push_back(all.substr(from, to - from));
+      from = to + 1;
+    }
+    return items;
+  }
+
+ private:
+  const db::Row& row_;
+  std::size_t at_ = 0;
+};
+
+Table to_table(Fields fields) {
+  Table table{.name = fields.relation()};
+  const std::vector<std::string> partitions = fields.list();
+  for (std::size_t at = 0; at + 1 < partitions.size(); at += 2) {
+    table.partitions.push_back({partitions[at], partitions[at + 1]});
+  }
+  table.subpartitioned = fields.flag();
+  for (const std::string& option : fields.list()) {
+    const std::size_t equals = option.find('=');
+    table.options.emplace_back(option.substr(0, equals), option.substr(equals + 1));
+  }
+  table.fill_factor = static_cast<int>(fields.number());
+  table.autovacuum = {fields.flag(), fields.number(), fields.number(), fields.number(),
+                      fields.number()};
+  table.analyzed = fields.flag();
+  table.rows_changed_since_analyze = fields.maybe_number();
+  table.after = {fields.number(), fields.number(), fields.number(), fields.maybe_number()};
+  table.activity = {fields.number(), fields.number(), fields.number(), fields.number(),
+                    fields.number(), fields.number(), fields.number(), fields.number()};
+  return table;
+}
+
+Column to_column(Fields& fields) {
+  return {.name = fields.text(),
+          .type = fields.text(),
+          .nullable = fields.flag(),
+          .sortable = fields.flag(),
+          .distinct_values = fields.maybe_number(),
+          .null_share = fields.maybe_number(),
+          .average_bytes = fields.maybe_number(),
+          .last_key = fields.maybe_number(),
+          .largest_key = fields.maybe_number()};
+}
+
+Index to_index(Fields fields) {
+  return {.name = fields.relation(),
+          .table = fields.relation(),
+          .method = fields.text(),
+          .predicate = fields.text(),
+          .unique = fields.flag(),
+          .required = fields.flag(),
+          .valid = fields.flag(),
+          .definition = fields.text(),
+          .after = {fields.number(), fields.maybe_number(), fields.number()},
+          .scans = fields.number(),
+          .entries_read = fields.number()};
+}
+
+ForeignKey to_foreign_key(Fields fields) {
+  return {fields.text(),     fields.relation(), fields.list(),
+          fields.relation(), fields.list(),     fields.text()};
+}
+
+}  // namespace
+
+Catalog read_catalog(ProbeSession& probe) {
+  Catalog catalog;
+  std::map<Relation, std::vector<Column>> columns;
+  for (const db::Row& row : probe.ask("columns")) {
+    Fields fields(row);
+    const Relation table = fields.relation();
+    columns[table].push_back(to_column(fields));
+  }
+  for (const db::Row& row : probe.ask("tables", {probe.inherited_changes()})) {
+    Table& table = catalog.tables.emplace_back(to_table(Fields(row)));
+    table.columns = std::move(columns[table.name]);
+  }
+  for (const db::Row& row : probe.ask("indexes")) catalog.indexes.push_back(to_index(Fields(row)));
+  for (const db::Row& row : probe.ask("foreign_keys")) {
+    catalog.foreign_keys.push_back(to_foreign_key(Fields(row)));
+  }
+  for (const db::Row& row : probe.ask("definitions")) {
+    Fields fields(row);
+    (fields.flag() ? catalog.views : catalog.functions).push_back({fields.relation(), fields.text()});
+  }
+  for (const db::Row& row : probe.ask("search_path")) catalog.search_path.push_back(*row[0]);
+  return catalog;
+}
+
+}  // namespace headroom::postgres

@@ -1,0 +1,184 @@
+#include "engines/postgres/ddl.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+#include "engines/postgres/index_ddl.h"
+#include "engines/postgres/quoting.h"
+#include "model/text.h"
+
+namespace headroom::postgres {
+namespace {
+
+// In ascending order of harm.
+enum class Lock { none, gentle, brief, writes, everything };
+
+constexpr std::array kLockWords{
+    "",
+    "SHARE UPDATE EXCLUSIVE: reads and writes go on",
+    "A brief lock that blocks writes (and reads, for a drop) and waits for open transactions",
+    "SHARE: writes wait until the index is built",
+    "ACCESS EXCLUSIVE: reads and writes wait until the table is rewritten",
+};
+
+struct StepSql {
+  std::vector<std::string> apply;
+  std::vector<std::string> undo;
+  Lock lock = Lock::none;
+};
+
+using Options = std::vector<std::pair<std::string, std::string>>;
+
+std::string assignments(const Options& options) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : options) parts.push_back(fmt::format("{} = {}", name, value));
+  return joined(parts);
+}
+
+void replace_first(std::string& text, std::string_view old_part, std::string_view new_part) {
+  const std::size_t at = text.find(old_part);
+  if (at != std::string::npos) text.replace(at, old_part.size(), new_part);
+}
+
+class Renderer {
+ public:
+  explicit Renderer(const Catalog& catalog) : catalog_(catalog) {}
+
+  StepSql operator()(const CreateIndex& step) const {
+    const Table& table = table_of(step.table);
+    const std::string body = index_body(step);
+    const auto index_on = [&](const Relation& owner) {
+      return Relation{owner.schema, index_name(step, owner, catalog_)};
+    };
+    const auto create = [&](std::string_view how, std::string_view only, const Relation& owner) {
+      return fmt::format("CREATE INDEX {}{} ON {}{} {};", how, identifier(index_on(owner).name),
+                         only, identifier(owner), body);
+    };
+    const std::string index = identifier(index_on(table.name));
+    if (table.partitions.empty()) {
+      return {{create("CONCURRENTLY ", "", table.name)},
+              {fmt::format("DROP INDEX CONCURRENTLY {};", index)},
+              Lock::gentle};
+    }
+    const std::string drop = fmt::format("DROP INDEX {};", index);
+    if (table.subpartitioned) return {{create("", "", table.name)}, {drop}, Lock::writes};
+    // A partitioned table refuses CONCURRENTLY, but its partitions take it.
+    StepSql sql{{create("", "ONLY ", table.name)}, {drop}, Lock::brief};
+    for (const Relation& partition : table.partitions) {
+      sql.apply.push_back(create("CONCURRENTLY ", "", partition));
+      sql.apply.push_back(fmt::format("ALTER INDEX {} ATTACH PARTITION {};", index,
+                                      identifier(index_on(partition))));
+    }
+    return sql;
+  }
+
+  StepSql operator()(const DropIndex& step) const {
+    const auto index = std::ranges::find(catalog_.indexes, step.index, &Index::name);
+    if (index == catalog_.indexes.end()) throw std::logic_error("no index " + step.index.label());
+    std::string create = index->definition + ";";
+    const bool is_partitioned = create.find(" ON ONLY ") != std::string::npos;
+    if (is_partitioned) {
+      replace_first(create, " ON ONLY ", " ON ");
+      return {{fmt::format("DROP INDEX {};", identifier(step.index))}, {create}, Lock::brief};
+    }
+    replace_first(create, " INDEX ", " INDEX CONCURRENTLY ");
+    return {{fmt::format("DROP INDEX CONCURRENTLY {};", identifier(step.index))},
+            {create},
+            Lock::gentle};
+  }
+
+  StepSql operator()(const RebuildIndex& step) const {
+    return maintain("REINDEX INDEX CONCURRENTLY", step.index);
+  }
+  StepSql operator()(const Vacuum& step) const {
+    return maintain("VACUUM (INDEX_CLEANUP ON)", step.table);
+  }
+  StepSql operator()(const Analyze& step) const { return maintain("ANALYZE", step.table); }
+
+  // A rewrite empties the visibility map, which index-only scans need; a vacuum fills it again.
+  StepSql operator()(const RewriteTable& step) const {
+    const std::string table = identifier(step.table);
+    return {{fmt::format("VACUUM FULL {};", table), fmt::format("VACUUM {};", table)},
+            {},
+            Lock::everything};
+  }
+
+  StepSql operator()(const SetFillFactor& step) const {
+    return set_options(step.table, {{"fillfactor", std::to_string(step.percent)}});
+  }
+
+  StepSql operator()(const SetAutovacuum& step) const {
+    Options options;
+    const auto start_after = [&](std::string_view task, std::optional<std::int64_t> rows) {
+      if (!rows) return;
+      options.emplace_back(fmt::format("autovacuum_{}_scale_factor", task), "0");
+      options.emplace_back(fmt::format("autovacuum_{}_threshold", task), std::to_string(*rows));
+    };
+    if (!table_of(step.table).autovacuum.enabled) options.emplace_back("autovacuum_enabled", "true");
+    start_after("vacuum", step.vacuum_after_rows);
+    start_after("analyze", step.analyze_after_rows);
+    return set_options(step.table, options);
+  }
+
+  template <class ClientSideStep>
+  StepSql operator()(const ClientSideStep& /*step*/) const {
+    return {};
+  }
+
+ private:
+  const Table& table_of(const Relation& name) const {
+    const Table* table = catalog_.find_table(name);
+    if (!table) throw std::logic_error("no table " + name.label());
+    return *table;
+  }
+
+  static StepSql maintain(std::string_view command, const Relation& relation) {
+    return {{fmt::format("{} {};", command, identifier(relation))}, {}, Lock::gentle};
+  }
+
+  // Storage parameters belong to the partitions, not to their parent.
+  StepSql set_options(const Relation& name, const Options& options) const {
+    const Table& table = table_of(name);
+    std::vector<std::string> added;
+    for (const auto& [option, value] : options) {
+      if (std::ranges::count(table.options, option, &Options::value_type::first) == 0) {
+        added.push_back(option);
+      }
+    }
+    std::vector<std::string> undo;
+    if (!added.empty()) undo.push_back(fmt::format("RESET ({})", joined(added)));
+    // Setting an option moves it to the end, so setting all of them restores their order too.
+    if (added.size() < options.size()) {
+      undo.push_back(fmt::format("SET ({})", assignments(table.options)));
+    }
+    StepSql sql{.lock = Lock::gentle};
+    for (const Relation& leaf : table.partitions.empty() ? std::vector{name} : table.partitions) {
+      const std::string alter = "ALTER TABLE " + identifier(leaf);
+      sql.apply.push_back(fmt::format("{} SET ({});", alter, assignments(options)));
+      sql.undo.push_back(fmt::format("{} {};", alter, joined(undo)));
+    }
+    return sql;
+  }
+
+  const Catalog& catalog_;
+};
+
+}  // namespace
+
+ChangeSql to_sql(const Change& change, const Catalog& catalog) {
+  ChangeSql sql;
+  Lock strongest = Lock::none;
+  for (const Step& step : change) {
+    const StepSql part = std::visit(Renderer(catalog), step);
+    sql.apply.insert(sql.apply.end(), part.apply.begin(), part.apply.end());
+    sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
+    strongest = std::max(strongest, part.lock);
+  }
+  sql.lock = kLockWords.at(static_cast<std::size_t>(strongest));
+  return sql;
+}
+
+}  // namespace headroom::postgres

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/catalog.h"
+#include "model/change.h"
+
+namespace headroom::postgres {
+
+// In the form that blocks the scheduler least. `catalog` is the store before the change.
+ChangeSql to_sql(const Change& change, const Catalog& catalog);
+
+}  // namespace headroom::postgres

@@ -1,0 +1,99 @@
+#include "engines/postgres/host.h"
+
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "db/require.h"
+#include "engines/postgres/private_server.h"
+#include "engines/postgres/queries.h"
+#include "engines/postgres/quoting.h"
+#include "engines/postgres/session.h"
+#include "model/error.h"
+
+namespace headroom::postgres {
+namespace {
+
+constexpr int kVersionWithStrategies = 150000;
+
+std::string with_hint(const std::string& message) {
+  if (message.find("password") == std::string::npos) return message;
+  return message + ". Give the right password in PGPASSWORD, in ~/.pgpass or in the URL.";
+}
+
+}  // namespace
+
+Host::Host(Conninfo conninfo, bool is_private)
+    : conninfo_(std::move(conninfo)),
+      is_private_(is_private),
+      prefix_("headroom_" + random_token(12) + "_") {
+  conninfo_.try_emplace("dbname", "postgres");
+  version_ = static_cast<int>(
+      db::integer(ask("read the server's version", "SHOW server_version_num").rows.at(0).at(0)));
+}
+
+db::Session& Host::session() {
+  // A restart leaves the session broken without its knowing.
+  if (session_ && session_->run("", {}, db::Fetch::count).ok()) return *session_;
+  db::Connected connected = postgres::connect(
+      conninfo_, {.statement_timeout = Duration(0), .lock_timeout = Duration(0)}, &address_);
+  if (connected.failure) throw MeasureError(with_hint(connected.failure->message));
+  session_ = std::move(connected.session);
+  return *session_;
+}
+
+db::Connected Host::connect(const std::string& database, const db::SessionOptions& options) const {
+  Conninfo conninfo = conninfo_;
+  conninfo["dbname"] = database;
+  return postgres::connect(std::move(conninfo), options);
+}
+
+db::Result Host::ask(std::string_view purpose, const std::string& sql,
+                     std::initializer_list<db::Value> parameters) {
+  return db::require(session(), purpose, sql, parameters);
+}
+
+void Host::await_sessions(const std::string& database, int remaining) {
+  const auto deadline = Clock::now() + std::chrono::seconds(5);
+  while (Clock::now() < deadline) {
+    const db::Result open = ask("count sessions", query("session_count"), {database});
+    if (db::integer(open.rows.at(0).at(0)) <= remaining) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(3));
+  }
+}
+
+std::string Host::create_database(const std::string& source) {
+  std::string name = prefix_ + std::to_string(++created_);
+  std::string create = "CREATE DATABASE " + name;
+  if (!source.empty()) {
+    await_sessions(source, 0);
+    create += " TEMPLATE " + identifier(source);
+    // Quicker, but it forces checkpoints, which we spare a server that is not ours.
+    if (is_private_ && version_ >= kVersionWithStrategies) create += " STRATEGY FILE_COPY";
+  }
+  ask("create a database", create);
+  for (const db::Row& row : ask("read settings", query("database_settings"), {source, name}).rows) {
+    ask("copy a database's settings", *row[0]);
+  }
+  return name;
+}
+
+void Host::drop_database(const std::string& name) {
+  await_sessions(name, 0);
+  ask("drop our database " + name, fmt::format("DROP DATABASE IF EXISTS {} WITH (FORCE)", name));
+}
+
+void Host::drop_all_of_ours() {
+  // The inherited connection's descriptor is closed, so closing it again could hit another.
+  [[maybe_unused]] const db::Session* inherited = session_.release();
+  // A CREATE DATABASE that was under way may still finish.
+  for (int look = 0; look < 600; ++look) {
+    if (ask("look for our work", query("still_creating"), {prefix_}).rows.empty()) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  for (const db::Row& row : ask("list databases", query("databases")).rows) {
+    if (row[0]->starts_with(prefix_)) drop_database(*row[0]);
+  }
+}
+
+}  // namespace headroom::postgres

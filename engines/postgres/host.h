@@ -1,0 +1,48 @@
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+
+#include "db/engine.h"
+#include "engines/postgres/conninfo.h"
+
+namespace headroom::postgres {
+
+// The server as a whole: where it is, and which of its databases are ours. Connects at once, and
+// throws MeasureError. Only connect() is thread-safe.
+class Host {
+ public:
+  Host(Conninfo conninfo, bool is_private);
+
+  bool is_private() const { return is_private_; }
+  int version() const { return version_; }  // 150004 for 15.4
+  const db::Address& address() const { return address_; }
+
+  db::Connected connect(const std::string& database, const db::SessionOptions& options) const;
+
+  // Runs SQL in the database that we were given, where we write nothing.
+  db::Result ask(std::string_view purpose, const std::string& sql,
+                 std::initializer_list<db::Value> parameters = {});
+  // Returns when the database has at most `remaining` sessions, or after some seconds.
+  void await_sessions(const std::string& database, int remaining);
+
+  // Copies `source`, with its settings, or the server's template if that is empty. Returns the name.
+  std::string create_database(const std::string& source);
+  void drop_database(const std::string& name);
+  // For the guardian: over a new connection, drops every database that this object created.
+  void drop_all_of_ours();
+
+ private:
+  db::Session& session();
+
+  Conninfo conninfo_;
+  bool is_private_;
+  std::string prefix_;  // random, so that no database but ours can start with it
+  int created_ = 0;
+  db::Address address_;
+  int version_ = 0;
+  std::unique_ptr<db::Session> session_;
+};
+
+}  // namespace headroom::postgres

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/catalog.h"
+#include "model/change.h"
+
+namespace headroom::postgres {
+
+// What follows the table's name in CREATE INDEX: keys, INCLUDE and WHERE.
+std::string index_body(const CreateIndex& index);
+
+// A name on `table` that tells what the index holds, fits PostgreSQL's limit and is not in use.
+// The same index always gets the same name, and different ones get different names.
+std::string index_name(const CreateIndex& index, const Relation& table, const Catalog& catalog);
+
+}  // namespace headroom::postgres

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace headroom::postgres {
+
+struct PrivateServerOptions {
+  std::filesystem::path programs;  // empty: find them
+  std::filesystem::path backup;    // empty: a new cluster
+  std::string database;            // the store in the backup; may be empty if it has only one
+  int connections = 0;             // that the load needs
+  // Off for trials, which run what is due at fixed points instead: see docs/method.md.
+  bool autovacuum = false;
+  std::map<std::string, std::string> settings;  // the user's own
+};
+
+}  // namespace headroom::postgres

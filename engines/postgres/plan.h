@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "model/shape.h"
+
+namespace headroom::postgres {
+
+// Reads the output of EXPLAIN (ANALYZE, BUFFERS, VERBOSE, FORMAT JSON).
+PlanNode parse_plan(const std::string& text);
+
+}  // namespace headroom::postgres

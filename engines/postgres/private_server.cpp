@@ -1,0 +1,212 @@
+#include "engines/postgres/private_server.h"
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <random>
+#include <thread>
+
+#include <fmt/core.h>
+#include <libpq-fe.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "engines/postgres/backup.h"
+#include "engines/postgres/process.h"
+#include "model/error.h"
+
+namespace headroom::postgres {
+namespace {
+
+namespace fs = std::filesystem;
+
+enum Request : char { kCreateCluster, kOpenBackup, kStart, kStop, kPause, kResume };
+
+bool others_can_enter(fs::path folder) {
+  for (; folder.has_relative_path(); folder = folder.parent_path()) {
+    if ((fs::status(folder).permissions() & fs::perms::others_exec) == fs::perms::none) return false;
+  }
+  return true;
+}
+
+fs::path make_folder(const std::optional<Account>& account) {
+  std::error_code unusable;
+  fs::path parent = fs::canonical(fs::temp_directory_path(unusable), unusable);
+  if (unusable) throw MeasureError("TMPDIR does not name a folder");
+  if (account && !others_can_enter(parent)) parent = "/tmp";
+  std::string name = parent / "headroom-XXXXXX";
+  if (!mkdtemp(name.data())) {
+    throw MeasureError(
+        fmt::format("could not make a folder in {}: {}", parent.string(), std::strerror(errno)));
+  }
+  return name;
+}
+
+int free_port() {
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  const bool bound = bind(probe, generic, size) == 0 && getsockname(probe, generic, &size) == 0;
+  close(probe);
+  if (!bound) throw MeasureError("could not find a free port on 127.0.0.1");
+  return ntohs(address.sin_port);
+}
+
+std::string setting_line(const std::string& name, const std::string& value) {
+  std::string line = name + " = '";
+  for (const char letter : value) line.append(letter == '\'' || letter == '\\' ? 2 : 1, letter);
+  return line + "'\n";
+}
+
+// Later lines win, so the user's settings override our defaults but not what keeps the server private.
+std::string configuration(const PrivateServerOptions& options, const fs::path& folder,
+                          const std::string& port) {
+  std::string text = fmt::format(
+      "max_connections = {}\nautovacuum = {}\nautovacuum_naptime = 5s\n"
+      "track_io_timing = on\ntrack_activity_query_size = 4096\n"
+      "log_min_messages = fatal\nlog_min_error_statement = panic\nlog_checkpoints = off\n",
+      std::max(100, options.connections + 20), options.autovacuum ? "on" : "off");
+  if (!options.backup.empty()) {
+    text += planner_settings_of(options.backup) +
+            "max_prepared_transactions = 200\nallow_in_place_tablespaces = on\n";
+  }
+  for (const auto& [name, value] : options.settings) text += setting_line(name, value);
+  return text + setting_line("hba_file", folder / "pg_hba.conf") + setting_line("port", port) +
+         "listen_addresses = '127.0.0.1'\nunix_socket_directories = ''\n"
+         "shared_preload_libraries = 'pg_stat_statements'\npg_stat_statements.track = all\n"
+         "archive_mode = off\nmax_wal_senders = 0\nmax_logical_replication_workers = 0\n";
+}
+
+// The server's processes. Lives in the guardian, whose children they are.
+struct Postmaster {
+  fs::path programs;
+  fs::path folder;
+  std::optional<Account> account;
+  Conninfo conninfo;
+  pid_t pid = 0;
+
+  Command command(const char* program, std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), programs / program);
+    return {.arguments = std::move(arguments), .log = folder / "log", .account = account};
+  }
+  std::string data() const { return folder / "data"; }
+  std::string config() const { return "--config-file=" + (folder / "postgresql.conf").string(); }
+
+  void create_cluster() const {
+    run_to_end(command("initdb", {"-D", data(), "--no-sync", "--encoding=UTF8", "--locale=C",
+                                  "--auth=scram-sha-256", "--username=" + conninfo.at("user"),
+                                  "--pwfile=" + (folder / "password").string()}));
+  }
+
+  // Single-user mode recovers the copy, and needs no login to give us one.
+  void open_backup() const {
+    Command single = command("postgres", {"--single", "-D", data(), config(), "template1"});
+    single.input = folder / "login.sql";
+    run_to_end(single);
+  }
+
+  void start() {
+    pid = spawn(command("postgres", {"-D", data(), config()}));
+    const std::string address = to_string(conninfo) + "connect_timeout=2";
+    const auto deadline = Clock::now() + std::chrono::minutes(5);
+    while (PQping(address.c_str()) != PQPING_OK) {
+      if (waitpid(pid, nullptr, WNOHANG) == pid) pid = 0;
+      if (pid == 0 || Clock::now() > deadline) {
+        throw MeasureError("the private server did not start:\n" + end_of_log(folder / "log"));
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+  }
+
+  void signal_all(int signal) const {
+    if (pid == 0) return;
+    kill(pid, signal);
+    for (const pid_t child : children_of(pid)) kill(child, signal);
+  }
+
+  // SIGINT is a fast shutdown and SIGQUIT an immediate one.
+  void stop(int signal) {
+    if (pid == 0) return;
+    signal_all(SIGCONT);
+    kill(pid, signal);
+    waitpid(std::exchange(pid, 0), nullptr, 0);
+  }
+
+  void serve(char request) {
+    if (request == kCreateCluster) create_cluster();
+    if (request == kOpenBackup) open_backup();
+    if (request == kStart) start();
+    if (request == kStop) stop(SIGINT);
+    if (request == kPause) signal_all(SIGSTOP);
+    if (request == kResume) signal_all(SIGCONT);
+  }
+};
+
+}  // namespace
+
+PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::stop_token& stop) {
+  const bool from_backup = !options.backup.empty();
+  Postmaster server{
+      .programs = find_programs(options.programs, from_backup ? check_backup(options.backup) : ""),
+      .account = server_account()};
+  // Spelt out in full, so that no PG... variable of the user's can redirect or break it.
+  conninfo_ = {{"host", "127.0.0.1"},
+               {"hostaddr", "127.0.0.1"},
+               {"port", std::to_string(free_port())},
+               {"dbname", "postgres"},
+               {"user", "headroom_" + random_token(6)},
+               {"password", random_token(32)},
+               {"options", ""},
+               {"sslmode", "prefer"},
+               {"gssencmode", "disable"},
+               {"channel_binding", "prefer"},
+               {"target_session_attrs", "any"}};
+  server.conninfo = conninfo_;
+  server.folder = make_folder(server.account);
+  guardian_ = std::make_unique<Guardian>([&](char request) { server.serve(request); },
+                                         [&] {
+                                           server.stop(SIGQUIT);
+                                           fs::remove_all(server.folder);
+                                         });
+
+  const auto write = [&](const char* name, const std::string& text) {
+    const fs::path path = server.folder / name;
+    if (!(std::ofstream(path) << text << std::flush)) {
+      throw MeasureError("could not write " + path.string());
+    }
+    hand_over(path, server.account);
+  };
+  write("postgresql.conf", configuration(options, server.folder, conninfo_["port"]));
+  write("pg_hba.conf", fmt::format("host all {} 127.0.0.1/32 scram-sha-256\n", conninfo_["user"]));
+  if (from_backup) {
+    write("login.sql", fmt::format("CREATE ROLE {} SUPERUSER LOGIN PASSWORD '{}';\n",
+                                   conninfo_["user"], conninfo_["password"]));
+    copy_backup(options.backup, server.data(), server.account, stop);
+  } else {
+    write("password", conninfo_["password"]);
+  }
+  hand_over(server.folder, server.account);
+  guardian_->ask(from_backup ? kOpenBackup : kCreateCluster);
+  guardian_->ask(kStart);
+}
+
+void PrivateServer::restart() {
+  guardian_->ask(kStop);
+  guardian_->ask(kStart);
+}
+
+void PrivateServer::pause() { guardian_->ask(kPause); }
+void PrivateServer::resume() { guardian_->ask(kResume); }
+
+std::string random_token(std::size_t digits) {
+  std::random_device source;
+  std::string token;
+  while (token.size() < digits) token += "0123456789abcdef"[source() % 16];
+  return token;
+}
+
+}  // namespace headroom::postgres

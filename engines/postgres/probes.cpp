@@ -1,0 +1,152 @@
+#include "engines/postgres/probes.h"
+
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "db/require.h"
+#include "engines/postgres/catalog.h"
+#include "engines/postgres/plan.h"
+#include "engines/postgres/queries.h"
+#include "model/statistics.h"
+
+namespace headroom::postgres {
+namespace {
+
+using db::number;
+
+WaitKind wait_kind(const std::string& type, const std::string& event) {
+  const bool is_log = event.starts_with("WAL") || event.starts_with("Wal") || event == "SyncRep";
+  if (type == "CPU") return WaitKind::processor;
+  if (is_log && event != "WALInsert") return WaitKind::log_flush;
+  if (type == "Lock") return event == "extend" ? WaitKind::latch : WaitKind::lock;
+  if (type == "IO") return WaitKind::data_io;
+  if (type == "LWLock" || type == "BufferPin") return WaitKind::latch;
+  if (type == "Client") return WaitKind::client;
+  return type == "Timeout" ? WaitKind::sleep : WaitKind::other;
+}
+
+class PostgresProbes final : public db::Probes {
+ public:
+  explicit PostgresProbes(ProbeSession session) : probe_(std::move(session)) { probe_.session(); }
+
+  Server server() override {
+    Server server{.engine = "PostgreSQL", .is_private = probe_.host().is_private()};
+    for (const db::Row& row : probe_.ask("settings")) server.settings[*row[0]] = *row[1];
+    const db::Row facts = probe_.ask("server").at(0);
+    server.version = *facts[0];
+    server.durable = facts[1] == "t";
+    server.cache_bytes = number(facts[2]);
+    server.max_connections = static_cast<int>(db::integer(facts[3]));
+    if (server.is_private) server.cores = static_cast<int>(std::thread::hardware_concurrency());
+    return server;
+  }
+
+  // Over a session of its own, since the probes' one lifts these limits.
+  db::SessionOptions default_timeouts() override {
+    const db::Connected plain = probe_.host().connect(probe_.database(), {});
+    if (!plain.session) return {};
+    const db::Row row = db::require(*plain.session, "read timeouts", query("timeouts")).rows.at(0);
+    return {.statement_timeout = from_ms(number(row[0])), .lock_timeout = from_ms(number(row[1]))};
+  }
+
+  std::vector<NotChecked> blind_spots() override {
+    std::vector<NotChecked> gaps;
+    for (const db::Row& row : probe_.ask("blind_spots")) gaps.push_back({*row[0], *row[1]});
+    return gaps;
+  }
+
+  Catalog catalog() override { return read_catalog(probe_); }
+
+  double store_bytes() override { return number(probe_.ask("store_bytes").at(0).at(0)); }
+
+  std::vector<db::StatementCounters> statements() override {
+    std::vector<db::StatementCounters> statements;
+    for (const db::Row& row : probe_.ask("statements")) {
+      statements.push_back({.sql = row[0].value_or(""),
+                            .nested = row[1] == "f",
+                            .is_our_vacuum = row[2] == "t",
+                            .calls = static_cast<std::uint64_t>(db::integer(row[3])),
+                            .work = {.buffers = number(row[4]),
+                                     .buffers_read = number(row[5]),
+                                     .rows = number(row[6]),
+                                     .wal_bytes = number(row[7]),
+                                     .temp_bytes = number(row[8]),
+                                     .server_ms = number(row[9]),
+                                     .io_ms = number(row[10])}});
+    }
+    return statements;
+  }
+
+  std::vector<db::BusySession> busy_sessions() override {
+    // Prepared: planning this view costs several times as much as reading it, and the load pays.
+    static const std::string sql = query("busy_sessions");
+    std::vector<db::BusySession> sessions;
+    for (const db::Row& row : probe_.session().execute(0, sql, {}, db::Fetch::rows).rows) {
+      db::BusySession& session = sessions.emplace_back();
+      session.id = *row[0];
+      session.wait = {wait_kind(*row[1], *row[2]), *row[2], 1};
+      session.application = row[3].value_or("");
+      session.sql = row[4].value_or("");
+      session.transaction_age_ms = number(row[5]);
+      session.transactions_behind = number(row[6]);
+      if (row[7]) session.blocking = {session.sql, *row[7], row[8] == "t", *row[2], 1};
+    }
+    return sessions;
+  }
+
+  std::optional<PlanNode> explain(const std::string& sql, db::Parameters parameters, Duration limit,
+                                  std::string& why_not) override {
+    db::Session& session = probe_.session();
+    db::require(session, "explain",
+                fmt::format("BEGIN; SET LOCAL statement_timeout = {:.0f}", to_ms(limit)));
+    const db::Result plan = session.run("EXPLAIN (ANALYZE, BUFFERS, VERBOSE, FORMAT JSON) " + sql,
+                                        parameters, db::Fetch::rows);
+    session.run("ROLLBACK", {}, db::Fetch::count);
+    if (plan.ok()) return parse_plan(*plan.rows.at(0).at(0));
+    why_not = plan.failure->kind == FailureKind::timeout
+                  ? "it ran for more than " + format_ms(to_ms(limit))
+                  : "the server answered with SQLSTATE " + plan.failure->code;
+    return std::nullopt;
+  }
+
+  double flush_ms() override {
+    constexpr int kCommits = 25;
+    const auto run = [&](const std::string& sql) {
+      const auto start = Clock::now();
+      db::require(probe_.session(), "time a commit", sql);
+      return to_ms(Clock::now() - start);
+    };
+    run("CREATE TABLE headroom_flush_probe (n int)");
+    std::vector<double> extra;
+    for (int commit = 0; commit < kCommits; ++commit) {
+      const std::string insert = "; INSERT INTO headroom_flush_probe VALUES (1)";
+      extra.push_back(run("SET LOCAL synchronous_commit = on" + insert) -
+                      run("SET LOCAL synchronous_commit = off" + insert));
+    }
+    run("DROP TABLE headroom_flush_probe");
+    return std::max(0.0, median(extra));
+  }
+
+  void run_due_maintenance() override {
+    for (const db::Row& row : probe_.ask("due_maintenance")) {
+      db::require(probe_.session(), "vacuum", marked(*row[0]));
+    }
+  }
+
+  void await_closed_sessions() override {
+    probe_.session();
+    probe_.host().await_sessions(probe_.database(), 1);
+  }
+
+ private:
+  ProbeSession probe_;
+};
+
+}  // namespace
+
+std::unique_ptr<db::Probes> make_probes(ProbeSession session) {
+  return std::make_unique<PostgresProbes>(std::move(session));
+}
+
+}  // namespace headroom::postgres

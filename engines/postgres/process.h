@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+// Runs PostgreSQL's own programs.
+namespace headroom::postgres {
+
+struct Account {
+  std::string name;
+  uid_t user = 0;
+  gid_t group = 0;
+};
+
+// Who runs the server: empty for ourselves. PostgreSQL refuses to run as root.
+std::optional<Account> server_account();
+
+// Gives the file to the account, if there is one.
+void hand_over(const std::filesystem::path& file, const std::optional<Account>& account);
+
+// The folder that holds initdb and postgres: `given`, or the one for `major_version`, or the newest.
+// Throws where there is none.
+std::filesystem::path find_programs(const std::filesystem::path& given,
+                                    const std::string& major_version);
+
+struct Command {
+  std::vector<std::string> arguments;
+  std::filesystem::path input = "/dev/null";
+  std::filesystem::path log;  // gets its output, appended
+  std::optional<Account> account;
+};
+
+// The child gets SIGQUIT if we end first. For a process with a single thread.
+pid_t spawn(const Command& command);
+// Throws MeasureError, with the end of the log, unless it succeeds.
+void run_to_end(const Command& command);
+// The last few lines.
+std::string end_of_log(const std::filesystem::path& log);
+
+std::vector<pid_t> children_of(pid_t parent);
+
+}  // namespace headroom::postgres

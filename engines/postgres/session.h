@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "db/engine.h"
+#include "db/session.h"
+#include "engines/postgres/conninfo.h"
+
+namespace headroom::postgres {
+
+// Put after the first word of each statement that is ours and not the load's, so that the probes
+// can leave it out. pg_stat_statements drops comments that come before a statement.
+constexpr std::string_view kOwnMark = "/* headroom */";
+
+// Opens a libpqxx session. Where `reached` is given, it gets the address that libpq chose.
+db::Connected connect(Conninfo conninfo, const db::SessionOptions& options,
+                      db::Address* reached = nullptr);
+
+// The class of a SQLSTATE.
+FailureKind kind_of(std::string_view code);
+
+}  // namespace headroom::postgres

@@ -1,0 +1,12 @@
+-- The user's views (true) and functions (false), without those of extensions.
+WITH objects AS (
+  SELECT true AS is_view, oid, relnamespace AS space, relname AS name FROM pg_class WHERE relkind = 'v'
+  UNION ALL
+  SELECT false, oid, pronamespace, proname FROM pg_proc
+   WHERE prokind IN ('f', 'p')
+     AND prolang IN (SELECT oid FROM pg_language WHERE lanname IN ('sql', 'plpgsql')))
+SELECT is_view, nspname, name,
+       CASE WHEN is_view THEN pg_get_viewdef(o.oid) ELSE pg_get_functiondef(o.oid) END
+  FROM objects o JOIN pg_namespace n ON n.oid = space
+ WHERE nspname NOT IN ('pg_catalog', 'information_schema')
+   AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = o.oid AND deptype = 'e')

@@ -1,0 +1,1 @@
+SELECT unnest(current_schemas(false))

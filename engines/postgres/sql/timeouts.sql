@@ -1,0 +1,2 @@
+SELECT (SELECT setting FROM pg_settings WHERE name = 'statement_timeout'),
+       (SELECT setting FROM pg_settings WHERE name = 'lock_timeout')
