@@ -11,6 +11,9 @@
 namespace headroom::loadgen {
 
 class SqlSource;
+class StatementBuilder;
+struct Place;
+struct Token;
 
 struct SqlCommand {
   std::string sql;  // without the final semicolon
@@ -35,14 +38,23 @@ class SqlFile {
   bool read_copy_data(std::string& chunk);
 
  private:
+  struct Copy {
+    int line = 0;
+    std::string rest_of_line;  // after its semicolon; psql runs it after the rows
+  };
+
   std::optional<SqlCommand> read_statement();
-  bool run_meta_command();
-  void include(const std::filesystem::path& path, int line);
-  bool substitute_variable(std::string& sql);
+  void read_token(const Token& token, StatementBuilder& statement);
+  void run_meta_command(bool inside_statement);
+  void set_variable(const std::vector<std::string>& arguments, const Place& place);
+  void include(const std::string& name, bool beside_includer, const Place& place);
+  void observe(const SqlCommand& command);
 
   std::vector<std::unique_ptr<SqlSource>> sources_;  // the innermost include is last
   Defines variables_;
+  std::optional<Copy> copy_;        // while it has rows left
   bool backslash_escapes_ = false;  // standard_conforming_strings is off
+  bool is_dump_ = false;            // pg_dump wrote it, so every COPY has its end mark
 };
 
 }  // namespace headroom::loadgen

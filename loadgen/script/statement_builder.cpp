@@ -1,0 +1,49 @@
+#include "loadgen/script/statement_builder.h"
+
+#include "model/text.h"
+
+namespace headroom::loadgen {
+
+void StatementBuilder::add(const Token& token, const Place& place) {
+  if (!token.closed) {
+    const std::string kind = token.kind == Token::Kind::comment ? "comment" : "quote";
+    const std::string_view start = token.text.substr(0, token.text.find('\n'));
+    place.fail("this " + kind + " is never closed: " + shortened(start, 40));
+  }
+  if (text_.empty()) {
+    if (token.is_blank() && !token.text.starts_with("/*+")) return;
+    line_ = place.line;
+  }
+  text_ += token.text;
+  if (token.is_blank()) return;
+  length_ = text_.size();
+  track_nesting(token, place.line);
+}
+
+void StatementBuilder::track_nesting(const Token& token, int line) {
+  if (parentheses_ == 0 && blocks_ == 0) opened_on_line_ = line;
+  if (token.kind == Token::Kind::symbol) {
+    if (token.text[0] == '(') ++parentheses_;
+    if (token.text[0] == ')' && parentheses_ > 0) --parentheses_;
+  } else if (parentheses_ == 0) {
+    if (after_begin_ && token.is("atomic") && Tokens(text_).skip("create")) ++blocks_;
+    if (blocks_ > 0 && token.is("case")) ++blocks_;
+    if (blocks_ > 0 && token.is("end")) --blocks_;
+  }
+  after_begin_ = parentheses_ == 0 && token.is("begin");
+}
+
+std::string StatementBuilder::finish(std::string_view path) && {
+  const Place opening{path, opened_on_line_};
+  if (blocks_ > 0) opening.fail("this BEGIN ATOMIC has no END");
+  if (parentheses_ > 0) opening.fail("a ( on this line is never closed");
+  text_.resize(length_);
+  return std::move(text_);
+}
+
+bool copies_from_stdin(std::string_view sql) {
+  Tokens tokens(sql);
+  return tokens.skip("copy") && tokens.skip_to({"from"}) && tokens.skip("stdin");
+}
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "loadgen/script/place.h"
+#include "loadgen/script/tokens.h"
+
+namespace headroom::loadgen {
+
+// Gathers the tokens of one statement and knows which semicolon ends it: not one inside parentheses
+// or a BEGIN ATOMIC body. Comments before and after the statement are dropped, but for hints.
+class StatementBuilder {
+ public:
+  // Throws InputError for a token that is not closed.
+  void add(const Token& token, const Place& place);
+  bool ends_at(const Token& token) const {
+    return parentheses_ == 0 && blocks_ == 0 && token.is(";");
+  }
+
+  bool empty() const { return length_ == 0; }
+  std::size_t size() const { return text_.size(); }
+  int line() const { return line_; }
+  // The statement. Throws InputError where a parenthesis or a body is still open.
+  std::string finish(std::string_view path) &&;
+
+ private:
+  void track_nesting(const Token& token, int line);
+
+  std::string text_;
+  std::size_t length_ = 0;  // up to the last token that is not blank
+  int line_ = 0;
+  int parentheses_ = 0;
+  int blocks_ = 0;  // BEGIN ATOMIC, and each CASE inside it
+  int opened_on_line_ = 0;
+  bool after_begin_ = false;
+};
+
+// Whether the statement is COPY ... FROM stdin.
+bool copies_from_stdin(std::string_view sql);
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,119 @@
+#include "loadgen/script/tokens.h"
+
+namespace headroom::loadgen {
+namespace {
+
+using Kind = Token::Kind;
+constexpr auto kNone = std::string_view::npos;
+
+constexpr char lowered(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+constexpr bool is_name_letter(char letter) {
+  return (lowered(letter) >= 'a' && lowered(letter) <= 'z') || is_digit(letter) || letter == '_' ||
+         static_cast<unsigned char>(letter) >= 0x80;
+}
+
+template <class Predicate>
+std::string_view leading(std::string_view text, Predicate belongs) {
+  return {text.begin(), std::ranges::find_if_not(text, belongs)};
+}
+
+// The opening quote is at `open`.
+Token quoted(Kind kind, std::string_view text, std::size_t open, bool backslash_escapes) {
+  const char quote = text[open];
+  for (std::size_t at = open + 1; at < text.size(); ++at) {
+    if (backslash_escapes && text[at] == '\\') {
+      ++at;
+    } else if (text[at] == quote) {
+      if (++at == text.size() || text[at] != quote) return {kind, text.substr(0, at)};
+    }
+  }
+  return {kind, text, false};
+}
+
+Token dollar_quoted(std::string_view text) {
+  const std::string_view tag = text.substr(0, name_length(text.substr(1)) + 2);
+  if (tag.size() < 2 || tag.back() != '$') return {Kind::symbol, text.substr(0, 1)};
+  const std::size_t close = text.find(tag, tag.size());
+  if (close == kNone) return {Kind::string, text, false};
+  return {Kind::string, text.substr(0, close + tag.size())};
+}
+
+Token block_comment(std::string_view text) {
+  int depth = 0;
+  for (std::size_t at = 0; at + 1 < text.size(); ++at) {
+    const std::string_view pair = text.substr(at, 2);
+    if (pair != "/*" && pair != "*/") continue;
+    depth += pair == "/*" ? 1 : -1;
+    ++at;
+    if (depth == 0) return {Kind::comment, text.substr(0, at + 1)};
+  }
+  return {Kind::comment, text, false};
+}
+
+Token after_colon(std::string_view text) {
+  const std::size_t length = name_length(text.substr(1));
+  if (length > 0) return {Kind::variable, text.substr(0, length + 1)};
+  return {Kind::symbol, text.substr(0, text.find_first_not_of(':'))};
+}
+
+}  // namespace
+
+bool Token::is(std::string_view spelling) const {
+  return std::ranges::equal(text, spelling, {}, lowered);
+}
+
+std::size_t name_length(std::string_view text) {
+  return text.empty() || is_digit(text[0]) ? 0 : leading(text, is_name_letter).size();
+}
+
+Token first_token(std::string_view text, bool backslash_escapes) {
+  if (text.empty()) return {Kind::end, text};
+  const char first = text[0];
+  const char second = text.size() > 1 ? text[1] : ' ';
+  if (is_space(first)) return {Kind::space, leading(text, is_space)};
+  if (lowered(first) == 'e' && second == '\'') return quoted(Kind::string, text, 1, true);
+  if (is_name_letter(first)) {
+    return {Kind::word, leading(text, [](char one) { return is_name_letter(one) || one == '$'; })};
+  }
+  if (first == '\'') return quoted(Kind::string, text, 0, backslash_escapes);
+  if (first == '"') return quoted(Kind::quoted_name, text, 0, false);
+  if (first == '$') return dollar_quoted(text);
+  if (first == ':') return after_colon(text);
+  if (first == '-' && second == '-') return {Kind::comment, text.substr(0, text.find('\n'))};
+  if (first == '/' && second == '*') return block_comment(text);
+  return {Kind::symbol, text.substr(0, 1)};
+}
+
+Token Tokens::next() {
+  while (true) {
+    const Token token = first_token(rest_);
+    rest_.remove_prefix(token.text.size());
+    if (!token.is_blank()) return token;
+  }
+}
+
+bool Tokens::skip(std::string_view words) {
+  Tokens ahead = *this;
+  while (!words.empty()) {
+    const std::string_view word = words.substr(0, words.find(' '));
+    if (!ahead.next().is(word)) return false;
+    words.remove_prefix(std::min(word.size() + 1, words.size()));
+  }
+  *this = ahead;
+  return true;
+}
+
+bool Tokens::skip_to(std::initializer_list<std::string_view> spellings) {
+  int depth = 0;
+  for (Token token = next(); token.kind != Kind::end && !token.is(";"); token = next()) {
+    if (depth == 0 && token.is_any(spellings)) return true;
+    if (token.is("(")) ++depth;
+    if (token.is(")")) --depth;
+  }
+  return false;
+}
+
+}  // namespace headroom::loadgen

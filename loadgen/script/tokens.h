@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string_view>
+
+namespace headroom::loadgen {
+
+// A piece of SQL text, cut where psql and pgbench cut it. The SQL need not be valid.
+struct Token {
+  enum class Kind {
+    end,
+    space,
+    comment,
+    word,  // a keyword, a name or a number
+    quoted_name,
+    string,    // '...', E'...' or $tag$...$tag$
+    variable,  // :name
+    symbol,    // one character, or a run of colons
+  };
+
+  Kind kind = Kind::end;
+  std::string_view text;
+  bool closed = true;  // false where the text ended inside a quote or a /* comment
+
+  bool is_blank() const { return kind == Kind::space || kind == Kind::comment; }
+  // Whether this is the given symbol or, in any letter case, the given lower-case word.
+  bool is(std::string_view spelling) const;
+  bool is_any(std::initializer_list<std::string_view> spellings) const {
+    return std::ranges::any_of(spellings, [&](std::string_view one) { return is(one); });
+  }
+};
+
+// `backslash_escapes` is true while standard_conforming_strings is off.
+Token first_token(std::string_view text, bool backslash_escapes = false);
+
+// The tokens of a text without its spaces and comments. Copy it to look ahead.
+class Tokens {
+ public:
+  explicit Tokens(std::string_view text) : rest_(text) {}
+
+  Token next();
+  Token peek() const { return Tokens(*this).next(); }
+  // Moves past these words, given in lower case between single spaces, if they all come next.
+  bool skip(std::string_view words);
+  // Moves past the first of `spellings` that is outside parentheses, within this statement.
+  bool skip_to(std::initializer_list<std::string_view> spellings);
+
+ private:
+  std::string_view rest_;
+};
+
+constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+constexpr bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+// The length of the variable name at the start of `text`: letters, digits and _, but no digit
+// first.
+std::size_t name_length(std::string_view text);
+inline bool is_name(std::string_view text) {
+  return !text.empty() && name_length(text) == text.size();
+}
+
+}  // namespace headroom::loadgen
