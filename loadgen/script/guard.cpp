@@ -1,0 +1,248 @@
+#include "loadgen/script/guard.h"
+
+#include <algorithm>
+#include <array>
+
+#include "loadgen/script/tokens.h"
+#include "model/text.h"
+
+namespace headroom::loadgen {
+namespace {
+
+using Kind = Token::Kind;
+using Reach = std::optional<std::string>;
+
+constexpr int kMaxQuoteDepth = 8;  // of SQL in a string in SQL in a string...
+
+// They belong to the whole server, or lead to another one. A longer name precedes its own start.
+constexpr auto kSharedObjects = std::to_array<std::string_view>(
+    {"system", "database", "tablespace", "user mapping", "role", "user", "group", "subscription",
+     "server", "foreign data wrapper", "foreign table"});
+
+constexpr auto kVerbs = std::to_array<std::string_view>({"create", "alter", "drop", "comment on"});
+
+constexpr auto kCommands = std::to_array<std::string_view>(
+    {"reassign owned", "drop owned", "import foreign schema", "prepare transaction",
+     "commit prepared", "rollback prepared"});
+
+constexpr auto kFunctions = std::to_array<std::string_view>({
+    // Other sessions and other servers.
+    "pg_terminate_backend",
+    "pg_cancel_backend",
+    "dblink",
+    "dblink_connect",
+    "dblink_connect_u",
+    "dblink_exec",
+    "dblink_open",
+    "dblink_send_query",
+    "schedule_in_database",
+    // The server's files.
+    "lo_import",
+    "lo_export",
+    "pg_read_file",
+    "pg_read_binary_file",
+    "pg_ls_dir",
+    "pg_stat_file",
+    "pg_file_write",
+    "pg_file_rename",
+    "pg_file_unlink",
+    // The server's state.
+    "pg_reload_conf",
+    "pg_rotate_logfile",
+    "pg_promote",
+    "pg_switch_wal",
+    "pg_create_restore_point",
+    "pg_backup_start",
+    "pg_backup_stop",
+    "pg_start_backup",
+    "pg_stop_backup",
+    "pg_wal_replay_pause",
+    "pg_wal_replay_resume",
+    "pg_stat_reset_shared",
+    "pg_stat_reset_slru",
+    "pg_stat_statements_reset",
+    // Replication.
+    "pg_create_physical_replication_slot",
+    "pg_create_logical_replication_slot",
+    "pg_copy_physical_replication_slot",
+    "pg_copy_logical_replication_slot",
+    "pg_drop_replication_slot",
+    "pg_replication_slot_advance",
+    "pg_logical_slot_get_changes",
+    "pg_logical_slot_get_binary_changes",
+    "pg_replication_origin_create",
+    "pg_replication_origin_drop",
+    "pg_replication_origin_advance",
+});
+
+std::string upper_case(std::string_view words) {
+  std::string upper(words);
+  for (char& letter : upper) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return upper;
+}
+
+// What a string or a quoted name holds. Any other token is returned as it is.
+std::string unquoted(const Token& token) {
+  std::string_view text = token.text;
+  if ((token.kind != Kind::string && token.kind != Kind::quoted_name) || !token.closed) {
+    return std::string(text);
+  }
+  if (text[0] == '$') {
+    const std::size_t tag = text.find('$', 1) + 1;
+    return std::string(text.substr(tag, text.size() - 2 * tag));
+  }
+  const char quote = text.back();
+  const bool escapes = text[0] != quote;
+  std::string content;
+  for (std::size_t at = escapes ? 2 : 1; at + 1 < text.size(); ++at) {
+    const bool escaped = escapes && text[at] == '\\';
+    if (escaped || text[at] == quote) ++at;
+    content += escaped && (text[at] == 'n' || text[at] == 't') ? '\n' : text[at];
+  }
+  return content;
+}
+
+template <std::size_t size>
+std::optional<std::string_view> skip_one_of(Tokens& tokens,
+                                            const std::array<std::string_view, size>& phrases) {
+  for (const std::string_view phrase : phrases) {
+    if (tokens.skip(phrase)) return phrase;
+  }
+  return std::nullopt;
+}
+
+Reach shared_object(Tokens tokens) {
+  const auto verb = skip_one_of(tokens, kVerbs);
+  const auto object = verb ? skip_one_of(tokens, kSharedObjects) : std::nullopt;
+  if (!object) return std::nullopt;
+  return upper_case(*verb) + ' ' + upper_case(*object);
+}
+
+Reach shared_privilege(Tokens tokens) {
+  const Token verb = tokens.next();
+  if (!verb.is_any({"grant", "revoke"})) return std::nullopt;
+  if (Tokens rest = tokens; rest.skip_to({"on"})) {
+    const Token object = rest.next();
+    // In "ON database TO x", that is the name of a table.
+    if (!object.is_any({"database", "tablespace", "parameter"}) ||
+        rest.next().is_any({"to", "from", ",", "."})) {
+      return std::nullopt;
+    }
+    return upper_case(verb.text) + " ON " + upper_case(object.text);
+  }
+  if (!tokens.skip_to({"to", "from"})) return std::nullopt;
+  return upper_case(verb.text) + " of a role";
+}
+
+Reach server_file(Tokens tokens) {
+  if (tokens.skip("load") && tokens.peek().kind == Kind::string) return "LOAD";
+  if (!tokens.skip("copy") || !tokens.skip_to({"from", "to"})) return std::nullopt;
+  const Token target = tokens.next();
+  if (target.is("program")) return "COPY with a program on the server";
+  const bool is_file = target.kind != Kind::word && target.kind != Kind::quoted_name;
+  return is_file ? Reach("COPY with a file on the server") : std::nullopt;
+}
+
+Reach shared_catalog(Tokens tokens) {
+  if (!tokens.skip("update") && !tokens.skip("delete from") && !tokens.skip("insert into")) {
+    return std::nullopt;
+  }
+  tokens.skip("pg_catalog .");
+  const Token table = tokens.next();
+  if (!table.is_any({"pg_authid", "pg_auth_members", "pg_database", "pg_db_role_setting",
+                     "pg_tablespace", "pg_subscription"})) {
+    return std::nullopt;
+  }
+  return "a change to " + lower_case(table.text);
+}
+
+Reach command_at(Tokens tokens) {
+  if (const auto command = skip_one_of(tokens, kCommands)) return upper_case(*command);
+  for (const auto check : {shared_object, shared_privilege, server_file, shared_catalog}) {
+    if (Reach reach = check(tokens)) return reach;
+  }
+  return std::nullopt;
+}
+
+// `name` is followed by a parenthesis.
+Reach function_call(const Token& before, const Token& name) {
+  if (before.is_any({"table", "into", "references", "extension", "copy"})) return std::nullopt;
+  const std::string lower = lower_case(unquoted(name));
+  if (std::ranges::count(kFunctions, lower) == 0) return std::nullopt;
+  return lower + "()";
+}
+
+// EXECUTE format('ALTER DATABASE %I SET ...', current_database()) changes only our own. `rest`
+// follows the string.
+bool sets_own_database(std::string_view sql, Tokens rest) {
+  Tokens tokens(sql);
+  if (!tokens.skip("alter database")) return false;
+  const bool concatenated = tokens.peek().kind == Kind::end && rest.skip("| |");
+  const bool formatted = tokens.skip("%") && rest.skip(",") && tokens.skip_to({"set", "reset"}) &&
+                         !tokens.skip_to({"tablespace"}) &&
+                         sql.find(';') >= trimmed(sql).size() - 1;
+  rest.skip("quote_ident (");
+  rest.skip("pg_catalog .");
+  return (concatenated || formatted) && rest.next().is_any({"current_database", "current_catalog"});
+}
+
+// Walks one text of SQL, or one body of a function.
+class Search {
+ public:
+  Search(std::string_view sql, int depth) : tokens_(sql), depth_(depth) {}
+
+  Reach run() {
+    while (true) {
+      if (starts_statement()) {
+        if (Reach reach = command_at(tokens_)) return reach;
+      }
+      const Token token = tokens_.next();
+      if (token.kind == Kind::end) return executes_ ? assigned_ : std::nullopt;
+      if (Reach reach = look_at(token)) return reach;
+      if (last_.is(";")) first_ = token;
+      before_last_ = last_;
+      last_ = token;
+    }
+  }
+
+ private:
+  bool starts_statement() const {
+    return last_.is_any({";", "atomic"}) ||
+           (depth_ > 0 && last_.is_any({"begin", "then", "else", "loop"}));
+  }
+
+  Reach look_at(const Token& token) {
+    if (token.is("execute")) executes_ = true;
+    if (token.is("(") && last_.kind != Kind::string) return function_call(before_last_, last_);
+    if (token.kind != Kind::string || depth_ == kMaxQuoteDepth) return std::nullopt;
+
+    const bool formats = last_.is("(") && before_last_.is("format");
+    const bool is_code =
+        first_.is("do") || last_.is("execute") || (last_.is("as") && first_.is("create"));
+    const bool is_assigned = depth_ > 0 && ((last_.is("=") && before_last_.is(":")) || formats);
+    if (!is_code && !is_assigned) return std::nullopt;
+    const std::string code = unquoted(token);
+    if (sets_own_database(code, tokens_)) return std::nullopt;
+    Reach reach = Search(code, depth_ + 1).run();
+    if (is_code) return reach;
+    if (!assigned_) assigned_ = reach;
+    return std::nullopt;
+  }
+
+  Tokens tokens_;
+  int depth_;
+  Token first_;  // of the statement
+  Token last_{Kind::symbol, ";"};
+  Token before_last_;
+  // SQL that a body builds in a variable or with format() counts if the body has an EXECUTE.
+  Reach assigned_;
+  bool executes_ = false;
+};
+
+}  // namespace
+
+std::optional<std::string> reaches_outside(std::string_view sql) { return Search(sql, 0).run(); }
+
+}  // namespace headroom::loadgen
