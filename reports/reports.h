@@ -10,6 +10,7 @@ namespace headroom::reports {
 struct TerminalStyle {
   int width = 100;
   bool colour = false;
+  int height = 40;  // lines; every part keeps its first entry, even where that takes more
 };
 
 // One screen. Its last line says what to do next with the files in `out_dir`.

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "model/report.h"
+
+// What the long forms say, apart from how it looks. report.md and report.html render the same
+// Document, so they cannot disagree. Every string in it is plain text, never markup.
+namespace headroom::reports {
+
+enum class Tone { plain, good, warning, bad, muted };
+
+struct Text {
+  Text(std::string plain = {}, Tone its_tone = Tone::plain)
+      : words(std::move(plain)), tone(its_tone) {}
+  Text(const char* plain) : words(plain) {}
+
+  std::string words;
+  Tone tone;
+};
+
+struct Bullets {
+  std::string title;
+  std::vector<std::string> items;
+};
+
+struct Fact {
+  std::string label;
+  Text value;
+};
+using Facts = std::vector<Fact>;
+
+// A table of text. (A Table is one of the store's.)
+struct Sheet {
+  std::string title;
+  std::vector<std::string> columns;
+  std::vector<std::vector<Text>> rows;
+
+  // Such a column is set flush right.
+  bool holds_figures(std::size_t column) const;
+};
+
+struct Code {
+  std::string title;
+  std::string text;
+  std::string language;
+};
+
+using Formatter = std::string (*)(double);
+
+// A bar before and a bar after for each row, all to one scale.
+struct Bars {
+  struct Row {
+    std::string label;
+    double before = 0;
+    double after = 0;
+  };
+  std::string title;
+  Formatter format = nullptr;
+  std::vector<Row> rows;
+  std::optional<double> full_scale;  // empty: the largest value
+};
+
+struct Axis {
+  std::string label;
+  Formatter format = nullptr;
+  bool logarithmic = false;
+};
+
+struct Plot {
+  enum class Kind { lines, dots, columns };  // dots are joined too; columns are evenly spaced
+  struct Series {
+    std::string name;
+    std::vector<Curve::Point> points;  // by ascending x; a y that is not finite is a gap
+  };
+  // A stretch of the x axis to shade.
+  struct Span {
+    std::string label;
+    double from = 0;
+    double to = 0;
+    bool is_fault = false;
+  };
+  std::string title;
+  Kind kind = Kind::lines;
+  Axis x;
+  Axis y;
+  std::vector<Series> series;
+  std::vector<Span> spans;
+};
+// Shown side by side. Markdown leaves them out, so no fact may be told by a plot alone.
+using Plots = std::vector<Plot>;
+
+using Block = std::variant<Text, Bullets, Facts, Sheet, Code, Bars, Plots>;
+
+class Blocks {
+ public:
+  // A block with nothing in it is dropped, so callers need not ask first.
+  void add(Block block);
+  const std::vector<Block>& all() const { return blocks_; }
+
+ private:
+  std::vector<Block> blocks_;
+};
+
+// One finding or one statement.
+struct Card {
+  std::string title;
+  std::vector<Text> badges;
+  Blocks blocks;
+  bool folded = false;  // shows only its title until it is opened
+};
+
+struct Section {
+  std::string title;
+  Blocks blocks;
+  std::vector<Card> cards;
+};
+
+struct Verdict {
+  Text headline;
+  std::vector<Text> remarks;  // what the reader must know before trusting the figures
+};
+
+struct Document {
+  std::string title;
+  std::string subtitle;
+  Verdict verdict;
+  Facts key_figures;
+  std::vector<Section> sections;  // none is empty
+};
+
+Document document_of(const Report& report);
+
+}  // namespace headroom::reports

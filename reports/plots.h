@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "model/report.h"
+#include "reports/document.h"
+
+// Chooses what each chart shows. reports/svg.h draws it.
+namespace headroom::reports {
+
+// A sweep. It has at least one point.
+Plot curve_plot(const Curve& curve);
+// Rate and latency over time and, where there were any, errors, backlog and queued tasks.
+Plots timeline_plots(const Load& load);
+// The histogram is not empty.
+Plot histogram_plot(const std::string& title, const Histogram& ms);
+// None where the history has no span of time.
+Plots arrival_plots(const TraceSummary& trace);
+
+}  // namespace headroom::reports

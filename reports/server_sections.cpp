@@ -1,0 +1,225 @@
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "model/text.h"
+#include "model/units.h"
+#include "reports/sections.h"
+#include "reports/wording.h"
+
+namespace headroom::reports {
+namespace {
+
+constexpr std::size_t kMostStatements = 25;
+constexpr std::size_t kMostRows = 60;
+constexpr std::size_t kMostBars = 12;
+
+// The first `most` items by falling `weight`. Says so in `blocks` where that is not all of them.
+template <class T>
+std::vector<const T*> heaviest(const std::vector<T>& items, std::size_t most,
+                               double (*weight)(const T&), Blocks& blocks, std::string_view what) {
+  std::vector<const T*> chosen;
+  chosen.reserve(items.size());
+  for (const T& item : items) chosen.push_back(&item);
+  std::stable_sort(chosen.begin(), chosen.end(),
+                   [&](const T* left, const T* right) { return weight(*left) > weight(*right); });
+  if (chosen.size() > most) {
+    blocks.add(Text(fmt::format("Only the {} {} are shown; report.json has all {}.", most, what,
+                                count(items.size())),
+                    Tone::muted));
+    chosen.resize(most);
+  }
+  return chosen;
+}
+
+// A statement that always timed out has no server time, and must not sink to the bottom.
+double time_of(const Statement& statement) {
+  return statement.work.server_ms + statement.failed_ms.sum();
+}
+double size_of(const Index& index) { return index.after.bytes; }
+double size_of(const Table& table) { return table.after.bytes; }
+
+std::string label_of(const Statement& statement) {
+  if (!statement.name.empty()) return statement.name;
+  return shortened(on_one_line(statement.sql), 48) + (statement.nested ? " (nested)" : "");
+}
+
+std::string for_each_call(const Statement& statement, double total, Formatter format) {
+  return statement.calls == 0 ? kNotMeasured : format(ratio(total, statement.calls));
+}
+
+Card card_of(const Statement& statement, const Run& run, bool folded) {
+  Card card{.title = label_of(statement), .folded = folded};
+  card.badges.emplace_back(format_share(run.share_of_work(statement)) + " of buffers", Tone::muted);
+  if (statement.plan) card.badges.emplace_back("plan", Tone::muted);
+  if (!statement.errors.empty()) card.badges.emplace_back(words_for(statement.errors), Tone::bad);
+  card.blocks.add(Code{"", statement.sql, "sql"});
+  const Histogram& ms = statement.latency_ms;
+  const std::string latency =
+      fmt::format("p50 {}, p95 {}, p99 {}, max {}", percentile(ms, 0.5), percentile(ms, 0.95),
+                  percentile(ms, 0.99), percentile(ms, 1));
+  const double spilled = statement.work.temp_bytes;
+  card.blocks.add(Facts{{"Operations", joined(statement.operations)},
+                        {"Latency", ms.empty() ? "" : latency},
+                        {"Temporary files", spilled > 0 ? format_bytes(spilled) : ""}});
+  if (statement.plan) card.blocks.add(Code{"Plan", plan_text(*statement.plan)});
+  return card;
+}
+
+void add_indexes(const Catalog& catalog, Blocks& blocks) {
+  Bars densities{"Density of the largest indexes, before and after the load", format_share, {}, 1};
+  Sheet sheet{"Indexes, before and after the load", {"Index", "Table", "Size", "Density", "Scans"}};
+  for (const Index* index :
+       heaviest(catalog.indexes, kMostRows, size_of, blocks, "largest indexes")) {
+    const std::string name = index->name.label() + (index->valid ? "" : " (invalid)");
+    const auto& [before, after] = std::pair(index->before.density, index->after.density);
+    sheet.rows.push_back(
+        {name, index->table.label(), from_to(index->before.bytes, index->after.bytes, format_bytes),
+         before || after ? figure(before, format_share) + " → " + figure(after, format_share)
+                         : kNotMeasured,
+         format_number(index->scans)});
+    if (before && after && densities.rows.size() < kMostBars) {
+      densities.rows.push_back({name, *before, *after});
+    }
+  }
+  blocks.add(sheet);
+  blocks.add(densities);
+}
+
+void add_tables(const Catalog& catalog, Blocks& blocks) {
+  Sheet sheet{
+      "Tables, before and after the load",
+      {"Table", "Size", "Rows", "Dead rows", "Fill factor", "Updates", "Heap-only", "Whole scans"}};
+  for (const Table* table :
+       heaviest(catalog.tables, kMostRows, size_of, blocks, "largest tables")) {
+    const TableActivity& activity = table->activity;
+    sheet.rows.push_back(
+        {table->name.label(), from_to(table->before.bytes, table->after.bytes, format_bytes),
+         format_number(table->after.rows),
+         from_to(table->before.dead_rows, table->after.dead_rows, format_number),
+         std::to_string(table->fill_factor), format_number(activity.updates),
+         activity.updates > 0 ? format_share(activity.heap_only_updates / activity.updates)
+                              : kNotMeasured,
+         format_number(activity.whole_scans)});
+  }
+  blocks.add(sheet);
+}
+
+Facts facts_of(const Connection& connection) {
+  const auto if_measured = [](const std::optional<double>& ms) { return ms ? format_ms(*ms) : ""; };
+  std::string connecting = format_ms(connection.connect_ms);
+  if (connection.round_trip_ms > 0) {
+    connecting += fmt::format(", as long as {} round trips",
+                              format_number(connection.connect_ms / connection.round_trip_ms));
+  }
+  return {{"Connecting", connecting},
+          {"Of that, TCP", if_measured(connection.tcp_ms)},
+          {"Of that, authentication", if_measured(connection.authentication_ms)},
+          {"First statement", format_ms(connection.first_statement_ms)},
+          {"Round trip", format_ms(connection.round_trip_ms)},
+          {"Bandwidth",
+           connection.bytes_per_second ? format_bytes(*connection.bytes_per_second) + "/s" : ""},
+          {"Flush for a commit", if_measured(connection.flush_ms)}};
+}
+
+const char* state_of(WaitKind kind) {
+  constexpr std::array words{"running",
+                             "waiting for a lock",
+                             "reading or writing data",
+                             "flushing the log",
+                             "contending inside the server",
+                             "idle in a transaction",
+                             "sleeping",
+                             "other"};
+  return words.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace
+
+Section statements_section(const Run& run) {
+  Section section{"Slow statements"};
+  Sheet sheet{"By total time. Buffers, rows and WAL are for one call.",
+              {"Statement", "Calls", "Server time", "p50", "p99", "Buffers", "Rows", "WAL",
+               "Failed tries"}};
+  for (const Statement* statement :
+       heaviest(run.statements, kMostStatements, time_of, section.blocks, "costliest")) {
+    const Work& work = statement->work;
+    sheet.rows.push_back({label_of(*statement), count(statement->calls), format_ms(work.server_ms),
+                          percentile(statement->latency_ms, 0.5),
+                          percentile(statement->latency_ms, 0.99),
+                          for_each_call(*statement, work.buffers, format_number),
+                          for_each_call(*statement, work.rows, format_number),
+                          for_each_call(*statement, work.wal_bytes, format_bytes),
+                          trouble(total_of(statement->errors))});
+    section.cards.push_back(card_of(*statement, run, /*folded=*/!section.cards.empty()));
+  }
+  section.blocks.add(sheet);
+  return section;
+}
+
+Section storage_section(const Run& run) {
+  Section section{"Indexes and tables"};
+  add_indexes(run.catalog, section.blocks);
+  add_tables(run.catalog, section.blocks);
+  return section;
+}
+
+Section connection_section(const Run& run) {
+  Section section{"Connection cost"};
+  if (!run.connection) return section;
+  std::uint64_t opened = 0;
+  double connecting_ms = 0;
+  for (const Operation& operation : run.operations) {
+    opened += operation.connections_opened;
+    connecting_ms += operation.connecting_ms;
+  }
+  const Load& load = run.load;
+  Facts facts = facts_of(*run.connection);
+  facts.push_back(
+      {"Opened by operations",
+       fmt::format("{}, in {}", format_count(opened, "connection"), format_ms(connecting_ms))});
+  if (load.peak_busy_connections > 0) {
+    facts.push_back(
+        {"Busy connections",
+         fmt::format("{} on average, {} at most, of {}", format_number(load.mean_busy_connections),
+                     load.peak_busy_connections, run.client.connections)});
+  }
+  if (!load.pool_wait_ms.empty()) {
+    facts.push_back({"Wait for the pool", "p99 " + percentile(load.pool_wait_ms, 0.99)});
+  }
+  section.blocks.add(facts);
+  return section;
+}
+
+Section activity_section(const Run& run) {
+  Section section{"What the server waited for"};
+  const Activity& activity = run.activity;
+  std::uint64_t samples = 0;
+  for (const Wait& wait : activity.waits) samples += wait.samples;
+  Sheet waits{fmt::format("Busy sessions, sampled {}", format_count(activity.looks, "time")),
+              {"State", "Event", "Share", "Sessions on average"}};
+  for (const Wait& wait : activity.waits) {
+    waits.rows.push_back({state_of(wait.kind), wait.event,
+                          format_share(ratio(wait.samples, samples)),
+                          format_number(ratio(wait.samples, activity.looks))});
+  }
+  section.blocks.add(waits);
+  Sheet blockings{"Who blocked whom", {"Waiter", "Holder", "Lock", "Samples"}};
+  for (const Blocking& blocking : activity.blockings) {
+    blockings.rows.push_back({blocking.waiter_sql,
+                              (blocking.holder_idle ? "idle after: " : "") + blocking.holder_sql,
+                              blocking.lock, count(blocking.samples)});
+  }
+  section.blocks.add(blockings);
+  if (const auto& oldest = activity.oldest_snapshot) {
+    section.blocks.add(Facts{
+        {"Oldest snapshot", fmt::format("{} old, {} transactions behind", format_ms(oldest->age_ms),
+                                        format_number(oldest->transactions_behind))},
+        {"Held by", oldest->application},
+        {"Its statement", oldest->sql}});
+  }
+  return section;
+}
+
+}  // namespace headroom::reports

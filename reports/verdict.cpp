@@ -1,0 +1,194 @@
+#include "reports/verdict.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "model/text.h"
+#include "model/units.h"
+#include "reports/wording.h"
+
+namespace headroom::reports {
+namespace {
+
+bool is_recommended(const Finding& finding) {
+  return finding.status == Status::verified && finding.left_out_because.empty();
+}
+
+auto rank_of(const Finding* finding) {
+  const bool recommended = is_recommended(*finding);
+  return std::tuple(!recommended, recommended ? Severity::critical : finding->severity,
+                    finding->trial ? -finding->trial->gain() : 0);
+}
+
+// Why the command exits with 1; empty where it does not.
+std::string broken_promises(const Report& report) {
+  std::vector<std::string> broken;
+  if (report.run && report.run->violations() > 0) {
+    broken.push_back(format_count(report.run->violations(), "invariant violation"));
+  }
+  if (const auto missed = std::ranges::count(report.thresholds, false, &ThresholdResult::passed)) {
+    broken.push_back(fmt::format("{} of {} missed", missed,
+                                 format_count(report.thresholds.size(), "threshold")));
+  }
+  return joined(broken, " and ");
+}
+
+Text tuning_headline(const Report& report) {
+  const std::vector<const Finding*> changes = groups_of(report).changes;
+  const std::size_t in_sql = findings_to_apply(report).size();
+  const auto others = std::ranges::count_if(changes, [](const Finding* finding) {
+    return !finding->in_apply_sql && finding->left_out_because.empty();
+  });
+  const std::string attention = format_count(others, "finding needs", "findings need");
+  if (in_sql > 0) {
+    std::string words = format_count(in_sql, "verified change") + " to apply";
+    if (report.combined && report.combined->gain() > 0) {
+      words += fmt::format(", cutting {} by {}", report.combined->metric,
+                           format_share(report.combined->gain()));
+    }
+    words += others > 0 ? fmt::format(". {} attention beyond that.", attention) : ".";
+    return {words, Tone::warning};
+  }
+  if (!changes.empty()) {
+    return {format_count(changes.size(), "finding needs", "findings need") +
+                " attention. There is nothing in apply.sql.",
+            Tone::warning};
+  }
+  if (report.partial) return {"Stopped before any change was verified.", Tone::warning};
+  if (totals_of(*report.run).failed > 0) {
+    return {"Operations fail under this load, and no change was found that helps.", Tone::warning};
+  }
+  return {"Nothing was found that needs changing under this load.", Tone::good};
+}
+
+Text load_headline(const Report& report) {
+  const Run& run = *report.run;
+  const Totals totals = totals_of(run);
+  std::string words =
+      fmt::format("{} operations a second for {}", format_number(run.load.per_second),
+                  format_seconds(run.load.seconds));
+  if (!totals.foreground_ms.empty()) words += ", p99 " + percentile(totals.foreground_ms, 0.99);
+  words += totals.failed == 0 ? ", none failed." : ".";
+  if (!report.thresholds.empty() && broken_promises(report).empty()) {
+    words += " Every threshold was met.";
+  }
+  return {words, Tone::good};
+}
+
+Text trace_headline(const TraceSummary& trace) {
+  std::string words =
+      fmt::format("{} with {}", format_count(trace.jobs, "job"), format_count(trace.tasks, "task"));
+  if (trace.first_submit && trace.last_submit > trace.first_submit) {
+    words += ", submitted over " + format_seconds(*trace.last_submit - *trace.first_submit);
+  }
+  const bool all = trace.replayable_jobs == trace.jobs;
+  return fmt::format("{}. {} can be replayed.", words, all ? "All" : count(trace.replayable_jobs));
+}
+
+Text headline_of(const Report& report) {
+  if (report.run) {
+    return report.command == "tune" ? tuning_headline(report) : load_headline(report);
+  }
+  if (report.trace && (report.command == "trace" || !report.partial)) {
+    return trace_headline(*report.trace);
+  }
+  return {"Nothing was measured.", Tone::warning};
+}
+
+void add_run_remarks(const Run& run, std::vector<Text>& remarks) {
+  const auto warn = [&](std::string words) {
+    remarks.emplace_back(std::move(words), Tone::warning);
+  };
+  const Totals totals = totals_of(run);
+  if (totals.failed > 0) {
+    warn(fmt::format("{} of {} failed.", count(totals.failed),
+                     format_count(totals.scheduled, "operation")));
+  }
+  if (totals.timeouts > 0) warn(format_count(totals.timeouts, "try", "tries") + " timed out.");
+  for (const UserWait& wait : run.user_waits) {
+    if (!wait.misses_objective()) continue;
+    warn(fmt::format("Objective missed: {} has a p95 of {}{}, against {}.", wait.name,
+                     wait.unfinished > 0 ? "at least " : "", percentile(wait.ms, 0.95),
+                     format_ms(*wait.objective_ms)));
+  }
+  for (const FaultOutcome& fault : run.load.faults) {
+    if (fault.recovery_seconds || !fault.note.empty()) continue;
+    warn(fmt::format("The load did not recover from the {} at {}.", fault.kind,
+                     format_seconds(fault.at_seconds)));
+  }
+  if (run.load.generator_limit) {
+    warn("The generator was the limit, not the server: " + *run.load.generator_limit);
+  }
+  if (run.load.ran_dry_after) {
+    warn(fmt::format("The load ran dry: after {} its writes found no rows.",
+                     format_count(*run.load.ran_dry_after, "pass", "passes")));
+  }
+  if (!run.server.durable) warn("Commits on this server are not durable, so writes look cheap.");
+}
+
+}  // namespace
+
+Verdict verdict_of(const Report& report) {
+  Verdict verdict{.headline = headline_of(report)};
+  if (report.partial) {
+    verdict.remarks.emplace_back("Partial report: " + *report.partial, Tone::warning);
+  }
+  for (const Finding* finding : groups_of(report).changes) {
+    if (finding->severity != Severity::critical || is_recommended(*finding)) continue;
+    verdict.remarks.emplace_back("Critical: " + finding->summary, Tone::bad);
+  }
+  if (report.run) add_run_remarks(*report.run, verdict.remarks);
+  if (!verdict.remarks.empty()) verdict.headline.tone = Tone::warning;
+  if (const std::string broken = broken_promises(report); !broken.empty()) {
+    verdict.headline = {fmt::format("Failed: {}. {}", broken, verdict.headline.words), Tone::bad};
+  }
+  return verdict;
+}
+
+FindingGroups groups_of(const Report& report) {
+  FindingGroups groups;
+  for (const Finding& finding : report.findings) {
+    if (finding.status == Status::refuted) {
+      groups.refuted.push_back(&finding);
+    } else if (finding.in_apply_sql || finding.severity != Severity::note) {
+      groups.changes.push_back(&finding);
+    } else {
+      (finding.question.empty() ? groups.notes : groups.answers).push_back(&finding);
+    }
+  }
+  std::ranges::stable_sort(groups.changes, {}, rank_of);
+  return groups;
+}
+
+std::vector<const Finding*> findings_to_apply(const Report& report) {
+  std::vector<const Finding*> found;
+  for (const Finding& finding : report.findings) {
+    if (finding.in_apply_sql) found.push_back(&finding);
+  }
+  return found;
+}
+
+std::vector<NotChecked> all_not_checked(const Report& report) {
+  std::vector<NotChecked> all = report.not_checked;
+  if (!report.run) return all;
+  for (const NotChecked& entry : report.run->not_checked) {
+    if (std::ranges::count(all, entry) == 0) all.push_back(entry);
+  }
+  return all;
+}
+
+Totals totals_of(const Run& run) {
+  Totals totals;
+  for (const Operation& operation : run.operations) {
+    totals.scheduled += operation.scheduled;
+    totals.failed += operation.failed;
+    totals.skipped += operation.skipped;
+    totals.timeouts += timeouts_in(operation.errors);
+    if (!operation.background) totals.foreground_ms.merge(operation.latency_ms);
+  }
+  return totals;
+}
+
+}  // namespace headroom::reports

@@ -1,0 +1,116 @@
+#include "reports/wording.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "model/text.h"
+#include "model/units.h"
+
+namespace headroom::reports {
+namespace {
+
+void add_plan_lines(const PlanNode& node, std::size_t depth, std::vector<std::string>& lines) {
+  const std::string indent(3 * depth, ' ');
+  std::string step = indent + (depth > 0 ? "-> " : "") + node.operation;
+  if (!node.index.empty()) step += " using " + node.index;
+  if (node.table) step += " on " + node.table->label();
+  std::vector<std::string> figures{fmt::format("rows {} (estimated {})", format_number(node.rows),
+                                               format_number(node.estimated_rows))};
+  if (node.rows_removed > 0) figures.push_back("removed " + format_number(node.rows_removed));
+  if (node.loops != 1) figures.push_back("loops " + format_number(node.loops));
+  figures.push_back("buffers " + format_number(node.buffers));
+  lines.push_back(fmt::format("{}  [{}]", step, joined(figures)));
+  for (const std::string& detail : node.details) {
+    lines.push_back(fmt::format("{}     {}", indent, detail));
+  }
+  for (const PlanNode& child : node.children) add_plan_lines(child, depth + 1, lines);
+}
+
+}  // namespace
+
+std::string count(std::uint64_t number) { return format_number(static_cast<double>(number)); }
+
+Text trouble(std::uint64_t number) { return {count(number), number > 0 ? Tone::bad : Tone::plain}; }
+
+std::string format_seconds(double seconds) {
+  return seconds == 0 ? "0 s" : format_ms(seconds * 1e3);
+}
+
+Formatter formatter_of(Effect::Unit unit) {
+  return std::array{format_number, format_bytes, format_ms}.at(static_cast<std::size_t>(unit));
+}
+
+std::string figure(const std::optional<double>& value, Formatter format) {
+  return value ? format(*value) : kNotMeasured;
+}
+
+std::string percentile(const Histogram& ms, double share) {
+  return ms.empty() ? kNotMeasured : format_ms(ms.quantile(share));
+}
+
+std::string from_to(double before, double after, Formatter format) {
+  return fmt::format("{} → {}", format(before), format(after));
+}
+
+std::string change(double before, double after) {
+  if (before == after) return "0%";
+  if (before <= 0) return "up from 0";
+  return (after > before ? "+" : "") + format_share(after / before - 1);
+}
+
+std::string result_of(const Trial& trial) {
+  return fmt::format("{}: {} ({})", trial.metric,
+                     from_to(trial.before, trial.after, formatter_of(trial.unit)),
+                     change(trial.before, trial.after));
+}
+
+std::string words_for(FailureKind kind) {
+  std::string words(name_of(kind));
+  std::ranges::replace(words, '_', ' ');
+  return words;
+}
+
+std::string words_for(const FailureCounts& errors) {
+  std::vector<std::string> kinds;
+  for (const auto& [kind, tries] : errors) {
+    kinds.push_back(fmt::format("{} × {}", words_for(kind), count(tries)));
+  }
+  return joined(kinds);
+}
+
+std::string words_for(Actor actor) {
+  constexpr std::array words{"the DBA", "whoever configures the scheduler",
+                             "the scheduler's authors"};
+  return words.at(static_cast<std::size_t>(actor));
+}
+
+Text badge_of(Severity severity) {
+  constexpr std::array tones{Tone::bad, Tone::warning, Tone::muted};
+  return {std::string(name_of(severity)), tones.at(static_cast<std::size_t>(severity))};
+}
+
+Text badge_of(Status status) {
+  constexpr std::array tones{Tone::good, Tone::muted, Tone::bad, Tone::warning};
+  return {std::string(name_of(status)), tones.at(static_cast<std::size_t>(status))};
+}
+
+std::string subject_of(const Report& report) {
+  if (!report.run) return report.trace ? report.trace->file : "";
+  const Server& server = report.run->server;
+  if (server.engine.empty()) return report.run->workload;
+  return fmt::format("{} on {} {}", report.run->workload, server.engine, server.version);
+}
+
+const std::string& title_of(const Finding& finding) {
+  return finding.action.empty() ? finding.summary : finding.action;
+}
+
+std::string plan_text(const PlanNode& plan) {
+  std::vector<std::string> lines;
+  add_plan_lines(plan, 0, lines);
+  return joined(lines, "\n");
+}
+
+}  // namespace headroom::reports
