@@ -20,7 +20,7 @@ struct Text {
   Text(const char* plain) : words(plain) {}
 
   std::string words;
-  Tone tone;
+  Tone tone = Tone::plain;
 };
 
 struct Bullets {
