@@ -1,0 +1,61 @@
+#include "loadgen/trace/job_id.h"
+
+#include "loadgen/trace/fields.h"
+#include "loadgen/trace/values.h"
+
+namespace headroom::loadgen::trace {
+namespace {
+
+constexpr auto kNone = std::string_view::npos;
+
+// "5", "1-9" or "1-9:2".
+std::optional<TaskRange> parse_range(std::string_view text) {
+  constexpr std::int64_t kLargestIndex = 0xFFFF'FFFF;
+  const std::size_t colon = text.find(':');
+  const auto step = colon == kNone ? 1 : parse_digits(text.substr(colon + 1));
+  text = text.substr(0, colon);
+  const std::size_t dash = text.find('-');
+  const auto first = parse_digits(text.substr(0, dash));
+  const auto last = dash == kNone ? first : parse_digits(text.substr(dash + 1));
+  if (!first || !last || !step || *step == 0 || *last < *first || *last > kLargestIndex) {
+    return std::nullopt;
+  }
+  return TaskRange{*first, *last, *step};
+}
+
+void read_ranges(std::string_view list, JobId& id) {
+  id.cut_off = !list.ends_with(']');
+  for (const std::string_view part : split(list.substr(0, list.find_first_of("%]")), ',')) {
+    if (const auto range = parse_range(part)) {
+      id.tasks.push_back(*range);
+    } else {
+      id.cut_off = true;
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<JobId> parse_job_id(std::string_view text) {
+  JobId id{.job = text.substr(0, text.find_first_not_of("0123456789"))};
+  if (id.job.empty()) return std::nullopt;
+  text.remove_prefix(id.job.size());
+  if (text.starts_with("_[")) {
+    read_ranges(text.substr(2), id);
+    return id;
+  }
+  if (const std::size_t dot = text.find('.'); dot != kNone) {
+    id.step = text.substr(dot + 1);
+    text = text.substr(0, dot);
+  }
+  if (text.empty()) return id;
+  if (text[0] != '_' && text[0] != '+') return std::nullopt;
+  id.cut_off = text.ends_with('+');
+  if (id.cut_off) return id;
+  const auto task = parse_digits(text.substr(1));
+  if (!task) return std::nullopt;
+  id.tasks.push_back({*task, *task});
+  return id;
+}
+
+}  // namespace headroom::loadgen::trace

@@ -1,0 +1,185 @@
+#include "loadgen/trace/layout.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "loadgen/trace/limits.h"
+#include "loadgen/trace/values.h"
+#include "model/text.h"
+
+namespace headroom::loadgen::trace {
+namespace {
+
+constexpr std::string_view kSeparators = "|\t,; ";
+constexpr std::string_view kSacctHint =
+    "From Slurm, use sacct --allusers --parsable2 "
+    "--format=JobID,User,Submit,Start,End,Elapsed,NCPUS,State";
+
+// Without --parsable, sacct underlines each column's name to its full width.
+std::vector<std::size_t> starts_in_ruler(std::string_view line) {
+  std::vector<std::size_t> starts;
+  if (line.find_first_not_of("- ") != std::string_view::npos) return starts;
+  for (const std::string_view dashes : split(line, kBlanks)) {
+    starts.push_back(dashes.data() - line.data());
+  }
+  return starts;
+}
+
+// The line that names the most roles, even if some are lacking.
+std::optional<Layout> best_header(const Input& input) {
+  std::optional<Layout> best;
+  const auto lines = first_lines(input);
+  Fields names;
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const Line& line = lines[at];
+    if (line.text.size() > kMaxLineBytes) break;
+    for (const char separator : kSeparators) {
+      // A comment in words is no header, but "#id,submit" is, and so is ";id;submit".
+      if (is_comment(line.text) && separator != ',' && !line.text.starts_with(separator)) continue;
+      Layout layout{.separator = separator, .first_line = line.number + 1};
+      if (separator == kBlanks && at + 1 < lines.size()) {
+        layout.starts = starts_in_ruler(lines[at + 1].text);
+      }
+      layout.split(line.text, names);
+      layout.columns = Columns(names);
+      if (layout.columns.roles() <= (best ? best->columns.roles() : 1)) continue;
+      layout.header = line.text;
+      best = std::move(layout);
+    }
+  }
+  return best;
+}
+
+// Words in a title or a comment can pass for names. Rows of the same width show that they are.
+bool has_rows_to_match(const Input& input, const Layout& layout) {
+  Fields fields;
+  bool has_rows = false;
+  for (const Line& line : first_lines(input)) {
+    if (line.number < layout.first_line || is_comment(line.text)) continue;
+    has_rows = true;
+    layout.split(line.text, fields);
+    if (layout.separator == kBlanks ? fields.size() == layout.columns.size() : fields.size() > 1) {
+      return true;
+    }
+  }
+  return !has_rows || (layout.separator == ';' && layout.header.starts_with(';'));
+}
+
+struct Width {
+  std::size_t fields = 0;
+  std::size_t lines = 0;
+  std::uint64_t first_line = 0;
+  bool last_is_empty = true;
+};
+
+// The most common number of fields above one.
+Width usual_width(const Input& input, char separator) {
+  std::map<std::size_t, Width> widths;
+  Width usual{.fields = 1, .first_line = input.sample().front().number};
+  for (const Line& line : first_lines(input)) {
+    const Fields fields = split(line.text, separator);
+    if (fields.size() < 2 || is_comment(line.text)) continue;
+    Width& width =
+        widths.try_emplace(fields.size(), Width{fields.size(), 0, line.number}).first->second;
+    ++width.lines;
+    width.last_is_empty = width.last_is_empty && fields.back().empty();
+    if (width.lines >= usual.lines) usual = width;
+  }
+  return usual;
+}
+
+// Below any title, and any header that the user's names replace.
+std::uint64_t first_row(const Input& input, const Layout& layout) {
+  const Column& time = *layout.columns[layout.columns[Role::submit] ? Role::submit : Role::start];
+  for (const Line& line : first_lines(input)) {
+    const Fields fields = split(line.text, layout.separator);
+    if (is_comment(line.text) || fields.size() * 2 <= layout.columns.size()) continue;
+    if (fields.size() <= time.position
+            ? !is_title(fields)
+            : has_digit(fields[time.position]) || is_missing(fields[time.position])) {
+      return line.number;
+    }
+  }
+  return 1;
+}
+
+}  // namespace
+
+std::span<const Line> first_lines(const Input& input) {
+  std::size_t count = 0;
+  for (std::size_t uncommented = 0; const Line& line : input.sample()) {
+    if (!is_comment(line.text) && ++uncommented > kMaxTitleLines) break;
+    ++count;
+  }
+  return input.sample().first(count);
+}
+
+std::optional<RowsStart> find_rows(const Input& input, std::string_view separators,
+                                   const std::function<bool(const Fields&)>& is_row) {
+  for (const Line& line : first_lines(input)) {
+    if (is_comment(line.text)) continue;
+    for (const char separator : separators) {
+      if (is_row(split(line.text, separator))) return RowsStart{line.number, separator};
+    }
+  }
+  return std::nullopt;
+}
+
+bool is_title(const Fields& fields) {
+  const auto numbers = std::ranges::count_if(
+      fields, [](std::string_view field) { return parse_decimal(field).has_value(); });
+  return numbers < 5;
+}
+
+bool Layout::split(std::string_view row, Fields& fields) const {
+  if (starts.empty()) return trace::split(row, separator, fields);
+  fields.clear();
+  for (std::size_t at = 0; at < starts.size(); ++at) {
+    const std::string_view up_to_end = at + 1 < starts.size() ? row.substr(0, starts[at + 1]) : row;
+    fields.push_back(trimmed(up_to_end.substr(std::min(starts[at], up_to_end.size()))));
+  }
+  return true;
+}
+
+std::optional<Layout> layout_from_header(const Input& input) {
+  auto layout = best_header(input);
+  if (layout && layout->columns.lacking().empty() && has_rows_to_match(input, *layout))
+    return layout;
+  return std::nullopt;
+}
+
+Layout layout_from_names(const Input& input, const std::vector<std::string>& names) {
+  Fields fields(names.begin(), names.end());
+  if (const std::string_view lacking = Columns(fields).lacking(); !lacking.empty()) {
+    input.fail(1, fmt::format("--columns names no column for {}", lacking));
+  }
+  Width widest;
+  for (const char separator : kSeparators) {
+    const Width width = usual_width(input, separator);
+    const bool ends_in_separator = width.fields == names.size() + 1 && width.last_is_empty;
+    if (width.fields == names.size() || ends_in_separator) {
+      fields.resize(width.fields);
+      Layout layout{.columns = Columns(fields), .separator = separator};
+      layout.first_line = first_row(input, layout);
+      return layout;
+    }
+    if (width.fields > widest.fields) widest = width;
+  }
+  input.fail(widest.first_line,
+             fmt::format("--columns names {} columns, but the rows have {}. Name every column, in "
+                         "order. Only sacct output and CSV need it",
+                         names.size(), widest.fields));
+}
+
+void refuse_incomplete_table(const Input& input) {
+  const auto layout = best_header(input);
+  if (!layout || layout->columns.lacking().empty() || !has_rows_to_match(input, *layout)) return;
+  input.fail(layout->first_line - 1,
+             fmt::format("the header has no column for {}. If it has another name, give all the "
+                         "columns with --columns. {}",
+                         layout->columns.lacking(), kSacctHint));
+}
+
+}  // namespace headroom::loadgen::trace

@@ -1,0 +1,159 @@
+#include "loadgen/trace/values.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <map>
+
+#include "loadgen/trace/fields.h"
+#include "model/text.h"
+
+namespace headroom::loadgen::trace {
+namespace {
+
+constexpr auto kNone = std::string_view::npos;
+
+template <class Number>
+std::optional<Number> from_text(std::string_view text) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
+// Removes `mark` from "1,234,567". Nothing unless it stands before every third digit.
+std::optional<std::string> without_thousands(std::string_view whole, std::string_view mark) {
+  std::string digits;
+  for (std::size_t at = whole.rfind(mark); at != kNone; at = whole.rfind(mark)) {
+    if (at == 0 || whole.size() - at - mark.size() != 3) return std::nullopt;
+    digits.insert(0, whole.substr(at + mark.size()));
+    whole = whole.substr(0, at);
+  }
+  return std::string(whole) + digits;
+}
+
+std::optional<double> parse_local_decimal(std::string_view text) {
+  if (text.size() > 40 || text.find_first_not_of("-0123456789") == 0) return std::nullopt;
+  std::size_t point = text.find_last_of(".,");
+  if (point != kNone && text.find(text[point]) != point) point = kNone;  // it marks thousands
+  const std::string_view whole = text.substr(0, point);
+  const std::string_view fraction = point == kNone ? "0" : text.substr(point + 1);
+  if (fraction.size() == 3 && whole.size() <= 3 && whole != "0") return std::nullopt;
+  for (const std::string_view mark : {",", ".", " ", "'", "\u00A0", "\u202F"}) {
+    const auto digits = without_thousands(whole, mark);
+    if (!digits) continue;
+    if (const auto value = from_text<double>(*digits + "." + std::string(fraction))) return value;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> parse_clock(std::string_view text) {
+  const Fields parts = split(text, ':');
+  if (parts.size() < 2 || parts.size() > 3) return std::nullopt;
+  double seconds = 0;
+  for (const std::string_view part : parts) {
+    const auto value = parse_decimal(part);
+    if (!value || part.starts_with('-')) return std::nullopt;
+    seconds = seconds * 60 + *value;
+  }
+  return seconds;
+}
+
+std::map<std::string, State, std::less<>> make_states() {
+  const std::array<std::pair<State, std::string_view>, 6> words{{
+      {{Outcome::completed}, "completed complete cd done finished success succeeded successful ok"},
+      {{Outcome::failed},
+       "failed fail failure error exit node_fail nf boot_fail bf out_of_memory out_of_me oom lost"},
+      {{Outcome::cancelled},
+       "cancelled canceled ca killed aborted deleted removed preempted pr revoked rv evicted"},
+      {{Outcome::timed_out}, "timeout timed_out timedout timed to deadline dl"},
+      {{Outcome::unknown}, "requeued rq resizing rs"},
+      {{.finished = false},
+       "pending pd pend running r run suspended queued waiting held configuring completing cg"},
+  }};
+  std::map<std::string, State, std::less<>> states;
+  for (const auto& [state, list] : words) {
+    for (const std::string_view word : split(list, kBlanks)) states.emplace(word, state);
+  }
+  return states;
+}
+
+}  // namespace
+
+bool has_digit(std::string_view text) {
+  return text.find_first_of("0123456789") != std::string_view::npos;
+}
+
+bool is_missing(std::string_view text) {
+  static constexpr std::array<std::string_view, 12> kWords{
+      "", "unknown", "none", "null", "nan", "nat", "na", "n/a", "#n/a", "-", "\\n", "undefined"};
+  return text.size() < 10 && std::ranges::count(kWords, lower_case(text)) > 0;
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  auto value = from_text<double>(text);
+  if (!value && !text.empty()) value = parse_local_decimal(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<std::int64_t> parse_digits(std::string_view text) {
+  return text.starts_with('-') ? std::nullopt : from_text<std::int64_t>(text);
+}
+
+std::optional<int> parse_processors(std::string_view text) {
+  if (text.find('=') != kNone) {
+    const std::string list = "," + lower_case(text);
+    const std::size_t at = list.find(",cpu=");
+    if (at == kNone) return std::nullopt;
+    text = text.substr(at + 4);
+    text = text.substr(0, text.find(','));
+  }
+  const bool in_k = text.ends_with('K') || text.ends_with('k');
+  if (in_k) text.remove_suffix(1);
+  const double count = parse_decimal(text).value_or(0) * (in_k ? 1024 : 1);
+  if (count <= 0 || count > 1e9) return std::nullopt;
+  return static_cast<int>(std::ceil(count));
+}
+
+std::optional<double> parse_run_time(std::string_view text, double unit) {
+  constexpr double kDay = 86'400;
+  if (const auto number = parse_decimal(text)) return *number * unit;
+  const std::size_t gap = text.find_last_of("- ");
+  if (gap == kNone) return parse_clock(text);
+  const std::size_t days_end = text.find_first_of("- ");
+  const std::string word = lower_case(trimmed(text.substr(days_end + 1, gap - days_end)));
+  const auto days = parse_digits(text.substr(0, days_end));
+  auto clock = parse_clock(text.substr(gap + 1));
+  if (!days || !clock || !(word.empty() || word.starts_with("day"))) return std::nullopt;
+  if (std::ranges::count(text, ':') == 1) *clock *= 60;  // after days come hours and minutes
+  return static_cast<double>(*days) * kDay + *clock;
+}
+
+std::optional<State> parse_state(std::string_view text) {
+  static const auto states = make_states();
+  std::string word = lower_case(text.substr(0, text.find_first_of("+.")));
+  std::ranges::replace(word, ' ', '_');
+  auto found = states.find(word);
+  if (found == states.end()) found = states.find(word.substr(0, text.find(' ')));
+  if (found == states.end()) return std::nullopt;
+  return found->second;
+}
+
+Outcome outcome_of_exit_code(std::string_view text) {
+  for (const std::string_view part : split(text, ':')) {
+    const auto code = parse_decimal(part);
+    if (!code) return Outcome::unknown;
+    if (*code != 0) return Outcome::failed;
+  }
+  return Outcome::completed;
+}
+
+std::string shown(std::string_view text) {
+  std::string printable = shortened(text.substr(0, 400), 60);
+  std::ranges::replace_if(
+      printable, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
+  return "'" + printable + "'";
+}
+
+}  // namespace headroom::loadgen::trace
