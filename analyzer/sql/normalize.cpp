@@ -1,0 +1,149 @@
+#include "analyzer/sql/normalize.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <vector>
+
+#include "analyzer/sql/tokens.h"
+
+// All of this rests on the scanner alone. libpg_query's normaliser passes on the literals of most
+// utility statements, and gives nothing for text that it cannot parse.
+namespace headroom::analyzer {
+namespace {
+
+using Kind = Token::Kind;
+
+// Also where it is wrongly quoted, as in the failed statements of a log.
+bool is_password(Tokens tokens, std::size_t i) {
+  if (!tokens[i].is_name() || tokens[i].is("null")) return false;
+  const Token& before = token_at(tokens, i - 1);
+  if (before.is("by")) return token_at(tokens, i - 2).is("identified");
+  return before.is("password") && tokens[0].is_any({"create", "alter"}) &&
+         token_at(tokens, 1).is_any({"role", "user", "group"});
+}
+
+bool is_value(Tokens tokens, std::size_t i) {
+  return tokens[i].is_literal() || is_password(tokens, i);
+}
+
+// SQL joins strings that only a line break parts.
+bool continues_string(Tokens tokens, std::size_t i) {
+  return tokens[i].kind == Kind::string && token_at(tokens, i - 1).kind == Kind::string;
+}
+
+bool is_sign(Tokens tokens, std::size_t i) {
+  const Token& before = token_at(tokens, i - 1);
+  return token_at(tokens, i).is("-") && token_at(tokens, i + 1).kind == Kind::number &&
+         before.kind == Kind::symbol && !before.is_any({")", "]", "?"});
+}
+
+// Tells the numbers that are grammar from those that are data. Show it every token, in order.
+class GrammarNumbers {
+ public:
+  bool includes(Tokens tokens, std::size_t i) {
+    const Token& token = tokens[i];
+    const Token& before = token_at(tokens, i - 1);
+    if (token.is_any({"(", "["})) {
+      in_list_.push_back(before.is_any({"numeric", "decimal", "varchar", "char", "character",
+                                        "varying", "bit", "timestamp", "timestamptz"}));
+    } else if (token.is_any({")", "]"})) {
+      if (in_list_.size() > 1) in_list_.pop_back();
+    } else if (token.is("by")) {
+      in_list_.back() = before.is_any({"order", "group"});
+    } else if (token.is_any({"limit", "select", "values", "returning", ";"})) {
+      in_list_.back() = false;
+    }
+    if (token.kind != Kind::number || token.text.size() > 3 || !in_list_.back()) return false;
+    const Token& after = token_at(tokens, i + 1);
+    return before.is_any({"by", ",", "("}) &&
+           (after.kind == Kind::word || after.text.empty() || after.is_any({",", ")", ";"}));
+  }
+
+ private:
+  // For each open bracket: we are among sort keys or a type's modifiers.
+  std::vector<bool> in_list_{false};
+};
+
+std::uint64_t highest_parameter(Tokens tokens) {
+  std::uint32_t highest = 0;
+  for (const Token& token : tokens) {
+    if (token.kind != Kind::parameter) continue;
+    std::uint32_t number = 0;
+    std::from_chars(token.text.data() + 1, token.text.data() + token.text.size(), number);
+    highest = std::max(highest, number);
+  }
+  return highest;
+}
+
+// The tokens on one line, with `placeholder()` for each value.
+template <class Placeholder>
+std::string masked(Tokens tokens, Placeholder placeholder) {
+  std::string text;
+  GrammarNumbers grammar;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    const Token& before = token_at(tokens, i - 1);
+    const bool hidden = !grammar.includes(tokens, i) && is_value(tokens, i);
+    if (continues_string(tokens, i)) continue;
+    // In date'2020-01-01' the placeholder would become part of the word.
+    const bool would_fuse = token.kind != Kind::symbol && before.kind != Kind::symbol;
+    if (i > 0 && (token.spaced || would_fuse) && !is_sign(tokens, i - 1)) text += ' ';
+    if (hidden) {
+      text += placeholder();
+    } else if (!is_sign(tokens, i)) {
+      text += token.text;
+    }
+  }
+  std::ranges::replace_if(
+      text, [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
+  return text;
+}
+
+// Whether pg_stat_statements could show $n in this token's place.
+bool may_become_parameter(Tokens tokens, std::size_t i) {
+  const Token& token = tokens[i];
+  if (token.kind == Kind::parameter || token.is("?") || is_value(tokens, i)) return true;
+  const Token& before = token_at(tokens, i - 1);
+  const Token& earlier = token_at(tokens, i - 2);
+  if (token.is_any({"true", "false", "null"})) {
+    return !before.is("is") && !(before.is("not") && earlier.is("is"));
+  }
+  return (token.is("all") && before.is("limit")) || (before.is("(") && earlier.is("extract"));
+}
+
+}  // namespace
+
+std::string normalize(std::string_view sql) {
+  const std::vector<Token> tokens = scan(sql);
+  std::uint64_t last = highest_parameter(tokens);
+  return masked(tokens, [&] { return "$" + std::to_string(++last); });
+}
+
+std::string class_key(std::string_view sql) {
+  const std::vector<Token> tokens = scan(sql);
+  std::string key;
+  key.reserve(sql.size());
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (continues_string(tokens, i)) continue;
+    if (!may_become_parameter(tokens, i)) {
+      key += ' ';
+      key += tokens[i].value();
+      continue;
+    }
+    // The server folds a sign into its number, and only a parser can tell a sign from a minus.
+    while (key.ends_with(" -")) key.resize(key.size() - 2);
+    if (key.ends_with(" in ( ? ,") || key.ends_with(" array [ ? ,")) {
+      key.resize(key.size() - 2);
+    } else {
+      key += " ?";
+    }
+  }
+  return key;
+}
+
+std::string without_literals(std::string_view expression) {
+  return masked(scan(expression), [] { return "?"; });
+}
+
+}  // namespace headroom::analyzer
