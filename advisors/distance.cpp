@@ -1,0 +1,30 @@
+#include "advisors/distance.h"
+
+#include <algorithm>
+
+#include "advisors/timing.h"
+#include "model/units.h"
+
+namespace headroom::advisors {
+
+double round_trips_of(const Operation& operation) {
+  // TCP, the request for TLS, start-up, and two for SCRAM. TLS itself would add one or two.
+  constexpr std::uint64_t kToConnect = 5;
+  return ratio(operation.round_trips + kToConnect * operation.connections_opened, operation.ok);
+}
+
+double overhead_ms(const Run& run, const Operation& operation) {
+  const double total = operation.connecting_ms +
+                       static_cast<double>(operation.round_trips) * round_trip_ms(run) +
+                       static_cast<double>(operation.commits) * flush_ms(run);
+  return std::min(ratio(total, operation.ok), operation.service_ms.mean());
+}
+
+double predicted_ms(const Run& run, const Operation& operation, double rtt_ms, bool with_replica) {
+  const double trips = round_trips_of(operation);
+  const double at_server = std::max(0.0, operation.service_ms.mean() - trips * round_trip_ms(run));
+  const double replica_ms = with_replica ? rtt_ms + flush_ms(run) : 0;
+  return at_server + trips * rtt_ms + ratio(operation.commits, operation.ok) * replica_ms;
+}
+
+}  // namespace headroom::advisors

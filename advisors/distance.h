@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/run.h"
+
+// time = server time + round trips × RTT + commits × wait for the replica
+namespace headroom::advisors {
+
+// For one successful call, with those that open its connection.
+double round_trips_of(const Operation& operation);
+
+// What a call costs whatever it carries: connecting, round trips and the commit.
+double overhead_ms(const Run& run, const Operation& operation);
+
+// The operation's mean service time were the server `rtt_ms` away. A synchronous replica is taken
+// to be as far again from the server, and to flush as fast.
+double predicted_ms(const Run& run, const Operation& operation, double rtt_ms, bool with_replica);
+
+}  // namespace headroom::advisors

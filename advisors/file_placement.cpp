@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include "advisors/rules.h"
+#include "advisors/stakes.h"
+#include "model/units.h"
+
+// A separate disk helps only where two kinds of I/O compete for one.
+namespace headroom::advisors {
+namespace {
+
+constexpr double kMuchWaiting = 0.1;  // of the sessions' time
+constexpr double kSlowFlushMs = 10;   // a bare spinning disk; flash takes about 1 ms or less
+constexpr std::uint64_t kLeastSamples = 20;
+
+std::string answer(bool log_waits, bool data_waits, bool slow_flush) {
+  if (log_waits && data_waits) {
+    return "Yes for the log: commits and data files both keep sessions waiting, and on one disk "
+           "they compete. Parting indexes from tables gains little.";
+  }
+  if (log_waits && slow_flush) {
+    return "Yes for the log, if its new disk flushes faster: commits wait for a slow one. Data and "
+           "indexes can stay together.";
+  }
+  if (log_waits) {
+    return "No: commits wait for the log, but nothing competes with it, so only a faster flush or "
+           "fewer commits would help.";
+  }
+  if (data_waits) {
+    return "No: sessions wait for data files, not for the log, so more memory or fewer pages read "
+           "would help more than another disk.";
+  }
+  return "No: sessions hardly wait for the disk, so separate ones would gain nothing.";
+}
+
+}  // namespace
+
+Advice file_placement(const Run& run) {
+  Finding finding{.subject = "disks",
+                  .question = "Should data, indexes and log be on separate disks?"};
+  if (run.connection && run.connection->flush_ms) {
+    finding.evidence.push_back(fmt::format("A durable commit costs {}.", format_ms(flush_ms(run))));
+  }
+  if (run.server.is_private) {
+    finding.caveats.emplace_back(
+        "This is the disk of the private server's temporary folder: use --target for your own.");
+  }
+  if (!run.server.durable) {
+    finding.caveats.emplace_back("Commits here do not wait for the disk; durable ones would.");
+  }
+  if (busy_samples(run.activity) < kLeastSamples) {
+    finding.summary = run.activity.looks < kLeastSamples
+                          ? "The run was too short to tell what the sessions wait for."
+                          : "No: the server was nearly always idle under this load.";
+    return only(std::move(finding));
+  }
+  const double log = wait_share(run.activity, WaitKind::log_flush);
+  const double data = wait_share(run.activity, WaitKind::data_io);
+  const bool slow_flush = flush_ms(run) >= kSlowFlushMs;
+  finding.summary = answer(log >= kMuchWaiting, data >= kMuchWaiting, slow_flush);
+  finding.evidence.push_back(
+      fmt::format("Sessions spent {} of their time on the log and {} on data and index files.",
+                  format_share(log), format_share(data)));
+  const bool disks_break_objective = missed_wait(run) && data >= kMuchWaiting && log + data >= 0.5;
+  if (!run.server.is_private && log >= kMuchWaiting && (slow_flush || disks_break_objective)) {
+    finding.severity = Severity::warning;
+    finding.action =
+        "Move the log to a device of its own, with a write cache that survives a "
+        "power cut.";
+    finding.caveats.emplace_back("Stop the server to move pg_wal, and link to it from its place.");
+  }
+  return only(std::move(finding));
+}
+
+}  // namespace headroom::advisors

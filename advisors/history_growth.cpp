@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/row_snippets.h"
+#include "advisors/rules.h"
+#include "advisors/stakes.h"
+#include "advisors/usage.h"
+#include "model/text.h"
+#include "model/units.h"
+
+namespace headroom::advisors {
+namespace {
+
+constexpr double kLeastRows = 10'000;  // a smaller table is rightly read whole
+
+// With no condition to narrow it, an index can only thin the rows out, never skip them.
+bool sums_up_everything(const Run& run, const Statement& statement, const Table& table) {
+  constexpr double kFewResults = 0.1;  // for each row of the table; an export returns them all
+  const auto reads_all = [](const Access& access) {
+    return access.filters.empty() && !access.limited && access.write == Write::none;
+  };
+  const std::vector<const PlanNode*> scans = scans_of(run, statement, table);
+  double rows_read = 0;
+  for (const PlanNode* scan : scans) rows_read += scan->rows * scan->loops;
+  return has_access(run, statement, table, reads_all) &&
+         rows_per_call(statement) <= kFewResults * table.before.rows &&
+         (scans.empty() || rows_read >= table.before.rows / 2);
+}
+
+Proposal read_whole(const Run& run, const Table& table, const Usage& readers) {
+  constexpr double kCostlyBuffers = 500;  // a call
+  const Statement& costliest = *readers.statements.front();
+  const std::string name = table.name.label();
+  return {.finding = {.severity = buffers_per_call(costliest) >= kCostlyBuffers
+                                      ? severity_at(readers.share)
+                                      : Severity::note,
+                      .actor = Actor::configuration,
+                      .subject = name,
+                      .summary = fmt::format("A statement reads all {} rows of {} on each call, so "
+                                             "it slows down in step with the history that is kept.",
+                                             format_number(table.before.rows), name),
+                      .action = "Shorten the retention and purge or archive finished rows in "
+                                "batches, or keep running totals instead of counting history.",
+                      .evidence = {cost_sentence(run, costliest),
+                                   fmt::format("The table takes {}.",
+                                               format_bytes(table.before.bytes))},
+                      .caveats = {"A purge deletes data, so it is never in apply.sql. Whole scans "
+                                  "gain only once the table is rewritten, by pg_repack or in a "
+                                  "maintenance window."},
+                      .snippets = {batched_delete(run, table)}},
+          .stake = readers.share};
+}
+
+bool only_grows(const Table& table) {
+  constexpr double kFewDeletes = 0.01;  // for each insert
+  return table.activity.deletes < kFewDeletes * table.activity.inserts;
+}
+
+double bytes_per_row(const Run& run, const Table& table) {
+  double bytes = table.after.bytes;
+  for (const Index* index : run.catalog.indexes_on(table.name)) bytes += index->after.bytes;
+  return ratio(bytes, table.after.rows);
+}
+
+Finding unpurged(const Run& run, const std::vector<const Table*>& tables) {
+  Grid grid{.title = "Growth, with indexes",
+            .columns = {"Table", "Rows", "Added in the run", "Each million rows more"}};
+  std::vector<std::string> names;
+  for (const Table* table : tables) {
+    names.push_back(table->name.label());
+    grid.rows.push_back({names.back(), format_number(table->after.rows),
+                         format_number(table->activity.inserts),
+                         format_bytes(1e6 * bytes_per_row(run, *table))});
+  }
+  return {.actor = Actor::configuration,
+          .subject = "retention",
+          .summary = fmt::format("This load adds rows to {} and removes next to none, so the store "
+                                 "grows without bound unless a purge runs at other times.",
+                                 joined(names)),
+          .grids = {std::move(grid)},
+          .snippets = {batched_delete(run, *tables.front())}};
+}
+
+}  // namespace
+
+Advice history_growth(const Run& run) {
+  Advice advice;
+  std::vector<const Table*> growing;
+  for (const Table& table : run.catalog.tables) {
+    if (table.before.rows < kLeastRows) continue;
+    const Usage readers = usage_where(
+        run, [&](const Statement& statement) { return sums_up_everything(run, statement, table); });
+    if (!readers.empty()) {
+      advice.proposals.push_back(read_whole(run, table, readers));
+    } else if (only_grows(table)) {
+      growing.push_back(&table);
+    }
+  }
+  if (!growing.empty()) advice.proposals.push_back({.finding = unpurged(run, growing)});
+  return advice;
+}
+
+}  // namespace headroom::advisors

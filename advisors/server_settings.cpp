@@ -1,0 +1,175 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "advisors/rules.h"
+#include "advisors/stakes.h"
+#include "advisors/upkeep.h"
+#include "advisors/wording.h"
+#include "model/error.h"
+#include "model/limits.h"
+#include "model/units.h"
+
+namespace headroom::advisors {
+namespace {
+
+using Check = std::optional<Finding> (*)(const Run&);
+
+std::string setting(const Run& run, const std::string& name) {
+  const auto found = run.server.settings.find(name);
+  return found == run.server.settings.end() ? "" : found->second;
+}
+
+Snippet conf_line(std::string_view name, double bytes) {
+  return {"postgresql.conf",
+          fmt::format("{} = {:.0f}MB", name, round_up(std::ceil(bytes / 0x1p20)))};
+}
+
+std::optional<Finding> small_cache(const Run& run) {
+  constexpr double kManyMisses = 0.1;
+  double store_bytes = 0;
+  for (const Table& table : run.catalog.tables) store_bytes += table.after.bytes;
+  for (const Index& index : run.catalog.indexes) store_bytes += index.after.bytes;
+  const Work work = run.total_work();
+  const double misses = ratio(work.buffers_read, work.buffers);
+  // A fresh copy starts cold, so reading each page once proves nothing.
+  const bool rereads = work.buffers_read * 8192 > store_bytes;
+  if (misses < kManyMisses || !rereads || store_bytes <= run.server.cache_bytes)
+    return std::nullopt;
+  const double waiting = wait_share(run.activity, WaitKind::data_io);
+  return Finding{
+      .severity = severity_at(waiting),
+      .subject = "shared_buffers",
+      .summary = fmt::format(
+          "The cache of {} misses {} of the pages that this {} store is asked for.",
+          format_bytes(run.server.cache_bytes), format_share(misses), format_bytes(store_bytes)),
+      .action =
+          "Cure the statements that read most; then raise shared_buffers, up to a quarter of "
+          "the machine's memory.",
+      .evidence = {fmt::format("Sessions spent {} of their time waiting for data files.",
+                               format_share(waiting))},
+      .caveats = {"It takes a restart. The line below holds the whole store."},
+      .snippets = {conf_line("shared_buffers", store_bytes)}};
+}
+
+std::optional<Finding> autovacuum_off(const Run& run) {
+  if (setting(run, "autovacuum") != "off") return std::nullopt;
+  const bool churns = std::ranges::any_of(
+      run.catalog.tables, [](const Table& table) { return rows_churned(table) > 0; });
+  return Finding{.severity = churns && work_drift(run) >= limits::kLeastGain ? Severity::warning
+                                                                             : Severity::note,
+                 .subject = "autovacuum",
+                 .summary =
+                     "Autovacuum is off for the whole server, so dead rows and stale "
+                     "statistics stay until someone clears them.",
+                 .action = "Turn autovacuum on.",
+                 .snippets = {{"postgresql.conf", "autovacuum = on"}}};
+}
+
+std::optional<Finding> unsafe_writes(const Run& run) {
+  for (const std::string name : {"fsync", "full_page_writes"}) {
+    if (setting(run, name) != "off") continue;
+    return Finding{.subject = name,
+                   .summary = fmt::format("With {} off, a power cut can corrupt the store, and "
+                                          "these times are better than a safe server's.",
+                                          name),
+                   .snippets = {{"postgresql.conf", name + " = on"}}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> few_connections(const Run& run) {
+  const bool refused = std::ranges::any_of(run.operations, [](const Operation& operation) {
+    return operation.failed > 0 &&
+           (operation.first_error.find("too many clients") != std::string::npos ||
+            operation.first_error.find("connection slots") != std::string::npos);
+  });
+  const int most = run.server.max_connections;
+  if (!refused && (most == 0 || run.client.connections * 5 <= most * 4)) return std::nullopt;
+  return Finding{
+      .severity = refused ? Severity::critical : Severity::note,
+      .subject = "max_connections",
+      .summary = refused ? fmt::format("The server refused connections at its limit of {}.", most)
+                         : fmt::format("The load takes {} of the server's {} connections, which "
+                                       "leaves few for maintenance or a failover.",
+                                       run.client.connections, most),
+      .action = "Share fewer connections through a pool before raising max_connections."};
+}
+
+std::optional<Finding> early_checkpoints(const Run& run) {
+  double limit_bytes = 0;
+  double interval_seconds = 0;
+  try {
+    limit_bytes = parse_bytes(setting(run, "max_wal_size"), "max_wal_size");
+    interval_seconds =
+        to_seconds(parse_duration(setting(run, "checkpoint_timeout"), "checkpoint_timeout"));
+  } catch (const InputError&) {
+    return std::nullopt;  // the server has no such settings
+  }
+  // The limit must hold the log of one interval while the checkpoint of the last is being written.
+  const double per_second = ratio(run.total_work().wal_bytes, run.load.seconds);
+  const double needed = 2 * per_second * interval_seconds;
+  if (needed <= limit_bytes) return std::nullopt;
+  return Finding{
+      .subject = "max_wal_size",
+      .summary = fmt::format("If this load's {} of log a second were kept up, it would "
+                             "force checkpoints early, and each brings full-page writes.",
+                             format_bytes(per_second)),
+      .caveats = {"A larger log takes disk, and lengthens recovery after a crash."},
+      .snippets = {conf_line("max_wal_size", needed)}};
+}
+
+std::optional<Finding> spills(const Run& run) {
+  const auto spilt = [](const Statement& statement) {
+    return ratio(statement.work.temp_bytes, statement.calls);
+  };
+  const auto worst = std::ranges::max_element(run.statements, {}, spilt);
+  if (worst == run.statements.end() || spilt(*worst) <= 0) return std::nullopt;
+  constexpr double kInMemory = 3;  // rows take more room there than in a file
+  return Finding{
+      .subject = "work_mem",
+      .summary = fmt::format("{} spills {} a call to temporary files.", cited(worst->sql),
+                             format_bytes(spilt(*worst))),
+      .caveats = {"An index that gives the order is the better cure. Every sort of every session "
+                  "may take work_mem, so raise it for this statement only."},
+      .snippets = {{"In the statement's transaction",
+                    fmt::format("SET LOCAL work_mem = '{:.0f}MB';",
+                                round_up(kInMemory * spilt(*worst) / 0x1p20))}}};
+}
+
+// It weakens durability, so it is always a note.
+std::optional<Finding> waits_for_commits(const Run& run) {
+  constexpr double kMuch = 0.25;
+  const double share = wait_share(run.activity, WaitKind::log_flush);
+  if (!run.server.durable || share < kMuch) return std::nullopt;
+  return Finding{
+      .actor = Actor::authors,
+      .subject = "synchronous_commit",
+      .summary = fmt::format("Sessions spend {} of their time waiting for commits to reach the "
+                             "disk; writes that may be lost, such as heartbeats, need not wait.",
+                             format_share(share)),
+      .caveats = {"A crash then loses the last moments of those writes. Never do this for a claim "
+                  "or a result: a task could run twice."},
+      .snippets = {{"In those transactions only", "SET LOCAL synchronous_commit = off;"}}};
+}
+
+}  // namespace
+
+Advice server_settings(const Run& run) {
+  Advice advice;
+  std::vector<Check> checks{spills, waits_for_commits};
+  if (run.server.is_private) {
+    advice.not_checked.push_back({.reason = "The private server's settings are not yours: use "
+                                            "--target to have your server's judged."});
+  } else {
+    checks.insert(checks.begin(),
+                  {few_connections, small_cache, autovacuum_off, unsafe_writes, early_checkpoints});
+  }
+  for (const Check check : checks) {
+    if (auto finding = check(run)) advice.proposals.push_back({.finding = std::move(*finding)});
+  }
+  return advice;
+}
+
+}  // namespace headroom::advisors

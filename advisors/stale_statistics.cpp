@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/rules.h"
+#include "advisors/stakes.h"
+#include "advisors/upkeep.h"
+#include "advisors/usage.h"
+#include "advisors/wording.h"
+#include "model/units.h"
+
+// A burst that is tiny beside a table's history can still be all of its queued rows, and the
+// planner goes on believing that there are none.
+namespace headroom::advisors {
+namespace {
+
+constexpr double kLeastRows = 50;
+constexpr double kMisjudged = 10;       // times
+constexpr double kCostlyBuffers = 100;  // a call
+
+// Too few rows prove nothing: a LIMIT or a join may have stopped the scan early.
+const PlanNode* underestimated_scan(const Run& run, const Statement& statement,
+                                    const Table& table) {
+  for (const PlanNode* scan : scans_of(run, statement, table)) {
+    if (scan->rows >= kLeastRows && scan->rows >= kMisjudged * scan->estimated_rows) return scan;
+  }
+  return nullptr;
+}
+
+bool was_stale_at_start(const Table& table) {
+  constexpr double kShareOfTable = 0.005;
+  if (!table.analyzed) return table.before.rows >= kLeastRows;
+  return table.rows_changed_since_analyze.value_or(0) >=
+         std::max(kLeastRows, kShareOfTable * table.before.rows);
+}
+
+// Where fresh statistics still misjudge, columns are correlated and another ANALYZE will not help.
+bool may_be_stale(const Table& table) {
+  const bool changes_unseen = !table.autovacuum.enabled || is_lax(analyze_trigger(table), table);
+  return !table.analyzed || table.rows_changed_since_analyze.value_or(kLeastRows) >= kLeastRows ||
+         (changes_unseen && rows_written(table) >= kLeastRows);
+}
+
+Usage misled_statements(const Run& run, const Table& table) {
+  if (!may_be_stale(table)) return {};
+  const auto is_planned = [](const Access& access) {
+    return !access.filters.empty() || access.limited;
+  };
+  return usage_where(run, [&](const Statement& statement) {
+    return underestimated_scan(run, statement, table) != nullptr ||
+           (was_stale_at_start(table) && buffers_per_call(statement) >= kCostlyBuffers &&
+            has_access(run, statement, table, is_planned));
+  });
+}
+
+Option refresh(const Table& table) {
+  const std::string name = table.name.label();
+  if (table.autovacuum.enabled && !is_lax(analyze_trigger(table), table)) {
+    return {.action = fmt::format("Analyse {}.", name), .change = {Analyze{table.name}}};
+  }
+  // Soon enough to catch another burst like this one.
+  constexpr double kLeastTrigger = 100;
+  const auto advised = static_cast<double>(advised_trigger(table));
+  const double burst = table.rows_changed_since_analyze.value_or(0);
+  const auto rows = static_cast<std::int64_t>(
+      burst < kLeastRows ? advised : round_down(std::clamp(burst / 2, kLeastTrigger, advised)));
+  return {.action = fmt::format("Analyse {} now, and again after every {}.", name,
+                                format_count(rows, "changed row")),
+          .change = {SetAutovacuum{.table = table.name, .analyze_after_rows = rows},
+                     Analyze{table.name}}};
+}
+
+std::vector<std::string> evidence_of(const Run& run, const Table& table, const Usage& misled) {
+  std::vector evidence{cost_sentence(run, *misled.statements.front())};
+  for (const Statement* statement : misled.statements) {
+    const PlanNode* scan = underestimated_scan(run, *statement, table);
+    if (!scan) continue;
+    evidence.push_back(fmt::format("The planner expected {} of its rows, and found {}.",
+                                   format_number(scan->estimated_rows), format_number(scan->rows)));
+    break;
+  }
+  if (table.analyzed && table.rows_changed_since_analyze) {
+    evidence.push_back(fmt::format(
+        "{} rows had changed since the last ANALYZE, and {}.",
+        format_number(*table.rows_changed_since_analyze),
+        table.autovacuum.enabled ? "autovacuum waits for " + format_number(analyze_trigger(table))
+                                 : "autovacuum is off"));
+  }
+  return evidence;
+}
+
+}  // namespace
+
+Advice stale_statistics(const Run& run) {
+  Advice advice;
+  for (const Table& table : run.catalog.tables) {
+    const Usage misled = misled_statements(run, table);
+    if (misled.empty()) continue;
+    const std::string name = table.name.label();
+    advice.proposals.push_back(
+        {.finding = {.severity = severity_at(misled.share),
+                     .subject = name,
+                     .summary = table.analyzed
+                                    ? fmt::format("The planner's statistics for {} no longer "
+                                                  "describe its rows.",
+                                                  name)
+                                    : fmt::format("The planner has no statistics for {}.", name),
+                     .evidence = evidence_of(run, table, misled),
+                     .caveats = {"Autovacuum may come a minute late: a client that loads rows in "
+                                 "bulk should run ANALYZE itself."}},
+         .aim = misled.aim(),
+         .options = {refresh(table)},
+         .stake = misled.share,
+         .summary_if_refuted = fmt::format(
+             "The statistics for {} lag behind its rows, but fresh ones bring no better plan.",
+             name)});
+  }
+  return advice;
+}
+
+}  // namespace headroom::advisors

@@ -1,0 +1,243 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/client_timeouts.h"
+#include "advisors/job_size.h"
+#include "advisors/rules.h"
+#include "advisors/stakes.h"
+#include "advisors/wording.h"
+#include "model/text.h"
+#include "model/units.h"
+
+// A try that timed out is only a lower bound, so the value comes from work that was let finish.
+namespace headroom::advisors {
+namespace {
+
+constexpr const char* kQuestion = "Which timeout should be set, and where?";
+constexpr double kMargin = 3;            // over the longest call that was measured
+constexpr double kBlindMargin = 10;      // over a time that is only a lower bound
+constexpr double kLeastMs = 5000;        // a checkpoint or a cold cache can stall any statement
+constexpr double kBearableMs = 600'000;  // for one transaction that others queue behind
+
+double connect_ms(const Run& run) {
+  return run.client.connect_delay_ms + (run.connection ? run.connection->connect_ms : 0);
+}
+
+// The limits to go with a statement timeout.
+Timeouts timeouts_with(const Run& run, double statement_ms) {
+  const double lock_ms = run.client.lock_timeout_ms.value_or(0);
+  const bool lock_is_sound = lock_ms > 0 && lock_ms < statement_ms &&
+                             casualties_of(run, FailureKind::lock_timeout).tries == 0;
+  return {.connect_ms = round_up(std::max(kLeastMs, kBlindMargin * connect_ms(run))),
+          .statement_ms = statement_ms,
+          .lock_ms = lock_is_sound ? lock_ms : round_down(statement_ms / 2)};
+}
+
+// What the limit must be for the statement's longest call.
+double needed_ms(const Run& run, const Statement& statement) {
+  const double finished = kMargin * statement.latency_ms.max();
+  if (count_of(statement.errors, FailureKind::timeout) == 0) return finished;
+  const double limit = limit_ms_of(run, statement);
+  const PatientTry* patient = patient_try_of(run, statement);
+  if (patient && patient->longest_ms) {
+    return std::max(finished, kMargin * std::max(limit, *patient->longest_ms));
+  }
+  const std::optional<SizeLaw> law = size_law_of(run, statement);
+  const double projected = law ? kMargin * law->ms_for(largest_call(run, statement)) : 0;
+  return std::max(
+      {finished, projected, kBlindMargin * std::max(limit, patient ? patient->waited_ms : 0)});
+}
+
+// The statement that needs the longest limit, among those that timed out if any did.
+const Statement* deciding_statement(const Run& run) {
+  const auto rank = [&](const Statement& statement) {
+    return std::pair(count_of(statement.errors, FailureKind::timeout) > 0,
+                     needed_ms(run, statement));
+  };
+  const auto found = std::ranges::max_element(run.statements, {}, rank);
+  return found == run.statements.end() || needed_ms(run, *found) <= 0 ? nullptr : &*found;
+}
+
+double advised_ms(const Run& run) {
+  double ms = kLeastMs;
+  for (const Statement& statement : run.statements) ms = std::max(ms, needed_ms(run, statement));
+  return round_up(ms);
+}
+
+// The statement that would be the first to outgrow the limit.
+void add_coverage(const Run& run, const Statement* deciding, double limit_ms, Finding& finding) {
+  const Statement* sized = deciding;
+  std::optional<SizeLaw> law = deciding ? size_law_of(run, *deciding) : std::nullopt;
+  if (!law && finding.severity == Severity::note) {
+    for (const Statement& statement : run.statements) {
+      const std::optional<SizeLaw> other = size_law_of(run, statement);
+      if (other && (!law || other->rows > law->rows)) {
+        law = other;
+        sized = &statement;
+      }
+    }
+  }
+  if (!law) return;
+  const double rows = law->rows_within(limit_ms);
+  finding.evidence.push_back(
+      fmt::format("{} took {} for {} rows, so {} covers a job of about {} rows in one call.",
+                  cited(sized->sql), format_ms(law->ms), format_number(law->rows),
+                  format_ms(limit_ms), format_number(round_down(rows))));
+  finding.caveats.emplace_back(
+      "That size is projected from smaller calls. Past it, only batching will do.");
+  Curve curve{.x_label = "rows in one call", .y_label = "longest call (ms)"};
+  const PatientTry* patient = patient_try_of(run, *sized);
+  for (const SizePoint& point :
+       patient && !patient->by_size.empty() ? patient->by_size : sized->by_size) {
+    curve.points.push_back({point.rows, point.ms});
+  }
+  std::ranges::sort(curve.points, {}, &Curve::Point::x);
+  if (curve.points.size() > 1) finding.curve = std::move(curve);
+}
+
+void add_limits(const Run& run, double statement_ms, Finding& finding) {
+  const Timeouts advised = timeouts_with(run, statement_ms);
+  const auto now = [](std::optional<double> ms) {
+    return ms.value_or(0) > 0 ? format_ms(*ms) : "not set";
+  };
+  const Client& client = run.client;
+  finding.grids.push_back(
+      {.title = "Three limits, kept apart",
+       .columns = {"Timeout", "Now", "Advised", "It ends"},
+       .rows = {{"Connect", now(client.connect_timeout_ms), format_ms(advised.connect_ms),
+                 "a wait for a server that is down or full"},
+                {"Statement", now(client.statement_timeout_ms), format_ms(advised.statement_ms),
+                 "work that runs away, and undoes it"},
+                {"Lock", now(client.lock_timeout_ms), format_ms(advised.lock_ms),
+                 "a wait behind another transaction"}}});
+  finding.snippets = timeout_snippets(advised);
+  finding.caveats.emplace_back(
+      "Set the lock timeout only if the scheduler retries after one: to some it is fatal.");
+  const double statement_now = client.statement_timeout_ms.value_or(0);
+  if (statement_now > 0 && client.lock_timeout_ms.value_or(0) >= statement_now) {
+    finding.evidence.emplace_back(
+        "The lock timeout is not below the statement timeout, so it can never fire.");
+  }
+}
+
+std::string patient_sentence(const Run& run, const Statement& statement) {
+  const PatientTry* patient = patient_try_of(run, statement);
+  if (!patient) return "It was not measured without its limit, so the value is a guess.";
+  if (patient->longest_ms) {
+    return fmt::format("Allowed to finish, it took {}.", format_ms(*patient->longest_ms));
+  }
+  return fmt::format("Without a limit it had still not finished after {}, so the value is a guess.",
+                     format_ms(patient->waited_ms));
+}
+
+Proposal raise_statement_limit(const Run& run, const Casualties& casualties) {
+  const double ms = advised_ms(run);
+  Proposal proposal{
+      .finding = {.actor = Actor::configuration,
+                  .subject = "statement timeout",
+                  .question = kQuestion,
+                  .summary = fmt::format(
+                      "{} outlasts the statement timeout, which throws its work away each time{}.",
+                      joined(casualties.operations),
+                      ms > kBearableMs ? "; it needs so long that only batching will do" : ""),
+                  .evidence = {fmt::format("{} timed out, wasting {}.",
+                                           format_count(casualties.tries, "try", "tries"),
+                                           format_ms(casualties.wasted_ms))},
+                  .caveats = {"A longer limit lets the work finish but makes it no faster: its "
+                              "locks are held, and whatever queues behind it waits."}},
+      .options = {{.action = fmt::format("Set the statement timeout to {}.", format_ms(ms)),
+                   .change = {SetTimeout{SetTimeout::Kind::statement, ms}}}},
+      .summary_if_refuted = fmt::format("A statement timeout of {} does not get {} through: only "
+                                        "batching, or a cheaper statement, will do.",
+                                        format_ms(ms), joined(casualties.operations))};
+  weigh_failures(run, casualties, proposal);
+  Finding& finding = proposal.finding;
+  const Statement* deciding = deciding_statement(run);
+  if (deciding && count_of(deciding->errors, FailureKind::timeout) > 0) {
+    finding.evidence.push_back(fmt::format("{} was cut off at {}. {}", cited(deciding->sql),
+                                           format_ms(limit_ms_of(run, *deciding)),
+                                           patient_sentence(run, *deciding)));
+    if (waits_for_others(run, *deciding)) {
+      finding.evidence.emplace_back("It spent that time waiting for another statement's locks.");
+    }
+  }
+  add_coverage(run, deciding, ms, finding);
+  add_limits(run, ms, finding);
+  return proposal;
+}
+
+Finding statement_limit_answer(const Run& run) {
+  Finding finding{
+      .actor = Actor::configuration, .subject = "statement timeout", .question = kQuestion};
+  const Statement* slowest = deciding_statement(run);
+  if (!slowest) {
+    finding.summary = "No statement finished, so there is no time to base a timeout on.";
+    return finding;
+  }
+  const double now = run.client.statement_timeout_ms.value_or(0);
+  const bool is_enough = now >= needed_ms(run, *slowest);
+  const double ms = is_enough ? now : advised_ms(run);
+  const std::string longest = format_ms(slowest->latency_ms.max());
+  if (is_enough) {
+    finding.summary = fmt::format("Keep the statement timeout of {}: the slowest call took {}.",
+                                  format_ms(now), longest);
+  } else if (now > 0) {
+    finding.summary = fmt::format(
+        "Nothing timed out, but the slowest call took {} of the {} allowed; {} would be safe.",
+        longest, format_ms(now), format_ms(ms));
+  } else {
+    finding.summary =
+        fmt::format("A statement timeout of {} is safe for this load, whose slowest call took {}.",
+                    format_ms(ms), longest);
+  }
+  finding.evidence = {fmt::format("The slowest call was of {}.", cited(slowest->sql))};
+  finding.caveats = {"Migrations, dumps and maintenance need a longer limit of their own."};
+  add_coverage(run, slowest, ms, finding);
+  add_limits(run, ms, finding);
+  return finding;
+}
+
+Proposal raise_wait_limit(const Run& run, const Casualties& casualties, SetTimeout change) {
+  const bool is_lock = change.kind == SetTimeout::Kind::lock;
+  const std::string_view name = is_lock ? "lock timeout" : "connect timeout";
+  Proposal proposal{
+      .finding = {.actor = Actor::configuration,
+                  .subject = std::string(name),
+                  .question = kQuestion,
+                  .summary = fmt::format("{} of {} gave up at the {}.",
+                                         format_count(casualties.tries, "try", "tries"),
+                                         joined(casualties.operations), name),
+                  .caveats = {is_lock ? "Waiting longer ends the errors, not the contention."
+                                      : "A pool that stays connected would not meet this limit."}},
+      .options = {{.action = fmt::format("Set the {} to {}.", name, format_ms(change.ms)),
+                   .change = {change}}}};
+  weigh_failures(run, casualties, proposal);
+  return proposal;
+}
+
+}  // namespace
+
+Advice timeout(const Run& run) {
+  Advice advice;
+  if (const Casualties cut = casualties_of(run, FailureKind::timeout); cut.tries > 0) {
+    advice.proposals.push_back(raise_statement_limit(run, cut));
+  } else {
+    advice = only(statement_limit_answer(run));
+  }
+  const Timeouts advised = timeouts_with(run, advised_ms(run));
+  const auto consider = [&](FailureKind failure, std::optional<double> now, SetTimeout change) {
+    const Casualties casualties = casualties_of(run, failure);
+    // Where the limit is already as long as we would advise, it is not the fault.
+    if (casualties.tries > 0 && now.value_or(0) < change.ms) {
+      advice.proposals.push_back(raise_wait_limit(run, casualties, change));
+    }
+  };
+  consider(FailureKind::lock_timeout, run.client.lock_timeout_ms,
+           {SetTimeout::Kind::lock, advised.lock_ms});
+  consider(FailureKind::connect_timeout, run.client.connect_timeout_ms,
+           {SetTimeout::Kind::connect, advised.connect_ms});
+  return advice;
+}
+
+}  // namespace headroom::advisors
