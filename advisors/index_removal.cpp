@@ -1,0 +1,72 @@
+#include "advisors/index_removal.h"
+
+#include <fmt/core.h>
+
+#include "advisors/index_facts.h"
+#include "model/limits.h"
+#include "model/units.h"
+
+namespace headroom::advisors::indexes {
+namespace {
+
+// What lies between ON and USING: the table or, for an index on one partition, that partition.
+std::string_view owner_in(std::string_view definition) {
+  const std::size_t on = std::min(definition.find(" ON "), definition.size());
+  return definition.substr(on, definition.find(" USING ", on) - on);
+}
+
+// The method, keys, operator classes, options and predicate.
+std::string_view body_of(std::string_view definition) {
+  return definition.substr(std::min(definition.find(" USING "), definition.size()));
+}
+
+}  // namespace
+
+Proposal removal_of(const std::vector<const Index*>& indexes, const Table& table, const Run& run) {
+  const double entries = index_writes(table) * static_cast<double>(indexes.size());
+  Proposal proposal{.aim = aim_at(writers_of(run, table.name, {Write::insert, Write::update})),
+                    .options = {{fmt::format("Drop {}.", names_of(indexes)), drop_all(indexes)}},
+                    .stake = share_of_load(run, entries * kDescentBuffers)};
+  Finding& finding = proposal.finding;
+  finding.subject = names_of(indexes);
+  finding.action = proposal.options.front().action;
+  if (proposal.stake >= limits::kWarningShare) finding.severity = Severity::warning;
+  for (const Index* index : indexes) {
+    finding.evidence.push_back(fmt::format(
+        "{} takes {} and had {}.", index->name.label(), format_bytes(index->after.bytes),
+        format_count(static_cast<std::uint64_t>(index->scans), "scan")));
+  }
+  finding.evidence.push_back(write_cost(table));
+  return proposal;
+}
+
+std::vector<Relation> dropped_by(const Advice& advice) {
+  std::vector<Relation> names;
+  for (const Proposal& proposal : advice.proposals) {
+    if (proposal.options.empty()) continue;
+    for (const Step& step : proposal.options.front().change) {
+      if (const auto* drop = std::get_if<DropIndex>(&step)) names.push_back(drop->index);
+    }
+  }
+  return names;
+}
+
+bool makes_needless(const Index& other, const Index& index, const Table& table) {
+  if (!other.valid || other.name == index.name || other.table != index.table) return false;
+  const std::string_view owner = owner_in(other.definition);
+  const bool spans_it = table.partitions.empty() || owner.starts_with(" ON ONLY ") ||
+                        owner == owner_in(index.definition);
+  if (!spans_it || (index.unique && !other.unique)) return false;
+  if (!body_of(index.definition).empty() &&
+      body_of(index.definition) == body_of(other.definition)) {
+    return true;
+  }
+  const std::vector<std::string> stored =
+      columns_of({.keys = other.keys, .included = other.included});
+  const auto is_stored = [&](const std::string& column) { return contains(stored, column); };
+  return !index.unique && index.method == "btree" && other.method == "btree" && index.plain_keys &&
+         other.plain_keys && !index.keys.empty() && index.predicate == other.predicate &&
+         is_prefix(index.keys, other.keys) && std::ranges::all_of(index.included, is_stored);
+}
+
+}  // namespace headroom::advisors::indexes

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "model/proposal.h"
+
+// Shared by the rules that drop indexes.
+namespace headroom::advisors::indexes {
+
+// Drops the indexes in one change, since each alone may save too little to measure. It is aimed at
+// the table's writers, and has a stake of 0 where there were none. The caller words the finding.
+Proposal removal_of(const std::vector<const Index*>& indexes, const Table& table, const Run& run);
+
+// The indexes that the mildest options of the advice drop.
+std::vector<Relation> dropped_by(const Advice& advice);
+
+// `other` is valid, and does all that `index` does. Neither need be optional.
+bool makes_needless(const Index& other, const Index& index, const Table& table);
+
+}  // namespace headroom::advisors::indexes

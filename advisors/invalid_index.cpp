@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include "advisors/index_facts.h"
+#include "advisors/index_needs.h"
+#include "advisors/index_removal.h"
+#include "advisors/rules.h"
+#include "model/limits.h"
+#include "model/units.h"
+
+namespace headroom::advisors {
+namespace {
+
+using namespace indexes;
+
+Proposal rebuilding(const Index& index, std::string summary) {
+  Proposal proposal{
+      .options = {{fmt::format("Rebuild {}.", index.name.label()), {RebuildIndex{index.name}}}}};
+  proposal.finding = {.severity = Severity::warning,
+                      .summary = std::move(summary),
+                      .action = proposal.options.front().action,
+                      .caveats = {"The rebuild fails again if what stopped the first build is "
+                                  "still there, such as duplicate keys or a timeout."}};
+  return proposal;
+}
+
+// Empty where no costly statement could use the index.
+std::optional<Proposal> rebuilding_for_readers(const Index& index, const Run& run) {
+  std::vector<const Statement*> readers;
+  double waste = 0;
+  for (const Statement& statement : run.statements) {
+    for (const Need& need : needs_of(statement, run)) {
+      if (!would_meet(layout_of(index), need) || contains(readers, &statement)) continue;
+      readers.push_back(&statement);
+      waste += need.waste * static_cast<double>(statement.calls);
+    }
+  }
+  if (readers.empty()) return std::nullopt;
+  Proposal proposal = rebuilding(
+      index, fmt::format("{} would serve {}, but it is invalid, so no statement can use it.",
+                         index.name.label(), label_of(*readers.front())));
+  proposal.aim = aim_at(readers);
+  proposal.stake = share_of_load(run, waste);
+  proposal.finding.evidence = {fmt::format("Finding rows without it took {} of the load's buffers.",
+                                           format_share(proposal.stake))};
+  if (never_finished(*readers.front())) {
+    proposal.aim.metric = Metric::failures;
+    proposal.stake = 1;
+    proposal.finding.evidence = {label_of(*readers.front()) + " timed out on every try."};
+  }
+  if (proposal.stake < limits::kWarningShare && is_optional(index)) {
+    proposal.finding.severity = Severity::note;
+  }
+  return proposal;
+}
+
+Proposal dropping(const Index& index, const Table& table, const Run& run, std::string_view why) {
+  Proposal proposal = removal_of({&index}, table, run);
+  proposal.finding.summary = fmt::format("{} is invalid, and {}.", index.name.label(), why);
+  proposal.finding.caveats = {
+      "An index is also invalid while CREATE INDEX CONCURRENTLY is still "
+      "building it: check pg_stat_progress_create_index first."};
+  // A build that failed early leaves an empty index, which writers skip. It should go all the same.
+  if (index.after.bytes <= 0 || proposal.stake < limits::kWarningShare) {
+    proposal.stake = 0;
+    proposal.finding.severity = Severity::note;
+  }
+  return proposal;
+}
+
+Proposal proposal_for(const Index& index, const Table& table, const Run& run) {
+  const std::string name = index.name.label();
+  if (index.definition.find(" ON ONLY ") != std::string::npos) {
+    return {.finding = {.summary = fmt::format("{} is invalid, because some partition of {} has no "
+                                               "index attached to it.",
+                                               name, table.name.label()),
+                        .action = "Build the index on each partition that lacks it, and attach it "
+                                  "with ALTER INDEX ... ATTACH PARTITION."}};
+  }
+  const auto twin = std::ranges::find_if(
+      run.catalog.indexes, [&](const Index& other) { return makes_needless(other, index, table); });
+  if (!index.required && twin != run.catalog.indexes.end()) {
+    return dropping(index, table, run, twin->name.label() + " does its work");
+  }
+  std::optional<Proposal> for_readers = rebuilding_for_readers(index, run);
+  if (for_readers && (is_optional(index) || for_readers->stake >= limits::kWarningShare)) {
+    return *for_readers;
+  }
+  if (!is_optional(index)) {
+    return rebuilding(index, name + " is invalid, so the uniqueness it stands for is not assured.");
+  }
+  Index repaired = index;
+  repaired.valid = true;
+  if (guards_foreign_key(repaired, run.catalog)) {
+    Proposal proposal = rebuilding(index, name + " is invalid, and a foreign key relies on it.");
+    proposal.finding.severity = Severity::note;
+    return proposal;
+  }
+  return dropping(index, table, run, "no statement of this load misses it");
+}
+
+}  // namespace
+
+Advice invalid_index(const Run& run) {
+  Advice advice;
+  for (const Index& index : run.catalog.indexes) {
+    const Table* table = run.catalog.find_table(index.table);
+    if (index.valid || !table) continue;
+    Proposal proposal = proposal_for(index, *table, run);
+    proposal.finding.subject = index.name.label();
+    proposal.finding.evidence.push_back(
+        fmt::format("The catalog marks {} as invalid, as a build that did not finish does.",
+                    index.name.label()));
+    advice.proposals.push_back(std::move(proposal));
+  }
+  return advice;
+}
+
+}  // namespace headroom::advisors

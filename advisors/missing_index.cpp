@@ -1,0 +1,285 @@
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "advisors/index_candidates.h"
+#include "advisors/index_facts.h"
+#include "advisors/rules.h"
+#include "model/limits.h"
+#include "model/text.h"
+#include "model/units.h"
+
+namespace headroom::advisors {
+namespace {
+
+using namespace indexes;
+
+constexpr std::size_t kMostOptions = 4;
+constexpr double kLeastStake = 0.01;
+
+// Indexes that are created together.
+using Cure = std::vector<CreateIndex>;
+
+struct Suspect {
+  Need need;
+  std::vector<CreateIndex> candidates;
+  double stake = 0;
+  bool settled = false;  // an earlier proposal stands for it
+};
+
+double stake_of(const Need& need, const Run& run) {
+  const Statement& statement = *need.statement;
+  if (never_finished(statement)) return 1;
+  return share_of_load(run, need.waste * static_cast<double>(statement.calls));
+}
+
+// Foreign keys and invalid indexes have rules of their own.
+bool belongs_to_another_rule(const Need& need, const Catalog& catalog) {
+  const auto is_enforced = [&](const ForeignKey& key) {
+    return enforces(*need.statement, key, catalog);
+  };
+  const auto can_be_repaired = [&](const Index& index) {
+    return !index.valid && !index.unique && would_meet(layout_of(index), need);
+  };
+  return std::ranges::any_of(catalog.foreign_keys, is_enforced) ||
+         (need.table->partitions.empty() && std::ranges::any_of(catalog.indexes, can_be_repaired));
+}
+
+std::vector<Suspect> suspects_in(const Run& run) {
+  std::vector<Suspect> suspects;
+  for (const Statement& statement : run.statements) {
+    for (const Need& need : needs_of(statement, run)) {
+      if (belongs_to_another_rule(need, run.catalog)) continue;
+      Suspect suspect{need, candidates_for(need, run), stake_of(need, run)};
+      if (!suspect.candidates.empty()) suspects.push_back(std::move(suspect));
+    }
+  }
+  std::ranges::stable_sort(suspects, std::greater{}, &Suspect::stake);
+  return suspects;
+}
+
+// One index for several statements costs writers less than one for each, so it goes first.
+std::vector<CreateIndex> ranked_candidates(const Suspect& suspect,
+                                           const std::vector<Suspect>& all) {
+  const auto others_helped = [&](const CreateIndex& index) {
+    double stake = 0;
+    for (const Suspect& other : all) {
+      if (&other != &suspect && !other.settled && would_meet(index, other.need)) {
+        stake += other.stake;
+      }
+    }
+    return stake;
+  };
+  std::vector<CreateIndex> ranked = suspect.candidates;
+  CreateIndex best = ranked.front();
+  for (const Suspect& other : all) {
+    for (const CreateIndex& index : other.candidates) {
+      const bool helps_more = others_helped(index) > others_helped(best) + kLeastStake;
+      if (would_meet(index, suspect.need) && helps_more) best = index;
+    }
+  }
+  std::erase(ranked, best);
+  ranked.insert(ranked.begin(), best);
+  return ranked;
+}
+
+// The branches of an OR each need their own index.
+bool needs_every_candidate(const Need& need) {
+  return need.lookups.size() > 1 && std::ranges::all_of(need.access->filters, [](const Filter& f) {
+           return f.comparison == Comparison::other;
+         });
+}
+
+// Each table of a join alone, and then all together: some plans pay only with both sides indexed.
+std::vector<Cure> cures_for(const std::vector<Suspect*>& group, const std::vector<Suspect>& all) {
+  const std::vector<CreateIndex> first = ranked_candidates(*group.front(), all);
+  std::vector<Cure> others;
+  Cure together{first.front()};
+  for (std::size_t i = 1; i < group.size(); ++i) {
+    const CreateIndex best = ranked_candidates(*group[i], all).front();
+    if (would_meet(first.front(), group[i]->need)) continue;
+    if (others.empty()) others.push_back({best});
+    add_once(together, best);
+  }
+  if (needs_every_candidate(group.front()->need)) {
+    for (const CreateIndex& index : first) {
+      if (index.keys.size() == 1 && index.included.empty()) add_once(together, index);
+    }
+  }
+  if (together.size() > 1) others.push_back(together);
+
+  std::vector<Cure> cures;
+  for (const CreateIndex& index : first) {
+    if (cures.size() + others.size() < kMostOptions) cures.push_back({index});
+  }
+  add_all(cures, others);
+  return cures;
+}
+
+// An old index may be dropped by one proposal only, and goes in `claimed`.
+Option option_for(const Cure& cure, const Catalog& catalog, const std::vector<Relation>& taken,
+                  std::vector<Relation>& claimed) {
+  Option option;
+  std::vector<std::string> layouts;
+  std::vector<const Index*> replaced;
+  for (const CreateIndex& index : cure) {
+    option.change.emplace_back(index);
+    layouts.push_back(describe(index));
+    add_all(replaced, superseded_by(index, catalog));
+  }
+  std::erase_if(replaced, [&](const Index* index) { return contains(taken, index->name); });
+  for (const Index* index : replaced) claimed.push_back(index->name);
+  add_all(option.change, drop_all(replaced));
+  const std::string indexes = "an index on " + joined(layouts, ", and one on ");
+  option.action = replaced.empty()
+                      ? fmt::format("Create {}.", indexes)
+                      : fmt::format("Replace {} with {}.", names_of(replaced), indexes);
+  return option;
+}
+
+std::string summary_of(const Need& need) {
+  const Statement& statement = *need.statement;
+  const std::string table = need.table->name.label();
+  if (never_finished(statement)) {
+    return fmt::format("{} times out on every try, and no index on {} fits it.",
+                       label_of(statement), table);
+  }
+  const bool sorted = !need.lookups.empty() && need.lookups.front().sorted;
+  const std::string_view fit = sorted ? "fits its filter and order" : "fits its filter";
+  return fmt::format("{} reads {} buffers for each call, because no index on {} {}.",
+                     label_of(statement),
+                     format_number(std::round(ratio(statement.work.buffers, statement.calls))),
+                     table, need.lookups.empty() ? "holds all the columns that it reads" : fit);
+}
+
+void add_evidence(const Need& need, const Run& run, std::vector<std::string>& evidence) {
+  const Statement& statement = *need.statement;
+  add_once(evidence,
+           never_finished(statement)
+               ? fmt::format("{} timed out {} and never finished.", label_of(statement),
+                             format_count(count_of(statement.errors, FailureKind::timeout), "time"))
+               : fmt::format("{} ran {}, for {} of the load's buffers; buffers for each call: {}; "
+                             "rows: {}.",
+                             label_of(statement), format_count(statement.calls, "time"),
+                             format_share(run.share_of_work(statement)),
+                             format_number(ratio(statement.work.buffers, statement.calls)),
+                             format_number(ratio(statement.work.rows, statement.calls))));
+  if (!need.reading) return;
+  const Reading& reading = *need.reading;
+  const bool by_index = !reading.whole && !reading.indexes.empty();
+  add_once(evidence, fmt::format("In one call of {}, {} read {} of the {} rows of {}, and "
+                                 "filtered out {}.",
+                                 label_of(statement),
+                                 by_index ? "a scan of " + joined(reading.indexes) : "a scan",
+                                 format_number(reading.rows_kept + reading.rows_removed),
+                                 format_number(rows_of(*need.table)), need.table->name.label(),
+                                 format_number(reading.rows_removed)));
+}
+
+std::vector<std::string> caveats_of(const std::vector<Cure>& cures, const Run& run) {
+  std::vector<std::string> caveats;
+  for (const Cure& cure : cures) {
+    for (const CreateIndex& index : cure) {
+      const Table& table = *run.catalog.find_table(index.table);
+      add_once(caveats, write_cost(table));
+      for (const std::string& column : heap_only_columns(table, run)) {
+        if (!contains(columns_of(index), column)) continue;
+        add_once(caveats, fmt::format("Updates of {}.{} can be heap-only today. They cannot once "
+                                      "an index names that column.",
+                                      table.name.label(), column));
+      }
+      if (index.predicate.empty()) continue;
+      add_once(caveats, std::string("A partial index serves only statements that spell out its "
+                                    "condition, not those that pass the value as a parameter."));
+    }
+  }
+  return caveats;
+}
+
+class Proposer {
+ public:
+  explicit Proposer(const Run& run) : run_(run), suspects_(suspects_in(run)) {}
+
+  std::vector<Proposal> all() {
+    std::vector<Proposal> proposals;
+    for (Suspect& suspect : suspects_) {
+      if (suspect.settled) continue;
+      Proposal proposal = propose(suspect);
+      if (proposal.stake >= kLeastStake) proposals.push_back(std::move(proposal));
+    }
+    return proposals;
+  }
+
+ private:
+  Proposal propose(const Suspect& worst) {
+    std::vector<Suspect*> group;
+    for (Suspect& suspect : suspects_) {
+      if (!suspect.settled && suspect.need.statement == worst.need.statement) {
+        group.push_back(&suspect);
+      }
+    }
+    const std::vector<Cure> cures = cures_for(group, suspects_);
+    const CreateIndex& likeliest = cures.front().front();
+    for (Suspect& suspect : suspects_) {
+      if (!suspect.settled && would_meet(likeliest, suspect.need)) add_once(group, &suspect);
+    }
+
+    Proposal proposal = accusing(group);
+    std::vector<Relation> claimed;
+    for (const Cure& cure : cures) {
+      proposal.options.push_back(option_for(cure, run_.catalog, replaced_, claimed));
+    }
+    add_all(replaced_, claimed);
+    proposal.finding.subject = describe(likeliest);
+    proposal.finding.action = proposal.options.front().action;
+    proposal.finding.caveats = caveats_of(cures, run_);
+    return proposal;
+  }
+
+  Proposal accusing(const std::vector<Suspect*>& group) {
+    const Need& worst = group.front()->need;
+    Proposal proposal;
+    std::vector<const Statement*> statements;
+    std::vector<std::pair<const Statement*, const Table*>> counted;
+    for (Suspect* suspect : group) {
+      const Need& need = suspect->need;
+      // Two mentions of one table in a statement share one measurement.
+      if (!contains(counted, {need.statement, need.table})) proposal.stake += suspect->stake;
+      counted.emplace_back(need.statement, need.table);
+      add_once(statements, need.statement);
+      add_evidence(need, run_, proposal.finding.evidence);
+      suspect->settled = true;
+    }
+    proposal.stake = std::min(proposal.stake, 1.0);
+    proposal.aim = aim_at(statements);
+    proposal.finding.summary = summary_of(worst);
+    if (proposal.stake >= limits::kWarningShare) proposal.finding.severity = Severity::warning;
+    if (never_finished(*worst.statement)) {
+      proposal.finding.severity = Severity::critical;
+      proposal.aim.metric = Metric::failures;
+    }
+    proposal.summary_if_refuted =
+        fmt::format("None of the indexes tried on {} is worth adding for {}.",
+                    worst.table->name.label(), label_of(*worst.statement));
+    return proposal;
+  }
+
+  const Run& run_;
+  std::vector<Suspect> suspects_;
+  std::vector<Relation> replaced_;
+};
+
+}  // namespace
+
+Advice missing_index(const Run& run) {
+  Advice advice{.proposals = Proposer(run).all()};
+  for (const Statement& statement : run.statements) {
+    if (statement.shape || statement.work.buffers <= 0) continue;
+    advice.not_checked.push_back(
+        {.reason = fmt::format("{} could not be parsed; it did {} of the load's work.",
+                               label_of(statement), format_share(run.share_of_work(statement)))});
+  }
+  return advice;
+}
+
+}  // namespace headroom::advisors

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include "advisors/index_candidates.h"
+#include "advisors/index_facts.h"
+#include "advisors/rules.h"
+#include "model/limits.h"
+#include "model/text.h"
+#include "model/units.h"
+
+namespace headroom::advisors {
+namespace {
+
+using namespace indexes;
+
+constexpr double kMostlyNull = 0.5;
+
+// The statements that delete from the table, directly or through cascades.
+std::vector<const Statement*> deleters_of(const Relation& table, const Run& run) {
+  std::vector<Relation> tables{table};
+  std::vector<const Statement*> statements;
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    add_all(statements, writers_of(run, tables[i], {Write::remove}));
+    for (const ForeignKey& key : run.catalog.foreign_keys) {
+      if (key.table == tables[i] && key.on_delete == "cascade") add_once(tables, key.parent);
+    }
+  }
+  return statements;
+}
+
+// What the run spent on finding the rows that refer to a parent.
+struct Searches {
+  double count = 0;
+  double buffers = 0;
+  bool measured = false;  // or else estimated from the parent's deletes
+  std::vector<const Statement*> causes;
+};
+
+Searches searches_for(const ForeignKey& key, const Table& child, const Table& parent,
+                      const Run& run) {
+  Searches searches{.causes = deleters_of(key.parent, run)};
+  for (const Statement& statement : run.statements) {
+    if (!enforces(statement, key, run.catalog)) continue;
+    searches.measured = true;
+    searches.count += static_cast<double>(statement.calls);
+    searches.buffers += statement.work.buffers;
+    add_once(searches.causes, &statement);
+  }
+  if (searches.measured) return searches;
+  searches.count = parent.activity.deletes;
+  double spent = 0;
+  for (const Statement* statement : searches.causes) spent += statement->work.buffers;
+  searches.buffers = searches.count * pages_of(child);
+  if (!searches.causes.empty()) searches.buffers = std::min(searches.buffers, spent);
+  return searches;
+}
+
+Option option_for(const ForeignKey& key, const Table& child, const Catalog& catalog) {
+  CreateIndex index{.table = key.table};
+  for (const std::string& name : key.columns) {
+    index.keys.push_back({name});
+    const Column* column = find_column(child, name);
+    if (column && column->null_share.value_or(0) >= kMostlyNull) {
+      index.predicate.push_back({name, Comparison::is_not_null});
+    }
+  }
+  const std::vector<const Index*> replaced = superseded_by(index, catalog);
+  Option option{fmt::format("Create an index on {}.", describe(index)), {index}};
+  if (!replaced.empty()) {
+    option.action =
+        fmt::format("Replace {} with an index on {}.", names_of(replaced), describe(index));
+    add_all(option.change, drop_all(replaced));
+  }
+  return option;
+}
+
+std::optional<Proposal> proposal_for(const ForeignKey& key, const Run& run) {
+  const Table* child = run.catalog.find_table(key.table);
+  const Table* parent = run.catalog.find_table(key.parent);
+  const auto supports_it = [&](const Index& index) { return supports(index, key, run.catalog); };
+  if (!child || !parent || is_tiny(*child)) return std::nullopt;
+  if (std::ranges::any_of(run.catalog.indexes, supports_it)) return std::nullopt;
+
+  const Searches searches = searches_for(key, *child, *parent, run);
+  const bool times_out = std::ranges::any_of(
+      searches.causes, [](const Statement* statement) { return never_finished(*statement); });
+  // An index that has the key's columns further back can still make the search cheap.
+  if (!times_out && searches.buffers <= searches.count * 4 * kDescentBuffers) return std::nullopt;
+
+  Proposal proposal{.aim = aim_at(searches.causes),
+                    .options = {option_for(key, *child, run.catalog)},
+                    .stake = times_out ? 1 : share_of_load(run, searches.buffers)};
+  Finding& finding = proposal.finding;
+  finding.subject = fmt::format("{} ({})", key.table.label(), joined(key.columns));
+  finding.summary = fmt::format(
+      "Each row deleted from {} makes the server search all of {}, because foreign key {} has no "
+      "index.",
+      key.parent.label(), key.table.label(), key.name);
+  finding.action = proposal.options.front().action;
+  finding.evidence = {fmt::format("{} has {} rows in {}.", key.table.label(),
+                                  format_number(rows_of(*child)),
+                                  format_bytes(child->after.bytes))};
+  if (searches.count > 0) {
+    finding.evidence.push_back(fmt::format(
+        "The run searched it for {} rows of {}, at {}{} buffers each: {} of the load's buffers.",
+        format_number(searches.count), key.parent.label(), searches.measured ? "" : "an estimated ",
+        format_number(searches.buffers / searches.count),
+        format_share(share_of_load(run, searches.buffers))));
+  }
+  finding.caveats = {write_cost(*child)};
+  if (proposal.stake >= limits::kWarningShare) finding.severity = Severity::warning;
+  if (times_out) {
+    finding.severity = Severity::critical;
+    finding.evidence.emplace_back("A statement that deletes such rows timed out on every try.");
+    proposal.aim.metric = Metric::failures;
+  }
+  proposal.summary_if_refuted =
+      fmt::format("Foreign key {} has no index, and one did not pay under this load.", key.name);
+  return proposal;
+}
+
+}  // namespace
+
+Advice unindexed_foreign_key(const Run& run) {
+  Advice advice;
+  std::vector<std::string> subjects;
+  for (const ForeignKey& key : run.catalog.foreign_keys) {
+    std::optional<Proposal> proposal = proposal_for(key, run);
+    if (!proposal || contains(subjects, proposal->finding.subject)) continue;
+    subjects.push_back(proposal->finding.subject);
+    advice.proposals.push_back(std::move(*proposal));
+  }
+  return advice;
+}
+
+}  // namespace headroom::advisors

@@ -1,0 +1,75 @@
+#include <fmt/core.h>
+
+#include "advisors/index_facts.h"
+#include "advisors/index_lookup.h"
+#include "advisors/index_removal.h"
+#include "advisors/rules.h"
+
+namespace headroom::advisors {
+namespace {
+
+using namespace indexes;
+
+// Fewer writes than this show neither the index's cost nor that the table was exercised.
+constexpr double kLeastWrites = 50;
+
+// A statement of the load that never finished a call has had no chance to use the index.
+bool is_awaited(const Index& index, const Run& run) {
+  const auto could_use = [&](const Access& access) {
+    const auto leads = [&](const Key& key) { return has_key({index.keys.front()}, key); };
+    const auto tests = [&](const Filter& filter) { return contains(index.columns, filter.column); };
+    return access.table == index.table && !index.keys.empty() &&
+           (std::ranges::any_of(access.filters, tests) || std::ranges::any_of(access.order, leads));
+  };
+  return std::ranges::any_of(run.statements, [&](const Statement& statement) {
+    return statement.calls == 0 && statement.shape &&
+           std::ranges::any_of(statement.shape->accesses, could_use);
+  });
+}
+
+bool is_unused(const Index& index, const Run& run) {
+  return index.scans <= 0 && index.valid && is_optional(index) &&
+         !guards_foreign_key(index, run.catalog) && !is_awaited(index, run);
+}
+
+std::optional<Proposal> proposal_for(const Table& table, const Run& run,
+                                     const std::vector<Relation>& taken) {
+  if (is_tiny(table) || index_writes(table) < kLeastWrites) return std::nullopt;
+  std::vector<const Index*> unused;
+  std::vector<const Index*> all_needless;
+  for (const Index* index : run.catalog.indexes_on(table.name)) {
+    const bool is_taken = contains(taken, index->name);
+    if (!is_taken && is_unused(*index, run)) unused.push_back(index);
+    if (index->scans <= 0 && (is_taken || is_unused(*index, run))) all_needless.push_back(index);
+  }
+  if (unused.empty()) return std::nullopt;
+
+  Proposal proposal = removal_of(unused, table, run);
+  // What other rules would drop may, like these, be too little to verify by itself.
+  if (all_needless.size() > unused.size()) {
+    const Proposal wider = removal_of(all_needless, table, run);
+    proposal.options.push_back(wider.options.front());
+    proposal.stake = wider.stake;
+    proposal.finding.severity = wider.finding.severity;
+  }
+  proposal.finding.summary = fmt::format("Writes to {} keep up {}, which no statement read.",
+                                         table.name.label(), names_of(unused));
+  proposal.finding.caveats = {unseen_readers_caveat(run)};
+  proposal.summary_if_refuted = fmt::format(
+      "No statement read {}, but a drop saves little under this load.", names_of(unused));
+  return proposal;
+}
+
+}  // namespace
+
+Advice unused_index(const Run& run) {
+  Advice advice;
+  std::vector<Relation> taken = dropped_by(index_blocks_hot(run));
+  add_all(taken, dropped_by(redundant_index(run)));
+  for (const Table& table : run.catalog.tables) {
+    if (auto proposal = proposal_for(table, run, taken)) advice.proposals.push_back(*proposal);
+  }
+  return advice;
+}
+
+}  // namespace headroom::advisors
