@@ -168,7 +168,7 @@ Reach command_at(Tokens tokens) {
 
 // `name` is followed by a parenthesis.
 Reach function_call(const Token& before, const Token& name) {
-  if (before.is_any({"table", "into", "references", "extension", "copy"})) return std::nullopt;
+  if (before.is_any({"table", "into", "references", "function", "copy"})) return std::nullopt;
   const std::string lower = lower_case(unquoted(name));
   if (std::ranges::count(kFunctions, lower) == 0) return std::nullopt;
   return lower + "()";

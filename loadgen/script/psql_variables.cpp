@@ -69,9 +69,9 @@ std::vector<std::string> take_arguments(std::string_view& line, const Defines& v
   std::vector<std::string> arguments;
   bool inside_argument = false;
   while (!line.empty() && line[0] != '\\') {
-    if (is_space(line[0])) {
+    if (const std::size_t space = is_space(line[0]) ? 1 : odd_space_length(line)) {
       inside_argument = false;
-      line.remove_prefix(1);
+      line.remove_prefix(space);
       continue;
     }
     if (!inside_argument) arguments.emplace_back();

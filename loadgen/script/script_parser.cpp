@@ -127,6 +127,7 @@ class Parser {
       continues = line.ends_with('\\');
       command.append(line.substr(0, line.size() - (continues ? 1 : 0))).append(" ");
     }
+    command = with_plain_spaces(command);
     std::string_view arguments = command;
     const std::string name = lower_case(take_word(arguments));
     meta_command(name, arguments);

@@ -154,7 +154,7 @@ void SqlFile::run_meta_command(bool inside_statement) {
   const Place place = source.place();
   const std::string_view line = source.peek_line();
   std::string_view rest = line.substr(1);
-  const Token command{Token::Kind::word, rest.substr(0, rest.find_first_of(" \t\r\n\\"))};
+  const Token command{Token::Kind::word, rest.substr(0, rest.find_first_of(" \t\r\n\\\xC2"))};
   rest.remove_prefix(command.text.size());
 
   const bool beside_includer = command.is_any({"ir", "include_relative"});

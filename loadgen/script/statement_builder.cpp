@@ -10,11 +10,15 @@ void StatementBuilder::add(const Token& token, const Place& place) {
     const std::string_view start = token.text.substr(0, token.text.find('\n'));
     place.fail("this " + kind + " is never closed: " + shortened(start, 40));
   }
+  if (token.kind == Token::Kind::symbol && token.text[0] == '\x1B') {
+    place.fail("this line holds a terminal's colour codes. Remove them");
+  }
   if (text_.empty()) {
     if (token.is_blank() && !token.text.starts_with("/*+")) return;
     line_ = place.line;
   }
-  text_ += token.text;
+  const bool is_odd_space = token.kind == Token::Kind::space && !is_space(token.text[0]);
+  text_ += is_odd_space ? " " : token.text;
   if (token.is_blank()) return;
   length_ = text_.size();
   track_nesting(token, place.line);

@@ -12,7 +12,7 @@ namespace headroom::loadgen {
 // or a BEGIN ATOMIC body. Comments before and after the statement are dropped, but for hints.
 class StatementBuilder {
  public:
-  // Throws InputError for a token that is not closed.
+  // Throws InputError for a token that is not closed, or cannot be SQL.
   void add(const Token& token, const Place& place);
   bool ends_at(const Token& token) const {
     return parentheses_ == 0 && blocks_ == 0 && token.is(";");

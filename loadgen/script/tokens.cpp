@@ -15,9 +15,15 @@ constexpr bool is_name_letter(char letter) {
          static_cast<unsigned char>(letter) >= 0x80;
 }
 
-template <class Predicate>
-std::string_view leading(std::string_view text, Predicate belongs) {
-  return {text.begin(), std::ranges::find_if_not(text, belongs)};
+// The name letters that start `text`, and its dollar signs if `dollars`.
+std::string_view leading_word(std::string_view text, bool dollars) {
+  std::size_t end = 0;
+  for (; end < text.size(); ++end) {
+    if (!is_name_letter(text[end]) && !(dollars && text[end] == '$')) break;
+    if (static_cast<unsigned char>(text[end]) >= 0x80 && odd_space_length(text.substr(end)) > 0)
+      break;
+  }
+  return text.substr(0, end);
 }
 
 // The opening quote is at `open`.
@@ -65,18 +71,36 @@ bool Token::is(std::string_view spelling) const {
   return std::ranges::equal(text, spelling, {}, lowered);
 }
 
+std::size_t odd_space_length(std::string_view text) {
+  if (text.starts_with("\xC2\xA0")) return 2;
+  return text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+}
+
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::size_t space = odd_space_length(text);
+    plain += space > 0 ? ' ' : text[0];
+    text.remove_prefix(std::max<std::size_t>(space, 1));
+  }
+  return plain;
+}
+
 std::size_t name_length(std::string_view text) {
-  return text.empty() || is_digit(text[0]) ? 0 : leading(text, is_name_letter).size();
+  return text.empty() || is_digit(text[0]) ? 0 : leading_word(text, false).size();
 }
 
 Token first_token(std::string_view text, bool backslash_escapes) {
   if (text.empty()) return {Kind::end, text};
   const char first = text[0];
   const char second = text.size() > 1 ? text[1] : ' ';
-  if (is_space(first)) return {Kind::space, leading(text, is_space)};
+  if (is_space(first))
+    return {Kind::space, {text.begin(), std::ranges::find_if_not(text, is_space)}};
   if (lowered(first) == 'e' && second == '\'') return quoted(Kind::string, text, 1, true);
   if (is_name_letter(first)) {
-    return {Kind::word, leading(text, [](char one) { return is_name_letter(one) || one == '$'; })};
+    const std::size_t space = odd_space_length(text);
+    return space > 0 ? Token{Kind::space, text.substr(0, space)}
+                     : Token{Kind::word, leading_word(text, true)};
   }
   if (first == '\'') return quoted(Kind::string, text, 0, backslash_escapes);
   if (first == '"') return quoted(Kind::quoted_name, text, 0, false);

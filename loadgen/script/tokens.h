@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 
 namespace headroom::loadgen {
@@ -52,6 +53,11 @@ class Tokens {
 
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 constexpr bool is_space(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
+// The length of the no-break space (from a web page) or byte-order mark (from joining two files)
+// that starts `text`, or 0. Outside quotes they count as spaces.
+std::size_t odd_space_length(std::string_view text);
+std::string with_plain_spaces(std::string_view text);
 
 // The length of the variable name at the start of `text`: letters, digits and _, but no digit
 // first.
