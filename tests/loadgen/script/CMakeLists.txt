@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+
+headroom_tests(script headroom_script ZLIB::ZLIB)
