@@ -116,8 +116,9 @@ Columns::Columns(const Fields& names) : size_(names.size()) {
   const auto is_named = [&](Role role, std::string_view name) {
     return (*this)[role] && plain((*this)[role]->name) == name;
   };
-  named_by_sacct_ = (*this)[Role::job] &&
-                    lower_case((*this)[Role::job]->name).starts_with("jobid") &&
+  const auto& job = (*this)[Role::job];
+  named_by_sacct_ = job && plain(job->name).starts_with("jobid") &&
+                    job->name.find('_') == std::string::npos &&
                     (is_named(Role::submit, "submit") || is_named(Role::start, "start"));
 }
 

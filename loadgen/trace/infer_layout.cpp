@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -28,14 +29,16 @@ bool is_resource_list(std::string_view text) {
   return text.find('=') != std::string_view::npos && parse_processors(text);
 }
 
-// The columns that have a value, and only values of one kind.
+// The columns in which nine values in ten are of one kind.
 Positions columns_of(const Rows& rows, bool (*is_kind)(std::string_view)) {
   Positions positions;
   for (std::size_t at = 0; at < rows.front().size(); ++at) {
     const auto fits = [&](const Fields& row) { return is_kind(row[at]); };
-    const auto may_fit = [&](const Fields& row) { return is_missing(row[at]) || fits(row); };
-    if (std::ranges::all_of(rows, may_fit) && std::ranges::any_of(rows, fits))
+    const auto has_value = [&](const Fields& row) { return !is_missing(row[at]); };
+    const auto fitting = std::ranges::count_if(rows, fits);
+    if (fitting > 0 && fitting * 10 >= std::ranges::count_if(rows, has_value) * 9) {
       positions.push_back(at);
+    }
   }
   return positions;
 }
@@ -65,8 +68,8 @@ std::optional<std::size_t> job_column(const Rows& rows) {
     if (std::ranges::any_of(rows, is_telling)) return at;
   }
   if (ids.empty() || ids.front() != 0) return std::nullopt;
-  std::map<std::string_view, int> distinct;
-  for (const Fields& row : rows) ++distinct[row.front()];
+  std::set<std::string_view> distinct;
+  for (const Fields& row : rows) distinct.insert(row.front());
   return distinct.size() * 10 >= rows.size() * 9 ? std::optional<std::size_t>(0) : std::nullopt;
 }
 

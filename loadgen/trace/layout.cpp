@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -24,47 +25,56 @@ std::vector<std::size_t> starts_in_ruler(std::string_view line) {
   for (const std::string_view dashes : split(line, kBlanks)) {
     starts.push_back(dashes.data() - line.data());
   }
+  constexpr std::size_t kMostColumns = 200;  // sacct knows about 120
+  if (starts.size() > kMostColumns) starts.clear();
   return starts;
 }
 
-// The line that names the most roles, even if some are lacking.
+// Words in a title can pass for names. The rows below tell the two apart.
+enum class Fit { none, loose, exact };
+
+Fit fit_of(std::span<const Line> below, const Layout& layout) {
+  Fields fields;
+  Fit fit = below.empty() ? Fit::loose : Fit::none;
+  for (const Line& line : below) {
+    if (is_comment(line.text) && !line.text.starts_with(layout.separator)) continue;
+    layout.split(line.text, fields);
+    if (fields.size() == layout.columns.size()) return Fit::exact;
+    if (fields.size() > 1 && layout.separator != kBlanks) fit = Fit::loose;
+  }
+  return fit;
+}
+
+// A comment in words is no header, but "#id,submit" is, and so is ";id;submit".
+bool may_be_header(std::string_view line, char separator) {
+  if (line.size() > kMaxLineBytes) return false;
+  return !is_comment(line) || (line.starts_with('#') ? separator != kBlanks : separator == ';');
+}
+
+// The line that fits best and names the most roles, even if some are lacking.
 std::optional<Layout> best_header(const Input& input) {
   std::optional<Layout> best;
+  std::pair<Fit, std::size_t> best_score(Fit::loose, 1);
   const auto lines = first_lines(input);
   Fields names;
-  for (std::size_t at = 0; at < lines.size(); ++at) {
-    const Line& line = lines[at];
-    if (line.text.size() > kMaxLineBytes) break;
+  for (std::size_t passed = 0; const Line& line : lines) {
+    const auto rest = lines.subspan(++passed);
+    const auto below = rest.first(std::min(rest.size(), kMaxTitleLines));
     for (const char separator : kSeparators) {
-      // A comment in words is no header, but "#id,submit" is, and so is ";id;submit".
-      if (is_comment(line.text) && separator != ',' && !line.text.starts_with(separator)) continue;
+      if (!may_be_header(line.text, separator)) continue;
       Layout layout{.separator = separator, .first_line = line.number + 1};
-      if (separator == kBlanks && at + 1 < lines.size()) {
-        layout.starts = starts_in_ruler(lines[at + 1].text);
-      }
+      if (separator == kBlanks && !below.empty()) layout.starts = starts_in_ruler(below[0].text);
       layout.split(line.text, names);
       layout.columns = Columns(names);
-      if (layout.columns.roles() <= (best ? best->columns.roles() : 1)) continue;
+      if (layout.columns.roles() < 2) continue;
+      const std::pair score(fit_of(below, layout), layout.columns.roles());
+      if (score <= best_score) continue;
+      best_score = score;
       layout.header = line.text;
       best = std::move(layout);
     }
   }
   return best;
-}
-
-// Words in a title or a comment can pass for names. Rows of the same width show that they are.
-bool has_rows_to_match(const Input& input, const Layout& layout) {
-  Fields fields;
-  bool has_rows = false;
-  for (const Line& line : first_lines(input)) {
-    if (line.number < layout.first_line || is_comment(line.text)) continue;
-    has_rows = true;
-    layout.split(line.text, fields);
-    if (layout.separator == kBlanks ? fields.size() == layout.columns.size() : fields.size() > 1) {
-      return true;
-    }
-  }
-  return !has_rows || (layout.separator == ';' && layout.header.starts_with(';'));
 }
 
 struct Width {
@@ -145,8 +155,7 @@ bool Layout::split(std::string_view row, Fields& fields) const {
 
 std::optional<Layout> layout_from_header(const Input& input) {
   auto layout = best_header(input);
-  if (layout && layout->columns.lacking().empty() && has_rows_to_match(input, *layout))
-    return layout;
+  if (layout && layout->columns.lacking().empty()) return layout;
   return std::nullopt;
 }
 
@@ -175,7 +184,7 @@ Layout layout_from_names(const Input& input, const std::vector<std::string>& nam
 
 void refuse_incomplete_table(const Input& input) {
   const auto layout = best_header(input);
-  if (!layout || layout->columns.lacking().empty() || !has_rows_to_match(input, *layout)) return;
+  if (!layout || layout->columns.lacking().empty()) return;
   input.fail(layout->first_line - 1,
              fmt::format("the header has no column for {}. If it has another name, give all the "
                          "columns with --columns. {}",

@@ -56,6 +56,10 @@ class TableReader {
     }
     release();
     for (const std::string& note : layout_.notes) history_.note(note);
+    if (!rows_.unknown_state().empty()) {
+      history_.note("States such as " + shown(rows_.unknown_state()) +
+                    " are not known. The exit code gives those outcomes, where there is one.");
+    }
     if (!layout_.columns[Role::submit]) {
       history_.note("The file has no submit times, so start times stand in for them.");
     }

@@ -40,7 +40,7 @@ DateOrder date_order(const Input& input, const std::vector<Line>& dates) {
     if (month_first && !day_first) return DateOrder::month_first;
     if (!ambiguous && day_first != month_first) ambiguous = date;
   }
-  if (!ambiguous) return DateOrder::day_first;  // which then makes no difference
+  if (!ambiguous) return DateOrder::unknown;
   input.fail(ambiguous->number,
              fmt::format("the date {} could have the day or the month first; write dates as "
                          "YYYY-MM-DD",
@@ -151,8 +151,10 @@ void RowReader::read_job(const Fields& fields, const std::optional<JobId>& id, R
   if (!job.empty()) row.job = fmt::format("{} {}", job, lower_case(text(fields, Role::cluster)));
 }
 
-void RowReader::read_outcome(const Fields& fields, Row& row) const {
-  const auto state = parse_state(text(fields, Role::state));
+void RowReader::read_outcome(const Fields& fields, Row& row) {
+  const std::string_view word = text(fields, Role::state);
+  const auto state = parse_state(word);
+  if (!state && unknown_state_.empty() && !is_missing(word)) unknown_state_ = word;
   row.outcome = state ? state->outcome : outcome_of_exit_code(text(fields, Role::exit_code));
   row.finished = !state || state->finished;
 }
@@ -167,16 +169,21 @@ void RowReader::read_times(const Fields& fields, Row& row) const {
   if (!row.submit) flag_if_unreadable(arrival_, "unreadable submit time");
 
   if (const auto& column = columns_[Role::run_time]) {
-    const auto seconds = parse_run_time(fields[column->position], column->unit.value_or(1));
+    const std::string_view value = fields[column->position];
+    const auto seconds = parse_run_time(value, column->unit.value_or(1));
     if (seconds && *seconds >= 0) row.run_seconds = seconds;
-    if (row.run_seconds) return;
+    const bool may_mark_thousands = value.size() > 4 && value[value.size() - 4] == '.';
+    if (row.run_seconds && !may_mark_thousands) return;
   }
   const auto start = time(fields, Role::start);
   const auto end = time(fields, Role::end);
   if (start && end) {
-    row.run_seconds = *end - *start;
-    return;
+    // "7.164" is 7,164 seconds where the clock says so.
+    const double span = *end - *start;
+    if (!row.run_seconds || std::abs(*row.run_seconds * 1000 - span) < span / 100)
+      row.run_seconds = span;
   }
+  if (row.run_seconds) return;
   flag_if_unreadable(Role::run_time, "unreadable run time");
   flag_if_unreadable(Role::start, "unreadable start time");
   flag_if_unreadable(Role::end, "unreadable end time");

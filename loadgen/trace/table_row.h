@@ -20,6 +20,8 @@ class RowReader {
   std::optional<Row> read(const Fields& fields);
   // Whether the times and the state are where the columns say.
   bool lines_up(const Fields& fields) const;
+  // The first state that had no meaning, or empty.
+  const std::string& unknown_state() const { return unknown_state_; }
 
  private:
   std::string_view text(const Fields& fields, Role role) const;
@@ -27,13 +29,14 @@ class RowReader {
   bool is_step(const JobId& id) const;
   void read_job(const Fields& fields, const std::optional<JobId>& id, Row& row) const;
   void read_times(const Fields& fields, Row& row) const;
-  void read_outcome(const Fields& fields, Row& row) const;
+  void read_outcome(const Fields& fields, Row& row);
 
   const Columns& columns_;
   Role arrival_;
   DateOrder order_ = DateOrder::unknown;
   bool calendar_times_ = false;
   std::string previous_job_;
+  std::string unknown_state_;
 };
 
 }  // namespace headroom::loadgen::trace

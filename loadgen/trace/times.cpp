@@ -106,7 +106,8 @@ class DateReader {
     if (count_ != (month_ > 0 ? 2 : 3)) return std::nullopt;
     if (month_ > 0) return year_first_ ? date(first, month_, second) : date(second, month_, first);
     if (year_first_) return date(first, second, third);
-    if (dotted_ || order == DateOrder::day_first) return date(third, second, first);
+    if (dotted_ || first == second || order == DateOrder::day_first)
+      return date(third, second, first);
     if (order == DateOrder::month_first) return date(third, first, second);
     return std::nullopt;
   }

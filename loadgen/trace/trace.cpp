@@ -41,7 +41,7 @@ void refuse_other_files(const Input& input) {
 
 [[noreturn]] void refuse_unknown_format(Input& input) {
   const auto sample = input.sample();
-  // A line past the limit is the likelier cause, and reading it says so.
+  // Reading a line that is past the limit gives the better message.
   while (const auto line = input.next()) {
     if (line->number >= sample.back().number) break;
   }

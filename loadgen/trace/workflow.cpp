@@ -52,13 +52,13 @@ class WorkflowReader {
   Trace read() {
     parse();
     index_tasks();
+    link_tasks();
     for (const Task& run : executions_) {
       Task& task = tasks_[number_of(run.id, run)];
       task.run_time = run.run_time;
       task.processors = run.processors;
       task.offset = run.offset;
     }
-    link_tasks();
     return to_trace(in_order());
   }
 

@@ -1,0 +1,1 @@
+headroom_tests(proxy headroom_proxy)

@@ -1,0 +1,1 @@
+headroom_tests(trace headroom_trace Boost::iostreams)

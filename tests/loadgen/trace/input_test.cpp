@@ -1,0 +1,164 @@
+#include <random>
+
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/bzip2.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/lzma.hpp>
+#include <boost/iostreams/filter/zstd.hpp>
+#include <boost/iostreams/filtering_stream.hpp>
+
+#include "loadgen/trace/limits.h"
+#include "tests/loadgen/trace/read_text.h"
+
+namespace headroom::loadgen {
+namespace {
+
+namespace io = boost::iostreams;
+
+// Job n is submitted at second 10 n and runs for 2.5 s.
+std::string table(int jobs) {
+  std::string text = "job_id,submit_time,run_time,name\n";
+  for (int job = 1; job <= jobs; ++job) {
+    text += std::to_string(job) + "," + std::to_string(job * 10) + ",2.5,some name\n";
+  }
+  return text;
+}
+
+void expect_table(const std::string& text, int jobs) {
+  const Trace trace = read_text(text);
+  EXPECT_EQ(trace.summary.rows, jobs);
+  ASSERT_EQ(trace.jobs.size(), jobs);
+  EXPECT_EQ(trace.jobs.back().submit_seconds, (jobs - 1) * 10);
+  EXPECT_EQ(trace.jobs.back().run_seconds, 2.5);
+}
+
+template <class Compressor>
+std::string compressed(const std::string& text) {
+  std::string bytes;
+  io::filtering_ostream out;
+  out.push(Compressor());
+  out.push(io::back_inserter(bytes));
+  out << text;
+  out.reset();
+  return bytes;
+}
+
+const std::map<std::string, std::string (*)(const std::string&)> kCompressors{
+    {"gzip", compressed<io::gzip_compressor>},
+    {"bzip2", compressed<io::bzip2_compressor>},
+    {"xz", compressed<io::lzma_compressor>},
+    {"zstd", compressed<io::zstd_compressor>}};
+
+TEST(Input, ReadsEachCompressionInOneOrSeveralParts) {
+  const std::string text = table(4000);
+  for (const auto& [name, compress] : kCompressors) {
+    SCOPED_TRACE(name);
+    expect_table(compress(text), 4000);
+    expect_table(compress(text.substr(0, 777)) + compress(text.substr(777)), 4000);
+  }
+}
+
+TEST(Input, RefusesAnArchiveCutOffAnywhere) {
+  for (const auto& [name, compress] : kCompressors) {
+    const std::string whole = compress(table(8));
+    for (std::size_t size = 6; size < whole.size(); ++size) {
+      EXPECT_THAT(refusal(whole.substr(0, size)),
+                  HasSubstr("history:1: the " + name + " data is cut off"))
+          << size << " of " << whole.size();
+    }
+  }
+}
+
+TEST(Input, ReadsFilesAsPeopleSaveThem) {
+  const std::string text = table(3);
+  for (const std::string& saved :
+       {replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"), replaced(text, "\n", "\n \n"),
+        replaced(text, ",", "\t"), replaced(text, ",", " | "),
+        replaced(replaced(text, ",", ";"), ".", ","), "\xEF\xBB\xBF" + text,
+        "Jobs by user, start to end\n\n" + text, "sep=,\n" + text, "#" + text,
+        text.substr(0, text.size() - 1), text + ",,,\nTotal,,7.5,\n",
+        replaced(text, "submit_time", "Submit Time")}) {
+    SCOPED_TRACE(saved);
+    expect_table(saved, 3);
+  }
+}
+
+TEST(Input, ReadsUtf16InBothByteOrders) {
+  std::string little = "\xFF\xFE";
+  std::string big = "\xFE\xFF";
+  for (const char letter : table(3000)) {
+    little += {letter, '\0'};
+    big += {'\0', letter};
+  }
+  expect_table(little, 3000);
+  expect_table(big, 3000);
+  little.pop_back();
+  EXPECT_THAT(refusal(little), HasSubstr("history:3001: the UTF-16 text is cut off"));
+}
+
+TEST(Input, CountsLinesPastTheSample) {
+  const std::string padding = "# " + std::string(997, 'x') + "\r\n";
+  std::string text = table(3);
+  for (int line = 0; line < 3000; ++line) text += padding;
+  ASSERT_GT(text.size(), trace::kSampleBytes);
+  EXPECT_THAT(read_text(text + "4,soon,1,x\n").notes, testing::ElementsAre(HasSubstr("line 3005")));
+}
+
+TEST(Input, RefusesWhatIsPastALimit) {
+  EXPECT_THAT(refusal(table(2) + std::string(trace::kMaxLineBytes + 1, 'x')),
+              HasSubstr("history:4: the line is longer than the limit"));
+  EXPECT_THAT(refusal("{\"a\":\n" + std::string(100'000, '[')),
+              HasSubstr("history:2: the JSON is nested deeper than the limit"));
+  EXPECT_THAT(refusal("JobID|Submit|Elapsed\n7_[1-4000000000]|5|00:01\n"),
+              HasSubstr("history:2: the job has more than the limit"));
+}
+
+TEST(Input, NamesWhatIsNoHistory) {
+  EXPECT_THAT(refusal(""), HasSubstr("history:1: the file is empty"));
+  EXPECT_THAT(refusal("\n\nDear all,\n"), HasSubstr("history:3: 'Dear all,' is not a row"));
+  EXPECT_THAT(refusal("; Version: 2.2\n"), HasSubstr("comments but no jobs"));
+  EXPECT_THAT(refusal(table(0)), HasSubstr("no rows of jobs"));
+  EXPECT_THAT(refusal("PK\3\4 sheet"), HasSubstr("zip archive or a spreadsheet"));
+  EXPECT_THAT(refusal(std::string(100, '\1')), HasSubstr("not text"));
+  EXPECT_THROW(read_trace(testing::TempDir() + "no-such-history"), InputError);
+  EXPECT_THROW(read_trace(testing::TempDir()), InputError);
+}
+
+void expect_sound(const Trace& trace) {
+  ASSERT_FALSE(trace.jobs.empty());
+  EXPECT_EQ(trace.jobs.front().submit_seconds, 0);
+  EXPECT_TRUE(std::ranges::is_sorted(trace.jobs, {}, &TraceJob::submit_seconds));
+  EXPECT_LE(trace.jobs.size(), trace.summary.jobs);
+  for (const TraceJob& job : trace.jobs) {
+    EXPECT_TRUE(job.tasks >= 1 && job.processors >= 1 && job.run_seconds >= 0);
+  }
+}
+
+TEST(Input, DamagedFilesAreReadSoundlyOrRefused) {
+  const Names originals{
+      table(4),
+      "JobID|JobName|Submit|Elapsed|State\n7_[1-9:2]|a|2024-01-31T10:00:00|1-00:00:01|FAILED\n"
+      "8|b|2024-01-31T10:00:05|00:02|COMPLETED\n8.batch|b|2024-01-31T10:00:05|00:02|COMPLETED\n",
+      "1 0 5 60 4 -1 -1 4 99 -1 1 1 1 -1 -1 -1 -1 -1\n2 9 5 7 4 -1 -1 4 99 -1 0 1 1 -1 -1 -1 -1 "
+      "-1\n",
+      R"({"workflow":{"tasks":[{"name":"a","runtime":1},{"name":"b","parents":["a"]}]}})"};
+  constexpr std::string_view kMarks = "|,;:\"\n\r -+._[]{}#e90";
+  std::mt19937 random(1);
+  for (int round = 0; round < 1000; ++round) {
+    std::string text = originals[random() % originals.size()];
+    for (int edit = 0; edit < 3; ++edit) {
+      const std::size_t at = random() % text.size();
+      const std::size_t erased = random() % 3;
+      text.replace(at, erased, 1, kMarks[random() % kMarks.size()]);
+    }
+    SCOPED_TRACE(text);
+    try {
+      expect_sound(read_text(text));
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.what(), testing::ContainsRegex("history:[0-9]+: "));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace headroom::loadgen
