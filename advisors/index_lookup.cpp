@@ -198,19 +198,19 @@ bool implies(const Access& access, const std::vector<Filter>& predicate) {
 
 bool serves(const CreateIndex& index, const Lookup& lookup, const Access& access) {
   if (!implies(access, index.predicate)) return false;
-  const auto in_predicate = [&](const Filter& state) {
-    return std::ranges::count(index.predicate, state.column, &Filter::column) > 0;
-  };
-  std::vector<Key> skippable = fixed_keys(lookup);
+  std::vector<Key> must_lead = lookup.equal;
+  std::vector<Key> may_lead = fixed_keys(lookup);
   for (const Filter& state : lookup.states) {
-    if (!in_predicate(state) && !has_key(index.keys, key_of(state))) return false;
-    if (!lookup.sorted) skippable.push_back(key_of(state));
+    if (!lookup.sorted) may_lead.push_back(key_of(state));
+    if (implies({.filters = index.predicate}, {state})) continue;
+    if (!has_key(index.keys, key_of(state))) return false;
+    if (lookup.sorted && is_single_state(state)) must_lead.push_back(key_of(state));
   }
   const auto rest_from =
-      std::ranges::find_if(index.keys, [&](const Key& key) { return !has_key(skippable, key); });
+      std::ranges::find_if(index.keys, [&](const Key& key) { return !has_key(may_lead, key); });
   const std::vector<Key> leading(index.keys.begin(), rest_from);
   const std::vector<Key> rest(rest_from, index.keys.end());
-  if (!std::ranges::all_of(lookup.equal, [&](const Key& key) { return has_key(leading, key); })) {
+  if (!std::ranges::all_of(must_lead, [&](const Key& key) { return has_key(leading, key); })) {
     return false;
   }
   if (lookup.sorted) return is_prefix(lookup.tail, rest);

@@ -1,0 +1,1 @@
+headroom_tests(index_advisors headroom_advisors headroom_sql)

@@ -1,0 +1,54 @@
+#include "tests/advisors/indexes/store.h"
+
+namespace headroom::advisors {
+namespace {
+
+using testing::ElementsAre;
+
+class UnusedIndex : public IndexRule {
+ protected:
+  UnusedIndex() {
+    task().activity.inserts = 100;
+    add_statement("add", "INSERT INTO task DEFAULT VALUES", 20);
+  }
+};
+
+TEST_F(UnusedIndex, DropsATablesIdleIndexesTogether) {
+  add_index("a ON task (due)", 0);
+  add_index("b ON task (lane)", 0);
+  add_index("read ON task (rank)", 1);
+  const Advice advice = unused_index(run_);
+  ASSERT_THAT(options_of(advice), ElementsAre("-a; -b"));
+  EXPECT_THAT(advice.proposals[0].aim.operations, ElementsAre("add"));
+  EXPECT_DOUBLE_EQ(advice.proposals[0].stake, 0.3);
+}
+
+TEST_F(UnusedIndex, AlsoTriesThemWithTheRedundantOnes) {
+  add_index("a ON task (due)", 0);
+  add_index("twin ON task (id)", 0);
+  EXPECT_THAT(options_of(unused_index(run_)), ElementsAre("-a", "-a; -twin"));
+}
+
+TEST_F(UnusedIndex, KeepsWhatEnforcesOrSupportsAConstraint) {
+  run_.catalog.foreign_keys = {{"fk", task().name, {"job_id"}, job().name, {"id"}}};
+  add_index("by_job ON task (job_id)", 0);
+  add_index("one_each ON task (due)", 0).unique = true;
+  add_index("identity ON task (beat)", 0).required = true;
+  EXPECT_THAT(unused_index(run_), IsQuiet());
+}
+
+TEST_F(UnusedIndex, KeepsWhatAStatementHadNoChanceToUse) {
+  add_index("by_due ON task (due)", 0);
+  add_statement("reap", "DELETE FROM task WHERE due < now()", 0).calls = 0;
+  EXPECT_THAT(unused_index(run_), IsQuiet());
+}
+
+TEST_F(UnusedIndex, KeepsQuietOnTablesThatAreTinyOrNotWritten) {
+  add_index("by_owner ON job (owner)", 0);
+  add_index("by_due ON task (due)", 0);
+  task().after.bytes = 8192;
+  EXPECT_THAT(unused_index(run_), IsQuiet());
+}
+
+}  // namespace
+}  // namespace headroom::advisors

@@ -1,0 +1,1 @@
+headroom_tests(sql headroom_sql)
