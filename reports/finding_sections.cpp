@@ -78,6 +78,9 @@ Card card_of(const Finding& finding, const std::string& title, const std::string
   Card card{prefix + title,
             {badge_of(finding.status), badge_of(finding.severity), {finding.rule, Tone::muted}}};
   if (finding.in_apply_sql) card.badges.emplace_back("in apply.sql", Tone::good);
+  const bool has_more_than_words = finding.curve || !finding.grids.empty();
+  card.folded = !finding.in_apply_sql && (refuted || finding.severity == Severity::note) &&
+                !has_more_than_words;
   Blocks& blocks = card.blocks;
   blocks.add(facts_of(finding, title));
   blocks.add(Bullets{"Evidence", finding.evidence});
@@ -105,14 +108,13 @@ Card combined_card(const Trial& trial) {
 
 Section changes_section(const Report& report) {
   Section section{"What to change"};
-  Sheet overview{"", {"Change", "Status", "Measured", "Who can act"}};
+  Sheet overview{"", {"Change", "Status", "Measured", "How"}};
   for (const Finding* finding : groups_of(report).changes) {
     const std::string number = fmt::format("{}. ", section.cards.size() + 1);
     section.cards.push_back(card_of(*finding, title_of(*finding), number));
-    overview.rows.push_back(
-        {section.cards.back().title, badge_of(finding->status),
-         finding->trial ? result_of(*finding->trial) : "not tried",
-         finding->in_apply_sql ? "the DBA, with apply.sql" : words_for(finding->actor)});
+    overview.rows.push_back({section.cards.back().title, badge_of(finding->status),
+                             finding->trial ? result_of(*finding->trial) : "not tried",
+                             route_of(*finding)});
   }
   if (overview.rows.size() > 1) section.blocks.add(overview);
   if (report.combined) section.cards.push_back(combined_card(*report.combined));
@@ -128,7 +130,6 @@ Section answers_section(const Report& report) {
   section.blocks.add(overview);
   for (const Finding* finding : groups_of(report).answers) {
     section.cards.push_back(card_of(*finding, finding->question));
-    section.cards.back().folded = true;
   }
   return section;
 }
@@ -137,7 +138,6 @@ Section refuted_section(const Report& report) {
   Section section{"Tried and refuted"};
   for (const Finding* finding : groups_of(report).refuted) {
     section.cards.push_back(card_of(*finding, title_of(*finding), "Refuted: "));
-    section.cards.back().folded = true;
   }
   if (!section.cards.empty()) {
     section.blocks.add(Text("These looked promising, but did not pay when tried on a copy."));
@@ -149,7 +149,6 @@ Section notes_section(const Report& report) {
   Section section{"Notes"};
   for (const Finding* finding : groups_of(report).notes) {
     section.cards.push_back(card_of(*finding, finding->summary));
-    section.cards.back().folded = true;
   }
   return section;
 }

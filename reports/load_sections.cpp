@@ -108,25 +108,25 @@ std::string description_of(const Client& client) {
 Sheet operations_sheet(const Run& run) {
   Sheet sheet{
       "",
-      {"Operation", "OK", "Failed", "Skipped", "Timeouts", "Retries", "p50", "p95", "p99", "Max"}};
+      {"Operation", "OK", "Failed", "p50", "p95", "p99", "Max", "Timeouts", "Retries", "Skipped"}};
   for (const Operation& operation : run.operations) {
     const Histogram& ms = operation.latency_ms;
     sheet.rows.push_back({operation.name + (operation.background ? " (background)" : ""),
-                          count(operation.ok), trouble(operation.failed), count(operation.skipped),
+                          count(operation.ok), trouble(operation.failed), percentile(ms, 0.5),
+                          percentile(ms, 0.95), percentile(ms, 0.99), percentile(ms, 1),
                           trouble(timeouts_in(operation.errors)), count(operation.retries),
-                          percentile(ms, 0.5), percentile(ms, 0.95), percentile(ms, 0.99),
-                          percentile(ms, 1)});
+                          count(operation.skipped)});
   }
   return sheet;
 }
 
 Sheet user_waits_sheet(const Run& run) {
   Sheet sheet{"What users wait for",
-              {"Wait", "Count", "Unfinished", "p50", "p95", "Max", "Objective"}};
+              {"Wait", "Objective", "p50", "p95", "Max", "Count", "Unfinished"}};
   for (const UserWait& wait : run.user_waits) {
-    sheet.rows.push_back({wait.name, count(wait.ms.count()), count(wait.unfinished),
-                          percentile(wait.ms, 0.5), percentile(wait.ms, 0.95),
-                          percentile(wait.ms, 1), against_objective(wait)});
+    sheet.rows.push_back({wait.name, against_objective(wait), percentile(wait.ms, 0.5),
+                          percentile(wait.ms, 0.95), percentile(wait.ms, 1), count(wait.ms.count()),
+                          count(wait.unfinished)});
   }
   return sheet;
 }
@@ -179,10 +179,11 @@ Section checks_section(const Report& report) {
 Section load_section(const Run& run) {
   Section section{"The load"};
   Blocks& blocks = section.blocks;
-  blocks.add(Text(fmt::format(
-      "{} operations a second over {}, before any change. Latency counts from the time at which "
-      "an operation was due, with queueing and retries.",
-      format_number(run.load.per_second), format_seconds(run.load.seconds))));
+  blocks.add(
+      Text(fmt::format("{} operations a second over {}, on the store as given. Latency counts from "
+                       "the time at which "
+                       "an operation was due, with queueing and retries.",
+                       format_number(run.load.per_second), format_seconds(run.load.seconds))));
   blocks.add(generator_text(run.load));
   blocks.add(operations_sheet(run));
   blocks.add(timeline_plots(run.load));

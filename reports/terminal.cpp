@@ -27,9 +27,7 @@ std::string standing_of(const Finding& finding) {
   std::string words(name_of(finding.status));
   if (finding.severity == Severity::critical) words += ", critical";
   if (finding.trial) words += "; " + result_of(*finding.trial);
-  if (finding.in_apply_sql) return words + "; in apply.sql";
-  if (!finding.left_out_because.empty()) return words + "; left out of apply.sql";
-  return words + "; for " + words_for(finding.actor);
+  return words + "; " + route_of(finding);
 }
 
 void show_findings(const Report& report, Screen& screen) {

@@ -12,6 +12,9 @@
 namespace headroom::reports {
 namespace {
 
+// The end of any run cuts off a few operations.
+constexpr double kUsualSkips = 0.01;
+
 bool is_recommended(const Finding& finding) {
   return finding.status == Status::verified && finding.left_out_because.empty();
 }
@@ -105,6 +108,10 @@ void add_run_remarks(const Run& run, std::vector<Text>& remarks) {
   if (totals.failed > 0) {
     warn(fmt::format("{} of {} failed.", count(totals.failed),
                      format_count(totals.scheduled, "operation")));
+  }
+  if (ratio(totals.skipped, totals.scheduled) > kUsualSkips) {
+    warn(fmt::format("{} of the operations were skipped: too late to start, or cut off by the end.",
+                     format_share(ratio(totals.skipped, totals.scheduled))));
   }
   if (totals.timeouts > 0) warn(format_count(totals.timeouts, "try", "tries") + " timed out.");
   for (const UserWait& wait : run.user_waits) {

@@ -107,6 +107,12 @@ const std::string& title_of(const Finding& finding) {
   return finding.action.empty() ? finding.summary : finding.action;
 }
 
+std::string route_of(const Finding& finding) {
+  if (finding.in_apply_sql) return "in apply.sql";
+  if (!finding.left_out_because.empty()) return "left out of apply.sql";
+  return "for " + words_for(finding.actor);
+}
+
 std::string plan_text(const PlanNode& plan) {
   std::vector<std::string> lines;
   add_plan_lines(plan, 0, lines);

@@ -42,6 +42,9 @@ std::string subject_of(const Report& report);
 // The finding's action or, where it has none, its summary.
 const std::string& title_of(const Finding& finding);
 
+// How the change gets made: "in apply.sql", "for the DBA".
+std::string route_of(const Finding& finding);
+
 // An indented line for each step.
 std::string plan_text(const PlanNode& plan);
 

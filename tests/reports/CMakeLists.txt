@@ -1,0 +1,1 @@
+headroom_tests(reports headroom_reports nlohmann_json::nlohmann_json pugixml::pugixml)
