@@ -19,7 +19,7 @@ constexpr bool is_name_letter(char letter) {
 std::string_view leading_word(std::string_view text, bool dollars) {
   std::size_t end = 0;
   for (; end < text.size(); ++end) {
-    if (!is_name_letter(text[end]) && !(dollars && text[end] == '$')) break;
+    if (text[end] == '$' ? !dollars : !is_name_letter(text[end])) break;
     if (static_cast<unsigned char>(text[end]) >= 0x80 && odd_space_length(text.substr(end)) > 0)
       break;
   }

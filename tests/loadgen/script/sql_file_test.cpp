@@ -48,8 +48,7 @@ TEST_F(SqlFileTest, KeepsSemicolonsInsideAStatement) {
   for (const std::string sql : {
            "SELECT 'a;''b', \"c;\"\"d\", E'\\';', '\\' /* ; */ || $$;$$ || $a$ $$; $a$, a$b$",
            "CREATE RULE r AS ON INSERT TO t DO (SELECT 1; SELECT 2)",
-           "CREATE FUNCTION f() RETURNS int BEGIN ATOMIC SELECT CASE WHEN a THEN 1 END; SELECT 2; "
-           "END",
+           "CREATE PROCEDURE p() BEGIN ATOMIC SELECT CASE WHEN a THEN 1 END; SELECT 2; END",
            "CREATE FUNCTION begin(atomic int) RETURNS int RETURN $1",
            "BEGIN",
        }) {
