@@ -120,19 +120,34 @@ Proposal gather(const Run& run, const Operation& operation, std::int64_t size) {
   return proposal;
 }
 
+// A larger batch whose calls stay well inside the statement timeout.
+std::optional<std::int64_t> safe_larger_batch(const Run& run, const Operation& operation) {
+  constexpr double kPartOfLimit = 0.25;
+  const Batch& batch = *operation.batch;
+  const std::optional<std::int64_t> size = larger_batch(batch);
+  const double limit_ms = run.client.statement_timeout_ms.value_or(0);
+  const double item_ms =
+      ratio(operation.service_ms.mean() - overhead_ms(run, operation), batch.size);
+  if (!size || limit_ms <= 0 || item_ms <= 0) return size;
+  const auto safe = static_cast<std::int64_t>(
+      round_down(std::min(static_cast<double>(*size), kPartOfLimit * limit_ms / item_ms)));
+  return safe >= 4 * batch.size ? std::optional(safe) : std::nullopt;
+}
+
 Proposal batch_size_of(const Run& run, const Operation& operation) {
   const Batch& batch = *operation.batch;
   const Statement* oversized = oversized_statement(run, operation);
   if (oversized && items_in_largest_call(batch) > 1) return split(run, operation, *oversized);
-  if (const auto size = larger_batch(batch)) return gather(run, operation, *size);
-  Finding answer{
-      .actor = Actor::authors,
-      .subject = operation.name,
-      .question = kQuestion,
-      .summary = fmt::format("{} handles {}, and a larger N would save little: its largest job had "
-                             "{}, and its slowest call took {}.",
-                             operation.name, size_words(batch), format_count(batch.largest, "item"),
-                             format_ms(operation.service_ms.max()))};
+  if (const auto size = safe_larger_batch(run, operation)) return gather(run, operation, *size);
+  Finding answer{.actor = Actor::authors,
+                 .subject = operation.name,
+                 .question = kQuestion,
+                 .summary = fmt::format("{} handles {}, and a larger N would {}: its largest job "
+                                        "had {}, and its slowest call took {}.",
+                                        operation.name, size_words(batch),
+                                        larger_batch(batch) ? "risk the timeout" : "save little",
+                                        format_count(batch.largest, "item"),
+                                        format_ms(operation.service_ms.max()))};
   if (batch.size == 0) {
     answer.caveats = {
         "A call without a bound grows with the job, and some job will outlast any "

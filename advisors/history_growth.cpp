@@ -14,42 +14,45 @@ namespace {
 
 constexpr double kLeastRows = 10'000;  // a smaller table is rightly read whole
 
-// With no condition to narrow it, an index can only thin the rows out, never skip them.
+// Where a statement wants most of the rows, an index can only thin them out, never skip them.
 bool sums_up_everything(const Run& run, const Statement& statement, const Table& table) {
   constexpr double kFewResults = 0.1;  // for each row of the table; an export returns them all
-  const auto reads_all = [](const Access& access) {
-    return access.filters.empty() && !access.limited && access.write == Write::none;
-  };
   const std::vector<const PlanNode*> scans = scans_of(run, statement, table);
-  double rows_read = 0;
-  for (const PlanNode* scan : scans) rows_read += scan->rows * scan->loops;
-  return has_access(run, statement, table, reads_all) &&
+  // A join may read rows that it does not want, and only a plan shows what a condition lets pass.
+  const auto may_want_all = [&](const Access& access) {
+    return !access.limited && access.write == Write::none &&
+           std::ranges::count(access.filters, Comparison::join, &Filter::comparison) == 0 &&
+           (access.filters.empty() || (!scans.empty() && statement.shape->accesses.size() == 1));
+  };
+  double rows_wanted = 0;
+  for (const PlanNode* scan : scans) rows_wanted += scan->rows * scan->loops;
+  return has_access(run, statement, table, may_want_all) &&
          rows_per_call(statement) <= kFewResults * table.before.rows &&
-         (scans.empty() || rows_read >= table.before.rows / 2);
+         (scans.empty() || rows_wanted >= table.before.rows / 2);
 }
 
 Proposal read_whole(const Run& run, const Table& table, const Usage& readers) {
   constexpr double kCostlyBuffers = 500;  // a call
   const Statement& costliest = *readers.statements.front();
   const std::string name = table.name.label();
-  return {.finding = {.severity = buffers_per_call(costliest) >= kCostlyBuffers
-                                      ? severity_at(readers.share)
-                                      : Severity::note,
-                      .actor = Actor::configuration,
-                      .subject = name,
-                      .summary = fmt::format("A statement reads all {} rows of {} on each call, so "
-                                             "it slows down in step with the history that is kept.",
-                                             format_number(table.before.rows), name),
-                      .action = "Shorten the retention and purge or archive finished rows in "
-                                "batches, or keep running totals instead of counting history.",
-                      .evidence = {cost_sentence(run, costliest),
-                                   fmt::format("The table takes {}.",
-                                               format_bytes(table.before.bytes))},
-                      .caveats = {"A purge deletes data, so it is never in apply.sql. Whole scans "
-                                  "gain only once the table is rewritten, by pg_repack or in a "
-                                  "maintenance window."},
-                      .snippets = {batched_delete(run, table)}},
-          .stake = readers.share};
+  return {
+      .finding =
+          {.severity = buffers_per_call(costliest) >= kCostlyBuffers ? severity_at(readers.share)
+                                                                     : Severity::note,
+           .actor = Actor::configuration,
+           .subject = name,
+           .summary = fmt::format("A statement reads most of the {} rows of {} on each call, so "
+                                  "it slows down in step with the history that is kept.",
+                                  format_number(table.before.rows), name),
+           .action = "Shorten the retention and purge or archive finished rows in "
+                     "batches, or keep running totals instead of counting history.",
+           .evidence = {cost_sentence(run, costliest),
+                        fmt::format("The table takes {}.", format_bytes(table.before.bytes))},
+           .caveats = {"A purge deletes data, so it is never in apply.sql. Whole scans "
+                       "gain only once the table is rewritten, by pg_repack or in a "
+                       "maintenance window."},
+           .snippets = {batched_delete(run, table)}},
+      .stake = readers.share};
 }
 
 bool only_grows(const Table& table) {
