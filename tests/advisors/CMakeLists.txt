@@ -1,0 +1,1 @@
+headroom_tests(advisors headroom_advisors)

@@ -1,0 +1,49 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/advisors/runs.h"
+
+namespace headroom::advisors::samples {
+namespace {
+
+using testing::HasSubstr;
+
+Observed counting(std::vector<Filter> filters, double rows_wanted) {
+  Observed run = healthy_run();
+  Statement& count = run.statements[0];
+  count.work.buffers = 2.5e6;
+  count.shape = Shape{{{.table = kItem, .filters = std::move(filters)}}};
+  count.plan = {.operation = "Seq Scan", .table = kItem, .rows = rows_wanted, .loops = 1};
+  return run;
+}
+
+TEST(HistoryGrowth, AdvisesAPurgeThatIsNeverAChange) {
+  const Advice advice = history_growth(counting({}, 1e5));
+  EXPECT_EQ(worst(advice), Severity::warning);
+  EXPECT_TRUE(changes_of(advice).empty());
+  EXPECT_THAT(text_of(advice), HasSubstr("DELETE FROM"));
+}
+
+TEST(HistoryGrowth, LeavesToAnIndexWhatAnIndexCanSkip) {
+  EXPECT_EQ(worst(history_growth(counting({{.column = "state"}}, 9e4))), Severity::warning);
+  EXPECT_TRUE(history_growth(counting({{.column = "state"}}, 100)).proposals.empty());
+  EXPECT_TRUE(history_growth(counting({{"id", Comparison::join}}, 1e5)).proposals.empty());
+}
+
+TEST(HistoryGrowth, KeepsQuietOnASmallTable) {
+  Observed run = counting({}, 500);
+  run.catalog.tables[0].before.rows = 500;
+  EXPECT_TRUE(history_growth(run).proposals.empty());
+}
+
+TEST(HistoryGrowth, NotesATableThatNothingPurges) {
+  Observed run = healthy_run();
+  run.catalog.tables[0].activity.inserts = 1000;
+  EXPECT_EQ(worst(history_growth(run)), Severity::note);
+  EXPECT_THAT(text_of(history_growth(run)), HasSubstr("230 MB"));
+  run.catalog.tables[0].activity.deletes = 900;
+  EXPECT_TRUE(history_growth(run).proposals.empty());
+}
+
+}  // namespace
+}  // namespace headroom::advisors::samples

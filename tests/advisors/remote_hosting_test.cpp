@@ -1,0 +1,64 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/advisors/runs.h"
+
+namespace headroom::advisors::samples {
+namespace {
+
+using testing::HasSubstr;
+
+std::vector<std::string> predictions(const Observed& run, std::size_t grid) {
+  const std::vector<std::string> row =
+      remote_hosting(run).proposals.at(0).finding.grids.at(grid).rows.at(0);
+  return {row.end() - 4, row.end()};
+}
+
+// 2 ms, of which three round trips take 0.3 ms.
+TEST(RemoteHosting, PredictsFromServerTimeRoundTripsAndCommits) {
+  using Row = std::vector<std::string>;
+  EXPECT_EQ(predictions(healthy_run(), 0), (Row{"2.3 ms", "4.7 ms", "16.7 ms", "61.7 ms"}));
+  EXPECT_EQ(predictions(healthy_run(), 1), (Row{"3 ms", "6.2 ms", "22.2 ms", "82.2 ms"}));
+}
+
+TEST(RemoteHosting, PredictsTheSameFromADistantRun) {
+  Observed run = healthy_run();
+  run.connection->round_trip_ms = 5;
+  run.operations[0].service_ms = times(1000, 16.7);
+  EXPECT_EQ(predictions(run, 0), predictions(healthy_run(), 0));
+}
+
+TEST(RemoteHosting, CountsTheRoundTripsOfConnecting) {
+  Observed run = healthy_run();
+  run.operations[0].connections_opened = 1000;
+  EXPECT_EQ(predictions(run, 0).back(), "161 ms");
+}
+
+TEST(RemoteHosting, GivesTheLongestRoundTripBeforeAndAfterBatching) {
+  Observed run = healthy_run();
+  run.operations[0].batch = {.size = 1, .items = 1000, .sequences = 10, .largest = 100};
+  run.user_waits = {user_wait(200, 800)};
+  const Advice advice = remote_hosting(run);
+  EXPECT_EQ(worst(advice), Severity::note);
+  EXPECT_THAT(text_of(advice),
+              HasSubstr("round trip of 2.1 ms; after batching it would meet it up to 227 ms"));
+}
+
+TEST(RemoteHosting, StopsWhereThePoolWouldRunOut) {
+  Observed run = healthy_run();
+  run.client.open_loop = true;
+  run.load.mean_busy_connections = 1;
+  run.user_waits = {user_wait(200, 5000)};
+  EXPECT_THAT(text_of(remote_hosting(run)), HasSubstr("up to a round trip of 10.1 ms"));
+}
+
+TEST(RemoteHosting, WarnsOnlyWhereDistanceBreaksTheObjective) {
+  Observed run = healthy_run();
+  run.user_waits = {user_wait(70, 50)};
+  EXPECT_EQ(worst(remote_hosting(run)), Severity::note);
+  run.connection->round_trip_ms = 20;
+  EXPECT_EQ(worst(remote_hosting(run)), Severity::warning);
+}
+
+}  // namespace
+}  // namespace headroom::advisors::samples
