@@ -113,9 +113,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
     at(timer_, established_ + network_.to_server.delay(), [this] { connect(0); });
   }
 
-  void reset() {
+  void abort_sockets() {
     abort(client_);
     abort(server_);
+  }
+
+  void reset() {
+    abort_sockets();
     finish();
   }
 
@@ -263,7 +267,7 @@ class Proxy::Server {
   ~Server() {
     context_.stop();
     thread_.join();
-    reset_connections();
+    for (const auto& connection : network_.connections) connection->abort_sockets();
   }
 
   int port() const { return port_; }

@@ -116,6 +116,17 @@ Fields names_for(const Rows& rows) {
   return names;
 }
 
+// Lists of nodes, tasks and resources hold commas, which shift the columns unless they are quoted.
+void refuse_bare_commas(const Input& input, std::size_t width) {
+  for (const Line& line : input.sample()) {
+    const Fields fields = split(line.text, ',');
+    if (fields.size() == width || fields.size() * 2 <= width) continue;
+    input.fail(line.number,
+               "the rows differ in their number of commas, so values seem to hold commas too. Keep "
+               "sacct's bars as the separator, or put such values in quotes");
+  }
+}
+
 std::string note_on(const Columns& columns) {
   std::vector<std::string> parts;
   for (const Role role :
@@ -137,6 +148,7 @@ std::optional<Layout> layout_from_values(const Input& input) {
     const Rows rows = usual_rows(input, separator);
     const Fields names = rows.empty() ? Fields{} : names_for(rows);
     if (names.empty()) continue;
+    if (separator == ',') refuse_bare_commas(input, names.size());
     const auto start = find_rows(input, {&separator, 1}, [&](const Fields& fields) {
       return fields.size() * 2 > names.size() && std::ranges::any_of(fields, is_date);
     });

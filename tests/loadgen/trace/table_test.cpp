@@ -97,6 +97,11 @@ TEST(Sacct, InfersColumnsOnlyWhereTheValuesLeaveNoDoubt) {
               HasSubstr("--columns"));
 }
 
+TEST(Sacct, DoesNotInferColumnsThatCommasMayHaveShifted) {
+  const std::string rows = row("1") + row("2") + row("3_[1,5]");
+  EXPECT_THAT(refusal(replaced(rows, "|", ",")), HasSubstr("history:3: the rows differ"));
+}
+
 TEST(Sacct, SaysWhatTheHeaderLacks) {
   EXPECT_THAT(refusal("JobID|AllocCPUS|State\n1|4|FAILED\n"),
               HasSubstr("history:1: the header has no column for the submit time"));
