@@ -20,6 +20,7 @@ struct Case {
 
 std::vector<Case> cases_of(const Report& report) {
   std::vector<Case> cases;
+  cases.reserve(report.thresholds.size());
   for (const ThresholdResult& result : report.thresholds) {
     cases.push_back({"thresholds", result.threshold, result.passed ? "" : "failure",
                      "measured: " + result.measured});
