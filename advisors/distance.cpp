@@ -13,6 +13,18 @@ double round_trips_of(const Operation& operation) {
   return ratio(operation.round_trips + kToConnect * operation.connections_opened, operation.ok);
 }
 
+double commits_of(const Run& run, const Operation& operation) {
+  if (operation.commits > 0) return ratio(operation.commits, operation.ok);
+  const auto writes_for_it = [&](const Statement& statement) {
+    return statement.nested && statement.work.rows > 0 && statement.shape &&
+           std::ranges::count(statement.operations, operation.name) > 0 &&
+           std::ranges::any_of(statement.shape->accesses,
+                               [](const Access& access) { return access.write != Write::none; });
+  };
+  const bool logs = operation.work && operation.work->wal_bytes > 0;
+  return logs && std::ranges::any_of(run.statements, writes_for_it) ? 1 : 0;
+}
+
 double overhead_ms(const Run& run, const Operation& operation) {
   const double total = operation.connecting_ms +
                        static_cast<double>(operation.round_trips) * round_trip_ms(run) +
@@ -24,7 +36,7 @@ double predicted_ms(const Run& run, const Operation& operation, double rtt_ms, b
   const double trips = round_trips_of(operation);
   const double at_server = std::max(0.0, operation.service_ms.mean() - trips * round_trip_ms(run));
   const double replica_ms = with_replica ? rtt_ms + flush_ms(run) : 0;
-  return at_server + trips * rtt_ms + ratio(operation.commits, operation.ok) * replica_ms;
+  return at_server + trips * rtt_ms + commits_of(run, operation) * replica_ms;
 }
 
 }  // namespace headroom::advisors

@@ -8,6 +8,9 @@ namespace headroom::advisors {
 // For one successful call, with those that open its connection.
 double round_trips_of(const Operation& operation);
 
+// For one successful call. The client does not see a write inside a function, but the server does.
+double commits_of(const Run& run, const Operation& operation);
+
 // What a call costs whatever it carries: connecting, round trips and the commit.
 double overhead_ms(const Run& run, const Operation& operation);
 

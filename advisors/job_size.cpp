@@ -44,6 +44,11 @@ std::optional<SizeLaw> size_law_of(const Run& run, const Statement& statement) {
   std::vector<SizePoint> points = statement.by_size;
   if (const PatientTry* patient = patient_try_of(run, statement)) {
     points.insert(points.end(), patient->by_size.begin(), patient->by_size.end());
+    // A call that returns only a count hides its size, but its Batch tells.
+    const auto is_sized = [](const SizePoint& point) { return point.rows >= kManyRows; };
+    if (patient->longest_ms && std::ranges::none_of(points, is_sized)) {
+      points.push_back({largest_call(run, statement), *patient->longest_ms});
+    }
   }
   const auto largest = std::ranges::max_element(
       points, {}, [](const SizePoint& point) { return std::pair(point.rows, point.ms); });

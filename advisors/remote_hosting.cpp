@@ -25,7 +25,7 @@ Grid predictions(const Run& run, bool with_replica) {
   for (const Operation& operation : run.operations) {
     if (operation.ok == 0) continue;
     std::vector row{operation.name, format_number(round_trips_of(operation)),
-                    format_number(ratio(operation.commits, operation.ok)),
+                    format_number(commits_of(run, operation)),
                     format_ms(operation.service_ms.mean())};
     for (const double rtt : kRoundTripsMs) {
       row.push_back(format_ms(predicted_ms(run, operation, rtt, with_replica)));

@@ -28,6 +28,14 @@ TEST(RemoteHosting, PredictsTheSameFromADistantRun) {
   EXPECT_EQ(predictions(run, 0), predictions(healthy_run(), 0));
 }
 
+TEST(RemoteHosting, CountsTheCommitOfAWriteInsideAFunction) {
+  Observed run = healthy_run();
+  run.operations[0].commits = 0;
+  run.operations[0].work = {.wal_bytes = 100};
+  run.statements[0].nested = true;
+  EXPECT_EQ(predictions(run, 1), predictions(healthy_run(), 1));
+}
+
 TEST(RemoteHosting, CountsTheRoundTripsOfConnecting) {
   Observed run = healthy_run();
   run.operations[0].connections_opened = 1000;

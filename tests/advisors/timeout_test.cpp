@@ -22,6 +22,13 @@ TEST(Timeout, TakesItsValueFromThePatientTry) {
       HasSubstr("connect_timeout=5 options='-c statement_timeout=20s -c lock_timeout=10s'"));
 }
 
+TEST(Timeout, TakesTheSizeFromTheBatchWhereACallReturnsOneRow) {
+  Observed run = timed_out_run();
+  run.patient_tries[0].by_size = {{1, 4000}};
+  run.operations[0].batch = {.size = 0, .largest = 200'000};
+  EXPECT_THAT(text_of(timeout(run)), HasSubstr("about 1,000,000 rows"));
+}
+
 TEST(Timeout, CoversLessWhereTimeGrowsFasterThanSize) {
   Observed run = timed_out_run();
   run.patient_tries[0].by_size.push_back({20'000, 40});
