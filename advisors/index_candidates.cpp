@@ -87,7 +87,8 @@ Lookup sparing(Lookup lookup, const std::vector<std::string>& columns) {
   const auto is_spared = [&](const auto& part) { return contains(columns, part.column); };
   std::erase_if(lookup.equal, is_spared);
   std::erase_if(lookup.checked, is_spared);
-  std::erase_if(lookup.states, is_spared);
+  // Without its state, a queue's index would lead through ever more finished rows.
+  if (!lookup.sorted) std::erase_if(lookup.states, is_spared);
   lookup.tail.erase(std::ranges::find_if(lookup.tail, is_spared), lookup.tail.end());
   return lookup;
 }

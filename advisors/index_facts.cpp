@@ -27,6 +27,7 @@ std::string describe(const Filter& filter) {
     return fmt::format("{} {}in ({})", subject, negated ? "not " : "", joined(filter.constants));
   }
   if (!negated && joined(filter.constants) == "true") return subject;
+  if (!negated && joined(filter.constants) == "false") return "not " + subject;
   return subject + (negated ? " <> " : " = ") + joined(filter.constants);
 }
 

@@ -179,6 +179,7 @@ std::vector<Lookup> lookups_of(const Access& access, const Table& table, const C
   const std::vector<Key> joins = keys_compared(Comparison::join, access, table);
   for (const Key& join : joins) {
     Lookup lookup = base;
+    lookup.from_join = true;
     if (has_key(lookup.equal, join)) continue;
     lookup.equal.insert(lookup.equal.begin(), join);
     if (is_unique(fixed_keys(lookup), access, catalog)) continue;

@@ -14,6 +14,7 @@ struct Lookup {
   bool sorted = false;         // the tail is an ORDER BY, so its directions matter
   std::vector<Key> checked;    // other tested columns: as last keys they save visits to the table
   std::vector<Filter> states;  // conditions that the statement's text fixes
+  bool from_join = false;      // the first of `equal` takes its values from another table
 };
 
 // The likeliest first: in the wanted order, by list or range, then from each join. Empty where no

@@ -128,13 +128,15 @@ bool is_served(Lookup lookup, const Need& need, const Catalog& catalog) {
   });
 }
 
-bool wants_most_rows(const Need& need) {
-  const auto joins = [](const Filter& filter) { return filter.comparison == Comparison::join; };
-  if (!need.reading || !need.reading->whole || need.access->limited) return false;
-  if (need.statement->shape->accesses.size() > 1) return false;
+// The table's own filters keep most rows, so an index pays only through a join or under a LIMIT.
+bool is_unselective(const Lookup& lookup, const Need& need) {
+  if (!need.reading || need.access->limited || lookup.from_join) return false;
+  // The scan sees every state, but other tests may be in an index condition or a hash join.
+  const bool states_only = lookup.equal.empty() && lookup.tail.empty();
+  const bool scan_saw_all = need.reading->whole && need.statement->shape->accesses.size() == 1;
+  if (!states_only && !scan_saw_all) return false;
   const Reading& reading = *need.reading;
-  return std::ranges::none_of(need.access->filters, joins) &&
-         reading.rows_kept > kUnselectiveShare * (reading.rows_kept + reading.rows_removed);
+  return reading.rows_kept > kUnselectiveShare * (reading.rows_kept + reading.rows_removed);
 }
 
 std::optional<Lookup> lookup_to_cover(const Need& need, const std::vector<Lookup>& all,
@@ -171,7 +173,7 @@ std::optional<Need> need_of(const Statement& statement, const Access& access, co
 
   const std::vector<Lookup> all = lookups_of(access, *table, run.catalog);
   for (const Lookup& lookup : all) {
-    if (!wants_most_rows(need) && !is_served(lookup, need, run.catalog)) {
+    if (!is_unselective(lookup, need) && !is_served(lookup, need, run.catalog)) {
       need.lookups.push_back(lookup);
     }
   }

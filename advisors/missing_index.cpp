@@ -45,11 +45,26 @@ bool belongs_to_another_rule(const Need& need, const Catalog& catalog) {
          (need.table->partitions.empty() && std::ranges::any_of(catalog.indexes, can_be_repaired));
 }
 
+// A foreign key's index is about to be tried. What it leaves undone shows in the next run.
+void leave_to_foreign_keys(Need& need, const Advice& foreign_keys) {
+  for (const Proposal& proposal : foreign_keys.proposals) {
+    const auto& index = std::get<CreateIndex>(proposal.options.front().change.front());
+    if (proposal.stake < limits::kWarningShare || index.table != need.table->name) continue;
+    const auto is_helped = [&](const Lookup& lookup) {
+      return has_key(lookup.equal, index.keys.front());
+    };
+    std::erase_if(need.lookups, is_helped);
+    if (need.to_cover && is_helped(*need.to_cover)) need.to_cover.reset();
+  }
+}
+
 std::vector<Suspect> suspects_in(const Run& run) {
+  const Advice foreign_keys = unindexed_foreign_key(run);
   std::vector<Suspect> suspects;
   for (const Statement& statement : run.statements) {
-    for (const Need& need : needs_of(statement, run)) {
+    for (Need& need : needs_of(statement, run)) {
       if (belongs_to_another_rule(need, run.catalog)) continue;
+      leave_to_foreign_keys(need, foreign_keys);
       Suspect suspect{need, candidates_for(need, run), stake_of(need, run)};
       if (!suspect.candidates.empty()) suspects.push_back(std::move(suspect));
     }

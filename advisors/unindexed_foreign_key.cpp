@@ -73,14 +73,29 @@ Option option_for(const ForeignKey& key, const Table& child, const Catalog& cata
   return option;
 }
 
+// An index on part of a compound key does for the average parent, but maybe not for those deleted.
+enum class Support { none, part, full };
+
+Support support_for(const ForeignKey& key, const Catalog& catalog) {
+  Support support = Support::none;
+  for (const Index& index : catalog.indexes) {
+    if (!supports(index, key, catalog)) continue;
+    const auto is_key = [&](const std::string& name) { return has_key(index.keys, {name}); };
+    if (std::ranges::all_of(key.columns, is_key)) return Support::full;
+    support = Support::part;
+  }
+  return support;
+}
+
 std::optional<Proposal> proposal_for(const ForeignKey& key, const Run& run) {
   const Table* child = run.catalog.find_table(key.table);
   const Table* parent = run.catalog.find_table(key.parent);
-  const auto supports_it = [&](const Index& index) { return supports(index, key, run.catalog); };
   if (!child || !parent || is_tiny(*child)) return std::nullopt;
-  if (std::ranges::any_of(run.catalog.indexes, supports_it)) return std::nullopt;
-
+  const Support support = support_for(key, run.catalog);
   const Searches searches = searches_for(key, *child, *parent, run);
+  if (support == Support::full || (support == Support::part && !searches.measured)) {
+    return std::nullopt;
+  }
   const bool times_out = std::ranges::any_of(
       searches.causes, [](const Statement* statement) { return never_finished(*statement); });
   // An index that has the key's columns further back can still make the search cheap.
@@ -92,8 +107,7 @@ std::optional<Proposal> proposal_for(const ForeignKey& key, const Run& run) {
   Finding& finding = proposal.finding;
   finding.subject = fmt::format("{} ({})", key.table.label(), joined(key.columns));
   finding.summary = fmt::format(
-      "Each row deleted from {} makes the server search all of {}, because foreign key {} has no "
-      "index.",
+      "Each row deleted from {} makes the server search {}, because no index fits foreign key {}.",
       key.parent.label(), key.table.label(), key.name);
   finding.action = proposal.options.front().action;
   finding.evidence = {fmt::format("{} has {} rows in {}.", key.table.label(),

@@ -26,6 +26,24 @@ TEST_F(UnindexedForeignKey, OwnsTheServersOwnSearch) {
   EXPECT_THAT(missing_index(run_), IsQuiet());
 }
 
+TEST_F(UnindexedForeignKey, GoesBeforeAnotherIndexOnItsColumn) {
+  add_statement("list", "SELECT * FROM task WHERE job_id = $1 AND lane = $2", 2000);
+  EXPECT_THAT(missing_index(run_), IsQuiet());
+  run_.catalog.foreign_keys.clear();
+  EXPECT_THAT(options_of(missing_index(run_)), ElementsAre("+task (job_id, lane)"));
+}
+
+TEST_F(UnindexedForeignKey, WidensAnIndexOnPartOfTheKeyOnlyOnEvidence) {
+  run_.catalog.foreign_keys[0].columns = {"job_id", "lane"};
+  add_index("by_job ON task (job_id)");
+  EXPECT_THAT(unindexed_foreign_key(run_), IsQuiet());
+  add_statement("", "DELETE FROM ONLY task WHERE $1 OPERATOR(pg_catalog.=) job_id AND $2 = lane",
+                900)
+      .nested = true;
+  EXPECT_THAT(options_of(unindexed_foreign_key(run_)),
+              ElementsAre("+task (job_id, lane); -by_job"));
+}
+
 TEST_F(UnindexedForeignKey, LeavesOutNullsWhereMostAre) {
   task().columns[1].null_share = 0.9;
   EXPECT_THAT(options_of(unindexed_foreign_key(run_)),
