@@ -42,7 +42,7 @@ std::vector<Key> keys_compared(Comparison comparison, const Access& access, cons
       return is_test(other) && other.column == filter.column;
     });
     if (filter.comparison != comparison || is_state(filter)) continue;
-    if (!(has_test && comparison == Comparison::range) && can_be_key(key_of(filter), table)) {
+    if ((!has_test || comparison != Comparison::range) && can_be_key(key_of(filter), table)) {
       filters.push_back(filter);
     }
   }
