@@ -1,0 +1,2 @@
+headroom_library(schema headroom_model)
+headroom_embed(schema headroom::schema::files */*.sql */*/*.sql)

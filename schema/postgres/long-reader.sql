@@ -1,0 +1,6 @@
+-- A pgbench script: a report that takes its snapshot and then keeps it for the whole run.
+SET application_name = 'usage report';
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+SELECT owner, count(*) FROM jobs GROUP BY owner;
+\sleep 604800 s
+COMMIT;

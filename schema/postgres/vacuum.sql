@@ -1,0 +1,1 @@
+VACUUM (ANALYZE) nodes, jobs, tasks, dependencies, allocations, events
