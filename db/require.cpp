@@ -42,6 +42,15 @@ Result run_until_stopped(Session& session, const std::string& sql, const std::st
   return result;
 }
 
+void build(Session& session, const std::vector<std::string>& steps, const std::stop_token& stop) {
+  for (const std::string& sql : steps) {
+    const Result result = run_until_stopped(session, sql, stop);
+    if (result.failure) throw MeasureError("could not build the store: " + result.failure->message);
+    // Otherwise its counts could arrive after a later vacuum, and look like changes since.
+    session.publish_counters();
+  }
+}
+
 double number(const Value& value) { return parse<double>(value); }
 std::int64_t integer(const Value& value) { return parse<std::int64_t>(value); }
 

@@ -23,6 +23,9 @@ Result require(Session& session, std::string_view purpose, const std::string& sq
 // Runs SQL that may take long: a stop request cancels it, and then Interrupted is thrown.
 Result run_until_stopped(Session& session, const std::string& sql, const std::stop_token& stop);
 
+// Runs our own steps of building a store, in order. Throws MeasureError.
+void build(Session& session, const std::vector<std::string>& steps, const std::stop_token& stop);
+
 // 0 for NULL.
 double number(const Value& value);
 std::int64_t integer(const Value& value);

@@ -121,6 +121,7 @@ void fields(auto& io, Is<TraceSummary> auto& it) {
   io.field("tasks", it.tasks);
   io.field("replayable_jobs", it.replayable_jobs);
   io.field("not_replayable", it.not_replayable);
+  io.field("notes", it.notes);
   io.field("outcomes", it.outcomes);
   io.field("row_outcomes", it.row_outcomes);
   io.field("largest_job_rows", it.largest_job_rows);

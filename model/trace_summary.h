@@ -27,6 +27,7 @@ struct TraceSummary {
   std::uint64_t tasks = 0;
   std::uint64_t replayable_jobs = 0;
   std::map<std::string, std::uint64_t> not_replayable;  // rows, by reason
+  std::vector<std::string> notes;  // what the reader had to assume, in sentences for the user
   // By "completed", "failed", "cancelled", "timeout" or "unknown". A job takes its worst row's.
   std::map<std::string, std::uint64_t> outcomes;      // jobs
   std::map<std::string, std::uint64_t> row_outcomes;  // rows, without steps

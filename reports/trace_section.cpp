@@ -61,6 +61,7 @@ Facts arrival_facts(const TraceSummary& trace) {
     facts.push_back({"Dependencies", fmt::format("{}; the longest chain has {}", count(trace.edges),
                                                  format_count(trace.depth, "task"))});
   }
+  for (const std::string& note : trace.notes) facts.push_back({"Assumed", note});
   return facts;
 }
 

@@ -57,9 +57,9 @@ class PostgresDatabase final : public db::Database {
  private:
   ProbeSession probe_session() { return {host_, name_, inherited_changes_}; }
 
-  // Our entries would otherwise crowd the user's own out of pg_stat_statements.
+  // Our entries would otherwise crowd others out of pg_stat_statements.
   void forget_statements() try {
-    if (!host_.is_private()) probe_session().ask("forget_statements");
+    probe_session().ask("forget_statements");
   } catch (const MeasureError&) {
     // Only a superuser may.
   }

@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 headroom_library(script headroom_model)
 target_link_libraries(headroom_script PRIVATE Boost::headers ZLIB::ZLIB)
 headroom_embed(script headroom::loadgen::builtin_files builtin/*.sql)

@@ -43,7 +43,7 @@ class History {
   void add_step(std::uint64_t line);
   // A row that names no job.
   void add_unreadable(std::uint64_t line, Flaw flaw);
-  void note(std::string sentence) { trace_.notes.push_back(std::move(sentence)); }
+  void note(std::string sentence) { trace_.summary.notes.push_back(std::move(sentence)); }
 
   // Refuses a file without a job to replay, or in which most rows make no sense.
   Trace finish(std::string_view format) &&;

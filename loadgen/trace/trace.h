@@ -35,7 +35,6 @@ struct TraceJob {
 struct Trace {
   std::vector<TraceJob> jobs;  // the replayable ones, by submit time; never empty
   TraceSummary summary;
-  std::vector<std::string> notes;  // what the reader had to assume, in sentences for the user
 };
 
 // Reads a scheduler's job history in one pass, so `file` may be a pipe. The content tells the

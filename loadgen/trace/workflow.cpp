@@ -189,7 +189,7 @@ class WorkflowReader {
                             .edges = job.edges.size(),
                             .depth = std::ranges::max(depths)}};
     if (const std::size_t untimed = order.size() - samples.run_seconds.size(); untimed > 0) {
-      trace.notes.push_back(
+      trace.summary.notes.push_back(
           fmt::format("Tasks without a run time are replayed as taking none: {} of {}.", untimed,
                       order.size()));
     }

@@ -1,3 +1,1 @@
-find_package(ZLIB REQUIRED)
-
 headroom_tests(script headroom_script ZLIB::ZLIB)

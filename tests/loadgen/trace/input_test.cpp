@@ -101,7 +101,8 @@ TEST(Input, CountsLinesPastTheSample) {
   std::string text = table(3);
   for (int line = 0; line < 3000; ++line) text += padding;
   ASSERT_GT(text.size(), trace::kSampleBytes);
-  EXPECT_THAT(read_text(text + "4,soon,1,x\n").notes, testing::ElementsAre(HasSubstr("line 3005")));
+  EXPECT_THAT(read_text(text + "4,soon,1,x\n").summary.notes,
+              testing::ElementsAre(HasSubstr("line 3005")));
 }
 
 TEST(Input, RefusesWhatIsPastALimit) {

@@ -92,7 +92,7 @@ TEST(Sacct, InfersColumnsOnlyWhereTheValuesLeaveNoDoubt) {
   EXPECT_EQ(trace.jobs[1].submit_seconds, 30);
   EXPECT_EQ(trace.jobs[1].run_seconds, 600);
   EXPECT_EQ(trace.jobs[0].processors, 6);
-  EXPECT_THAT(trace.notes, testing::ElementsAre(HasSubstr("Submit is column 4")));
+  EXPECT_THAT(trace.summary.notes, testing::ElementsAre(HasSubstr("Submit is column 4")));
   EXPECT_THAT(refusal("1|FAILED|2024-01-31T10:00:00|2024-01-31T10:08:00\n"),
               HasSubstr("--columns"));
 }

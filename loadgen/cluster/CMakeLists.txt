@@ -1,0 +1,1 @@
+headroom_library(cluster headroom_scenario headroom_schema headroom_trace)

@@ -1,0 +1,365 @@
+#include "loadgen/cluster/cluster.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "loadgen/cluster/fate.h"
+
+namespace headroom::loadgen {
+namespace {
+
+void note_sequence(Batch& batch, std::int64_t items) {
+  ++batch.sequences;
+  batch.largest = std::max(batch.largest, items);
+}
+
+// A batch size of 0 means all at once.
+std::int32_t next_batch(std::int32_t remaining, std::int64_t size) {
+  return size > 0 && size < remaining ? static_cast<std::int32_t>(size) : remaining;
+}
+
+}  // namespace
+
+Cluster::Cluster(const Scenario& scenario, const Replay* replay, std::uint64_t seed)
+    : scenario_(scenario),
+      replay_(replay),
+      seed_(seed),
+      arrivals_(scenario, replay, seed),
+      next_poll_(scenario.poll_interval),
+      // Loaded jobs come in blocks of eight, so their ids can run a little past their tasks.
+      next_job_(scenario.history + scenario.backlog + 16),
+      next_allocation_(scenario.history + 1),
+      slots_(scenario.nodes * scenario.slots),
+      ledger_{.first_job = next_job_, .first_allocation = next_allocation_} {
+  // Nodes do not all start, or beat, at the same instant.
+  const Duration start_up = std::min<Duration>(scenario.task_time, std::chrono::seconds(1));
+  for (std::int32_t slot = 0; slot < std::ssize(slots_); ++slot) {
+    claim(slot, scaled(start_up, ratio(slot, slots_.size())));
+  }
+  for (std::int32_t node = 0; node < scenario.nodes; ++node) {
+    const Duration offset = scaled(scenario.heartbeat_interval, ratio(node, scenario.nodes) - 1);
+    repeat_every(scenario.heartbeat_interval, {.op = Op::heartbeat, .due = offset, .node = node});
+  }
+  repeat_every(scenario.dashboard_interval,
+               {.op = Op::dashboard, .due = -scenario.dashboard_interval / 2});
+  repeat_every(scenario.purge_interval, {.op = Op::purge,
+                                         .due = -scenario.purge_interval * 2 / 3,
+                                         .count = static_cast<std::int32_t>(scenario.purge_batch)});
+  for (std::int64_t n = 0; n < scenario.pipelines; ++n) start_pipeline({});
+  admit_next_arrival();
+}
+
+void Cluster::repeat_every(Duration interval, Request request) {
+  request.due += interval;
+  if (interval.count() > 0) schedule(request);
+}
+
+void Cluster::resend(Request request, Duration now) {
+  request.due = now + scenario_.poll_interval;
+  schedule(request);
+}
+
+Duration Cluster::next_due() const {
+  return std::min(events_.empty() ? Duration::max() : events_.top().due,
+                  idle_slots_.empty() ? Duration::max() : next_poll_);
+}
+
+std::optional<Request> Cluster::take(Duration now) {
+  if (next_poll_ <= now) {
+    next_poll_ = now + scenario_.poll_interval;
+    wake(1, now, true);
+  }
+  while (!events_.empty() && events_.top().due <= now) {
+    Request request = events_.top();
+    events_.pop();
+    if (prepare(request)) return request;
+  }
+  return std::nullopt;
+}
+
+// Schedules whatever follows a request regardless of its reply. False where it is not needed.
+bool Cluster::prepare(Request& request) {
+  switch (request.op) {
+    case Op::submit:
+      jobs_.at(request.job).waiting_since = request.due;
+      if (request.job == next_arrival_) admit_next_arrival();
+      break;
+    case Op::heartbeat:
+      repeat_every(scenario_.heartbeat_interval, request);
+      break;
+    case Op::dashboard:
+      request.owner = (request.owner + 1) % 7;
+      repeat_every(scenario_.dashboard_interval, request);
+      break;
+    case Op::purge:
+      figures_.purged.items += request.count;
+      note_sequence(figures_.purged, request.count);
+      repeat_every(scenario_.purge_interval, request);
+      break;
+    case Op::add_tasks:
+      figures_.added.items += request.count;
+      break;
+    case Op::validate:
+      figures_.validated.items += request.count;
+      break;
+    case Op::finish:
+      if (Slot& slot = slots_[request.slot]; !slot.empty_since) slot.empty_since = request.due;
+      if (!request.may_end_job) jobs_.at(request.job).last_task_end = request.due;
+      break;
+    case Op::cancel:
+      return jobs_.contains(request.job);
+    default:
+      break;
+  }
+  return true;
+}
+
+void Cluster::complete(const Request& request, const Reply& reply, Duration now) {
+  switch (request.op) {
+    case Op::submit:
+    case Op::add_tasks:
+    case Op::add_dependencies:
+      return on_configured(request, reply, now);
+    case Op::validate:
+      return on_validated(request, reply, now);
+    case Op::claim:
+      return on_claimed(request, reply, now);
+    case Op::finish:
+      return on_finished(request, reply, now);
+    case Op::count_siblings:
+      return on_counted(request, reply, now);
+    case Op::cancel:
+      jobs_.erase(request.job);
+      return;
+    default:
+      return;
+  }
+}
+
+std::int64_t Cluster::admit(Job job) {
+  schedule({.op = Op::submit,
+            .due = job.spec.at,
+            .job = next_job_,
+            .owner = job.spec.owner,
+            .priority = job.spec.priority});
+  jobs_.emplace(next_job_, std::move(job));
+  return next_job_++;
+}
+
+void Cluster::admit_next_arrival() {
+  std::optional<JobSpec> spec = arrivals_.next();
+  next_arrival_ = spec ? admit({.spec = std::move(*spec)}) : 0;
+}
+
+// Its first stage comes whole with the job; only callbacks add theirs call by call.
+void Cluster::start_pipeline(Duration now) {
+  admit({.spec = {.at = now,
+                  .tasks = static_cast<std::int32_t>(scenario_.stage_tasks),
+                  .priority = 1},
+         .is_pipeline = true});
+}
+
+void Cluster::configure(std::int64_t id, Duration now) {
+  const Job& job = jobs_.at(id);
+  const std::int32_t remaining = job.spec.tasks - job.added;
+  const bool is_first_stage = job.is_pipeline && job.validated == 0;
+  if (job.added == job.validated && !is_first_stage) note_sequence(figures_.added, remaining);
+  schedule({.op = Op::add_tasks,
+            .due = now,
+            .job = id,
+            .task = job.added,
+            .count = next_batch(remaining, is_first_stage ? 0 : scenario_.batch_size),
+            .priority = job.spec.priority});
+}
+
+void Cluster::on_configured(const Request& request, const Reply& reply, Duration now) {
+  Job& job = jobs_.at(request.job);
+  if (!reply.ok) {
+    if (reply.gave_up || (request.op == Op::submit && !job.is_pipeline && !job.is_giant)) {
+      return abandon(request.job, now);
+    }
+    return resend(request, now);
+  }
+  if (request.op == Op::add_tasks) {
+    job.added += request.count;
+    ledger_.tasks_added += request.count;
+  }
+  if (job.added < job.spec.tasks) return configure(request.job, now);
+  if (request.op == Op::add_tasks && !job.spec.edges.empty()) {
+    return schedule(
+        {.op = Op::add_dependencies, .due = now, .job = request.job, .edges = &job.spec.edges});
+  }
+  note_sequence(figures_.validated, job.added - job.validated);
+  to_validate_.push_back(request.job);
+  if (to_validate_.size() == 1) validate_next(now);
+}
+
+void Cluster::abandon(std::int64_t id, Duration now) {
+  Job& job = jobs_.at(id);
+  job.waiting_since.reset();
+  if (job.is_pipeline) return start_pipeline(now + scenario_.poll_interval);
+  if (job.added == 0) return static_cast<void>(jobs_.erase(id));
+  schedule({.op = Op::cancel, .due = now, .job = id});
+}
+
+void Cluster::validate_next(Duration now) {
+  if (to_validate_.empty()) return;
+  const Job& job = jobs_.at(to_validate_.front());
+  schedule({.op = Op::validate,
+            .due = now,
+            .job = to_validate_.front(),
+            .task = job.validated,
+            .count = next_batch(job.added - job.validated, scenario_.validate_batch)});
+}
+
+void Cluster::on_validated(const Request& request, const Reply& reply, Duration now) {
+  Job& job = jobs_.at(request.job);
+  if (reply.ok) {
+    job.validated += request.count;
+    wake(request.count, now);
+  }
+  if (reply.gave_up) {
+    to_validate_.pop_front();
+    abandon(request.job, now);
+  } else if (job.validated == job.added) {
+    to_validate_.pop_front();
+    const double waited_ms = to_ms(now - *std::exchange(job.waiting_since, std::nullopt));
+    if (job.is_pipeline && job.validated > scenario_.stage_tasks) turn_around_ms_.record(waited_ms);
+    if (!job.is_pipeline && !job.is_giant) validation_ms_.record(waited_ms);
+    if (job.spec.cancel_after) {
+      schedule({.op = Op::cancel, .due = now + *job.spec.cancel_after, .job = request.job});
+    }
+  }
+  validate_next(now);
+}
+
+void Cluster::claim(std::int32_t slot, Duration due, bool is_poll) {
+  Slot& state = slots_[slot];
+  if (!state.may_be_claimed) state.allocation = next_allocation_++;
+  schedule({.op = Op::claim,
+            .may_repeat = state.may_be_claimed,
+            .is_poll = is_poll,
+            .due = due,
+            .allocation = state.allocation,
+            .slot = slot,
+            .node = static_cast<std::int32_t>(slot % scenario_.nodes)});
+}
+
+void Cluster::wake(std::int64_t slots, Duration now, bool is_poll) {
+  for (; slots > 0 && !idle_slots_.empty(); --slots) {
+    claim(idle_slots_.back(), now, is_poll);
+    idle_slots_.pop_back();
+  }
+}
+
+void Cluster::on_claimed(const Request& request, const Reply& reply, Duration now) {
+  Slot& slot = slots_[request.slot];
+  slot.may_be_claimed = !reply.ok;
+  if (!reply.ok) return claim(request.slot, now + scenario_.poll_interval);
+  // A slot that has nothing to run is idle, which is no fault of the store's.
+  const std::optional<Duration> empty_since = std::exchange(slot.empty_since, std::nullopt);
+  if (!reply.found) return idle_slots_.push_back(request.slot);
+  if (empty_since) slot_gap_ms_.record(to_ms(now - *empty_since));
+  if (request.is_poll) wake(1, now, true);
+
+  const auto known = jobs_.find(reply.job);
+  const Job* job = known == jobs_.end() ? nullptr : &known->second;
+  const Fate fate = fate_of(reply, scenario_, job ? job->spec.recorded : nullptr,
+                            replay_ ? replay_->speed : 1, seed_);
+  const bool has_more_stages =
+      job && job->is_pipeline && reply.task / scenario_.stage_tasks < scenario_.stages - 1;
+  schedule({.op = Op::finish,
+            .end = fate.end,
+            .may_end_job = !has_more_stages,
+            .due = now + fate.run_time,
+            .job = reply.job,
+            .allocation = slot.allocation,
+            .task = reply.task,
+            .slot = request.slot});
+}
+
+void Cluster::on_finished(const Request& request, const Reply& reply, Duration now) {
+  if (!reply.ok) return resend(request, now);
+  ++ledger_.attempts_ended;
+  figures_.tasks_finished += request.end == TaskEnd::failed_for_now ? 0 : 1;
+  claim(request.slot, now);
+  wake(reply.released, now);
+  if (!request.may_end_job) {
+    return schedule(
+        {.op = Op::count_siblings, .due = now, .job = request.job, .task = request.task});
+  }
+  const auto job = reply.unfinished == 0 ? jobs_.find(request.job) : jobs_.end();
+  if (job == jobs_.end()) return;
+  // Tasks can end before the validator hears that it released them.
+  if (job->second.waiting_since) {
+    job->second.spec.cancel_after = Duration();
+    return;
+  }
+  // A pipeline is kept, for the sake of callbacks that are still under way.
+  if (!job->second.is_pipeline) return static_cast<void>(jobs_.erase(job));
+  start_pipeline(now);
+}
+
+void Cluster::on_counted(const Request& request, const Reply& reply, Duration now) {
+  if (!reply.ok) return resend(request, now);
+  Job& job = jobs_.at(request.job);
+  const bool is_current_stage = request.task >= job.spec.tasks - scenario_.stage_tasks;
+  if (reply.unfinished > 0 || !is_current_stage) return;
+  if (job.validated < job.added) {  // the validator's reply is still to come
+    if (job.waiting_since) resend(request, now);
+    return;
+  }
+  job.spec.tasks += static_cast<std::int32_t>(scenario_.stage_tasks);
+  job.waiting_since = job.last_task_end;
+  configure(request.job, now);
+}
+
+void Cluster::start_measuring(Duration now) {
+  figures_ = {};
+  validation_ms_ = turn_around_ms_ = slot_gap_ms_ = {};
+  if (scenario_.giant_tasks == 0) return;
+  // Below every other priority, so that its tasks starve no one: only validation is in question.
+  admit({.spec = {.at = now + scenario_.giant_at,
+                  .tasks = static_cast<std::int32_t>(scenario_.giant_tasks),
+                  .priority = -1},
+         .is_giant = true});
+}
+
+ClusterFigures Cluster::figures(Duration now) const {
+  UserWait validation{"validation", "from a job's submission until it is validated",
+                      validation_ms_};
+  UserWait turn_around{"turn-around", "from a stage's last task ending until the next is ready",
+                       turn_around_ms_};
+  UserWait slot_gap{"slot-gap", "from one task's end until its slot starts the next", slot_gap_ms_};
+  const auto add_unfinished = [&](UserWait& wait, const Histogram& ended,
+                                  std::optional<Duration> since) {
+    // A wait that had only just begun tells nothing, and would pull the figures down.
+    if (!since || to_ms(now - *since) < ended.mean()) return;
+    wait.ms.record(to_ms(now - *since));
+    ++wait.unfinished;
+  };
+  for (const auto& [id, job] : jobs_) {
+    if (job.is_pipeline && job.validated > 0)
+      add_unfinished(turn_around, turn_around_ms_, job.waiting_since);
+    if (!job.is_pipeline && !job.is_giant)
+      add_unfinished(validation, validation_ms_, job.waiting_since);
+  }
+  for (const Slot& slot : slots_) add_unfinished(slot_gap, slot_gap_ms_, slot.empty_since);
+
+  ClusterFigures figures = figures_;
+  for (UserWait* wait : {&validation, &turn_around, &slot_gap}) {
+    const bool leads = wait->name == scenario_.user_wait;
+    if (leads && scenario_.objective.count() > 0) wait->objective_ms = to_ms(scenario_.objective);
+    if (wait->ms.empty()) continue;
+    figures.user_waits.insert(leads ? figures.user_waits.begin() : figures.user_waits.end(), *wait);
+  }
+  return figures;
+}
+
+Ledger Cluster::ledger() const {
+  Ledger ledger = ledger_;
+  for (const Slot& slot : slots_) ledger.held_allocations.push_back(slot.allocation);
+  return ledger;
+}
+
+}  // namespace headroom::loadgen

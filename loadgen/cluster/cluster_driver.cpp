@@ -1,0 +1,172 @@
+#include "loadgen/cluster/cluster_driver.h"
+
+#include <fmt/core.h>
+
+#include "db/require.h"
+#include "loadgen/cluster/dispatcher.h"
+#include "loadgen/cluster/invariants.h"
+#include "model/error.h"
+#include "model/text.h"
+#include "schema/schema.h"
+
+namespace headroom::loadgen {
+namespace {
+
+constexpr std::int64_t kMostSlots = 1'000'000;
+
+// An operation whose calls a scenario key sizes.
+struct BatchKey {
+  Op op;
+  const char* name;
+  std::int64_t Scenario::*size;
+  Batch ClusterFigures::*figures;
+};
+
+constexpr std::array kBatchKeys{
+    BatchKey{Op::add_tasks, "batch_size", &Scenario::batch_size, &ClusterFigures::added},
+    BatchKey{Op::validate, "validate_batch", &Scenario::validate_batch, &ClusterFigures::validated},
+    BatchKey{Op::purge, "purge_batch", &Scenario::purge_batch, &ClusterFigures::purged}};
+
+Scenario adjusted(Scenario scenario, const Plan& plan) {
+  const Adjustments& change = plan.adjustments;
+  scenario.pool_size = change.pool_size.value_or(scenario.pool_size);
+  if (change.reuse_connections || plan.hurried) scenario.reconnect = false;
+  for (const BatchKey& key : kBatchKeys) {
+    const auto size = change.batch_sizes.find(std::string(name_of(key.op)));
+    if (size != change.batch_sizes.end()) scenario.*key.size = size->second;
+  }
+  if (plan.warm_up) {
+    std::erase_if(scenario.phases, [](const Phase& phase) { return !phase.measured; });
+    scenario.phases.insert(scenario.phases.begin(),
+                           {.name = "warm-up", .duration = *plan.warm_up, .measured = false});
+  }
+  if (plan.duration) scenario.stretch_to(*plan.duration);
+  return scenario;
+}
+
+void add_figures(Measured& measured, const Scenario& scenario, const ClusterFigures& figures) {
+  measured.client = {.connections = static_cast<int>(scenario.pool_size),
+                     .pooled = true,
+                     .reconnects = scenario.reconnect,
+                     .open_loop = true,
+                     .connect_delay_ms = to_ms(scenario.connect_delay),
+                     .retry_limit = scenario.retry_policy().limit,
+                     .retry_backoff_ms = to_ms(scenario.retry_backoff)};
+  measured.user_waits = figures.user_waits;
+  measured.load.tasks_finished = figures.tasks_finished;
+  for (const BatchKey& key : kBatchKeys) {
+    const auto operation =
+        std::ranges::find(measured.operations, name_of(key.op), &Operation::name);
+    if (operation == measured.operations.end()) continue;
+    operation->batch = figures.*key.figures;
+    operation->batch->size = scenario.*key.size;
+    operation->batch->setting = key.name;
+  }
+  double from = 0;
+  for (const Phase& phase : scenario.phases) {
+    const double to = from + to_seconds(phase.duration);
+    measured.load.phases.push_back({phase.name, std::exchange(from, to), to, phase.measured});
+  }
+}
+
+class ClusterDriver final : public Driver {
+ public:
+  explicit ClusterDriver(ClusterLoad load)
+      : load_(std::move(load)), texts_(statement_texts(load_.engine)) {
+    for (const auto& [name, sql] : load_.replaced) {
+      if (!texts_.contains(name)) {
+        throw InputError(fmt::format("--statement: there is no '{}'. Choose from {}.", name,
+                                     joined(schema::names_in(load_.engine, "statements"))));
+      }
+      texts_[name] = sql;
+    }
+  }
+
+  Description describe() const override {
+    const Scenario& scenario = load_.scenario;
+    Description description{
+        .label = "scenario " + scenario.name,
+        .settings = settings_of(scenario),
+        .operations = {kOpNames.begin(), kOpNames.end()},
+        .user_waits = {"validation", "turn-around", "slot-gap"},
+        .connections = static_cast<int>(scenario.pool_size) * (scenario.reconnect ? 2 : 1),
+        .length = scenario.warm_up() + scenario.measured_length(),
+        .timed_trial = scenario.trial_duration};
+    if (const std::optional<Replay>& replay = load_.replay) {
+      const std::size_t all = replay->trace->jobs.size();
+      description.label =
+          fmt::format("{}{} of {}, at {} times their speed", replay->jobs < all ? "the first " : "",
+                      format_count(replay->jobs, "job"),
+                      std::filesystem::path(replay->trace->summary.file).filename().string(),
+                      format_number(replay->speed));
+    }
+    return description;
+  }
+
+  void build_store(db::Session& session, const std::stop_token& stop) const override {
+    const Scenario& scenario = load_.scenario;
+    db::require(session, "size the store", schema::sql(load_.engine, "sizes"),
+                {std::to_string(scenario.nodes), std::to_string(scenario.slots),
+                 std::to_string(scenario.history), std::to_string(scenario.backlog)});
+    const auto sql = [&](const std::string& name) { return schema::sql(load_.engine, name); };
+    db::build(session,
+              {sql("tables"), sql("history"), sql("keys"), sql("variants/" + scenario.schema),
+               sql("vacuum")},
+              stop);
+  }
+
+  void check(db::Session& session) override {
+    for (const auto& [name, sql] : texts_) {
+      if (const std::optional<Failure> failure = session.check(sql)) {
+        throw InputError(fmt::format("the statement '{}' cannot run: {}", name, failure->message));
+      }
+    }
+  }
+
+  Conclusion drive(const Stage& stage) const override {
+    const Scenario scenario = adjusted(load_.scenario, stage.plan);
+    Cluster cluster(scenario, load_.replay ? &*load_.replay : nullptr, stage.seed);
+    Dispatcher dispatcher(cluster, scenario, texts_, stage);
+    if (scenario.warm_up().count() > 0) dispatcher.run_until(scenario.warm_up(), false);
+    stage.observer.on_start();
+    cluster.start_measuring(dispatcher.now());
+    dispatcher.run_until(scenario.warm_up() + scenario.measured_length(), true);
+    return [this, &stage, scenario, figures = cluster.figures(dispatcher.now()),
+            ledger = cluster.ledger()](Measured& measured) {
+      add_figures(measured, scenario, figures);
+      if (!stage.plan.checks_invariants) return;
+      measured.invariants =
+          check_invariants(*db::open_session(stage.database), load_.engine, ledger);
+    };
+  }
+
+ private:
+  ClusterLoad load_;
+  StatementTexts texts_;
+};
+
+}  // namespace
+
+StatementTexts statement_texts(std::string_view engine) {
+  StatementTexts texts;
+  for (const std::string& name : schema::names_in(engine, "statements")) {
+    texts[name] = schema::sql(engine, "statements/" + name);
+  }
+  return texts;
+}
+
+std::unique_ptr<Driver> make_cluster_driver(ClusterLoad load, Surroundings& around) {
+  const Scenario& scenario = load.scenario;
+  if (scenario.nodes * scenario.slots > kMostSlots) {
+    throw InputError(fmt::format("nodes times slots is at most {}", format_number(kMostSlots)));
+  }
+  around.timeouts = scenario.timeouts();
+  around.faults.insert(around.faults.end(), scenario.faults.begin(), scenario.faults.end());
+  if (scenario.long_reader) {
+    const std::string script = schema::sql(load.engine, "long-reader");
+    around.backgrounds.push_back({CheckedScript(parse_script(script, "long-reader.sql"))});
+  }
+  return std::make_unique<ClusterDriver>(std::move(load));
+}
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "db/session.h"
+#include "loadgen/cluster/cluster.h"
+
+namespace headroom::loadgen {
+
+// Holds the store to the ledger, once the load has ended. Throws MeasureError.
+std::vector<InvariantCheck> check_invariants(db::Session& session, std::string_view engine,
+                                             const Ledger& ledger);
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "loadgen/recorder.h"
+#include "model/units.h"
+
+namespace headroom::loadgen {
+
+// A run as its clients saw it.
+struct Measured {
+  Client client;
+  Load load;
+  std::vector<Operation> operations;
+  std::vector<UserWait> user_waits;
+  std::vector<SentStatement> statements;
+  std::vector<InvariantCheck> invariants;
+};
+
+// Keeps a run's clock, hands out recorders, and merges what they hold. The clock runs only inside
+// time(), so that pauses for the observer count nowhere. Thread-safe.
+class Meter {
+ public:
+  Meter(Duration expected_length, std::function<void(const Tick&)> on_tick);
+
+  // These return the ids for Recorder.
+  std::size_t add_operation(std::string name, bool background = false);
+  std::size_t add_statement(std::size_t operation, std::string name, std::string sql);
+  // A background recorder stays out of the time series.
+  Recorder& add_recorder(bool background = false);
+
+  // Runs one stretch of the load, and takes ticks meanwhile. `backlog` counts the operations that
+  // are due and have not started; it is called from other threads, and only during the stretch.
+  void time(bool measured, std::function<std::uint64_t()> backlog,
+            const std::function<void()>& stretch);
+
+  bool running() const { return running_; }
+  bool measuring() const { return measuring_; }
+  Duration elapsed() const;
+  Pulse pulse() const;
+  std::uint64_t backlog() const;
+
+  // Clients count themselves in and out of each operation.
+  void enter();
+  void leave() { busy_.fetch_sub(1, std::memory_order_relaxed); }
+
+  // Call once every recording thread has been joined. Leaves out operations never scheduled.
+  Measured merge() const;
+
+ private:
+  void tick();
+  void describe_generator(Measured& measured) const;
+
+  std::function<void(const Tick&)> on_tick_;
+  std::atomic<bool> running_ = false;
+  std::atomic<bool> measuring_ = false;
+  std::atomic<int> busy_ = 0;
+  std::atomic<int> peak_busy_ = 0;
+
+  mutable std::mutex mutex_;
+  std::vector<Operation> operations_;
+  std::vector<SentStatement> statements_;
+  std::deque<Recorder> recorders_;
+  std::vector<Recorder*> foreground_;
+  std::function<std::uint64_t()> backlog_;
+  Clock::time_point stretch_start_;
+  Duration earlier_stretches_{};
+  Duration measured_{};
+  Duration processor_time_{};
+  Duration tick_interval_;
+  Duration last_tick_{};
+  Pulse last_pulse_;
+  std::vector<Tick> timeline_;
+};
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <mutex>
+#include <utility>
+
+#include <boost/random/exponential_distribution.hpp>
+#include <boost/random/taus88.hpp>
+
+#include "model/units.h"
+
+namespace headroom::loadgen {
+
+// Poisson arrivals that do not wait for the clients who serve them. Thread-safe.
+class Pacer {
+ public:
+  Pacer(double per_second, std::uint64_t seed, Clock::time_point start)
+      : random_(static_cast<std::uint32_t>(seed)), gap_(per_second), next_(start) {
+    take();
+  }
+
+  // The time at which the next arrival is due, which may have passed.
+  Clock::time_point take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(next_, next_ + from_seconds(gap_(random_)));
+  }
+
+  // About how many were due by `time` and have not been taken.
+  std::uint64_t due_by(Clock::time_point time) const {
+    const std::lock_guard lock(mutex_);
+    if (time <= next_) return 0;
+    return 1 + static_cast<std::uint64_t>(to_seconds(time - next_) * gap_.lambda());
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  boost::random::taus88 random_;
+  boost::random::exponential_distribution<> gap_;
+  Clock::time_point next_;
+};
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/change.h"
+#include "model/load.h"
+#include "model/units.h"
+
+namespace headroom::loadgen {
+
+// The client-side steps of a change, as overrides of the workload's own settings.
+struct Adjustments {
+  bool reuse_connections = false;
+  bool end_held_transactions = false;
+  std::optional<int> pool_size;
+  std::map<std::string, std::int64_t> batch_sizes;  // by operation
+  std::optional<Duration> statement_timeout;        // zero lifts the limit
+  std::optional<Duration> lock_timeout;
+  std::optional<Duration> connect_timeout;
+};
+
+Adjustments adjustments_of(const Change& change);
+
+// How much of a workload to run, and how.
+struct Plan {
+  // Measuring ends at whichever comes first. With neither, the workload's own length holds.
+  std::optional<Duration> duration;
+  std::optional<std::uint64_t> passes;  // of all clients together; scripts only
+
+  std::uint64_t warm_up_passes = 0;  // scripts
+  std::optional<Duration> warm_up;   // scenarios; empty for their own
+
+  int parts = 1;  // of equal length; the observer is called after each
+  // Only counts of work matter: idle time, pacing and added delays are skipped.
+  bool hurried = false;
+  bool with_faults = false;
+  bool checks_invariants = false;
+  Duration grace = std::chrono::seconds(2);  // for operations that are under way at the end
+  Adjustments adjustments;
+};
+
+// Calls from a run to whoever measures it. Only on_tick can overlap with another.
+struct Observer {
+  // Background scripts have started and the store has been aged.
+  std::function<void()> on_ready = [] {};
+  // The warm-up is over. The foreground load waits, and its counters are published.
+  std::function<void()> on_start = [] {};
+  // With the successful foreground operations since on_start. Scripts wait; scenarios run on.
+  std::function<void(std::uint64_t)> on_part = [](std::uint64_t) {};
+  // The load has ended and all its sessions are closed.
+  std::function<void()> on_end = [] {};
+  std::function<void(const Tick&)> on_tick = [](const Tick&) {};
+};
+
+}  // namespace headroom::loadgen

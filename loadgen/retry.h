@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+
+#include "model/units.h"
+
+namespace headroom::loadgen {
+
+struct RetryPolicy {
+  std::optional<int> limit = 0;  // retries of one operation; empty for no limit
+  Duration backoff{};            // before the first retry; doubles, up to 32 times this
+  double jitter = 0;             // the share of each backoff that is random
+  std::optional<double> budget;  // retries that each operation earns for all clients
+};
+
+// One policy, with the budget that all of a run's clients share. Thread-safe.
+class Retries {
+ public:
+  explicit Retries(const RetryPolicy& policy) : policy_(policy) {}
+
+  void note_operation();
+  // How long to wait before retry number `retry`, counted from 1, or nothing to give up. `random`
+  // is from 0 to 1.
+  std::optional<Duration> backoff(int retry, double random);
+
+ private:
+  // A quiet spell must not save up for a storm.
+  static constexpr double kMostSaved = 10;
+
+  RetryPolicy policy_;
+  std::atomic<double> saved_ = kMostSaved;
+};
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,199 @@
+#include "loadgen/scenario/scenario_file.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include "loadgen/small_file.h"
+#include "model/embedded.h"
+#include "model/error.h"
+#include "model/text.h"
+
+namespace headroom::loadgen {
+
+const EmbeddedFiles& scenario_files();
+
+namespace {
+
+constexpr std::size_t kMaxLineBytes = 2000;  // also bounds how deep a dotted key can nest
+
+class FileReader {
+ public:
+  FileReader(Scenario& scenario, std::string path) : scenario_(scenario), path_(std::move(path)) {}
+
+  void read(std::string_view text) {
+    check_lines(text);
+    toml::table file;
+    try {
+      file = toml::parse(text);
+    } catch (const toml::parse_error& error) {
+      throw InputError(
+          fmt::format("{}:{}: {}", path_, error.source().begin.line, error.description()));
+    }
+    if (file.empty()) throw InputError(path_ + ":1: it sets no key");
+    if (const toml::node* format = file.get("format")) check_format(*format);
+    for (const auto& [key, node] : file) read_key(std::string(key.str()), node);
+  }
+
+ private:
+  std::string where(const toml::node& node) const {
+    return fmt::format("{}:{}", path_, node.source().begin.line);
+  }
+
+  [[noreturn]] void refuse(const toml::node& node, std::string_view cause) const {
+    throw InputError(fmt::format("{}: {}", where(node), cause));
+  }
+
+  void check_lines(std::string_view text) const {
+    for (int line = 1; !text.empty(); ++line) {
+      const std::size_t length = std::min(text.find('\n'), text.size());
+      if (length > kMaxLineBytes) {
+        throw InputError(
+            fmt::format("{}:{}: the line is longer than {} bytes", path_, line, kMaxLineBytes));
+      }
+      text.remove_prefix(std::min(length + 1, text.size()));
+    }
+  }
+
+  void check_format(const toml::node& node) const {
+    if (node.value_or(0) == kScenarioFormat) return;
+    refuse(node,
+           fmt::format("this release reads format {}, not {}", kScenarioFormat, text_of(node)));
+  }
+
+  std::string text_of(const toml::node& node) const {
+    if (const auto* text = node.as_string()) return text->get();
+    if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+    if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
+    if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+    refuse(node, "expected a number, true, false, or text in quotes");
+  }
+
+  void read_key(const std::string& key, const toml::node& node) {
+    if (key == "format") return;
+    if (key == "description") {
+      scenario_.description = text_of(node);
+    } else if (key == "phase") {
+      read_phases(node);
+    } else if (key == "fault") {
+      for (const toml::node& fault : tables_in(node, key)) read_fault(*fault.as_table());
+    } else if (const toml::table* group = node.as_table()) {
+      for (const auto& [inner, value] : *group)
+        read_key(key + "_" + std::string(inner.str()), value);
+    } else {
+      set_key(scenario_, key, text_of(node), where(node));
+    }
+  }
+
+  const toml::array& tables_in(const toml::node& node, const std::string& key) const {
+    if (!node.is_array_of_tables()) refuse(node, fmt::format("write each {0} under [[{0}]]", key));
+    return *node.as_array();
+  }
+
+  [[noreturn]] void refuse_key(const toml::node& node, std::string_view key, std::string_view table,
+                               std::string_view known) const {
+    refuse(node,
+           fmt::format("a {0} has no key '{1}', only {2}. The scenario's own keys go above the "
+                       "first [[{0}]].",
+                       table, key, known));
+  }
+
+  Phase read_phase(const toml::table& table) const {
+    Phase phase{.name = "phase"};
+    for (const auto& [key, node] : table) {
+      const std::string what = fmt::format("{}: {}", where(node), key.str());
+      if (key == "name") {
+        phase.name = text_of(node);
+      } else if (key == "duration") {
+        phase.duration = parse_duration(text_of(node), what);
+      } else if (key == "rate") {
+        phase.rate = parse_number(text_of(node), what);
+      } else if (key == "rate_at_end") {
+        phase.rate_at_end = parse_number(text_of(node), what);
+      } else if (key == "measured" && node.is_boolean()) {
+        phase.measured = node.value_or(true);
+      } else {
+        refuse_key(node, key.str(), "phase",
+                   "name, duration, rate, rate_at_end and measured (true or false)");
+      }
+    }
+    if (phase.duration.count() <= 0) refuse(table, "a phase needs a duration above zero");
+    if (std::max(phase.rate, phase.rate_at_end.value_or(0)) > 1000) {
+      refuse(table, "a phase's rate is at most 1,000");
+    }
+    return phase;
+  }
+
+  void read_phases(const toml::node& node) {
+    std::vector<Phase>& phases = scenario_.phases;
+    phases.clear();
+    for (const toml::node& table : tables_in(node, "phase")) {
+      const bool after_measured = !phases.empty() && phases.back().measured;
+      phases.push_back(read_phase(*table.as_table()));
+      if (after_measured && !phases.back().measured) {
+        refuse(table, "only the first phases can have measured = false");
+      }
+    }
+    if (!phases.back().measured) refuse(node, "no phase is measured");
+  }
+
+  void read_fault(const toml::table& table) {
+    if (!table.contains("kind")) refuse(table, "a fault needs a kind");
+    Fault& fault = scenario_.faults.emplace_back();
+    for (const auto& [key, node] : table) {
+      const std::string what = fmt::format("{}: {}", where(node), key.str());
+      if (key == "kind") {
+        fault.kind = parse_fault_kind(text_of(node), what);
+      } else if (key == "at") {
+        fault.at = parse_duration(text_of(node), what);
+      } else if (key == "lasts") {
+        fault.lasts = parse_duration(text_of(node), what);
+      } else {
+        refuse_key(node, key.str(), "fault", "kind, at and lasts");
+      }
+    }
+  }
+
+  Scenario& scenario_;
+  std::string path_;
+};
+
+}  // namespace
+
+std::vector<std::string> builtin_scenarios() {
+  std::vector<std::string> names;
+  for (const auto& [path, text] : scenario_files())
+    names.push_back(std::filesystem::path(path).stem());
+  return names;
+}
+
+std::string_view builtin_scenario_text(const std::string& name) {
+  const auto file = scenario_files().find("builtin/" + name + ".toml");
+  if (file != scenario_files().end()) return file->second;
+  throw InputError(fmt::format("there is no scenario or file '{}'.{} The built-in ones are {}.",
+                               name, suggestion(name, builtin_scenarios()),
+                               joined(builtin_scenarios())));
+}
+
+Scenario parse_scenario(std::string_view text, const std::string& path) {
+  Scenario scenario;
+  FileReader(scenario, "churn").read(builtin_scenario_text("churn"));
+  scenario.name = std::filesystem::path(path).stem();
+  scenario.description.clear();
+  FileReader(scenario, path).read(text);
+  return scenario;
+}
+
+Scenario load_scenario(const std::string& name_or_path) {
+  std::error_code unknown;
+  const bool is_builtin = std::ranges::count(builtin_scenarios(), name_or_path) > 0;
+  if (is_builtin || !std::filesystem::exists(name_or_path, unknown)) {
+    return parse_scenario(builtin_scenario_text(name_or_path), name_or_path);
+  }
+  return parse_scenario(read_small_file(name_or_path, kMaxScenarioBytes), name_or_path);
+}
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,224 @@
+#include "loadgen/script_driver.h"
+
+#include <deque>
+#include <numeric>
+
+#include <boost/random/discrete_distribution.hpp>
+#include <fmt/core.h>
+
+#include "db/require.h"
+#include "loadgen/pacer.h"
+#include "model/error.h"
+#include "model/text.h"
+
+namespace headroom::loadgen {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kDefaultLength = 10s;
+constexpr std::uint64_t kUnlimited = UINT64_MAX;
+
+// The limit in a script's own "SET statement_timeout = '20ms'", unless a variable gives it.
+std::optional<double> limit_set_by(const ScriptLoad& load, ScriptStatement::Sets which) {
+  for (const WeightedScript& weighted : load.scripts) {
+    for (const ScriptStatement& statement : weighted.checked.script.statements()) {
+      const std::size_t digit = statement.text.find_first_of("0123456789:");
+      if (statement.sets != which || digit == std::string::npos) continue;
+      std::string value = statement.text.substr(digit);
+      std::erase_if(value, [](char letter) { return letter == '\'' || letter == ' '; });
+      try {
+        return limit_ms(parse_duration(std::isdigit(value.back()) ? value + "ms" : value, ""));
+      } catch (const InputError&) {
+        continue;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+// One run of the scripts: a warm-up and some parts, over the same connections.
+class ScriptRun {
+ public:
+  ScriptRun(const ScriptLoad& load, const Stage& stage)
+      : load_(load),
+        stage_(stage),
+        retries_(load.retry),
+        reconnects_(load.reconnect && !stage.plan.adjustments.reuse_connections &&
+                    !stage.plan.hurried),
+        rate_(stage.plan.hurried ? std::nullopt : load.rate) {
+    std::vector<double> weights;
+    for (const WeightedScript& weighted : load.scripts) {
+      scripts_.emplace_back(weighted.checked, stage, load.protocol, false);
+      weights.push_back(weighted.weight);
+    }
+    choice_ = boost::random::discrete_distribution<std::size_t>(weights);
+    for (int id = 0; id < load.clients; ++id) {
+      const std::uint64_t seed = stage.seed * 7919 + id + 1;
+      ScriptClient& client =
+          clients_.emplace_back(stage, CallerOptions{stage.session, load.connect_delay, seed},
+                                retries_, id, load.defines);
+      if (!reconnects_) client.caller().open();
+      callers_.push_back(&client.caller());
+      choosers_.emplace_back(static_cast<std::uint32_t>(seed * 2654435761U));
+    }
+  }
+
+  void run() {
+    const Plan& plan = stage_.plan;
+    std::optional<Duration> duration = plan.duration;
+    std::optional<std::uint64_t> passes = plan.passes;
+    if (!duration && !passes) {
+      if (load_.transactions) passes = *load_.transactions * load_.clients;
+      duration = passes ? load_.duration : load_.duration.value_or(kDefaultLength);
+    }
+    if (plan.warm_up_passes > 0) stretch(false, duration, plan.warm_up_passes);
+    stage_.observer.on_start();
+    const std::uint64_t ok_before = stage_.meter.pulse().ok;
+    const auto parts = std::min<std::uint64_t>(plan.parts, passes.value_or(kUnlimited));
+    for (std::uint64_t part = 0; part < parts && !stage_.stop.stop_requested(); ++part) {
+      stretch(true, duration ? std::optional(*duration / static_cast<int>(parts)) : std::nullopt,
+              passes ? *passes * (part + 1) / parts - *passes * part / parts : kUnlimited);
+      stage_.observer.on_part(stage_.meter.pulse().ok - ok_before);
+    }
+  }
+
+  Driver::Conclusion conclusion() const {
+    DryWatch all;
+    for (const ScriptClient& client : clients_) all.merge(client.dry_watch());
+    const Adjustments& adjusted = stage_.plan.adjustments;
+    using Sets = ScriptStatement::Sets;
+    const Client client{.connections = load_.clients,
+                        .reconnects = reconnects_,
+                        .open_loop = rate_.has_value(),
+                        .connect_delay_ms = to_ms(load_.connect_delay),
+                        .statement_timeout_ms = adjusted.statement_timeout
+                                                    ? std::nullopt
+                                                    : limit_set_by(load_, Sets::statement_timeout),
+                        .lock_timeout_ms = adjusted.lock_timeout
+                                               ? std::nullopt
+                                               : limit_set_by(load_, Sets::lock_timeout),
+                        .retry_limit = load_.retry.limit,
+                        .retry_backoff_ms = to_ms(load_.retry.backoff)};
+    return [client, dry_after = all.dry_after(passes_)](Measured& measured) {
+      measured.client = client;
+      measured.load.ran_dry_after = dry_after;
+    };
+  }
+
+ private:
+  void stretch(bool measured, std::optional<Duration> duration, std::uint64_t passes) {
+    const auto start = Clock::now();
+    const auto end = duration ? start + *duration : Clock::time_point::max();
+    std::optional<Pacer> pacer;
+    if (rate_) pacer.emplace(*rate_, stage_.seed + passes_ + 1, start);
+    const auto serve = [&](std::size_t id) {
+      // As in pgbench, each client has its own share. Who gets the remainder varies with the part.
+      const std::uint64_t count = clients_.size();
+      const std::uint64_t share = passes / count + ((id + turn_) % count < passes % count ? 1 : 0);
+      for (std::uint64_t done = 0; done < share && next_pass(id, pacer, end); ++done) {
+      }
+    };
+    const auto overdue = [&] {
+      return stage_.stop.stop_requested() || Clock::now() - stage_.plan.grace > end;
+    };
+    stage_.meter.time(
+        measured, [&] { return pacer ? pacer->due_by(std::min(Clock::now(), end)) : 0; },
+        [&] { run_callers(callers_, serve, overdue); });
+    turn_ += passes % clients_.size();
+    if (pacer && passes == kUnlimited) skip(pacer->due_by(std::min(Clock::now(), end)));
+    for (Caller* caller : callers_) caller->publish_counters();
+  }
+
+  bool next_pass(std::size_t id, std::optional<Pacer>& pacer, Clock::time_point end) {
+    ScriptClient& client = clients_[id];
+    const auto now = Clock::now();
+    if (now >= end || stage_.stop.stop_requested()) return false;
+    const auto due = pacer ? pacer->take() : now;
+    if (!client.caller().sleep_until(std::min(due, end)) || due >= end) return false;
+    if (Recorder& recorder = client.caller().recorder(); pacer && recorder.measuring) {
+      if (due > now) recorder.lag_ms.record(to_ms(Clock::now() - due));
+      recorder.pool_wait_ms.record(to_ms(std::max<Duration>(now - due, 0s)));
+    }
+    const ScriptInRun& script = scripts_[scripts_.size() == 1 ? 0 : choice_(choosers_[id])];
+    client.run_pass(script, due, reconnects_, passes_.fetch_add(1, std::memory_order_relaxed) + 1);
+    return true;
+  }
+
+  // Arrivals that no client reached, shared out by weight.
+  void skip(std::uint64_t arrivals) {
+    const std::vector<double> shares = choice_.probabilities();
+    for (std::size_t n = 0; n < scripts_.size(); ++n) {
+      Operation& tally = callers_.front()->recorder().operation(scripts_[n].operation);
+      const auto count = std::llround(shares[n] * static_cast<double>(arrivals));
+      tally.scheduled += count;
+      tally.skipped += count;
+    }
+  }
+
+  const ScriptLoad& load_;
+  const Stage& stage_;
+  Retries retries_;
+  bool reconnects_;
+  std::optional<double> rate_;
+  std::vector<ScriptInRun> scripts_;
+  boost::random::discrete_distribution<std::size_t> choice_;
+  std::deque<ScriptClient> clients_;
+  std::vector<Caller*> callers_;
+  std::vector<boost::random::taus88> choosers_;
+  std::atomic<std::uint64_t> passes_ = 0;
+  std::uint64_t turn_ = 0;
+};
+
+class ScriptDriver final : public Driver {
+ public:
+  explicit ScriptDriver(ScriptLoad load) : load_(std::move(load)) {}
+
+  Description describe() const override {
+    Description description{.connections = load_.clients,
+                            .length = load_.duration,
+                            .has_own_length = load_.duration || load_.transactions,
+                            .counts_passes = true,
+                            .timed_trial = 2s};
+    std::vector<std::string> files;
+    for (const WeightedScript& weighted : load_.scripts) {
+      description.operations.push_back(weighted.checked.name);
+      files.push_back(std::filesystem::path(weighted.checked.script.path()).filename());
+    }
+    description.label = (files.size() == 1 ? "script " : "scripts ") + joined(files);
+    description.settings["clients"] = std::to_string(load_.clients);
+    if (load_.rate) description.settings["rate"] = fmt::format("{}", *load_.rate);
+    if (load_.transactions)
+      description.settings["transactions"] = std::to_string(*load_.transactions);
+    return description;
+  }
+
+  void build_store(db::Session& session, const std::stop_token& stop) const override {
+    db::build(session, load_.own_tables, stop);
+  }
+
+  void check(db::Session& session) override {
+    for (WeightedScript& weighted : load_.scripts) check_script(weighted.checked, session);
+  }
+
+  Conclusion drive(const Stage& stage) const override {
+    ScriptRun run(load_, stage);
+    run.run();
+    return run.conclusion();
+  }
+
+ private:
+  ScriptLoad load_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_script_driver(ScriptLoad load) {
+  std::vector<const Script*> scripts;
+  scripts.reserve(load.scripts.size());
+  for (const WeightedScript& weighted : load.scripts) scripts.push_back(&weighted.checked.script);
+  check_variables(scripts, load.defines);
+  return std::make_unique<ScriptDriver>(std::move(load));
+}
+
+}  // namespace headroom::loadgen

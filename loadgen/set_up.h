@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <stop_token>
+
+#include "db/engine.h"
+#include "loadgen/script/defines.h"
+
+// The user's files of SQL: --setup, --apply and --age.
+namespace headroom::loadgen {
+
+// Throws InputError, naming file and line, if `sql` acts outside its own database.
+void refuse_outside(std::string_view sql, const std::string& path, int line);
+
+// Reads the whole file without running it, so that its faults show before any long work. With
+// `confined`, also refuses SQL that reaches outside the database. Throws InputError.
+void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined);
+
+// Runs the file in a session of its own, as psql would with ON_ERROR_STOP. Throws InputError.
+void run_sql_file(db::Database& database, const std::filesystem::path& path, const Defines& defines,
+                  bool confined, const std::stop_token& stop);
+
+}  // namespace headroom::loadgen

@@ -1,0 +1,142 @@
+#include "loadgen/workload.h"
+
+#include <algorithm>
+#include <list>
+
+#include <fmt/core.h>
+
+#include "db/require.h"
+#include "loadgen/fault_injector.h"
+#include "loadgen/set_up.h"
+#include "model/error.h"
+
+namespace headroom::loadgen {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Null where the link is left as it is.
+std::unique_ptr<Proxy> proxy_for(db::Engine& engine, const Surroundings& around, bool with_faults) {
+  const bool breaks = with_faults && std::ranges::any_of(around.faults, &Fault::needs_proxy);
+  if (!breaks && around.added_round_trip == 0s && !around.bytes_per_second) return nullptr;
+  return std::make_unique<Proxy>(ProxyOptions{.host = engine.address().host,
+                                              .port = engine.address().port,
+                                              .round_trip = around.added_round_trip,
+                                              .bytes_per_second = around.bytes_per_second,
+                                              .acknowledges_commit = [&](std::string_view bytes) {
+                                                return engine.acknowledges_commit(bytes);
+                                              }});
+}
+
+void settle_faults(Surroundings& around, std::optional<Duration> length) {
+  for (Fault& fault : around.faults) {
+    if (!fault.at) fault.at = length ? *length / 3 : 1s;
+    if (length && *fault.at >= *length) {
+      throw InputError(fmt::format("the fault '{}' is due at {}, but the run lasts only {}",
+                                   name_of(fault.kind), format_ms(to_ms(*fault.at)),
+                                   format_ms(to_ms(*length))));
+    }
+    if (around.confined && !fault.needs_proxy()) {
+      throw InputError(fmt::format("the fault '{}' needs the private server: leave out --target",
+                                   name_of(fault.kind)));
+    }
+  }
+}
+
+}  // namespace
+
+Workload::Workload(std::unique_ptr<Driver> driver, Surroundings surroundings)
+    : driver_(std::move(driver)),
+      surroundings_(std::move(surroundings)),
+      description_(driver_->describe()) {
+  Surroundings& around = surroundings_;
+  settle_faults(around, description_.length);
+  for (const BackgroundScript& background : around.backgrounds) {
+    check_variables({&background.checked.script}, around.defines);
+    description_.operations.push_back(background.checked.name);
+    ++description_.connections;
+  }
+  for (const auto& path : around.set_up) check_sql_file(path, around.defines, around.confined);
+  for (const auto& path : around.ageing) check_sql_file(path, around.defines, around.confined);
+}
+
+void Workload::build_store(db::Database& database, const std::stop_token& stop) {
+  Surroundings& around = surroundings_;
+  driver_->build_store(*db::open_session(database), stop);
+  for (const auto& path : around.set_up) {
+    run_sql_file(database, path, around.defines, around.confined, stop);
+  }
+  // With nothing beside it, ageing comes out the same each time, so it is done once.
+  if (around.backgrounds.empty()) {
+    age(database, stop);
+    around.ageing.clear();
+  }
+  const auto session = db::open_session(database);
+  driver_->check(*session);
+  for (BackgroundScript& background : around.backgrounds)
+    check_script(background.checked, *session);
+}
+
+void Workload::age(db::Database& database, const std::stop_token& stop) const {
+  for (const auto& path : surroundings_.ageing) {
+    run_sql_file(database, path, surroundings_.defines, surroundings_.confined, stop);
+  }
+}
+
+db::SessionOptions Workload::session_for(const Plan& plan) const {
+  db::SessionOptions session = surroundings_.timeouts;
+  const Adjustments& adjusted = plan.adjustments;
+  if (adjusted.statement_timeout) session.statement_timeout = adjusted.statement_timeout;
+  if (adjusted.lock_timeout) session.lock_timeout = adjusted.lock_timeout;
+  if (adjusted.connect_timeout) session.connect_timeout = adjusted.connect_timeout;
+  return session;
+}
+
+Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& plan,
+                       const Observer& observer, const std::stop_token& stop) const {
+  const Surroundings& around = surroundings_;
+  const auto proxy = plan.hurried ? nullptr : proxy_for(engine, around, plan.with_faults);
+  Meter meter(plan.duration.value_or(description_.length.value_or(0s)), observer.on_tick);
+  Stage stage{database, plan, observer, meter, session_for(plan), around.seed, stop};
+  if (proxy) stage.session.proxy_port = proxy->port();
+
+  std::list<Background> backgrounds;
+  for (const BackgroundScript& script : around.backgrounds) {
+    const int client_id = description_.connections - 1 - static_cast<int>(backgrounds.size());
+    backgrounds.emplace_back(script, stage, around.protocol, around.defines, client_id);
+  }
+  age(database, stop);
+  if (plan.adjustments.end_held_transactions)
+    backgrounds.remove_if(std::mem_fn(&Background::runs_once));
+  observer.on_ready();
+
+  FaultInjector injector(plan.with_faults ? around.faults : std::vector<Fault>(), meter,
+                         proxy.get(), engine.control());
+  const Driver::Conclusion conclude = [&] {
+    const std::stop_callback on_stop(stop, [&] { injector.stop(); });
+    return driver_->drive(stage);
+  }();
+  std::vector<FaultOutcome> faults = injector.finish();
+  backgrounds.clear();
+  observer.on_end();
+
+  Measured measured = meter.merge();
+  conclude(measured);
+  measured.load.faults = std::move(faults);
+  Client& client = measured.client;
+  client.added_round_trip_ms = proxy ? to_ms(around.added_round_trip) : 0;
+  client.connect_timeout_ms = limit_ms(stage.session.connect_timeout);
+  if (!client.lock_timeout_ms) client.lock_timeout_ms = limit_ms(stage.session.lock_timeout);
+  if (!client.statement_timeout_ms) {
+    client.statement_timeout_ms = limit_ms(stage.session.statement_timeout);
+  }
+  return measured;
+}
+
+void Workload::over_the_link(db::Engine& engine,
+                             const std::function<void(const db::SessionOptions&)>& use) const {
+  const auto proxy = proxy_for(engine, surroundings_, false);
+  use({.proxy_port = proxy ? std::optional(proxy->port()) : std::nullopt});
+}
+
+}  // namespace headroom::loadgen

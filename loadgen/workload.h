@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "loadgen/background.h"
+#include "loadgen/driver.h"
+#include "loadgen/fault.h"
+
+namespace headroom::loadgen {
+
+// What surrounds the foreground load, whichever driver supplies that.
+struct Surroundings {
+  std::vector<std::filesystem::path> set_up;  // --setup, then --apply
+  std::vector<std::filesystem::path> ageing;
+  std::vector<BackgroundScript> backgrounds;
+  Defines defines;
+  Protocol protocol = Protocol::prepared;
+  db::SessionOptions timeouts;
+  Duration added_round_trip{};
+  std::optional<double> bytes_per_second;
+  std::vector<Fault> faults;
+  std::uint64_t seed = 1;
+  bool confined = false;  // the server is the user's: refuse SQL that reaches outside our database
+};
+
+// A store and the load on it, which can be run again and again on copies.
+class Workload {
+ public:
+  // Reads the files through. Throws InputError.
+  Workload(std::unique_ptr<Driver> driver, Surroundings surroundings);
+
+  const Description& description() const { return description_; }
+  std::uint64_t seed() const { return surroundings_.seed; }
+
+  // Fills an empty database, and has the server check the load's statements.
+  void build_store(db::Database& database, const std::stop_token& stop);
+
+  // Changes `database`. A stop request ends the run early, with the figures so far.
+  Measured run(db::Engine& engine, db::Database& database, const Plan& plan,
+               const Observer& observer, const std::stop_token& stop) const;
+
+  // Runs `use` with options that reach the server as the load does, added delay included.
+  void over_the_link(db::Engine& engine,
+                     const std::function<void(const db::SessionOptions&)>& use) const;
+
+ private:
+  void age(db::Database& database, const std::stop_token& stop) const;
+  db::SessionOptions session_for(const Plan& plan) const;
+
+  std::unique_ptr<Driver> driver_;
+  Surroundings surroundings_;
+  Description description_;
+};
+
+}  // namespace headroom::loadgen
