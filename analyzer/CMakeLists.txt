@@ -1,1 +1,3 @@
 add_subdirectory(sql)
+
+headroom_library(analyzer headroom_db headroom_sql)

@@ -1,0 +1,1 @@
+headroom_library(trials headroom_advisors headroom_analyzer headroom_loadgen)

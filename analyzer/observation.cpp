@@ -1,0 +1,68 @@
+#include "analyzer/observation.h"
+
+#include "analyzer/churn.h"
+#include "analyzer/plans.h"
+#include "analyzer/statements.h"
+
+namespace headroom::analyzer {
+namespace {
+
+Work work_in(const std::vector<db::StatementCounters>& counted, bool of_our_vacuums) {
+  Work work;
+  for (const db::StatementCounters& one : counted) {
+    if (!one.nested && one.is_our_vacuum == of_our_vacuums) work += one.work;
+  }
+  return work;
+}
+
+}  // namespace
+
+Observation::Observation(db::Database& database, const ObservationOptions& options)
+    : database_(database), options_(options), probes_(database.probes()) {}
+
+void Observation::start() {
+  if (options_.maintains) probes_->run_due_maintenance();
+  if (options_.everything) {
+    catalog_at_start_ = probes_->catalog();
+    sampler_.emplace(database_.probes());
+  }
+  counters_at_start_ = probes_->statements();
+}
+
+void Observation::part(std::uint64_t operations_so_far) {
+  if (options_.parts == 1) return;
+  const Work so_far = work_in(counted_between(counters_at_start_, probes_->statements()), false);
+  Part& part = parts_.emplace_back(Part{operations_so_far - parts_so_far_.operations, so_far});
+  part.work += parts_so_far_.work * -1;
+  parts_so_far_ = {operations_so_far, so_far};
+  if (options_.maintains && std::ssize(parts_) < options_.parts) probes_->run_due_maintenance();
+}
+
+void Observation::end() {
+  if (sampler_) activity_ = sampler_->finish();
+  if (options_.everything) probes_->await_closed_sessions();
+  counted_ = counted_between(counters_at_start_, probes_->statements());
+}
+
+void Observation::conclude(Run& run, const std::vector<SentStatement>& sent) {
+  std::vector<StatementClass> classes = classify(sent, counted_, run.operations);
+  run.vacuum_work = work_in(counted_, true);
+  for (const Part& part : parts_) {
+    if (part.operations > 0) run.work_trend.push_back(ratio(part.work.buffers, part.operations));
+  }
+  if (options_.everything) {
+    run.server = probes_->server();
+    run.activity = activity_;
+    run.catalog = catalog_between(catalog_at_start_, probes_->catalog());
+    run.not_checked = probes_->blind_spots();
+    add_shapes(classes, run.catalog);
+  }
+  if (options_.plans) {
+    const std::vector<NotChecked> gaps = add_plans(classes, *probes_);
+    if (options_.everything)
+      run.not_checked.insert(run.not_checked.end(), gaps.begin(), gaps.end());
+  }
+  for (StatementClass& one : classes) run.statements.push_back(std::move(one.statement));
+}
+
+}  // namespace headroom::analyzer

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "analyzer/sampler.h"
+#include "db/engine.h"
+#include "model/run.h"
+#include "model/sent.h"
+
+namespace headroom::analyzer {
+
+struct ObservationOptions {
+  bool plans = true;       // of the costliest statements
+  bool everything = true;  // also the catalog before and after, and what sessions wait for
+  bool maintains = false;  // runs what autovacuum would, before each part
+  int parts = 1;
+};
+
+// The server's side of one run. Call start(), part() for each, end() and conclude(), in that order
+// and one at a time. Throws MeasureError.
+class Observation {
+ public:
+  Observation(db::Database& database, const ObservationOptions& options);
+
+  void start();
+  void part(std::uint64_t operations_so_far);
+  void end();
+  // `run` already holds the client's side.
+  void conclude(Run& run, const std::vector<SentStatement>& sent);
+
+  double store_bytes() { return probes_->store_bytes(); }
+  // The work of each part, as a total over its operations.
+  struct Part {
+    std::uint64_t operations = 0;
+    Work work;
+  };
+  const std::vector<Part>& parts() const { return parts_; }
+
+ private:
+  db::Database& database_;
+  ObservationOptions options_;
+  std::unique_ptr<db::Probes> probes_;
+  std::optional<Sampler> sampler_;
+  Activity activity_;
+  Catalog catalog_at_start_;
+  std::vector<db::StatementCounters> counters_at_start_;
+  std::vector<db::StatementCounters> counted_;
+  std::vector<Part> parts_;
+  Part parts_so_far_;
+};
+
+}  // namespace headroom::analyzer

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "analyzer/statements.h"
+
+namespace headroom::analyzer {
+
+// Explains the costliest statements, running each once and rolling it back. Returns what it could
+// not explain or parse.
+std::vector<NotChecked> add_plans(std::vector<StatementClass>& classes, db::Probes& probes);
+
+}  // namespace headroom::analyzer

@@ -1,0 +1,83 @@
+#include "analyzer/sampler.h"
+
+#include <algorithm>
+
+#include "analyzer/sql/normalize.h"
+#include "model/error.h"
+
+namespace headroom::analyzer {
+namespace {
+
+constexpr std::size_t kMostBlockings = 1000;  // of distinct pairs of statements
+
+// Each look costs the server a little, so a long run is looked at less often.
+Duration pause_after(std::uint64_t looks) {
+  return std::chrono::milliseconds(looks < 500 ? 23 : 97);
+}
+
+}  // namespace
+
+void ActivityTally::add_look(const std::vector<db::BusySession>& sessions) {
+  ++looks_;
+  for (const db::BusySession& session : sessions) {
+    ++waits_[{session.wait.kind, session.wait.event}];
+    if (const auto& block = session.blocking; block && blockings_.size() < kMostBlockings) {
+      ++blockings_[{normalize(block->waiter_sql), normalize(block->holder_sql), block->holder_idle,
+                    block->lock}];
+    }
+  }
+  note_snapshots(sessions);
+}
+
+void ActivityTally::note_snapshots(const std::vector<db::BusySession>& sessions) {
+  std::map<std::string, Holder> still_open;
+  for (const db::BusySession& session : sessions) {
+    if (session.transactions_behind <= 0) continue;
+    const auto earlier = open_.find(session.id);
+    const Holder holder{.snapshot = {session.application, session.sql, session.transaction_age_ms,
+                                     session.transactions_behind},
+                        .looks = earlier == open_.end() ? 1 : earlier->second.looks + 1};
+    if (holder.looks >= longest_.looks) longest_ = holder;
+    still_open.emplace(session.id, holder);
+  }
+  open_ = std::move(still_open);
+}
+
+Activity ActivityTally::activity() const {
+  Activity activity{.looks = looks_};
+  for (const auto& [wait, samples] : waits_)
+    activity.waits.push_back({wait.first, wait.second, samples});
+  for (const auto& [block, samples] : blockings_) {
+    const auto& [waiter, holder, idle, lock] = block;
+    activity.blockings.push_back({waiter, holder, idle, lock, samples});
+  }
+  std::ranges::stable_sort(activity.waits, std::greater(), &Wait::samples);
+  std::ranges::stable_sort(activity.blockings, std::greater(), &Blocking::samples);
+  if (longest_.looks > 0) {
+    OldSnapshot& oldest = activity.oldest_snapshot.emplace(longest_.snapshot);
+    oldest.sql = normalize(oldest.sql);
+    oldest.share_of_run = ratio(longest_.looks, looks_);
+  }
+  return activity;
+}
+
+Sampler::Sampler(std::unique_ptr<db::Probes> probes)
+    : thread_([this, probes = std::move(probes)](const std::stop_token& stop) mutable {
+        for (std::uint64_t looks = 0; !stop.stop_requested(); ++looks) {
+          std::this_thread::sleep_for(pause_after(looks));
+          try {
+            tally_.add_look(probes->busy_sessions());
+          } catch (const MeasureError&) {
+            continue;  // the server is down for a fault, and there is nothing to see
+          }
+        }
+        probes.reset();
+      }) {}
+
+Activity Sampler::finish() {
+  thread_.request_stop();
+  thread_.join();
+  return tally_.activity();
+}
+
+}  // namespace headroom::analyzer

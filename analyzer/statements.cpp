@@ -1,0 +1,189 @@
+#include "analyzer/statements.h"
+
+#include <algorithm>
+#include <map>
+
+#include "analyzer/sql/normalize.h"
+#include "analyzer/sql/shape.h"
+
+namespace headroom::analyzer {
+namespace {
+
+using CallsByOperation = std::map<std::string, std::uint64_t>;
+
+void add_once(std::vector<std::string>& names, const std::string& name) {
+  if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+struct Group {
+  SentStatement sent;
+  CallsByOperation calls;
+  std::optional<db::StatementCounters> counted;
+};
+
+using Groups = std::map<std::pair<bool, std::string>, Group>;  // by nested and class key
+
+Groups group(const std::vector<SentStatement>& sent,
+             const std::vector<db::StatementCounters>& counted) {
+  Groups groups;
+  for (const SentStatement& one : sent) {
+    Group& group = groups[{false, class_key(one.sample_sql)}];
+    // The member with the most calls lends the class its name and its constants.
+    if (group.calls.empty() || one.latency_ms.count() > group.sent.latency_ms.count()) {
+      group.sent.name = one.name;
+      group.sent.sql = one.sql;
+    }
+    merge(group.sent, one);
+    group.calls[one.operation] += one.latency_ms.count();
+  }
+  for (const db::StatementCounters& one : counted) {
+    if (one.is_our_vacuum) continue;
+    auto& sum = groups[{one.nested, class_key(one.sql)}].counted;
+    if (!sum) sum = db::StatementCounters{.sql = one.sql, .nested = one.nested};
+    sum->calls += one.calls;
+    sum->work += one.work;
+  }
+  return groups;
+}
+
+// The server splits a compound statement, so its parts match nothing that was sent. Their work
+// goes to the senders of the statements that the server did not match, or else to everyone.
+CallsByOperation owners_of_unmatched(const Groups& groups,
+                                     const std::vector<Operation>& operations) {
+  CallsByOperation owners;
+  for (const auto& [key, group] : groups) {
+    for (const auto& [operation, calls] : group.calls) {
+      if (!group.counted && calls > 0) owners[operation] += calls;
+    }
+  }
+  if (!owners.empty()) return owners;
+  for (const Operation& operation : operations) owners[operation.name] = operation.ok;
+  return owners;
+}
+
+void share_out(const Work& work, const CallsByOperation& calls,
+               std::vector<Operation>& operations) {
+  std::uint64_t total = 0;
+  for (const auto& [name, count] : calls) total += count;
+  for (Operation& operation : operations) {
+    if (!operation.work || !calls.contains(operation.name)) continue;
+    *operation.work += work * ratio(ratio(calls.at(operation.name), total), operation.ok);
+  }
+}
+
+StatementClass class_of(const Group& group, const CallsByOperation& calls) {
+  const SentStatement& sent = group.sent;
+  const bool was_sent = !group.calls.empty();
+  const std::string& text = !was_sent          ? group.counted->sql
+                            : sent.sql.empty() ? sent.sample_sql
+                                               : sent.sql;
+  StatementClass one{.statement = {.sql = normalize(text),
+                                   .name = sent.name,
+                                   .nested = group.counted && group.counted->nested,
+                                   .calls = sent.latency_ms.count(),
+                                   .latency_ms = sent.latency_ms,
+                                   .by_size = sent.by_size,
+                                   .errors = sent.errors,
+                                   .failed_ms = sent.failed_ms},
+                     .source = text,
+                     .sample_sql = sent.sample_sql,
+                     .sample_parameters = sent.sample_parameters};
+  if (group.counted) {
+    one.statement.calls = group.counted->calls;
+    one.statement.work = group.counted->work;
+  }
+  for (const auto& [operation, count] : calls) one.statement.operations.push_back(operation);
+  return one;
+}
+
+bool can_nest(const Statement& statement) {
+  if (statement.nested) return false;
+  if (!statement.shape || statement.shape->accesses.empty()) return true;
+  return !statement.shape->functions.empty() ||
+         std::ranges::any_of(statement.shape->accesses,
+                             [](const Access& access) { return access.write != Write::none; });
+}
+
+// The server does not say who called whom. A caller's work includes that of what it calls.
+void find_callers(Statement& nested, const std::vector<StatementClass>& classes) {
+  for (const double least : {nested.work.buffers, 0.0}) {
+    for (const StatementClass& other : classes) {
+      if (!can_nest(other.statement) || other.statement.work.buffers < least) continue;
+      for (const std::string& operation : other.statement.operations)
+        add_once(nested.operations, operation);
+    }
+    if (!nested.operations.empty()) return;
+  }
+}
+
+}  // namespace
+
+std::vector<db::StatementCounters> counted_between(
+    const std::vector<db::StatementCounters>& before,
+    const std::vector<db::StatementCounters>& after) {
+  // Two entries can share a text, as when a table is made anew.
+  std::map<std::pair<bool, std::string>, db::StatementCounters> sums;
+  for (const db::StatementCounters& one : after) {
+    const auto [sum, is_new] = sums.try_emplace({one.nested, one.sql}, one);
+    if (is_new) continue;
+    sum->second.calls += one.calls;
+    sum->second.work += one.work;
+  }
+  for (const db::StatementCounters& one : before) {
+    const auto sum = sums.find({one.nested, one.sql});
+    // Fewer calls than before: the entry was evicted or reset, and counts from zero.
+    if (sum == sums.end() || sum->second.calls < one.calls) continue;
+    sum->second.calls -= one.calls;
+    sum->second.work += one.work * -1;
+  }
+  std::vector<db::StatementCounters> counted;
+  for (auto& [key, sum] : sums) {
+    if (sum.calls > 0) counted.push_back(std::move(sum));
+  }
+  return counted;
+}
+
+std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
+                                     const std::vector<db::StatementCounters>& counted,
+                                     std::vector<Operation>& operations) {
+  const Groups groups = group(sent, counted);
+  const CallsByOperation unmatched = owners_of_unmatched(groups, operations);
+  for (Operation& operation : operations) {
+    if (operation.ok > 0) operation.work.emplace();
+  }
+  std::vector<StatementClass> classes;
+  for (const auto& [key, group] : groups) {
+    const bool nested = key.first;
+    const CallsByOperation& calls = nested || !group.calls.empty() ? group.calls : unmatched;
+    if (group.counted) share_out(group.counted->work, calls, operations);
+    classes.push_back(class_of(group, calls));
+  }
+  for (Operation& operation : operations) {
+    // The text of a call to a function does not show that it writes.
+    const bool wrote_unseen =
+        operation.commits == 0 && operation.work && operation.work->wal_bytes >= 50;
+    if (wrote_unseen) operation.commits = operation.ok;
+  }
+  std::ranges::stable_sort(classes, std::greater(),
+                           [](const StatementClass& one) { return one.statement.work.buffers; });
+  return classes;
+}
+
+void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog) {
+  std::map<std::string, std::string> in_functions;
+  for (const Definition& function : catalog.functions) {
+    for (std::string& sql : statements_in(function))
+      in_functions.emplace(class_key(sql), std::move(sql));
+  }
+  for (StatementClass& one : classes) {
+    const auto written = in_functions.find(class_key(one.source));
+    if (one.statement.nested && written != in_functions.end()) one.source = written->second;
+    one.statement.shape = shape_of(one.source, catalog);
+    if (one.statement.shape) keep_state_constants(*one.statement.shape, catalog);
+  }
+  for (StatementClass& one : classes) {
+    if (one.statement.nested) find_callers(one.statement, classes);
+  }
+}
+
+}  // namespace headroom::analyzer

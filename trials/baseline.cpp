@@ -1,0 +1,71 @@
+#include "trials/baseline.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/error.h"
+#include "trials/run_length.h"
+
+namespace headroom::trials {
+
+using namespace std::chrono_literals;
+
+Run observe_copy(const Lab& lab, db::Database& store, loadgen::Plan plan,
+                 std::optional<std::uint64_t> known_dry_after) {
+  constexpr int kMostTries = 4;
+  for (int tries = 1;; ++tries) {
+    if (known_dry_after) plan.passes = std::max<std::uint64_t>(1, *known_dry_after * 8 / 10);
+    Run run = lab.observe(*store.clone(), plan, true);
+    if (!run.load.ran_dry_after || tries == kMostTries || lab.stopped()) {
+      if (!run.load.ran_dry_after) run.load.ran_dry_after = known_dry_after;
+      return run;
+    }
+    known_dry_after = run.load.ran_dry_after;
+    lab.progress().step(fmt::format("The load runs dry after {}, so runs will stop short of that",
+                                    format_count(*known_dry_after, "pass", "passes")));
+  }
+}
+
+void require_something_measured(const Run& run) {
+  std::string cause = "none ended before the run did. Raise --duration";
+  for (const Operation& operation : run.operations) {
+    if (operation.background) continue;
+    // Timeouts and deadlocks are findings. Other errors, in every pass, mean a broken load.
+    const std::uint64_t telling = timeouts_in(operation.errors) +
+                                  count_of(operation.errors, FailureKind::deadlock) +
+                                  count_of(operation.errors, FailureKind::serialization);
+    if (operation.ok + telling > 0) return;
+    if (!operation.first_error.empty()) cause = operation.name + ": " + operation.first_error;
+  }
+  throw MeasureError("no operation succeeded: " + cause);
+}
+
+std::vector<PatientTry> try_patiently(const Lab& lab, db::Database& store, const Run& run) {
+  std::vector<PatientTry> tries;
+  for (const Statement& statement : run.statements) {
+    if (count_of(statement.errors, FailureKind::timeout) > 0)
+      tries.push_back({.sql = statement.sql});
+  }
+  if (tries.empty()) return tries;
+
+  lab.progress().step("Measuring what timed out again, with no limit");
+  loadgen::Plan plan = trial_plan(TrialKind::timed, lab.load(), run);
+  plan.grace = 20s;
+  const Run patient =
+      lab.run_copy(store, {.change = {SetTimeout{SetTimeout::Kind::statement, 0}}}, plan);
+  for (PatientTry& one : tries) {
+    one.waited_ms = patient.load.seconds * 1000;
+    const auto found = std::ranges::find_if(patient.statements, [&](const Statement& statement) {
+      return !statement.nested && statement.sql == one.sql;
+    });
+    // Short calls say nothing where the long one was still running at the end.
+    const bool was_cut_off = patient.load.seconds >= to_seconds(*plan.duration + plan.grace);
+    if (found == patient.statements.end() || found->latency_ms.empty()) continue;
+    one.by_size = found->by_size;
+    if (!was_cut_off) one.longest_ms = found->latency_ms.max();
+  }
+  return tries;
+}
+
+}  // namespace headroom::trials

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "trials/lab.h"
+
+namespace headroom::trials {
+
+// Observes the load on a copy of `store`. One that runs dry is observed again, stopping short of
+// that point, which stays in Load::ran_dry_after.
+Run observe_copy(const Lab& lab, db::Database& store, loadgen::Plan plan,
+                 std::optional<std::uint64_t> known_dry_after);
+
+// Throws MeasureError, with the first error, where no operation did anything that we can judge.
+void require_something_measured(const Run& run);
+
+// Measures the statements that timed out in `run` again, with the limit lifted.
+std::vector<PatientTry> try_patiently(const Lab& lab, db::Database& store, const Run& run);
+
+}  // namespace headroom::trials

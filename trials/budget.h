@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+
+#include "model/units.h"
+#include "trials/run_length.h"
+
+namespace headroom::trials {
+
+// The time that the search has left, and what a run of each kind has been costing.
+class Budget {
+ public:
+  explicit Budget(Clock::time_point deadline) : deadline_(deadline) {}
+
+  // Times one run, with its copying and its change.
+  template <class Action>
+  auto spend(TrialKind kind, const Action& action) {
+    const auto start = Clock::now();
+    auto result = action();
+    Spent& spent = spent_[kind];
+    spent = {spent.time + (Clock::now() - start), spent.runs + 1};
+    return result;
+  }
+
+  // A kind that has not run yet is taken to cost what a counted run does.
+  Duration cost_of(TrialKind kind, std::size_t runs) const {
+    auto spent = spent_.find(kind);
+    if (spent == spent_.end()) spent = spent_.find(TrialKind::counted);
+    if (spent == spent_.end()) return {};
+    return spent->second.time * static_cast<int>(runs) / spent->second.runs;
+  }
+
+  bool allows(Duration time) const { return Clock::now() + time + reserved_ < deadline_; }
+  // Keeps time back from allows(), in place of any kept before.
+  void reserve(Duration time) { reserved_ = time; }
+
+ private:
+  struct Spent {
+    Duration time{};
+    int runs = 0;
+  };
+
+  Clock::time_point deadline_;
+  Duration reserved_{};
+  std::map<TrialKind, Spent> spent_;
+};
+
+}  // namespace headroom::trials

@@ -1,0 +1,100 @@
+#include "trials/candidate.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace headroom::trials {
+namespace {
+
+void add_verdict(Finding& finding, const Candidate& candidate) {
+  const Verdict& verdict = *candidate.verdict;
+  finding.status = verdict.status;
+  if (verdict.trial.pairs.empty()) {
+    finding.evidence.push_back(verdict.trial.reason);
+  } else {
+    finding.trial = verdict.trial;
+  }
+  if (candidate.curve) finding.curve = candidate.curve;
+  if (!candidate.treatment.sql.apply.empty()) {
+    finding.evidence.push_back(fmt::format("On a copy with no load, the change took {} to apply.",
+                                           format_ms(candidate.after.back().apply_ms)));
+  }
+  if (verdict.status == Status::refuted && !candidate.proposal.summary_if_refuted.empty()) {
+    finding.summary = candidate.proposal.summary_if_refuted;
+  }
+  if (!candidate.matters()) {
+    finding.severity = Severity::note;
+  } else if (candidate.proposal.aim.metric == Metric::buffers) {
+    finding.severity = std::min(finding.severity, Severity::warning);
+  }
+  if (candidate.is_verified() && !candidate.matters()) {
+    finding.left_out_because =
+        fmt::format("It saves only {} of the load's work.", format_share(verdict.share_of_load));
+  }
+}
+
+}  // namespace
+
+bool Candidate::matters() const {
+  return is_verified() && (proposal.aim.metric != Metric::buffers ||
+                           verdict->share_of_load >= limits::kWarningShare);
+}
+
+bool Candidate::is_sql() const {
+  return !treatment.sql.apply.empty() && std::ranges::none_of(treatment.change, is_client_side);
+}
+
+Candidate candidate_for(Proposal proposal, const db::Engine& engine, const Catalog& catalog) {
+  Candidate candidate{.proposal = std::move(proposal)};
+  if (candidate.proposal.options.empty()) return candidate;
+  const Change& change = candidate.proposal.options.front().change;
+  candidate.treatment = {change, engine.render(change, catalog)};
+  return candidate;
+}
+
+bool is_worth_trying(const Proposal& proposal) {
+  return !proposal.options.empty() && proposal.stake >= limits::kWarningShare;
+}
+
+std::set<Relation> tables_of(const Change& change, const Catalog& catalog) {
+  std::set<Relation> tables;
+  const auto add = [&](const auto& step) {
+    if constexpr (requires { step.table; }) {
+      tables.insert(step.table);
+    } else if constexpr (requires { step.index; }) {
+      const auto index = std::ranges::find(catalog.indexes, step.index, &Index::name);
+      if (index != catalog.indexes.end()) tables.insert(index->table);
+    }
+  };
+  for (const Step& step : change) std::visit(add, step);
+  return tables;
+}
+
+Finding finding_of(const Candidate& candidate) {
+  const Proposal& proposal = candidate.proposal;
+  Finding finding = proposal.finding;
+  if (proposal.options.empty()) return finding;
+
+  const ChangeSql& sql = candidate.treatment.sql;
+  finding.action = proposal.options[candidate.chosen].action;
+  finding.apply = joined(sql.apply, "\n");
+  finding.undo = joined(sql.undo, "\n");
+  finding.lock = sql.lock;
+  finding.caveats.insert(finding.caveats.end(), candidate.problems.begin(),
+                         candidate.problems.end());
+  if (candidate.verdict) {
+    add_verdict(finding, candidate);
+    return finding;
+  }
+  // An advisor that stakes nothing on its one option does not need a trial to be right. Where
+  // operations fail, that is no less grave for the cure being untried.
+  const bool stands_untried = proposal.stake == 0 && proposal.options.size() == 1;
+  if (!stands_untried && finding.severity != Severity::critical) finding.severity = Severity::note;
+  return finding;
+}
+
+}  // namespace headroom::trials

@@ -1,0 +1,135 @@
+#include "trials/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/text.h"
+#include "model/units.h"
+
+namespace headroom::trials {
+namespace {
+
+constexpr double kPageBytes = 8192;
+
+bool is_aimed(const Aim& aim, const std::string& name, const Sample::Op& operation) {
+  return aim.operations.empty() ? !operation.background
+                                : std::ranges::count(aim.operations, name) > 0;
+}
+
+double foreground_count(const Sample& sample) {
+  double count = 0;
+  for (const auto& [name, operation] : sample.operations)
+    count += operation.background ? 0 : operation.ok;
+  return count;
+}
+
+// Of the aimed operations together.
+std::optional<double> failure_share(const Aim& aim, const Sample& sample) {
+  Sample::Op all;
+  for (const auto& [name, operation] : sample.operations) {
+    if (!is_aimed(aim, name, operation)) continue;
+    all.ok += operation.ok;
+    all.failed_tries += operation.failed_tries;
+  }
+  return all.ok + all.failed_tries > 0 ? std::optional(all.failure_share()) : std::nullopt;
+}
+
+std::optional<double> mean_latency(const Aim& aim, const Sample& sample) {
+  double ended = 0;
+  double total_ms = 0;
+  for (const auto& [name, operation] : sample.operations) {
+    if (!is_aimed(aim, name, operation)) continue;
+    ended += operation.ended;
+    total_ms += operation.ended * operation.mean_ms;
+  }
+  return ended > 0 ? std::optional(total_ms / ended) : std::nullopt;
+}
+
+std::optional<double> user_wait(const Aim& aim, const Sample& sample) {
+  const auto wait = sample.user_wait_ms.find(aim.user_wait);
+  return wait == sample.user_wait_ms.end() ? std::nullopt : std::optional(wait->second);
+}
+
+std::optional<Pair> both(std::optional<double> before, std::optional<double> after) {
+  return before && after ? std::optional(Pair{*before, *after}) : std::nullopt;
+}
+
+// Failures are counts of rare events, so a rise must pass three standard deviations.
+bool fails_more(const Sample::Op& before, const Sample::Op& after) {
+  const double expected = before.failure_share() * (after.ok + after.failed_tries);
+  return after.failed_tries > expected + 3 * std::sqrt(expected);
+}
+
+void add(Pair& sum, double weight, double before, double after) {
+  sum.before += weight * before;
+  sum.after += weight * after;
+}
+
+}  // namespace
+
+double Comparison::buffers_added() const {
+  return std::max(0.0, other_buffers.after - other_buffers.before) +
+         std::max(0.0, wal_bytes.after - wal_bytes.before) / kPageBytes;
+}
+
+Comparison compare(const Aim& aim, const Sample& before, const Sample& after) {
+  Comparison result{.store_bytes = {before.store_bytes, after.store_bytes}};
+  const double count = foreground_count(before);
+  double aimed_weight = 0;
+  for (const auto& [name, later] : after.operations) {
+    const auto found = before.operations.find(name);
+    const Sample::Op earlier = found == before.operations.end() ? Sample::Op() : found->second;
+    if (fails_more(earlier, later)) result.fails_more = name;
+    if (!earlier.work || !later.work) continue;
+    const double weight = ratio(earlier.ok, count);
+    const bool aimed = is_aimed(aim, name, earlier);
+    aimed_weight += aimed ? weight : 0;
+    add(aimed ? result.aimed_buffers : result.other_buffers, weight, earlier.work->buffers,
+        later.work->buffers);
+    add(result.wal_bytes, weight, earlier.work->wal_bytes, later.work->wal_bytes);
+  }
+  const Work vacuum_before = before.vacuum_work * ratio(1, count);
+  const Work vacuum_after = after.vacuum_work * ratio(1, foreground_count(after));
+  add(result.other_buffers, 1, vacuum_before.buffers, vacuum_after.buffers);
+  add(result.wal_bytes, 1, vacuum_before.wal_bytes, vacuum_after.wal_bytes);
+
+  const std::optional<Pair> latency = both(mean_latency(aim, before), mean_latency(aim, after));
+  result.latency_ms = latency.value_or(Pair());
+  switch (aim.metric) {
+    case Metric::buffers:
+      if (aimed_weight == 0) break;
+      result.metric = {result.aimed_buffers.before / aimed_weight,
+                       result.aimed_buffers.after / aimed_weight};
+      break;
+    case Metric::failures:
+      result.metric = both(failure_share(aim, before), failure_share(aim, after));
+      if (result.metric) result.metric = {100 * result.metric->before, 100 * result.metric->after};
+      break;
+    case Metric::latency:
+      result.metric = latency;
+      break;
+    case Metric::user_wait:
+      result.metric = both(user_wait(aim, before), user_wait(aim, after));
+      break;
+  }
+  return result;
+}
+
+std::string metric_name(const Aim& aim) {
+  constexpr std::size_t kMostNamed = 3;
+  const bool is_named = !aim.operations.empty() && aim.operations.size() <= kMostNamed;
+  const std::string operations = is_named ? joined(aim.operations, " or ") : "operation";
+  switch (aim.metric) {
+    case Metric::buffers:
+      return "buffers for each " + operations;
+    case Metric::failures:
+      return "failures in 100 tries of " + (is_named ? operations : "any operation");
+    case Metric::latency:
+      return "mean latency of " + (is_named ? operations : "an operation");
+    case Metric::user_wait:
+      break;
+  }
+  return "mean " + aim.user_wait;
+}
+
+}  // namespace headroom::trials

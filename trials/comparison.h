@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/proposal.h"
+#include "trials/sample.h"
+
+namespace headroom::trials {
+
+// Two runs side by side. Work is weighted by the first run's mix of operations in both, so that
+// neither gains by having done fewer of the costly ones.
+struct Comparison {
+  std::optional<Pair> metric;  // empty where either run lacks the aimed figure
+  // For each foreground operation.
+  Pair aimed_buffers;
+  Pair other_buffers;  // with those of vacuums
+  Pair wal_bytes;
+  Pair latency_ms;  // of the aimed operations
+  Pair store_bytes;
+  std::string fails_more;  // an operation that does so after the change, if any
+
+  double gain() const {
+    return metric && metric->before > 0 ? 1 - metric->after / metric->before : 0;
+  }
+  double buffers_saved() const { return aimed_buffers.before - aimed_buffers.after; }
+  // Buffers elsewhere, and WAL in pages, that the change added.
+  double buffers_added() const;
+};
+
+Comparison compare(const Aim& aim, const Sample& before, const Sample& after);
+
+// "buffers for each claim"
+std::string metric_name(const Aim& aim);
+
+}  // namespace headroom::trials

@@ -1,0 +1,159 @@
+#include "trials/lab.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "analyzer/connection_probe.h"
+#include "analyzer/observation.h"
+#include "db/require.h"
+#include "model/error.h"
+
+namespace headroom::trials {
+namespace {
+
+using Part = analyzer::Observation::Part;
+
+// A function hides its row counts from the client, but one that has run dry writes no more WAL.
+std::optional<std::uint64_t> dry_by_wal(const Run& run, const std::vector<Part>& parts) {
+  const auto writes_inside = [](const Statement& statement) {
+    return statement.nested && statement.shape &&
+           std::ranges::any_of(statement.shape->accesses,
+                               [](const Access& access) { return access.write != Write::none; });
+  };
+  const auto is_silent = [](const Part& part) {
+    return ratio(part.work.wal_bytes, part.operations) < 5;
+  };
+  if (parts.empty() || is_silent(parts.front()) || !is_silent(parts.back()) ||
+      std::ranges::none_of(run.statements, writes_inside)) {
+    return std::nullopt;
+  }
+  std::uint64_t passes = 0;
+  for (auto part = parts.begin(); !is_silent(*part); ++part) passes += part->operations;
+  return passes;
+}
+
+void add_default_timeouts(Client& client, const db::SessionOptions& defaults) {
+  if (!client.statement_timeout_ms)
+    client.statement_timeout_ms = loadgen::limit_ms(defaults.statement_timeout);
+  if (!client.lock_timeout_ms) client.lock_timeout_ms = loadgen::limit_ms(defaults.lock_timeout);
+}
+
+}  // namespace
+
+struct Lab::Extras {
+  analyzer::ObservationOptions options;
+  std::function<void()> on_ready = [] {};
+  double store_bytes = 0;
+  double apply_ms = 0;
+};
+
+std::unique_ptr<db::Database> Lab::build_store() {
+  if (const int free = engine_.free_connections(); free < load().connections + 3) {
+    throw MeasureError(fmt::format(
+        "the load needs {} connections and our probes 3, but the server has only {} free",
+        load().connections, free));
+  }
+  progress_.step("Building the store");
+  auto store = engine_.create_database();
+  workload_.build_store(*store, stop_);
+  store->probes();  // installs what they need, so that copies have it
+  return store;
+}
+
+void Lab::apply(db::Database& database, const std::vector<std::string>& statements) const {
+  if (statements.empty()) return;
+  const auto session = db::open_session(database);
+  for (const std::string& sql : statements) {
+    const db::Result result = db::run_until_stopped(*session, sql, stop_);
+    if (session->broken()) throw MeasureError("the connection was lost while applying a change");
+    if (!result.ok()) throw ChangeFailed(result.failure->message);
+  }
+}
+
+Connection Lab::probe_connection(db::Database& database) const {
+  Connection connection;
+  workload_.over_the_link(engine_, [&](const db::SessionOptions& link) {
+    connection = analyzer::probe_connection(database, engine_.address(), link);
+  });
+  connection.flush_ms = database.probes()->flush_ms();
+  return connection;
+}
+
+Run Lab::run(db::Database& database, const loadgen::Plan& plan, Extras& extras) const {
+  if (stopped()) throw Interrupted();
+  extras.options.parts = plan.parts;
+  analyzer::Observation observation(database, extras.options);
+  loadgen::Observer observer{.on_ready =
+                                 [&] {
+                                   extras.on_ready();
+                                   database.checkpoint();
+                                 },
+                             .on_start = [&] { observation.start(); },
+                             .on_part = [&](std::uint64_t done) { observation.part(done); },
+                             .on_end = [&] { observation.end(); }};
+  if (extras.options.everything && !plan.hurried) observer.on_tick = progress_.tick;
+  loadgen::Measured measured = workload_.run(engine_, database, plan, observer, stop_);
+
+  Run run{.workload = load().label,
+          .seed = workload_.seed(),
+          .settings = load().settings,
+          .client = measured.client,
+          .load = std::move(measured.load),
+          .operations = std::move(measured.operations),
+          .user_waits = std::move(measured.user_waits),
+          .invariants = std::move(measured.invariants)};
+  observation.conclude(run, measured.statements);
+  extras.store_bytes = observation.store_bytes();
+  if (load().counts_passes && !run.load.ran_dry_after) {
+    run.load.ran_dry_after = dry_by_wal(run, observation.parts());
+  }
+  return run;
+}
+
+Run Lab::observe(db::Database& database, const loadgen::Plan& plan, bool maintains) const {
+  Extras extras{.options = {.maintains = maintains}};
+  Run observed = run(database, plan, extras);
+  add_default_timeouts(observed.client, database.probes()->default_timeouts());
+  return observed;
+}
+
+Run Lab::run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
+                  Extras& extras) const {
+  if (stopped()) throw Interrupted();
+  const auto copy = store.clone();
+  const auto apply_timed = [&] {
+    const auto start = Clock::now();
+    apply(*copy, treatment.sql.apply);
+    extras.apply_ms = to_ms(Clock::now() - start);
+  };
+  plan.adjustments = loadgen::adjustments_of(treatment.change);
+  // SQL that follows the end of a held transaction has to wait for that; any other would wait for
+  // the transaction itself.
+  if (plan.adjustments.end_held_transactions) {
+    extras.on_ready = apply_timed;
+  } else {
+    apply_timed();
+  }
+  extras.options.everything = false;
+  extras.options.maintains = true;
+  Run result = run(*copy, plan, extras);
+  if (stopped()) throw Interrupted();
+  return result;
+}
+
+Run Lab::run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan) const {
+  Extras extras{.options = {.plans = false}};
+  return run_copy(store, treatment, std::move(plan), extras);
+}
+
+Sample Lab::sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
+                   bool with_plans) const {
+  Extras extras{.options = {.plans = with_plans}};
+  Sample sample = sample_of(run_copy(store, treatment, std::move(plan), extras));
+  sample.store_bytes = extras.store_bytes;
+  sample.apply_ms = extras.apply_ms;
+  return sample;
+}
+
+}  // namespace headroom::trials

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <stop_token>
+
+#include "db/engine.h"
+#include "loadgen/workload.h"
+#include "trials/sample.h"
+
+namespace headroom::trials {
+
+// For whoever is watching. `tick` comes from another thread.
+struct Progress {
+  std::function<void(const std::string&)> step = [](const std::string&) {};    // a line that stays
+  std::function<void(const std::string&)> detail = [](const std::string&) {};  // one that passes
+  std::function<void(const Tick&)> tick = [](const Tick&) {};
+};
+
+// A change, with its SQL as rendered for the store that it is tried on.
+struct Treatment {
+  Change change;
+  ChangeSql sql;
+};
+
+// The server refused a statement of a change.
+class ChangeFailed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Runs one workload on copies of a store. Members throw MeasureError, and Interrupted after a stop
+// request.
+class Lab {
+ public:
+  Lab(db::Engine& engine, loadgen::Workload& workload, Progress progress, std::stop_token stop)
+      : engine_(engine),
+        workload_(workload),
+        progress_(std::move(progress)),
+        stop_(std::move(stop)) {}
+
+  db::Engine& engine() const { return engine_; }
+  const loadgen::Description& load() const { return workload_.description(); }
+  const Progress& progress() const { return progress_; }
+  bool stopped() const { return stop_.stop_requested(); }
+
+  std::unique_ptr<db::Database> build_store();
+  // Throws ChangeFailed.
+  void apply(db::Database& database, const std::vector<std::string>& statements) const;
+  Connection probe_connection(db::Database& database) const;
+
+  // Everything about one run on `database` itself. A stop request leaves the figures so far.
+  // `maintains`: we stand in for autovacuum.
+  Run observe(db::Database& database, const loadgen::Plan& plan, bool maintains) const;
+  // One run on a fresh copy of `store`, without catalog or activity. Throws ChangeFailed.
+  Run run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan) const;
+  Sample sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
+                bool with_plans = false) const;
+
+ private:
+  struct Extras;
+  Run run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
+               Extras& extras) const;
+  Run run(db::Database& database, const loadgen::Plan& plan, Extras& extras) const;
+
+  db::Engine& engine_;
+  loadgen::Workload& workload_;
+  Progress progress_;
+  std::stop_token stop_;
+};
+
+}  // namespace headroom::trials

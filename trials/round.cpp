@@ -1,0 +1,183 @@
+#include "trials/round.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/limits.h"
+
+namespace headroom::trials {
+namespace {
+
+constexpr std::size_t kPairs = limits::kPairs;
+
+struct Screened {
+  std::size_t option = 0;
+  Treatment treatment;
+  Sample sample;
+  Comparison comparison;
+  double score = 0;  // lower is better
+};
+
+double score_of(const Aim& aim, const Sample& before, const Screened& tried) {
+  const Comparison& pair = tried.comparison;
+  if (!pair.metric) return HUGE_VAL;
+  const bool is_refuted = judge(aim, {before}, {tried.sample}).status == Status::refuted;
+  const double left = aim.metric == Metric::buffers
+                          ? pair.aimed_buffers.after + pair.buffers_added()
+                          : pair.metric->after;
+  // Any option that could be verified ranks above all that cannot.
+  constexpr double kPenalty = 1e12;
+  return is_refuted ? kPenalty * (1 + left) : left;
+}
+
+// The earliest, and so the mildest, of those that do about as well as the best.
+const Screened& best_of(const std::vector<Screened>& tried) {
+  constexpr double kAboutAsWell = 1.05;
+  const double best = std::ranges::min(tried, {}, &Screened::score).score;
+  return *std::ranges::find_if(
+      tried, [&](const Screened& one) { return one.score <= best * kAboutAsWell; });
+}
+
+std::optional<Curve> curve_of(const Proposal& proposal, const std::vector<Screened>& tried) {
+  if (proposal.sweep.empty()) return std::nullopt;
+  Curve curve{.x_label = proposal.sweep, .y_label = metric_name(proposal.aim)};
+  for (const Screened& one : tried) {
+    const std::optional<Pair>& metric = one.comparison.metric;
+    if (!metric || !proposal.options[one.option].x) continue;
+    if (curve.points.empty() && proposal.current_x)
+      curve.points.push_back({*proposal.current_x, metric->before});
+    curve.points.push_back({*proposal.options[one.option].x, metric->after});
+  }
+  std::ranges::sort(curve.points, {}, &Curve::Point::x);
+  return curve.points.size() > 1 ? std::optional(curve) : std::nullopt;
+}
+
+std::string title_of(const Candidate& candidate) {
+  return fmt::format("{} on {}", candidate.proposal.finding.rule,
+                     candidate.proposal.finding.subject);
+}
+
+}  // namespace
+
+void Round::try_all(std::vector<Candidate*> candidates) {
+  std::ranges::stable_sort(candidates, std::greater(),
+                           [](const Candidate* one) { return one->proposal.stake; });
+  while (!candidates.empty()) {
+    const TrialKind kind = kind_of(candidates.front()->proposal.aim);
+    const auto rest = std::stable_partition(
+        candidates.begin(), candidates.end(),
+        [&](const Candidate* one) { return kind_of(one->proposal.aim) == kind; });
+    try_kind(kind, {candidates.begin(), rest});
+    candidates.erase(candidates.begin(), rest);
+  }
+}
+
+void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) {
+  std::vector<Candidate*> promising;
+  for (Candidate* candidate : candidates) {
+    // Screening is wasted unless there is also time to finish what looks promising.
+    const std::size_t unchanged = kPairs - std::min(kPairs, before_[kind].size());
+    const std::size_t runs =
+        unchanged + candidate->proposal.options.size() + (kPairs - 1) * (promising.size() + 1);
+    if (!budget_.allows(budget_.cost_of(kind, runs))) {
+      candidate->problems.emplace_back("It was not tried: the time ran out. Raise --budget.");
+    } else if (screen(*candidate, kind)) {
+      promising.push_back(candidate);
+    }
+  }
+  for (std::size_t pair = 2; pair <= kPairs && !promising.empty(); ++pair) {
+    ensure_before(kind, pair);
+    for (Candidate* candidate : promising) run_pair(*candidate, kind);
+  }
+  for (Candidate* candidate : promising) {
+    if (candidate->is_verified() && kind == TrialKind::aged) hold_to_fading(*candidate);
+  }
+  for (const Candidate* candidate : candidates) {
+    if (!candidate->verdict) continue;
+    const Trial& trial = candidate->verdict->trial;
+    lab_.progress().step(fmt::format(
+        "  {:<12} {}: {} {} to {}", name_of(candidate->verdict->status), title_of(*candidate),
+        trial.metric, format_number(trial.before), format_number(trial.after)));
+  }
+}
+
+// Runs each option once, and chooses one. True where that one deserves the other pairs.
+bool Round::screen(Candidate& candidate, TrialKind kind) {
+  const Proposal& proposal = candidate.proposal;
+  lab_.progress().detail("Trying " + title_of(candidate));
+  ensure_before(kind, 1);
+  const Sample& before = before_[kind].front();
+  std::vector<Screened> tried;
+  for (std::size_t option = 0; option < proposal.options.size(); ++option) {
+    const Change& change = proposal.options[option].change;
+    Screened one{option, {change, lab_.engine().render(change, observed_.catalog)}};
+    try {
+      one.sample = sample(kind, one.treatment);
+    } catch (const ChangeFailed& refusal) {
+      candidate.problems.push_back(fmt::format("The server refused one option ({}): {}.",
+                                               proposal.options[option].action, refusal.what()));
+      continue;
+    }
+    one.comparison = compare(proposal.aim, before, one.sample);
+    one.score = score_of(proposal.aim, before, one);
+    tried.push_back(std::move(one));
+  }
+  if (tried.empty()) return false;
+  const Screened& best = best_of(tried);
+  candidate.chosen = best.option;
+  candidate.treatment = best.treatment;
+  candidate.after = {best.sample};
+  candidate.curve = curve_of(proposal, tried);
+  conclude(candidate, kind);
+  const bool is_outweighed =
+      best.comparison.gain() >= limits::kLeastGain && candidate.verdict->status == Status::refuted;
+  return is_promising(best.comparison) && !is_outweighed;
+}
+
+void Round::run_pair(Candidate& candidate, TrialKind kind) {
+  const std::size_t pair = candidate.after.size() + 1;
+  lab_.progress().detail(
+      fmt::format("Verifying {}, pair {} of {}", title_of(candidate), pair, kPairs));
+  const bool with_plans = pair == kPairs && !candidate.proposal.aim.statement.empty();
+  try {
+    candidate.after.push_back(sample(kind, candidate.treatment, with_plans));
+  } catch (const ChangeFailed& refusal) {
+    candidate.problems.push_back(
+        fmt::format("The server refused it in a later run: {}.", refusal.what()));
+  }
+  conclude(candidate, kind);
+}
+
+void Round::conclude(Candidate& candidate, TrialKind kind) {
+  const Aim& aim = candidate.proposal.aim;
+  Trial& trial = candidate.verdict.emplace(judge(aim, before_[kind], candidate.after)).trial;
+  trial.baseline = baseline_;
+  const auto& plans = candidate.after.back().plans;
+  const auto statement = std::ranges::find(observed_.statements, aim.statement, &Statement::sql);
+  if (statement == observed_.statements.end()) return;
+  trial.plan_before = statement->plan;
+  if (plans.contains(aim.statement)) trial.plan_after = plans.at(aim.statement);
+}
+
+void Round::hold_to_fading(Candidate& candidate) {
+  if (!is_fading(observed_.work_trend)) return;
+  if (!long_trend_) {
+    lab_.progress().step(
+        "The load's work is falling by itself; running on to see where it settles");
+    long_trend_ = lab_.run_copy(store_, {}, settling_plan(lab_.load(), observed_)).work_trend;
+  }
+  discount_fading(*candidate.verdict, *long_trend_);
+}
+
+void Round::ensure_before(TrialKind kind, std::size_t count) {
+  while (before_[kind].size() < count) before_[kind].push_back(sample(kind, {}));
+}
+
+Sample Round::sample(TrialKind kind, const Treatment& treatment, bool with_plans) {
+  return budget_.spend(kind, [&] {
+    return lab_.sample(store_, treatment, trial_plan(kind, lab_.load(), observed_), with_plans);
+  });
+}
+
+}  // namespace headroom::trials

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "trials/budget.h"
+#include "trials/candidate.h"
+
+namespace headroom::trials {
+
+// Tries candidates against one state of the store. Each is tried alone, in pairs of runs that
+// alternate with unchanged ones.
+class Round {
+ public:
+  // `observed` ran on `store`. `baseline` says in words what that store has beyond the one given.
+  Round(const Lab& lab, Budget& budget, db::Database& store, const Run& observed,
+        std::string baseline)
+      : lab_(lab),
+        budget_(budget),
+        store_(store),
+        observed_(observed),
+        baseline_(std::move(baseline)) {}
+
+  // Gives a verdict to those that the budget reaches, highest stake first, and a reason to the
+  // rest. What was measured stays in the candidates if this throws.
+  void try_all(std::vector<Candidate*> candidates);
+
+ private:
+  void try_kind(TrialKind kind, const std::vector<Candidate*>& candidates);
+  bool screen(Candidate& candidate, TrialKind kind);
+  void run_pair(Candidate& candidate, TrialKind kind);
+  void conclude(Candidate& candidate, TrialKind kind);
+  void hold_to_fading(Candidate& candidate);
+  void ensure_before(TrialKind kind, std::size_t count);
+  Sample sample(TrialKind kind, const Treatment& treatment, bool with_plans = false);
+
+  const Lab& lab_;
+  Budget& budget_;
+  db::Database& store_;
+  const Run& observed_;
+  std::string baseline_;
+  std::map<TrialKind, std::vector<Sample>> before_;
+  std::optional<std::vector<double>> long_trend_;
+};
+
+}  // namespace headroom::trials

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "loadgen/driver.h"
+#include "model/proposal.h"
+
+// How long each kind of run lasts.
+namespace headroom::trials {
+
+// Trials of one kind can share their unchanged runs.
+enum class TrialKind {
+  counted,  // a fixed amount of work
+  aged,     // the same, after a warm-up that churns the pages
+  timed,    // in real time, with every delay
+};
+
+TrialKind kind_of(const Aim& aim);
+
+// The run that advisors work from. The first has the load's own length and pace.
+loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first);
+
+// Sized by the speed of `observed`, and ends before that load would run dry.
+loadgen::Plan trial_plan(TrialKind kind, const loadgen::Description& load, const Run& observed);
+
+// The unchanged store for long enough to see where its work settles.
+loadgen::Plan settling_plan(const loadgen::Description& load, const Run& observed);
+
+}  // namespace headroom::trials

@@ -1,0 +1,23 @@
+#include "trials/sample.h"
+
+namespace headroom::trials {
+
+Sample sample_of(const Run& run) {
+  Sample sample{.vacuum_work = run.vacuum_work, .violations = run.violations()};
+  for (const Operation& operation : run.operations) {
+    sample.operations[operation.name] = {
+        .background = operation.background,
+        .ok = static_cast<double>(operation.ok),
+        .failed_tries = static_cast<double>(total_of(operation.errors)),
+        .ended = static_cast<double>(operation.latency_ms.count()),
+        .mean_ms = operation.latency_ms.mean(),
+        .work = operation.work};
+  }
+  for (const UserWait& wait : run.user_waits) sample.user_wait_ms[wait.name] = wait.ms.mean();
+  for (const Statement& statement : run.statements) {
+    if (statement.plan) sample.plans[statement.sql] = *statement.plan;
+  }
+  return sample;
+}
+
+}  // namespace headroom::trials

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/run.h"
+
+namespace headroom::trials {
+
+// One run of one arm, cut down to what a verdict needs.
+struct Sample {
+  struct Op {
+    bool background = false;
+    double ok = 0;
+    double failed_tries = 0;
+    double ended = 0;    // ok or given up
+    double mean_ms = 0;  // of those that ended
+    std::optional<Work> work;
+
+    double failure_share() const {
+      return failed_tries > 0 ? failed_tries / (ok + failed_tries) : 0;
+    }
+  };
+
+  std::map<std::string, Op> operations;
+  std::map<std::string, double> user_wait_ms;  // means
+  Work vacuum_work;
+  double store_bytes = 0;
+  double apply_ms = 0;
+  std::uint64_t violations = 0;
+  std::map<std::string, PlanNode> plans;  // by Statement::sql
+};
+
+Sample sample_of(const Run& run);
+
+}  // namespace headroom::trials

@@ -1,0 +1,179 @@
+#include "trials/search.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/rules.h"
+#include "model/limits.h"
+#include "trials/baseline.h"
+
+namespace headroom::trials {
+namespace {
+
+constexpr int kMostRounds = 6;
+constexpr std::size_t kMostPairings = 2;
+constexpr double kGrownStake = 1.5;       // times what it was when the proposal was last tried
+constexpr std::size_t kRunsInARound = 9;  // at the least: an observation and one trial
+
+bool is_same_fault(const Proposal& one, const Proposal& other) {
+  return one.finding.rule == other.finding.rule && one.finding.subject == other.finding.subject;
+}
+
+bool overlap(const std::set<Relation>& some, const std::set<Relation>& others) {
+  return std::ranges::any_of(some, [&](const Relation& table) { return others.contains(table); });
+}
+
+Proposal both_of(const Candidate& first, const Candidate& second) {
+  Proposal both = first.proposal;
+  const Option& added = second.proposal.options[second.chosen];
+  Option option = both.options[first.chosen];
+  option.action += " With it: " + added.action;
+  option.change.insert(option.change.end(), added.change.begin(), added.change.end());
+  both.options = {option};
+  both.sweep.clear();
+  both.aim.depends_on_ageing |= second.proposal.aim.depends_on_ageing;
+  both.finding.evidence.push_back(second.proposal.finding.summary);
+  both.finding.evidence.emplace_back(
+      "Neither change helped enough alone, so they were tried together.");
+  return both;
+}
+
+void sort_by_importance(std::vector<Finding>::iterator first, std::vector<Finding>::iterator last) {
+  const auto rank = [](const Finding& finding) {
+    return std::tuple(finding.severity, finding.status, finding.trial ? -finding.trial->gain() : 0);
+  };
+  std::ranges::stable_sort(first, last, {}, rank);
+}
+
+}  // namespace
+
+void Search::run() {
+  std::vector<Candidate*> accepted = run_round(baseline_, 1);
+  for (int number = 2; !accepted.empty() && number <= kMostRounds; ++number) {
+    if (!budget_.allows(budget_.cost_of(TrialKind::counted, kRunsInARound))) {
+      not_checked_.push_back({"missing-index",
+                              "the time ran out before the store could be examined with all the "
+                              "changes made, so more may help. Raise --budget"});
+      break;
+    }
+    lab_.progress().step(fmt::format("Looking again, with {} made",
+                                     format_count(changes_.members().size(), "change")));
+    Run observed = observe_copy(lab_, changes_.store(), observation_plan(lab_.load(), false),
+                                baseline_.load.ran_dry_after);
+    observed.connection = baseline_.connection;
+    accepted = run_round(observed, number);
+  }
+  combined_ = changes_.settle();
+  settled_ = true;
+}
+
+std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
+  Advice advice = advisors::advise(observed);
+  if (number == 1) not_checked_ = std::move(advice.not_checked);
+  std::vector<Candidate*> to_try;
+  for (Proposal& proposal : advice.proposals) {
+    if (number > 1 && !deserves_another_try(proposal, observed.catalog)) continue;
+    Candidate& candidate = candidates_.emplace_back(
+        candidate_for(std::move(proposal), lab_.engine(), observed.catalog));
+    if (is_worth_trying(candidate.proposal)) to_try.push_back(&candidate);
+  }
+  if (to_try.empty()) return {};
+
+  lab_.progress().step(fmt::format("Trying {} on copies", format_count(to_try.size(), "change")));
+  const std::size_t made = changes_.members().size();
+  Round round(
+      lab_, budget_, changes_.store(), observed,
+      made == 0 ? "" : fmt::format("the {} verified before it", format_count(made, "change")));
+  const auto verified_among = [&](std::vector<Candidate*> candidates) {
+    round.try_all(candidates);
+    std::erase_if(candidates,
+                  [](const Candidate* one) { return !one->matters() || !one->is_sql(); });
+    return candidates;
+  };
+  std::vector<Candidate*> verified = verified_among(to_try);
+  if (verified.empty()) verified = verified_among(pair_up(to_try, observed.catalog));
+
+  std::vector<Candidate*> accepted = changes_.accept(verified, observed.catalog);
+  changed_tables_.clear();
+  for (const Candidate* one : accepted)
+    changed_tables_.merge(tables_of(one->treatment.change, observed.catalog));
+  return accepted;
+}
+
+// Later rounds serve apply.sql alone, and repeat a trial only where its outcome could now differ.
+bool Search::deserves_another_try(const Proposal& proposal, const Catalog& catalog) const {
+  if (!is_worth_trying(proposal) || proposal.aim.metric != Metric::buffers) return false;
+  const Change& change = proposal.options.front().change;
+  if (std::ranges::any_of(change, is_client_side)) return false;
+  const auto last = std::find_if(
+      candidates_.rbegin(), candidates_.rend(),
+      [&](const Candidate& earlier) { return is_same_fault(earlier.proposal, proposal); });
+  if (last == candidates_.rend() || !last->verdict || last->is_verified()) return true;
+  return proposal.stake >= kGrownStake * last->proposal.stake ||
+         overlap(tables_of(change, catalog), changed_tables_);
+}
+
+// Changes to one table can pay only together, as room on a page does once an index is gone.
+std::vector<Candidate*> Search::pair_up(const std::vector<Candidate*>& tried,
+                                        const Catalog& catalog) {
+  const auto fell_short = [](const Candidate* one) {
+    return one->verdict && one->is_sql() && one->proposal.aim.metric == Metric::buffers &&
+           one->verdict->trial.gain() < limits::kLeastGain;
+  };
+  std::vector<Candidate*> pairings;
+  for (auto first = tried.begin(); first != tried.end(); ++first) {
+    for (auto second = first + 1; second != tried.end() && pairings.size() < kMostPairings;
+         ++second) {
+      if (!fell_short(*first) || !fell_short(*second) ||
+          (*first)->proposal.finding.rule == (*second)->proposal.finding.rule ||
+          !overlap(tables_of((*first)->treatment.change, catalog),
+                   tables_of((*second)->treatment.change, catalog))) {
+        continue;
+      }
+      pairings.push_back(&candidates_.emplace_back(
+          candidate_for(both_of(**first, **second), lab_.engine(), catalog)));
+    }
+  }
+  return pairings;
+}
+
+// One fault gets one finding: its change in apply.sql, or else its best-founded verdict.
+bool Search::is_replaced(const Candidate& candidate) const {
+  const auto standing = [&](const Candidate& one) {
+    return std::tuple(std::ranges::count(changes_.members(), &one), one.matters(),
+                      one.is_verified(), one.verdict.has_value());
+  };
+  bool is_earlier = true;
+  for (const Candidate& other : candidates_) {
+    if (&other == &candidate) is_earlier = false;
+    if (&other == &candidate || !is_same_fault(other.proposal, candidate.proposal)) continue;
+    if (is_earlier ? standing(other) >= standing(candidate) : standing(other) > standing(candidate))
+      return true;
+  }
+  return false;
+}
+
+void Search::describe(Report& report) const {
+  const std::vector<Candidate*> kept = settled_ ? changes_.members() : std::vector<Candidate*>();
+  for (const Candidate* member : kept)
+    report.findings.emplace_back(finding_of(*member)).in_apply_sql = true;
+  for (const Candidate& candidate : candidates_) {
+    if (std::ranges::count(kept, &candidate) > 0 || is_replaced(candidate)) continue;
+    Finding& finding = report.findings.emplace_back(finding_of(candidate));
+    if (candidate.matters() && candidate.is_sql()) {
+      finding.left_out_because = settled_
+                                     ? "Beside the changes in apply.sql it adds too little."
+                                     : "The run ended before the changes were verified together.";
+    }
+    if (!candidate.verdict && !candidate.problems.empty()) {
+      report.not_checked.push_back(
+          {finding.rule, finding.subject + ": " + candidate.problems.back()});
+    }
+  }
+  sort_by_importance(report.findings.begin() + std::ssize(kept), report.findings.end());
+  report.combined = combined_;
+  report.not_checked.insert(report.not_checked.end(), not_checked_.begin(), not_checked_.end());
+}
+
+}  // namespace headroom::trials

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "model/report.h"
+#include "trials/change_set.h"
+#include "trials/round.h"
+
+namespace headroom::trials {
+
+// Looks for the set of changes that helps most. Each round asks the advisors, tries what they
+// propose, and keeps what is verified; the next round sees the store with those changes made, where
+// the next largest fault now stands out.
+class Search {
+ public:
+  // `baseline` ran on `store`.
+  Search(const Lab& lab, Clock::time_point deadline, db::Database& store, const Run& baseline)
+      : lab_(lab),
+        budget_(deadline),
+        baseline_(baseline),
+        changes_(lab, budget_, store, baseline) {}
+
+  void run();
+  // What is known so far, also after run() has thrown.
+  void describe(Report& report) const;
+
+ private:
+  std::vector<Candidate*> run_round(const Run& observed, int number);
+  bool deserves_another_try(const Proposal& proposal, const Catalog& catalog) const;
+  std::vector<Candidate*> pair_up(const std::vector<Candidate*>& tried, const Catalog& catalog);
+  bool is_replaced(const Candidate& candidate) const;
+
+  const Lab& lab_;
+  Budget budget_;
+  const Run& baseline_;
+  ChangeSet changes_;
+  std::deque<Candidate> candidates_;   // of all rounds, in order
+  std::set<Relation> changed_tables_;  // by the last round
+  std::vector<NotChecked> not_checked_;
+  bool settled_ = false;
+  std::optional<Trial> combined_;
+};
+
+}  // namespace headroom::trials

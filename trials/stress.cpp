@@ -1,0 +1,46 @@
+#include "trials/stress.h"
+
+#include <algorithm>
+
+#include "advisors/rules.h"
+#include "model/error.h"
+#include "trials/baseline.h"
+#include "trials/candidate.h"
+
+namespace headroom::trials {
+namespace {
+
+// A cure that no trial backs is not handed out.
+void add_suspicions(const Run& run, Report& report) {
+  Advice advice = advisors::advise(run);
+  for (Proposal& proposal : advice.proposals) {
+    Finding& finding = proposal.finding;
+    if (!proposal.options.empty()) {
+      if (!is_worth_trying(proposal)) continue;
+      if (proposal.aim.metric == Metric::buffers) finding.severity = Severity::note;
+      finding.action = "Run `headroom tune` with the same flags, to try a cure on a copy.";
+    }
+    report.findings.push_back(std::move(finding));
+  }
+  std::ranges::stable_sort(report.findings, {}, &Finding::severity);
+  report.not_checked.insert(report.not_checked.end(), advice.not_checked.begin(),
+                            advice.not_checked.end());
+}
+
+}  // namespace
+
+void stress(Lab& lab, const std::vector<Threshold>& thresholds, Report& report) {
+  const auto store = lab.build_store();
+  const Connection connection = lab.probe_connection(*store);
+  lab.progress().step("Running " + lab.load().label);
+  Run& run = report.run.emplace(
+      lab.observe(*store, {.with_faults = true, .checks_invariants = true}, false));
+  run.connection = connection;
+  report.not_checked = run.not_checked;
+  if (lab.stopped()) throw Interrupted();
+  for (const Threshold& threshold : thresholds) report.thresholds.push_back(check(threshold, run));
+  require_something_measured(run);
+  add_suspicions(run, report);
+}
+
+}  // namespace headroom::trials

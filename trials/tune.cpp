@@ -1,0 +1,44 @@
+#include "trials/tune.h"
+
+#include "model/error.h"
+#include "trials/baseline.h"
+#include "trials/search.h"
+
+namespace headroom::trials {
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// Call once the baseline is in. A large store or a long --duration must not use up the search.
+Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Description& load) {
+  if (time.budget) return time.from + *time.budget;
+  const Duration usual = load.counts_passes ? 100s : 160s;
+  return std::max(time.from + usual, Clock::now() + usual * 2 / 3);
+}
+
+}  // namespace
+
+void tune(Lab& lab, const TimeAllowed& time, Report& report) {
+  const auto store = lab.build_store();
+  const Connection connection = lab.probe_connection(*store->clone());
+  lab.progress().step("Observing " + lab.load().label);
+  Run& baseline = report.run.emplace(
+      observe_copy(lab, *store, observation_plan(lab.load(), true), std::nullopt));
+  baseline.connection = connection;
+  report.not_checked = baseline.not_checked;
+  if (lab.stopped()) throw Interrupted();
+  require_something_measured(baseline);
+  baseline.patient_tries = try_patiently(lab, *store, baseline);
+
+  Search search(lab, deadline_for(time, lab.load()), *store, baseline);
+  try {
+    search.run();
+  } catch (const std::exception&) {
+    search.describe(report);
+    throw;
+  }
+  search.describe(report);
+}
+
+}  // namespace headroom::trials
