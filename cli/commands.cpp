@@ -1,0 +1,64 @@
+#include "cli/commands.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "model/error.h"
+#include "model/text.h"
+
+namespace headroom::cli {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view purpose;
+  Exit (*run)(const Arguments&);
+};
+
+constexpr std::array kCommands{
+    Command{"tune", "Load a store, analyze it, and verify advice on copies", tune},
+    Command{"stress", "Load a store and analyze it, with faults and thresholds", stress},
+    Command{"trace", "Summarise a scheduler's job history, and fit a scenario to it", trace},
+    Command{"scenario", "List the built-in scenarios, or print one to copy and edit", scenario},
+};
+
+void print_help(std::FILE* to) {
+  fmt::print(to,
+             "Headroom tunes and sizes the SQL database behind a job scheduler.\n\n"
+             "Usage: headroom COMMAND [FLAGS]\n\n");
+  for (const Command& command : kCommands)
+    fmt::print(to, "  {:<10}{}\n", command.name, command.purpose);
+  fmt::print(to,
+             "\nStart with `headroom tune`. `headroom COMMAND --help` lists a command's flags.\n");
+}
+
+}  // namespace
+
+std::string_view version() { return HEADROOM_VERSION; }
+
+Exit dispatch(const Arguments& arguments) {
+  if (arguments.empty()) {
+    print_help(stderr);
+    return Exit::bad_input;
+  }
+  const std::string& name = arguments.front();
+  if (name == "help" && arguments.size() == 2) return dispatch({arguments[1], "--help"});
+  if (name == "--help" || name == "-h" || name == "help") {
+    print_help(stdout);
+    return Exit::done;
+  }
+  if (name == "--version") {
+    fmt::print("headroom {}\n", version());
+    return Exit::done;
+  }
+  const auto* command = std::ranges::find(kCommands, name, &Command::name);
+  if (command != kCommands.end()) return command->run({arguments.begin() + 1, arguments.end()});
+  std::vector<std::string> names;
+  for (const Command& known : kCommands) names.emplace_back(known.name);
+  throw InputError(fmt::format("unknown command '{}'.{} The commands are {}.", name,
+                               suggestion(name, names), joined(names)));
+}
+
+}  // namespace headroom::cli

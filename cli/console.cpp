@@ -1,0 +1,92 @@
+#include "cli/console.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "model/text.h"
+#include "reports/printable.h"
+
+namespace headroom::cli {
+namespace {
+
+constexpr Duration kLogInterval = std::chrono::seconds(2);
+constexpr const char* kWipeLine = "\r\x1b[K";
+
+bool is_capable_terminal(int descriptor) {
+  const char* kind = std::getenv("TERM");
+  return isatty(descriptor) != 0 && kind != nullptr && std::string_view(kind) != "dumb";
+}
+
+int width_of(int descriptor) {
+  winsize size{};
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 100;
+}
+
+}  // namespace
+
+Console::Console(bool quiet) : quiet_(quiet), is_terminal_(is_capable_terminal(STDERR_FILENO)) {}
+
+void Console::step(const std::string& line) { write(line, true); }
+
+void Console::detail(const std::string& line) {
+  if (is_terminal_) write("  " + line, false);
+}
+
+void Console::tick(const Tick& tick) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (!is_terminal_ && Clock::now() - last_line_ < kLogInterval) return;
+  }
+  write(fmt::format("  {:>7} ops/s   p99 {:>8}   backlog {:>5}   errors {}",
+                    format_number(tick.per_second), tick.p99_ms ? format_ms(*tick.p99_ms) : "-",
+                    tick.backlog, tick.errors),
+        !is_terminal_);
+}
+
+void Console::clear() {
+  const std::lock_guard lock(mutex_);
+  if (is_terminal_ && !quiet_) std::fputs(kWipeLine, stderr);
+}
+
+void Console::write(const std::string& line, bool stays) {
+  if (quiet_) return;
+  const std::lock_guard lock(mutex_);
+  last_line_ = Clock::now();
+  const auto seconds = static_cast<int>(to_seconds(last_line_ - start_));
+  std::string text =
+      fmt::format("{:>2}:{:02}  {}", seconds / 60, seconds % 60, reports::printable(line));
+  text = stays ? text + "\n" : shortened(text, width_of(STDERR_FILENO) - 1);
+  std::fputs((is_terminal_ ? kWipeLine + text : text).c_str(), stderr);
+}
+
+reports::TerminalStyle terminal_style() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return {
+      .width = std::clamp(width_of(STDOUT_FILENO), 60, 120),
+      .colour = is_capable_terminal(STDOUT_FILENO) && (no_colour == nullptr || *no_colour == 0)};
+}
+
+std::string without_passwords(std::string text) {
+  const std::size_t scheme = text.find("://");
+  const std::size_t colon = scheme == std::string::npos ? scheme : text.find(':', scheme + 3);
+  if (const std::size_t at = text.rfind('@'); at != std::string::npos && colon < at) {
+    text.replace(colon + 1, at - colon - 1, "***");
+  }
+  for (const std::string_view key : {"password=", "pwd="}) {
+    const std::size_t found = lower_case(text).find(key);
+    // Its quoting is the driver's business, so nothing after it is safe to show.
+    if (found != std::string::npos) text.replace(found + key.size(), std::string::npos, "***");
+  }
+  return text;
+}
+
+void print_error(const std::string& message) {
+  std::fputs(("headroom: " + reports::printable(without_passwords(message)) + "\n").c_str(),
+             stderr);
+}
+
+}  // namespace headroom::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "model/units.h"
+
+namespace headroom::cli {
+
+struct Flag {
+  enum class Takes { nothing, one, many };
+
+  const char* name;   // "out", or "clients,c" with a short form
+  const char* value;  // for the help: "DIR"
+  const char* help;
+  Takes takes = Takes::one;
+};
+
+struct FlagGroup {
+  const char* title;
+  std::vector<Flag> flags;
+};
+
+struct Usage {
+  std::string synopsis;  // "headroom trace FILE [FLAGS]"
+  std::string about;
+  std::vector<FlagGroup> groups;
+  bool takes_operand = false;
+};
+
+// A parsed command line. Every member throws InputError, naming the flag.
+class Flags {
+ public:
+  // Empty where --help was asked for, and has been printed.
+  static std::optional<Flags> parse(const Arguments& arguments, const Usage& usage);
+
+  const std::optional<std::string>& operand() const { return operand_; }
+  bool has(const std::string& name) const { return values_.contains(name); }
+  std::vector<std::string> all(const std::string& name) const;
+  std::optional<std::string> text(const std::string& name) const;
+  std::vector<std::string> list(const std::string& name) const;  // separated by commas
+  std::vector<std::pair<std::string, std::string>> assignments(const std::string& name) const;
+  std::optional<Duration> duration(const std::string& name) const;  // above zero
+  std::optional<std::uint64_t> whole(const std::string& name, std::uint64_t least,
+                                     std::uint64_t most) const;
+
+  // Refuses the first of `names` that was given, as "--NAME reason".
+  void refuse(const std::vector<std::string>& names, std::string_view reason) const;
+
+ private:
+  std::map<std::string, std::vector<std::string>> values_;
+  std::optional<std::string> operand_;
+};
+
+}  // namespace headroom::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cli/flags.h"
+#include "loadgen/workload.h"
+#include "model/trace_summary.h"
+
+// The flags that say what load to run, which `tune` and `stress` share.
+namespace headroom::cli {
+
+std::vector<FlagGroup> load_flags();
+Flag columns_flag();
+
+struct ChosenLoad {
+  loadgen::Workload workload;
+  std::optional<TraceSummary> trace;
+};
+
+// Reads every file that the flags name, so that bad input shows before a server is started.
+ChosenLoad load_from(const Flags& flags);
+
+// In script_flags.cpp.
+std::unique_ptr<loadgen::Driver> script_driver_from(const Flags& flags,
+                                                    loadgen::Surroundings& around);
+void add_backgrounds(const Flags& flags, std::vector<std::string> names_taken,
+                     loadgen::Surroundings& around);
+
+}  // namespace headroom::cli

@@ -1,0 +1,48 @@
+#include "cli/measurement.h"
+
+#include <algorithm>
+
+#include "cli/server_flags.h"
+#include "model/error.h"
+
+namespace headroom::cli {
+
+std::vector<FlagGroup> measurement_flags(FlagGroup own) {
+  own.flags.push_back(out_flag());
+  own.flags.push_back({"quiet,q", "", "Show no progress", Flag::Takes::nothing});
+  std::vector<FlagGroup> groups = load_flags();
+  groups.insert(groups.begin(), std::move(own));
+  groups.push_back(server_flags());
+  return groups;
+}
+
+Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacuum,
+             const std::function<void(trials::Lab&)>& experiment) {
+  Report& report = output.report();
+  report.trace = load.trace;
+  Console console(flags.has("quiet"));
+  Interruption interruption;
+  const ServerNeeds needs{load.workload.description().connections, autovacuum};
+  const auto engine = engine_from(flags, needs, interruption, console);
+  trials::Lab lab(*engine, load.workload,
+                  {.step = [&](const std::string& line) { console.step(line); },
+                   .detail = [&](const std::string& line) { console.detail(line); },
+                   .tick = [&](const Tick& tick) { console.tick(tick); }},
+                  interruption.token());
+  try {
+    experiment(lab);
+  } catch (const MeasureError& error) {
+    // With nothing measured, an earlier report in the folder is worth more than an empty one.
+    if (!report.run && !lab.stopped()) throw;
+    report.partial = lab.stopped() ? "interrupted" : without_passwords(error.what());
+    console.clear();
+    output.publish();
+    throw MeasureError(*report.partial + "; the report is partial");
+  }
+  console.clear();
+  output.publish();
+  const bool passed = std::ranges::all_of(report.thresholds, &ThresholdResult::passed);
+  return passed && report.run->violations() == 0 ? Exit::done : Exit::failed_check;
+}
+
+}  // namespace headroom::cli

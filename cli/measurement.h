@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/load_flags.h"
+#include "cli/output.h"
+#include "trials/lab.h"
+
+// What `tune` and `stress` have in common.
+namespace headroom::cli {
+
+// Their flags, around the command's own.
+std::vector<FlagGroup> measurement_flags(FlagGroup own);
+
+// Starts the server, runs `experiment`, and publishes the report, also a partial one.
+Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacuum,
+             const std::function<void(trials::Lab&)>& experiment);
+
+}  // namespace headroom::cli

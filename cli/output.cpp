@@ -1,0 +1,88 @@
+#include "cli/output.h"
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include "cli/console.h"
+#include "model/error.h"
+#include "model/json.h"
+#include "reports/reports.h"
+
+namespace headroom::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path draft_in(const fs::path& folder) { return folder / fmt::format(".headroom-{}", getpid()); }
+
+bool holds_statements(const fs::path& path) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (!line.empty() && !line.starts_with("--")) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Flag out_flag() { return {"out", "DIR", "Where the files go (default: headroom-report)"}; }
+
+Output::Output(const Flags& flags, std::string command)
+    : folder_(flags.text("out").value_or("headroom-report")),
+      report_{.command = std::move(command),
+              .version = std::string(version()),
+              .started_at = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))} {
+  std::error_code error;
+  made_folder_ = fs::create_directories(folder_, error);
+  if (!error && !std::ofstream(draft_in(folder_))) error.assign(errno, std::generic_category());
+  if (error) {
+    throw InputError(
+        fmt::format("--out: cannot write to '{}': {}", folder_.string(), error.message()));
+  }
+  fs::remove(draft_in(folder_), error);
+}
+
+Output::~Output() {
+  std::error_code not_empty;
+  if (made_folder_) fs::remove(folder_, not_empty);
+}
+
+void Output::write(const std::string& name, const std::string& text) const {
+  const fs::path draft = draft_in(folder_);
+  std::error_code error;
+  if (!(std::ofstream(draft, std::ios::binary) << text << std::flush))
+    error.assign(errno, std::generic_category());
+  if (!error) fs::rename(draft, folder_ / name, error);
+  if (!error) return;
+  const std::string cause = error.message();
+  fs::remove(draft, error);
+  throw MeasureError(fmt::format("could not write {}: {}", (folder_ / name).string(), cause));
+}
+
+void Output::write_changes() const {
+  // The user may have applied the last run's changes, and would need its undo.sql to go back.
+  if (holds_statements(folder_ / "apply.sql")) {
+    std::error_code absent;
+    fs::rename(folder_ / "apply.sql", folder_ / "apply.previous.sql", absent);
+    fs::rename(folder_ / "undo.sql", folder_ / "undo.previous.sql", absent);
+  }
+  write("apply.sql", reports::apply_sql(report_));
+  write("undo.sql", reports::undo_sql(report_));
+}
+
+void Output::publish() {
+  report_.seconds = to_seconds(Clock::now() - started_);
+  write("report.json", to_json(report_));
+  write("report.md", reports::markdown(report_));
+  write("report.html", reports::html(report_));
+  if (report_.command == "tune") write_changes();
+  if (!report_.thresholds.empty()) write("junit.xml", reports::junit(report_));
+  std::fputs(reports::terminal(report_, folder_.string(), terminal_style()).c_str(), stdout);
+  std::fflush(stdout);
+}
+
+}  // namespace headroom::cli

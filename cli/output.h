@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "cli/flags.h"
+#include "model/report.h"
+
+namespace headroom::cli {
+
+Flag out_flag();
+
+// The folder that --out names, and the report that is headed for it.
+class Output {
+ public:
+  // Makes the folder and proves that it can be written. Throws InputError.
+  Output(const Flags& flags, std::string command);
+  // Takes the folder away again if we made it and it stayed empty.
+  ~Output();
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+
+  Report& report() { return report_; }
+  Clock::time_point started() const { return started_; }
+
+  // A reader sees the old file or the new one, never a part. Throws MeasureError.
+  void write(const std::string& name, const std::string& text) const;
+  // Writes the report's files, and prints its one screen.
+  void publish();
+
+ private:
+  void write_changes() const;
+
+  std::filesystem::path folder_;
+  bool made_folder_ = false;
+  Clock::time_point started_ = Clock::now();
+  Report report_;
+};
+
+}  // namespace headroom::cli

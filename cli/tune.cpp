@@ -1,0 +1,27 @@
+#include "trials/tune.h"
+
+#include "cli/measurement.h"
+
+namespace headroom::cli {
+
+Exit tune(const Arguments& arguments) {
+  const std::optional<Flags> flags = Flags::parse(
+      arguments,
+      {.synopsis = "headroom tune [FLAGS]",
+       .about =
+           "Runs a load, finds what slows it, and tries each cure on copies under the same load.\n"
+           "What measurably helps goes in apply.sql. With no flags it churns the included schema\n"
+           "on a PostgreSQL of its own.",
+       .groups = measurement_flags(
+           {"Tuning",
+            {{"budget", "TIME", "For the whole search (default: 100s for scripts, else 160s)"}}})});
+  if (!flags) return Exit::done;
+  const std::optional<Duration> budget = flags->duration("budget");
+  Output output(*flags, "tune");
+  ChosenLoad load = load_from(*flags);
+  return measure(*flags, load, output, false, [&](trials::Lab& lab) {
+    trials::tune(lab, {output.started(), budget}, output.report());
+  });
+}
+
+}  // namespace headroom::cli
