@@ -1,0 +1,2 @@
+-- Smaller for a while, and no shallower.
+REINDEX TABLE CONCURRENTLY run_event;

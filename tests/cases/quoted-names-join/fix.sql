@@ -1,0 +1,1 @@
+CREATE INDEX CONCURRENTLY "IX_Transition_JobId" ON "JobStore"."Transition" ("JobId") WHERE "Into" = 'Failed';
