@@ -1,0 +1,1 @@
+headroom_tests(analyzer headroom_analyzer)

@@ -1,0 +1,1 @@
+headroom_tests(postgres headroom_postgres)

@@ -1,0 +1,1 @@
+headroom_tests(loadgen headroom_loadgen)

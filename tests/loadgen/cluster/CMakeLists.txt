@@ -1,0 +1,1 @@
+headroom_tests(cluster headroom_cluster)

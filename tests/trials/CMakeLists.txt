@@ -1,0 +1,1 @@
+headroom_tests(trials headroom_trials)
