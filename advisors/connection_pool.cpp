@@ -176,7 +176,10 @@ Proposal resize(const Run& run) {
                   "the operations' time.",
                   size, format_share(queued_share));
   }
-  if (!proposal.options.empty() && (wait || proposal.stake >= kMost)) {
+  if (proposal.options.empty()) {
+    proposal.stake = 0;
+    add_sizes(run, {size / 4, 2 * size}, proposal);
+  } else if (wait || proposal.stake >= kMost) {
     finding.severity = Severity::warning;
   }
   return proposal;

@@ -190,6 +190,24 @@ Proposal sweep(const Run& run, const Table& table, const Updates& updates) {
   return proposal;
 }
 
+// Shows by measurement that room is no use to the table whose updates an index keeps from it.
+void add_flat_curve(const Run& run, const Table& table, Proposal& answer) {
+  const Usage updating = usage_where(run, [&](const Statement& statement) {
+    return !columns_updated(run, statement, table).empty();
+  });
+  if (updates_of(run, table).blocking_indexes.empty() || updating.share < limits::kWarningShare)
+    return;
+  answer.aim = updating.aim();
+  answer.sweep = "fill factor of " + table.name.label();
+  // Every point gets the rewrite, or the curve would credit the fill factor with its effect.
+  for (const int percent : {100, 80, 50}) {
+    answer.options.push_back(
+        {.action = fmt::format("Set the fill factor to {}.", percent),
+         .change = {SetFillFactor{table.name, percent}, RewriteTable{table.name}},
+         .x = percent});
+  }
+}
+
 std::vector<const Table*> most_updated_first(const Run& run) {
   std::vector<const Table*> tables;
   for (const Table& table : run.catalog.tables) {
@@ -206,7 +224,8 @@ Advice fill_factor(const Run& run) {
   Advice advice;
   Grid unhelped{.title = "Where a lower fill factor will not help",
                 .columns = {"Table", "Fill factor", "Updates", "Heap-only", "Why not"}};
-  for (const Table* table : most_updated_first(run)) {
+  const std::vector<const Table*> tables = most_updated_first(run);
+  for (const Table* table : tables) {
     const Updates updates = updates_of(run, *table);
     const double heap_only = ratio(table->activity.heap_only_updates, table->activity.updates);
     if (updates.eligible.empty() && updates.blocking_indexes.empty() &&
@@ -242,8 +261,12 @@ Advice fill_factor(const Run& run) {
   } else {
     answer.summary = "No fill factor can be advised: the load's updates could not be parsed.";
   }
-  if (advice.proposals.empty()) answer.subject = "all tables";
-  advice.proposals.push_back({.finding = std::move(answer)});
+  Proposal verdict{.finding = std::move(answer)};
+  if (advice.proposals.empty()) {
+    verdict.finding.subject = "all tables";
+    if (!tables.empty()) add_flat_curve(run, *tables.front(), verdict);
+  }
+  advice.proposals.push_back(std::move(verdict));
   return advice;
 }
 

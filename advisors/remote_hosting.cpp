@@ -107,7 +107,15 @@ void answer_for_objective(const Run& run, const UserWait& wait, Finding& finding
       batched > std::max(0.0, as_is) * (1 + limits::kLeastGain)
           ? fmt::format("; after batching it would meet it up to {}", format_ms(batched))
           : "; batching would not change that";
-  if (as_is <= 0) {
+  const auto times_out = [](const Operation& operation) {
+    return timeouts_in(operation.errors) > 0;
+  };
+  if (as_is <= 0 && std::ranges::any_of(run.operations, times_out)) {
+    finding.summary = fmt::format(
+        "Not yet: {} misses its objective of {} at any distance. Cure the timeouts, then ask "
+        "again.",
+        wait.name, format_ms(*wait.objective_ms));
+  } else if (as_is <= 0) {
     finding.summary = fmt::format("Not yet: {} misses its objective of {} at any distance{}.",
                                   wait.name, format_ms(*wait.objective_ms), after_batching);
   } else {

@@ -7,7 +7,7 @@
 #include "model/run.h"
 
 // An advisor is a pure function from a run to suspicions. It knows no table or column by name.
-// Each has one source, one test and one entry in docs/rules.md, all named after its rule id.
+// Each has one source, one test and one entry in docs/rules/, all named after its rule id.
 namespace headroom::advisors {
 
 Advice missing_index(const Run& run);

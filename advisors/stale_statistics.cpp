@@ -47,8 +47,12 @@ Usage misled_statements(const Run& run, const Table& table) {
     return !access.filters.empty() || access.limited;
   };
   return usage_where(run, [&](const Statement& statement) {
+    // A plan that shows nothing amiss outweighs a count of changes that is ordinary churn.
+    const bool is_churn = table.analyzed && statement.plan &&
+                          table.rows_changed_since_analyze.value_or(0) < rows_written(table);
     return underestimated_scan(run, statement, table) != nullptr ||
-           (was_stale_at_start(table) && buffers_per_call(statement) >= kCostlyBuffers &&
+           (was_stale_at_start(table) && !is_churn &&
+            buffers_per_call(statement) >= kCostlyBuffers &&
             has_access(run, statement, table, is_planned));
   });
 }

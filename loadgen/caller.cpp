@@ -146,7 +146,8 @@ std::optional<Ending> Caller::end_try(const Call& call, int retry) {
       may_help ? retries_.backoff(retry + 1, boost::random::uniform_01<>()(jitter_)) : std::nullopt;
   // A server that is down refuses at once, and a closed loop would spin on it.
   const Duration pause = std::max<Duration>(backoff.value_or(0s), never_connected ? 20ms : 0ms);
-  if (!sleep_until(now + pause) || !backoff) return end(call, Ending::failed, now);
+  const bool goes_on = !retries_.ending() && sleep_until(now + pause);
+  if (!backoff || !goes_on) return end(call, backoff ? Ending::skipped : Ending::failed, now);
   ++tally.retries;
   return std::nullopt;
 }

@@ -37,6 +37,7 @@ struct Plan {
   int parts = 1;  // of equal length; the observer is called after each
   // Only counts of work matter: idle time, pacing and added delays are skipped.
   bool hurried = false;
+  bool is_trial = false;
   bool with_faults = false;
   bool checks_invariants = false;
   Duration grace = std::chrono::seconds(2);  // for operations that are under way at the end

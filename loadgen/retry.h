@@ -25,12 +25,17 @@ class Retries {
   // is from 0 to 1.
   std::optional<Duration> backoff(int retry, double random);
 
+  // While the run is ending, an operation that would be retried is cut off instead.
+  void set_ending(bool ending) { ending_ = ending; }
+  bool ending() const { return ending_; }
+
  private:
   // A quiet spell must not save up for a storm.
   static constexpr double kMostSaved = 10;
 
   RetryPolicy policy_;
   std::atomic<double> saved_ = kMostSaved;
+  std::atomic<bool> ending_ = false;
 };
 
 }  // namespace headroom::loadgen

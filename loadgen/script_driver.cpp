@@ -119,7 +119,9 @@ class ScriptRun {
       for (std::uint64_t done = 0; done < share && next_pass(id, pacer, end); ++done) {
       }
     };
+    retries_.set_ending(false);
     const auto overdue = [&] {
+      retries_.set_ending(Clock::now() > end);
       return stage_.stop.stop_requested() || Clock::now() - stage_.plan.grace > end;
     };
     stage_.meter.time(

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -38,10 +39,13 @@ void show_findings(const Report& report, Screen& screen) {
     screen.entry(fmt::format("{:2}. ", ++number), title_of(*finding), 2);
     screen.more("    ", {standing_of(*finding), badge_of(finding->status).tone}, 2);
   }
+  if (report.command != "tune") return;
   screen.part("Your questions");
+  std::set<std::string> answered{""};
+  for (const Finding* finding : groups.changes) answered.insert(finding->question);
   for (const Finding& finding : report.findings) {
-    if (finding.question.empty() || std::ranges::count(groups.changes, &finding) > 0) continue;
-    screen.entry("  - ", finding.question + " " + finding.summary, 2);
+    if (!answered.insert(finding.question).second) continue;
+    screen.entry("  - ", finding.question + " " + finding.summary, 3);
   }
   screen.part("Tried and refuted");
   for (const Finding* finding : groups.refuted) {

@@ -18,7 +18,6 @@ void add_verdict(Finding& finding, const Candidate& candidate) {
   } else {
     finding.trial = verdict.trial;
   }
-  if (candidate.curve) finding.curve = candidate.curve;
   if (!candidate.treatment.sql.apply.empty()) {
     finding.evidence.push_back(fmt::format("On a copy with no load, the change took {} to apply.",
                                            format_ms(candidate.after.back().apply_ms)));
@@ -60,6 +59,10 @@ bool is_worth_trying(const Proposal& proposal) {
   return !proposal.options.empty() && proposal.stake >= limits::kWarningShare;
 }
 
+bool is_only_a_curve(const Proposal& proposal) {
+  return !proposal.options.empty() && !proposal.sweep.empty() && proposal.stake == 0;
+}
+
 std::set<Relation> tables_of(const Change& change, const Catalog& catalog) {
   std::set<Relation> tables;
   const auto add = [&](const auto& step) {
@@ -77,7 +80,8 @@ std::set<Relation> tables_of(const Change& change, const Catalog& catalog) {
 Finding finding_of(const Candidate& candidate) {
   const Proposal& proposal = candidate.proposal;
   Finding finding = proposal.finding;
-  if (proposal.options.empty()) return finding;
+  if (candidate.curve) finding.curve = candidate.curve;
+  if (proposal.options.empty() || is_only_a_curve(proposal)) return finding;
 
   const ChangeSql& sql = candidate.treatment.sql;
   finding.action = proposal.options[candidate.chosen].action;

@@ -30,6 +30,8 @@ struct Candidate {
 // With its first option chosen, if it has one.
 Candidate candidate_for(Proposal proposal, const db::Engine& engine, const Catalog& catalog);
 bool is_worth_trying(const Proposal& proposal);
+// A sweep with nothing at stake advises no change: its curve backs the answer in its finding.
+bool is_only_a_curve(const Proposal& proposal);
 
 // The tables whose pages or indexes the change alters.
 std::set<Relation> tables_of(const Change& change, const Catalog& catalog);

@@ -16,6 +16,7 @@ class ChangeSet {
       : lab_(lab), budget_(budget), original_(original), baseline_(baseline) {}
 
   const std::vector<Candidate*>& members() const { return members_; }
+  db::Database& original() { return original_; }
   // The store with every member applied.
   db::Database& store() { return changed_ ? *changed_ : original_; }
 

@@ -7,10 +7,8 @@
 #include "model/limits.h"
 
 namespace headroom::trials {
-namespace {
 
-constexpr std::size_t kPairs = limits::kPairs;
-
+// One option after its first run.
 struct Screened {
   std::size_t option = 0;
   Treatment treatment;
@@ -18,6 +16,10 @@ struct Screened {
   Comparison comparison;
   double score = 0;  // lower is better
 };
+
+namespace {
+
+constexpr std::size_t kPairs = limits::kPairs;
 
 double score_of(const Aim& aim, const Sample& before, const Screened& tried) {
   const Comparison& pair = tried.comparison;
@@ -102,8 +104,16 @@ void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) 
   }
 }
 
-// Runs each option once, and chooses one. True where that one deserves the other pairs.
-bool Round::screen(Candidate& candidate, TrialKind kind) {
+void Round::draw_curve(Candidate& candidate) {
+  const TrialKind kind = kind_of(candidate.proposal.aim);
+  const std::size_t runs = candidate.proposal.options.size() + 1;
+  const Duration real_time = kind == TrialKind::timed ? lab_.load().timed_trial * runs : Duration();
+  if (!budget_.allows(budget_.cost_of(TrialKind::counted, runs) + real_time)) return;
+  lab_.progress().step("Sweeping the " + candidate.proposal.sweep);
+  candidate.curve = curve_of(candidate.proposal, run_options(candidate, kind));
+}
+
+std::vector<Screened> Round::run_options(Candidate& candidate, TrialKind kind) {
   const Proposal& proposal = candidate.proposal;
   lab_.progress().detail("Trying " + title_of(candidate));
   ensure_before(kind, 1);
@@ -123,12 +133,18 @@ bool Round::screen(Candidate& candidate, TrialKind kind) {
     one.score = score_of(proposal.aim, before, one);
     tried.push_back(std::move(one));
   }
+  return tried;
+}
+
+// Chooses an option. True where it deserves the other pairs.
+bool Round::screen(Candidate& candidate, TrialKind kind) {
+  const std::vector<Screened> tried = run_options(candidate, kind);
   if (tried.empty()) return false;
   const Screened& best = best_of(tried);
   candidate.chosen = best.option;
   candidate.treatment = best.treatment;
   candidate.after = {best.sample};
-  candidate.curve = curve_of(proposal, tried);
+  candidate.curve = curve_of(candidate.proposal, tried);
   conclude(candidate, kind);
   const bool is_outweighed =
       best.comparison.gain() >= limits::kLeastGain && candidate.verdict->status == Status::refuted;

@@ -7,6 +7,8 @@
 
 namespace headroom::trials {
 
+struct Screened;
+
 // Tries candidates against one state of the store. Each is tried alone, in pairs of runs that
 // alternate with unchanged ones.
 class Round {
@@ -24,7 +26,11 @@ class Round {
   // rest. What was measured stays in the candidates if this throws.
   void try_all(std::vector<Candidate*> candidates);
 
+  // Runs each option once, if there is time, and gives the candidate a curve but no verdict.
+  void draw_curve(Candidate& candidate);
+
  private:
+  std::vector<Screened> run_options(Candidate& candidate, TrialKind kind);
   void try_kind(TrialKind kind, const std::vector<Candidate*>& candidates);
   bool screen(Candidate& candidate, TrialKind kind);
   void run_pair(Candidate& candidate, TrialKind kind);

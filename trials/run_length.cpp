@@ -64,7 +64,7 @@ loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first) 
 }
 
 loadgen::Plan trial_plan(TrialKind kind, const loadgen::Description& load, const Run& observed) {
-  loadgen::Plan plan{.duration = load.timed_trial};
+  loadgen::Plan plan{.duration = load.timed_trial, .is_trial = true};
   if (kind != TrialKind::timed) {
     const bool aged = kind == TrialKind::aged;
     plan = {.duration = aged ? 4s : 2500ms, .warm_up = aged ? 3s : 0s, .parts = 3, .hurried = true};

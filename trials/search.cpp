@@ -66,6 +66,12 @@ void Search::run() {
   }
   combined_ = changes_.settle();
   settled_ = true;
+
+  budget_.reserve({});
+  Round sweeps(lab_, budget_, changes_.original(), baseline_, "");
+  for (Candidate& candidate : candidates_) {
+    if (is_only_a_curve(candidate.proposal)) sweeps.draw_curve(candidate);
+  }
 }
 
 std::vector<Candidate*> Search::run_round(const Run& observed, int number) {

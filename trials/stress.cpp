@@ -15,10 +15,11 @@ void add_suspicions(const Run& run, Report& report) {
   Advice advice = advisors::advise(run);
   for (Proposal& proposal : advice.proposals) {
     Finding& finding = proposal.finding;
-    if (!proposal.options.empty()) {
+    if (!proposal.options.empty() && !is_only_a_curve(proposal)) {
       if (!is_worth_trying(proposal)) continue;
       if (proposal.aim.metric == Metric::buffers) finding.severity = Severity::note;
-      finding.action = "Run `headroom tune` with the same flags, to try a cure on a copy.";
+      finding.caveats.emplace_back(
+          "No cure was tried. `headroom tune` with the same flags tries one.");
     }
     report.findings.push_back(std::move(finding));
   }

@@ -97,12 +97,16 @@ class PostgresProbes final : public db::Probes {
 
   std::optional<PlanNode> explain(const std::string& sql, db::Parameters parameters, Duration limit,
                                   std::string& why_not) override {
-    db::Session& session = probe_.session();
-    db::require(session, "explain",
-                fmt::format("BEGIN; SET LOCAL statement_timeout = {:.0f}", to_ms(limit)));
-    const db::Result plan = session.run("EXPLAIN (ANALYZE, BUFFERS, VERBOSE, FORMAT JSON) " + sql,
-                                        parameters, db::Fetch::rows);
-    session.run("ROLLBACK", {}, db::Fetch::count);
+    db::Result plan = run_explain(sql, parameters, limit);
+    // A replayed insert collides with the row that it made. One of its numbers is likely that key.
+    for (std::size_t n = 0; n < parameters.size() && !plan.ok() && plan.failure->code == "23505";
+         ++n) {
+      constexpr std::int64_t kFarAway = 1'000'000'007;
+      if (parameters[n] != std::to_string(db::integer(parameters[n]))) continue;
+      db::Row shifted(parameters.begin(), parameters.end());
+      shifted[n] = std::to_string(db::integer(parameters[n]) % kFarAway + kFarAway);
+      if (db::Result other = run_explain(sql, shifted, limit); other.ok()) plan = std::move(other);
+    }
     if (plan.ok()) return parse_plan(*plan.rows.at(0).at(0));
     why_not = plan.failure->kind == FailureKind::timeout
                   ? "it ran for more than " + format_ms(to_ms(limit))
@@ -140,6 +144,16 @@ class PostgresProbes final : public db::Probes {
   }
 
  private:
+  db::Result run_explain(const std::string& sql, db::Parameters parameters, Duration limit) {
+    db::Session& session = probe_.session();
+    db::require(session, "explain",
+                fmt::format("BEGIN; SET LOCAL statement_timeout = {:.0f}", to_ms(limit)));
+    db::Result plan = session.run("EXPLAIN (ANALYZE, BUFFERS, VERBOSE, FORMAT JSON) " + sql,
+                                  parameters, db::Fetch::rows);
+    session.run("ROLLBACK", {}, db::Fetch::count);
+    return plan;
+  }
+
   ProbeSession probe_;
 };
 

@@ -45,6 +45,9 @@ class Cluster {
 
   // Forgets the figures so far, and starts the clock of the giant job.
   void start_measuring(Duration now);
+  bool awaits_first_turn_around() const {
+    return scenario_.pipelines > 0 && turn_around_ms_.empty();
+  }
   ClusterFigures figures(Duration now) const;
   Ledger ledger() const;
 

@@ -68,6 +68,7 @@ void Dispatcher::run_until(Duration end, bool measured) {
   stage_.meter.time(measured, backlog, [&] {
     origin_ = Clock::now() - start;
     open_ = true;
+    retries_.set_ending(false);
     const std::jthread timer([&] { keep_time(end); });
     if (measured)
       parts = std::jthread([&](const std::stop_token& stop) { report_parts(start, end, stop); });
@@ -82,6 +83,9 @@ void Dispatcher::run_until(Duration end, bool measured) {
 
 void Dispatcher::keep_time(Duration end) {
   std::unique_lock lock(mutex_);
+  // A trial has few turn-arounds, and one that is cut short would pass for a fast one.
+  const bool may_run_on = stage_.plan.is_trial && recorder_.measuring && !stage_.plan.hurried;
+  const Duration latest = may_run_on ? end * 3 / 2 : end;
   while (clock() < end && !stage_.stop.stop_requested()) {
     release_due(clock());
     timer_set_for_ = std::min({cluster_.next_due(), end, clock() + 100ms});
@@ -90,9 +94,11 @@ void Dispatcher::keep_time(Duration end) {
     } else {
       timer_wanted_.wait_until(lock, origin_ + timer_set_for_);
     }
+    if (cluster_.awaits_first_turn_around()) end = std::clamp(clock() + 100ms, end, latest);
   }
   stopped_at_ = std::min(clock(), end);
   open_ = false;
+  retries_.set_ending(true);
   work_ready_.notify_all();
 }
 

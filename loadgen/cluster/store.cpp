@@ -97,7 +97,7 @@ Reply StoreClient::perform(const Request& request, Clock::time_point due, bool o
     attempt(request, retry > 0, reply);
   });
   reply.ok = ending == Ending::ok;
-  reply.gave_up = ending == Ending::failed && !caller_.is_cut_off();
+  reply.gave_up = ending == Ending::failed;
   return reply;
 }
 

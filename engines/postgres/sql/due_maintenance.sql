@@ -4,9 +4,9 @@ WITH due AS (
          n_dead_tup > (s ->> 'vacuum_threshold')::float8 + (s ->> 'vacuum_scale_factor')::float8 * rows
          OR (s ->> 'vacuum_insert_threshold')::float8 >= 0
             AND n_ins_since_vacuum > (s ->> 'vacuum_insert_threshold')::float8
-                                     + (s ->> 'vacuum_insert_scale_factor')::float8 * rows AS vacuum,
+                                     + (s ->> 'vacuum_insert_scale_factor')::float8 * rows AS needs_vacuum,
          n_mod_since_analyze > (s ->> 'analyze_threshold')::float8
-                               + (s ->> 'analyze_scale_factor')::float8 * rows AS analyse
+                               + (s ->> 'analyze_scale_factor')::float8 * rows AS needs_analyze
     FROM pg_stat_user_tables
     JOIN pg_class c ON c.oid = relid AND relkind IN ('r', 'm') AND relpersistence <> 't',
          greatest(reltuples, 0) rows,
@@ -17,7 +17,7 @@ WITH due AS (
                          || coalesce(jsonb_object_agg(replace(option_name, 'autovacuum_', ''), option_value), '{}')
                     FROM pg_options_to_table(c.reloptions)) settings (s)
    WHERE coalesce((s ->> 'enabled')::bool, true))
-SELECT format(CASE WHEN NOT vacuum THEN 'ANALYZE (SKIP_LOCKED) %2$s'
+SELECT format(CASE WHEN NOT needs_vacuum THEN 'ANALYZE (SKIP_LOCKED) %2$s'
                    ELSE 'VACUUM (SKIP_LOCKED, TRUNCATE false, ANALYZE %s) %s' END,
-              analyse::text, relid::regclass)
-  FROM due WHERE vacuum OR analyse
+              needs_analyze::text, relid::regclass)
+  FROM due WHERE needs_vacuum OR needs_analyze
