@@ -76,10 +76,10 @@ std::string without_passwords(std::string text) {
   if (const std::size_t at = text.rfind('@'); at != std::string::npos && colon < at) {
     text.replace(colon + 1, at - colon - 1, "***");
   }
-  for (const std::string_view key : {"password=", "pwd="}) {
-    const std::size_t found = lower_case(text).find(key);
+  for (std::size_t at = 0; (at = text.find('=', at)) != std::string::npos; ++at) {
+    const std::string key = lower_case(trimmed(std::string_view(text).substr(0, at)));
     // Its quoting is the driver's business, so nothing after it is safe to show.
-    if (found != std::string::npos) text.replace(found + key.size(), std::string::npos, "***");
+    if (key.ends_with("password") || key.ends_with("pwd")) return text.substr(0, at + 1) + "***";
   }
   return text;
 }

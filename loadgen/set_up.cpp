@@ -6,6 +6,7 @@
 #include "loadgen/script/guard.h"
 #include "loadgen/script/sql_file.h"
 #include "model/error.h"
+#include "model/text.h"
 
 namespace headroom::loadgen {
 
@@ -37,6 +38,9 @@ void run_sql_file(db::Database& database, const std::filesystem::path& path, con
   };
   while (const std::optional<SqlCommand> command = file.next()) {
     if (confined) refuse_outside(command->sql, command->path, command->line);
+    // Counts that arrived later would pass for changes since the ANALYZE.
+    const std::string verb = lower_case(command->sql.substr(0, 6));
+    if (verb == "vacuum" || verb == "analyz" || verb == "analys") session->publish_counters();
     const db::Result result = command->copies_from_stdin
                                   ? session->bulk_load(command->sql, next_rows)
                                   : db::run_until_stopped(*session, command->sql, stop);

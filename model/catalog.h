@@ -58,6 +58,9 @@ struct TableActivity {
   double vacuums = 0;
 };
 
+// Names and values, in the order in which they were set.
+using StorageOptions = std::vector<std::pair<std::string, std::string>>;
+
 struct Table {
   Relation name;
   std::vector<Column> columns;
@@ -65,9 +68,9 @@ struct Table {
   bool subpartitioned = false;       // some partition has partitions of its own
   int fill_factor = 100;
   Autovacuum autovacuum;
-  // Storage parameters set on the table itself, in the order in which they were set.
-  std::vector<std::pair<std::string, std::string>> options;
-  bool analyzed = true;  // the planner has statistics
+  StorageOptions options;                         // of the table itself, or its largest partition
+  std::vector<StorageOptions> partition_options;  // of each of `partitions`
+  bool analyzed = true;                           // the planner has statistics
   // When the run began. Empty where the server's counters do not reach back that far.
   std::optional<double> rows_changed_since_analyze;
   TableSize before;

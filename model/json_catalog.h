@@ -125,6 +125,7 @@ void fields(auto& io, Is<Table> auto& it) {
   io.field("fill_factor", it.fill_factor);
   io.field("autovacuum", it.autovacuum);
   io.field("options", it.options);
+  io.field("partition_options", it.partition_options);
   io.field("analyzed", it.analyzed);
   io.field("rows_changed_since_analyze", it.rows_changed_since_analyze);
   io.field("before", it.before);

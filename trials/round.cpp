@@ -107,7 +107,8 @@ void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) 
 void Round::draw_curve(Candidate& candidate) {
   const TrialKind kind = kind_of(candidate.proposal.aim);
   const std::size_t runs = candidate.proposal.options.size() + 1;
-  const Duration real_time = kind == TrialKind::timed ? lab_.load().timed_trial * runs : Duration();
+  const Duration real_time =
+      kind == TrialKind::timed ? lab_.load().timed_trial * static_cast<int>(runs) : Duration();
   if (!budget_.allows(budget_.cost_of(TrialKind::counted, runs) + real_time)) return;
   lab_.progress().step("Sweeping the " + candidate.proposal.sweep);
   candidate.curve = curve_of(candidate.proposal, run_options(candidate, kind));

@@ -1,6 +1,7 @@
 #include "engines/postgres/catalog.h"
 
 #include <map>
+#include <sstream>
 
 #include "db/require.h"
 
@@ -39,17 +40,26 @@ class Fields {
   std::size_t at_ = 0;
 };
 
+// "fillfactor=70,autovacuum_enabled=off". No option of a table takes free text.
+StorageOptions to_options(const std::string& text) {
+  StorageOptions options;
+  std::istringstream list(text);
+  for (std::string option; std::getline(list, option, ',');) {
+    const std::size_t equals = option.find('=');
+    if (!option.empty()) options.emplace_back(option.substr(0, equals), option.substr(equals + 1));
+  }
+  return options;
+}
+
 Table to_table(Fields fields) {
   Table table{.name = fields.relation()};
   const std::vector<std::string> partitions = fields.list();
-  for (std::size_t at = 0; at + 1 < partitions.size(); at += 2) {
+  for (std::size_t at = 0; at + 2 < partitions.size(); at += 3) {
     table.partitions.push_back({partitions[at], partitions[at + 1]});
+    table.partition_options.push_back(to_options(partitions[at + 2]));
   }
   table.subpartitioned = fields.flag();
-  for (const std::string& option : fields.list()) {
-    const std::size_t equals = option.find('=');
-    table.options.emplace_back(option.substr(0, equals), option.substr(equals + 1));
-  }
+  table.options = to_options(fields.text());
   table.fill_factor = static_cast<int>(fields.number());
   table.autovacuum = {fields.flag(), fields.number(), fields.number(), fields.number(),
                       fields.number()};
@@ -112,7 +122,8 @@ Catalog read_catalog(ProbeSession& probe) {
   }
   for (const db::Row& row : probe.ask("definitions")) {
     Fields fields(row);
-    (fields.flag() ? catalog.views : catalog.functions).push_back({fields.relation(), fields.text()});
+    (fields.flag() ? catalog.views : catalog.functions)
+        .push_back({fields.relation(), fields.text()});
   }
   for (const db::Row& row : probe.ask("search_path")) catalog.search_path.push_back(*row[0]);
   return catalog;

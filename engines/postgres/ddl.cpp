@@ -30,12 +30,27 @@ struct StepSql {
   Lock lock = Lock::none;
 };
 
-using Options = std::vector<std::pair<std::string, std::string>>;
+using Options = StorageOptions;
 
 std::string assignments(const Options& options) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : options) parts.push_back(fmt::format("{} = {}", name, value));
   return joined(parts);
+}
+
+// The clauses of an ALTER TABLE that takes `changed` back to `earlier`.
+std::string restoring(const Options& earlier, const Options& changed) {
+  std::vector<std::string> added;
+  for (const auto& [option, value] : changed) {
+    if (std::ranges::count(earlier, option, &Options::value_type::first) == 0)
+      added.push_back(option);
+  }
+  std::vector<std::string> clauses;
+  if (!added.empty()) clauses.push_back(fmt::format("RESET ({})", joined(added)));
+  // Setting an option moves it to the end, so setting all of them restores their order too.
+  if (added.size() < changed.size())
+    clauses.push_back(fmt::format("SET ({})", assignments(earlier)));
+  return joined(clauses);
 }
 
 void replace_first(std::string& text, std::string_view old_part, std::string_view new_part) {
@@ -117,7 +132,8 @@ class Renderer {
       options.emplace_back(fmt::format("autovacuum_{}_scale_factor", task), "0");
       options.emplace_back(fmt::format("autovacuum_{}_threshold", task), std::to_string(*rows));
     };
-    if (!table_of(step.table).autovacuum.enabled) options.emplace_back("autovacuum_enabled", "true");
+    if (!table_of(step.table).autovacuum.enabled)
+      options.emplace_back("autovacuum_enabled", "true");
     start_after("vacuum", step.vacuum_after_rows);
     start_after("analyze", step.analyze_after_rows);
     return set_options(step.table, options);
@@ -142,23 +158,14 @@ class Renderer {
   // Storage parameters belong to the partitions, not to their parent.
   StepSql set_options(const Relation& name, const Options& options) const {
     const Table& table = table_of(name);
-    std::vector<std::string> added;
-    for (const auto& [option, value] : options) {
-      if (std::ranges::count(table.options, option, &Options::value_type::first) == 0) {
-        added.push_back(option);
-      }
-    }
-    std::vector<std::string> undo;
-    if (!added.empty()) undo.push_back(fmt::format("RESET ({})", joined(added)));
-    // Setting an option moves it to the end, so setting all of them restores their order too.
-    if (added.size() < options.size()) {
-      undo.push_back(fmt::format("SET ({})", assignments(table.options)));
-    }
+    const bool is_plain = table.partitions.empty();
     StepSql sql{.lock = Lock::gentle};
-    for (const Relation& leaf : table.partitions.empty() ? std::vector{name} : table.partitions) {
-      const std::string alter = "ALTER TABLE " + identifier(leaf);
+    for (std::size_t n = 0; n < (is_plain ? 1 : table.partitions.size()); ++n) {
+      const std::string alter = "ALTER TABLE " + identifier(is_plain ? name : table.partitions[n]);
+      const Options& earlier =
+          n < table.partition_options.size() ? table.partition_options[n] : table.options;
       sql.apply.push_back(fmt::format("{} SET ({});", alter, assignments(options)));
-      sql.undo.push_back(fmt::format("{} {};", alter, joined(undo)));
+      sql.undo.push_back(fmt::format("{} {};", alter, restoring(earlier, options)));
     }
     return sql;
   }

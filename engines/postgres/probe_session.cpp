@@ -26,6 +26,8 @@ db::Session& ProbeSession::session() {
       host_.connect(database_, {.statement_timeout = Duration(0), .lock_timeout = Duration(0)});
   if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);
   session_ = std::move(connected.session);
+  // The planner overrates our catalog queries, and would spend a second compiling each.
+  db::require(*session_, "set up the probes", marked("SET jit = off"));
   if (extension_schemas_.empty()) find_extensions();
   return *session_;
 }

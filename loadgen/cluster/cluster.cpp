@@ -104,7 +104,9 @@ bool Cluster::prepare(Request& request) {
       break;
     case Op::finish:
       if (Slot& slot = slots_[request.slot]; !slot.empty_since) slot.empty_since = request.due;
-      if (!request.may_end_job) jobs_.at(request.job).last_task_end = request.due;
+      if (!request.may_end_job && jobs_.contains(request.job)) {
+        jobs_.at(request.job).last_task_end = request.due;
+      }
       break;
     case Op::cancel:
       return jobs_.contains(request.job);
@@ -129,8 +131,7 @@ void Cluster::complete(const Request& request, const Reply& reply, Duration now)
     case Op::count_siblings:
       return on_counted(request, reply, now);
     case Op::cancel:
-      jobs_.erase(request.job);
-      return;
+      return retire(request.job, now);
     default:
       return;
   }
@@ -197,9 +198,14 @@ void Cluster::on_configured(const Request& request, const Reply& reply, Duration
 void Cluster::abandon(std::int64_t id, Duration now) {
   Job& job = jobs_.at(id);
   job.waiting_since.reset();
-  if (job.is_pipeline) return start_pipeline(now + scenario_.poll_interval);
-  if (job.added == 0) return static_cast<void>(jobs_.erase(id));
+  job.is_abandoned = true;
+  if (job.added == 0) return retire(id, now + scenario_.poll_interval);
   schedule({.op = Op::cancel, .due = now, .job = id});
+}
+
+void Cluster::retire(std::int64_t id, Duration now) {
+  const auto job = jobs_.extract(id);
+  if (job && job.mapped().is_pipeline) start_pipeline(now);
 }
 
 void Cluster::validate_next(Duration now) {
@@ -295,14 +301,14 @@ void Cluster::on_finished(const Request& request, const Reply& reply, Duration n
     job->second.spec.cancel_after = Duration();
     return;
   }
-  // A pipeline is kept, for the sake of callbacks that are still under way.
-  if (!job->second.is_pipeline) return static_cast<void>(jobs_.erase(job));
-  start_pipeline(now);
+  retire(request.job, now);
 }
 
 void Cluster::on_counted(const Request& request, const Reply& reply, Duration now) {
   if (!reply.ok) return resend(request, now);
-  Job& job = jobs_.at(request.job);
+  const auto known = jobs_.find(request.job);
+  if (known == jobs_.end() || known->second.is_abandoned) return;
+  Job& job = known->second;
   const bool is_current_stage = request.task >= job.spec.tasks - scenario_.stage_tasks;
   if (reply.unfinished > 0 || !is_current_stage) return;
   if (job.validated < job.added) {  // the validator's reply is still to come

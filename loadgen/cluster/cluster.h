@@ -58,6 +58,7 @@ class Cluster {
     std::int32_t validated = 0;
     bool is_giant = false;
     bool is_pipeline = false;
+    bool is_abandoned = false;
     Duration last_task_end{};
     std::optional<Duration> waiting_since;  // until all its tasks are validated
   };
@@ -83,6 +84,7 @@ class Cluster {
   void configure(std::int64_t id, Duration now);
   void validate_next(Duration now);
   void abandon(std::int64_t id, Duration now);
+  void retire(std::int64_t id, Duration now);
   void claim(std::int32_t slot, Duration due, bool is_poll = false);
   void wake(std::int64_t slots, Duration now, bool is_poll = false);
 

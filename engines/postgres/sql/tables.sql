@@ -10,7 +10,8 @@ WITH leaves AS (
          @pgstattuple@.pgstattuple_approx(c.oid) pages
 ), roots AS (
   SELECT root, bool_or(subpartitioned) AS subpartitioned,
-         string_agg(schemaname || E'\x1f' || relname, E'\x1f' ORDER BY relid)
+         string_agg(schemaname || E'\x1f' || relname || E'\x1f' || concat(array_to_string(reloptions, ',')) || ',',
+                    E'\x1f' ORDER BY relid)
            FILTER (WHERE relid <> root) AS partitions,
          (array_agg(reloptions::text ORDER BY table_len DESC))[1]::text[] AS options,
          bool_and(table_len = 0 OR reltuples > 0 AND EXISTS (
@@ -22,7 +23,7 @@ WITH leaves AS (
          sum(n_tup_del) AS deletes, sum(vacuum_count + autovacuum_count) AS vacuums
     FROM leaves GROUP BY root
 )
-SELECT nspname, relname, partitions, subpartitioned, array_to_string(options, E'\x1f'),
+SELECT nspname, relname, partitions, subpartitioned, array_to_string(options, ','),
        coalesce(o ->> 'fillfactor', '100'), coalesce((o ->> 'autovacuum_enabled')::bool, true),
        coalesce(o ->> 'autovacuum_vacuum_threshold', current_setting('autovacuum_vacuum_threshold')),
        coalesce(o ->> 'autovacuum_vacuum_scale_factor', current_setting('autovacuum_vacuum_scale_factor')),
