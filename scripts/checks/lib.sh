@@ -64,6 +64,7 @@ unix_socket_directories = ''
 shared_preload_libraries = 'pg_stat_statements'
 pg_stat_statements.track = all
 autovacuum = off
+max_connections = 200
 CONF
 }
 
@@ -128,3 +129,35 @@ fresh_store() {
     sql --dbname "$database" --file "$file" >/dev/null || return
   done
 }
+
+# run NAME ARGUMENT...: runs the program with --out $scratch/NAME. Sets $status, $seconds and
+# $megabytes (its own peak, without the server's).
+run() {
+  local out=$scratch/$1 started=$SECONDS pid peak=0 kilobytes
+  mkdir -p "$out"
+  (unset "${!PG@}" && exec "$headroom" "${@:2}" --out "$out") </dev/null &>"$out/terminal.txt" &
+  pid=$!
+  while kilobytes=$(awk '/^VmHWM/ { print $2; found = 1 } END { exit !found }' "/proc/$pid/status" 2>/dev/null); do
+    peak=$kilobytes
+    sleep 0.2
+  done
+  status=0
+  wait "$pid" || status=$?
+  seconds=$((SECONDS - started)) megabytes=$((peak / 1000))
+  if [[ -n ${HEADROOM_KEEP:-} ]]; then mkdir -p "$HEADROOM_KEEP" && cp -r "$out" "$HEADROOM_KEEP"; fi
+}
+
+# figure NAME FILTER: prints what a jq filter finds in that run's report. holds: whether it is true.
+figure() { jq --raw-output "$2" "$scratch/$1/report.json"; }
+holds() { jq --exit-status "$2" "$scratch/$1/report.json" >/dev/null; }
+
+# quotient A B: prints A over B, or nothing where either was not measured.
+quotient() {
+  LC_ALL=C awk -v a="$1" -v b="$2" 'BEGIN { if (a ~ /^[0-9]/ && b + 0 > 0) printf "%.3f", a / b }'
+}
+
+between() { at_least "$1" "$2" && at_most "$1" "$3"; }
+median() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
+
+# needs PATH: says so, and fails, where a file of ../shared is absent.
+needs() { [[ -e $1 ]] || { echo "skip  $1 is absent" && false; }; }
