@@ -3,9 +3,30 @@
 #include <algorithm>
 
 #include "advisors/timing.h"
+#include "model/finding.h"
 #include "model/units.h"
 
 namespace headroom::advisors {
+namespace {
+
+// What runs at a distance took beyond their round trips, by straight lines between them.
+double lock_waits_ms(const Run& run, const Operation& operation, double rtt_ms,
+                     double at_server_ms) {
+  Curve::Point nearer;
+  for (const DistantRun& distant : run.distant_runs) {
+    const auto measured = distant.service_ms.find(operation.name);
+    if (measured == distant.service_ms.end()) continue;
+    const double rtt = distant.added_round_trip_ms;
+    const Curve::Point point{
+        rtt, std::max(0.0, measured->second - at_server_ms - round_trips_of(operation) * rtt)};
+    if (rtt_ms <= rtt)
+      return nearer.y + (point.y - nearer.y) * ratio(rtt_ms - nearer.x, rtt - nearer.x);
+    nearer = point;
+  }
+  return nearer.y * ratio(rtt_ms, nearer.x);
+}
+
+}  // namespace
 
 double round_trips_of(const Operation& operation) {
   // TCP, the request for TLS, start-up, and two for SCRAM. TLS itself would add one or two.
@@ -36,7 +57,8 @@ double predicted_ms(const Run& run, const Operation& operation, double rtt_ms, b
   const double trips = round_trips_of(operation);
   const double at_server = std::max(0.0, operation.service_ms.mean() - trips * round_trip_ms(run));
   const double replica_ms = with_replica ? rtt_ms + flush_ms(run) : 0;
-  return at_server + trips * rtt_ms + commits_of(run, operation) * replica_ms;
+  return at_server + trips * rtt_ms + lock_waits_ms(run, operation, rtt_ms, at_server) +
+         commits_of(run, operation) * replica_ms;
 }
 
 }  // namespace headroom::advisors

@@ -139,8 +139,9 @@ std::string why_not(const Run& run, const Table& table, const Updates& updates) 
   }
   if (updates.missed_rows < std::max(kLeastUpdates, kLeastMisses * updates.eligible_rows)) {
     if (updates.blocking_indexes.empty()) return "few of its updates lack room";
-    return fmt::format("its updates change a column of {}, which no free space makes up for",
-                       joined({updates.blocking_indexes.begin(), updates.blocking_indexes.end()}));
+    return fmt::format(
+        "its updates change a column of {}, which no free space makes up for while that is indexed",
+        joined({updates.blocking_indexes.begin(), updates.blocking_indexes.end()}));
   }
   if (vacuum_is_held_back(run)) return "an old snapshot keeps its pages full of dead rows";
   if (loosens_by_itself(run, table, updates)) {

@@ -119,6 +119,17 @@ std::optional<Option> unblocking(const Blockage& blockage, const Table& table, c
 std::vector<Option> with_and_without_room(const Option& option, const Table& table) {
   std::vector<Option> options{{option.action + ".", option.change}};
   if (table.fill_factor <= kRoomyFillFactor || is_tiny(table)) return options;
+  // Where the updates follow inserts, new rows take the room without a rewrite, and need more of it
+  // since they are still to be filled in.
+  constexpr double kInsertsForEachUpdate = 0.1;
+  if (table.activity.inserts >= kInsertsForEachUpdate * table.activity.updates) {
+    for (const int percent : {55, 30}) {
+      Option& lower = options.emplace_back(option);
+      lower.action +=
+          fmt::format(", and set the fill factor of {} to {}.", table.name.label(), percent);
+      lower.change.emplace_back(SetFillFactor{table.name, percent});
+    }
+  }
   Option& roomy = options.emplace_back(option);
   roomy.action += fmt::format(", and rewrite {} with a fill factor of {}.", table.name.label(),
                               kRoomyFillFactor);

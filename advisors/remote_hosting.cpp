@@ -144,7 +144,7 @@ std::string answer_without_objective(const Run& run) {
       "Yes, at a price: each millisecond of round trip adds {} to the average operation, which "
       "takes {} now and would take {} at 1 ms and {} at 20 ms.",
       format_ms(trips), format_ms(mean_ms(run, round_trip_ms(run)).value_or(0)),
-      format_ms(at_server + trips), format_ms(at_server + 20 * trips));
+      format_ms(at_server + trips), format_ms(mean_ms(run, 20).value_or(0)));
 }
 
 }  // namespace
@@ -158,9 +158,16 @@ Advice remote_hosting(const Run& run) {
   }
   finding.evidence = {fmt::format("A round trip takes {} now.", format_ms(round_trip_ms(run)))};
   finding.caveats = {
-      "Locks are held across round trips, so transactions that want the same rows slow down by "
-      "more than this.",
       "About 0.2 ms is one rack, 1 ms one site, 5 ms one region and 20 ms the next."};
+  if (run.distant_runs.empty()) {
+    finding.caveats.emplace_back(
+        "Locks are held across round trips, so transactions that want the same rows slow down by "
+        "more than this.");
+  } else {
+    finding.evidence.emplace_back(
+        "The load was also run at a distance, so the times include waiting for locks that are held "
+        "across round trips.");
+  }
   if (!run.connection || !run.connection->flush_ms) {
     finding.caveats.emplace_back("Flush time was not measured, so the replica's is left out.");
   }

@@ -50,9 +50,9 @@ void Observation::conclude(Run& run, const std::vector<SentStatement>& sent) {
   for (const Part& part : parts_) {
     if (part.operations > 0) run.work_trend.push_back(ratio(part.work.buffers, part.operations));
   }
+  run.server = probes_->server();
+  run.activity = activity_;
   if (options_.everything) {
-    run.server = probes_->server();
-    run.activity = activity_;
     run.catalog = catalog_between(catalog_at_start_, probes_->catalog());
     run.not_checked = probes_->blind_spots();
     add_shapes(classes, run.catalog);

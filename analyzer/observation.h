@@ -27,6 +27,8 @@ class Observation {
   void start();
   void part(std::uint64_t operations_so_far);
   void end();
+  // Has conclude() leave out whatever takes time: plans, and the state of the store afterwards.
+  void cut_short() { options_.plans = options_.everything = false; }
   // `run` already holds the client's side.
   void conclude(Run& run, const std::vector<SentStatement>& sent);
 

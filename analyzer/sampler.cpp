@@ -10,9 +10,11 @@ namespace {
 
 constexpr std::size_t kMostBlockings = 1000;  // of distinct pairs of statements
 
-// Each look costs the server a little, so a long run is looked at less often.
-Duration pause_after(std::uint64_t looks) {
-  return std::chrono::milliseconds(looks < 500 ? 23 : 97);
+// A look takes from the load, and more so the busier the server is. We spend about a hundredth of
+// the time on it. The bounds are primes, so as not to keep step with the load's own timers.
+Duration pause_after(Duration look) {
+  return std::clamp<Duration>(100 * look, std::chrono::milliseconds(23),
+                              std::chrono::milliseconds(293));
 }
 
 }  // namespace
@@ -63,10 +65,13 @@ Activity ActivityTally::activity() const {
 
 Sampler::Sampler(std::unique_ptr<db::Probes> probes)
     : thread_([this, probes = std::move(probes)](const std::stop_token& stop) mutable {
-        for (std::uint64_t looks = 0; !stop.stop_requested(); ++looks) {
-          std::this_thread::sleep_for(pause_after(looks));
+        Duration last_look{};
+        while (!stop.stop_requested()) {
+          std::this_thread::sleep_for(pause_after(last_look));
+          const auto start = Clock::now();
           try {
             tally_.add_look(probes->busy_sessions());
+            last_look = Clock::now() - start;
           } catch (const MeasureError&) {
             continue;  // the server is down for a fault, and there is nothing to see
           }

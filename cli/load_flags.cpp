@@ -29,7 +29,7 @@ Surroundings surroundings_from(const Flags& flags) {
                       .seed = flags.whole("seed", 0, 1'000'000'000'000'000).value_or(1),
                       .confined = flags.has("target")};
   for (const std::string& path : flags.all("setup")) around.set_up.emplace_back(path);
-  for (const std::string& path : flags.all("apply")) around.set_up.emplace_back(path);
+  for (const std::string& path : flags.all("apply")) around.changes.emplace_back(path);
   for (const std::string& path : flags.all("age")) around.ageing.emplace_back(path);
   for (auto& [name, value] : flags.assignments("define")) around.defines[name] = value;
   for (const std::string& fault : flags.all("fault"))

@@ -31,7 +31,9 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
                   interruption.token());
   try {
     experiment(lab);
-  } catch (const MeasureError& error) {
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::exception& error) {
     // With nothing measured, an earlier report in the folder is worth more than an empty one.
     if (!report.run && !lab.stopped()) throw;
     report.partial = lab.stopped() ? "interrupted" : without_passwords(error.what());

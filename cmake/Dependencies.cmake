@@ -1,7 +1,7 @@
 # scripts/install-packages names the Debian package behind each of these.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.74 REQUIRED COMPONENTS iostreams program_options)
+find_package(Boost 1.74 REQUIRED COMPONENTS context iostreams program_options)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(pugixml REQUIRED)

@@ -42,6 +42,9 @@ class Probes {
   // What this server or login cannot show.
   virtual std::vector<NotChecked> blind_spots() = 0;
 
+  // Whatever in the store can write to another database, in words.
+  virtual std::vector<std::string> outside_links() = 0;
+
   // The store as it is now: sizes are in `after`, and activity is a running total. Of an index it
   // gives the definition, unparsed. Reads every page of the indexes.
   virtual Catalog catalog() = 0;

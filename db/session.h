@@ -36,6 +36,8 @@ struct SessionOptions {
   std::optional<Duration> connect_timeout;
   std::optional<int> proxy_port;  // reach the server through this port on loopback
   bool prepares = true;           // false saves a round trip where each statement runs only once
+  // Where set, execute() and run() call this with the socket instead of blocking on it.
+  void (*await_readable)(int) = nullptr;
 };
 
 // One connection. What the server or the network refuses comes back as a Failure and is never
@@ -48,6 +50,8 @@ class Session {
   // which the caller keeps small and never uses for other SQL.
   virtual Result execute(std::size_t slot, const std::string& sql, Parameters parameters,
                          Fetch fetch) = 0;
+  // Prepares it ahead of its first use. A failure is left for that use to report.
+  virtual void prepare(std::size_t /*slot*/, const std::string& /*sql*/) {}
   // Runs SQL once. Without parameters it may hold several statements; the last gives the result.
   virtual Result run(const std::string& sql, Parameters parameters, Fetch fetch) = 0;
   // Has the server parse a statement and resolve its names, without running it.

@@ -26,10 +26,12 @@ class Background {
   bool runs_once() const { return !rate_; }
 
  private:
-  void run(const Stage& stage);
+  void run();
 
   std::optional<double> rate_;
   ScriptInRun script_;
+  std::atomic<bool> owes_a_pass_;
+  const Stage& stage_;
   Retries no_retries_{{}};
   ScriptClient client_;
   std::atomic<bool> done_ = false;

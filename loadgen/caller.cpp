@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include <boost/random/uniform_01.hpp>
 
-#include "loadgen/sleep.h"
+#include "loadgen/multiplex.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -34,9 +33,10 @@ Caller::Caller(db::Database& database, const CallerOptions& options, Meter& mete
       retries_(retries),
       jitter_(static_cast<std::uint32_t>(options.seed)) {}
 
-void Caller::open() {
+void Caller::open(const SqlBySlot& statements) {
   db::Connected connected = database_.connect(options_.session);
   if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);
+  for (const auto& [slot, sql] : statements) connected.session->prepare(slot, sql);
   replace(kept_, std::move(connected.session));
 }
 
@@ -155,11 +155,8 @@ std::optional<Ending> Caller::end_try(const Call& call, int retry) {
 Ending Caller::end(const Call& call, Ending ending, Clock::time_point now) {
   if (!options_.background) meter_.leave();
   Operation& tally = recorder_.operation(call.operation);
-  if (ending == Ending::skipped) {
-    ++tally.skipped;
-    return ending;
-  }
-  ++(ending == Ending::ok ? tally.ok : tally.failed);
+  ++(ending == Ending::ok ? tally.ok : ending == Ending::failed ? tally.failed : tally.skipped);
+  // One that was cut off counts with its time so far, or a load that hangs would look fast.
   const double latency_ms = to_ms(now - call.due);
   tally.latency_ms.record(latency_ms);
   recorder_.note_ending(latency_ms, ending == Ending::ok);
@@ -167,7 +164,7 @@ Ending Caller::end(const Call& call, Ending ending, Clock::time_point now) {
 }
 
 bool Caller::sleep_until(Clock::time_point time) {
-  return time <= Clock::now() || loadgen::sleep_until(time, cut_.get_token());
+  return time <= Clock::now() || await_time(time, cut_.get_token());
 }
 
 void Caller::cut_off() {
@@ -179,29 +176,6 @@ void Caller::cut_off() {
 void Caller::replace(std::unique_ptr<db::Session>& held, std::unique_ptr<db::Session> with) {
   const std::lock_guard lock(sessions_mutex_);
   held = std::move(with);
-}
-
-void run_callers(const std::vector<Caller*>& callers, const std::function<void(std::size_t)>& work,
-                 const std::function<bool()>& overdue) {
-  std::mutex mutex;
-  std::condition_variable all_done;
-  std::vector<Caller*> working = callers;
-  std::vector<std::jthread> threads;
-  threads.reserve(callers.size());
-  for (std::size_t n = 0; n < callers.size(); ++n) {
-    callers[n]->resume();
-    threads.emplace_back([&, n] {
-      work(n);
-      const std::lock_guard lock(mutex);
-      std::erase(working, callers[n]);
-      if (working.empty()) all_done.notify_one();
-    });
-  }
-  std::unique_lock lock(mutex);
-  while (!all_done.wait_for(lock, 50ms, [&] { return working.empty(); })) {
-    if (!overdue()) continue;
-    for (Caller* caller : working) caller->cut_off();
-  }
 }
 
 }  // namespace headroom::loadgen

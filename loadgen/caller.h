@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <stop_token>
@@ -44,6 +45,8 @@ struct Call {
   bool idempotent = false;  // safe to retry when its commit may have happened
 };
 
+using SqlBySlot = std::map<std::size_t, std::string>;
+
 enum class Ending { ok, failed, skipped };
 
 // One client thread's connection: it connects, retries, and records each try. Only cut_off() is
@@ -53,8 +56,8 @@ class Caller {
   Caller(db::Database& database, const CallerOptions& options, Meter& meter, Retries& retries);
 
   Recorder& recorder() { return recorder_; }
-  // Connects ahead of the load. Throws MeasureError.
-  void open();
+  // Connects ahead of the load, and prepares these statements. Throws MeasureError.
+  void open(const SqlBySlot& statements = {});
   void publish_counters();
 
   // Runs `body(retry)` until none of its statements fails or the policy gives up. The caller has
@@ -115,10 +118,5 @@ class Caller {
   Try try_;
   std::optional<Failure> failure_;
 };
-
-// Runs `work(n)` for each caller on a thread of its own, until all have returned. Once `overdue`
-// says so, cuts them off.
-void run_callers(const std::vector<Caller*>& callers, const std::function<void(std::size_t)>& work,
-                 const std::function<bool()>& overdue);
 
 }  // namespace headroom::loadgen

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include <boost/random/exponential_distribution.hpp>
@@ -18,10 +19,17 @@ class Pacer {
     take();
   }
 
-  // The time at which the next arrival is due, which may have passed.
-  Clock::time_point take() {
+  // When the next arrival is due, which may have passed. Empty where that is not before `end`.
+  std::optional<Clock::time_point> take(Clock::time_point end = Clock::time_point::max()) {
     const std::lock_guard lock(mutex_);
+    if (next_ >= end) return std::nullopt;
     return std::exchange(next_, next_ + from_seconds(gap_(random_)));
+  }
+
+  // For a pause in the load, during which nothing arrives.
+  void postpone(Duration pause) {
+    const std::lock_guard lock(mutex_);
+    next_ += pause;
   }
 
   // About how many were due by `time` and have not been taken.

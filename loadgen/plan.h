@@ -40,6 +40,7 @@ struct Plan {
   bool is_trial = false;
   bool with_faults = false;
   bool checks_invariants = false;
+  std::optional<Duration> added_round_trip;  // in place of the workload's own
   Duration grace = std::chrono::seconds(2);  // for operations that are under way at the end
   Adjustments adjustments;
 };

@@ -72,6 +72,17 @@ ScriptInRun::ScriptInRun(const CheckedScript& checked, const Stage& stage, Proto
   }
 }
 
+SqlBySlot ScriptInRun::prepared_statements() const {
+  SqlBySlot all;
+  for (std::size_t n = 0; prepared && n < statements.size(); ++n) {
+    const ScriptStatement& source = script->statements()[n];
+    // What follows may mean other tables once this has run.
+    if (changes_names(source)) break;
+    if (source.preparable && !statements[n].as_text) all[statements[n].id] = source.sql;
+  }
+  return all;
+}
+
 void DryWatch::note_rows(std::size_t statement, std::uint64_t pass) {
   if (statement >= yields_.size()) yields_.resize(statement + 1);
   yields_[statement] = {yields_[statement].calls + 1, pass};

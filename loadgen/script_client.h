@@ -35,6 +35,8 @@ struct ScriptInRun {
 
   ScriptInRun(const CheckedScript& checked, const Stage& stage, Protocol protocol, bool background);
 
+  SqlBySlot prepared_statements() const;
+
   const Script* script;
   std::size_t operation;
   bool prepared;

@@ -1,12 +1,14 @@
 #include "loadgen/script_driver.h"
 
 #include <deque>
-#include <numeric>
+#include <thread>
 
 #include <boost/random/discrete_distribution.hpp>
 #include <fmt/core.h>
 
 #include "db/require.h"
+#include "loadgen/crew.h"
+#include "loadgen/multiplex.h"
 #include "loadgen/pacer.h"
 #include "model/error.h"
 #include "model/text.h"
@@ -53,15 +55,23 @@ class ScriptRun {
       weights.push_back(weighted.weight);
     }
     choice_ = boost::random::discrete_distribution<std::size_t>(weights);
+    // Connecting blocks a thread, so clients that do it often or slowly keep one each.
+    const bool connects = reconnects_ || stage.session.proxy_port || load.connect_delay > 0s;
+    const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+    threads_ = connects ? load.clients : std::min(load.clients, cores);
+    db::SessionOptions session = stage.session;
+    if (threads_ < load.clients) session.await_readable = await_readable;
     for (int id = 0; id < load.clients; ++id) {
       const std::uint64_t seed = stage.seed * 7919 + id + 1;
-      ScriptClient& client =
-          clients_.emplace_back(stage, CallerOptions{stage.session, load.connect_delay, seed},
-                                retries_, id, load.defines);
-      if (!reconnects_) client.caller().open();
+      ScriptClient& client = clients_.emplace_back(
+          stage, CallerOptions{session, load.connect_delay, seed}, retries_, id, load.defines);
+
       callers_.push_back(&client.caller());
       choosers_.emplace_back(static_cast<std::uint32_t>(seed * 2654435761U));
     }
+    SqlBySlot prepared;
+    for (const ScriptInRun& script : scripts_) prepared.merge(script.prepared_statements());
+    if (!reconnects_) open_callers(callers_, prepared);
   }
 
   void run() {
@@ -81,6 +91,7 @@ class ScriptRun {
               passes ? *passes * (part + 1) / parts - *passes * part / parts : kUnlimited);
       stage_.observer.on_part(stage_.meter.pulse().ok - ok_before);
     }
+    if (pacer_ && !passes) skip(pacer_->due_by(last_end_));
   }
 
   Driver::Conclusion conclusion() const {
@@ -110,13 +121,14 @@ class ScriptRun {
   void stretch(bool measured, std::optional<Duration> duration, std::uint64_t passes) {
     const auto start = Clock::now();
     const auto end = duration ? start + *duration : Clock::time_point::max();
-    std::optional<Pacer> pacer;
-    if (rate_) pacer.emplace(*rate_, stage_.seed + passes_ + 1, start);
+    // Arrivals that are waiting carry over from one part to the next.
+    if (pacer_) pacer_->postpone(start - last_end_);
+    if (rate_ && !pacer_) pacer_.emplace(*rate_, stage_.seed + 1, start);
     const auto serve = [&](std::size_t id) {
       // As in pgbench, each client has its own share. Who gets the remainder varies with the part.
       const std::uint64_t count = clients_.size();
       const std::uint64_t share = passes / count + ((id + turn_) % count < passes % count ? 1 : 0);
-      for (std::uint64_t done = 0; done < share && next_pass(id, pacer, end); ++done) {
+      for (std::uint64_t done = 0; done < share && next_pass(id, end); ++done) {
       }
     };
     retries_.set_ending(false);
@@ -125,20 +137,20 @@ class ScriptRun {
       return stage_.stop.stop_requested() || Clock::now() - stage_.plan.grace > end;
     };
     stage_.meter.time(
-        measured, [&] { return pacer ? pacer->due_by(std::min(Clock::now(), end)) : 0; },
-        [&] { run_callers(callers_, serve, overdue); });
+        measured, [&] { return pacer_ ? pacer_->due_by(std::min(Clock::now(), end)) : 0; },
+        [&] { run_callers(callers_, threads_, serve, overdue); });
     turn_ += passes % clients_.size();
-    if (pacer && passes == kUnlimited) skip(pacer->due_by(std::min(Clock::now(), end)));
+    last_end_ = std::min(Clock::now(), end);
     for (Caller* caller : callers_) caller->publish_counters();
   }
 
-  bool next_pass(std::size_t id, std::optional<Pacer>& pacer, Clock::time_point end) {
+  bool next_pass(std::size_t id, Clock::time_point end) {
     ScriptClient& client = clients_[id];
     const auto now = Clock::now();
     if (now >= end || stage_.stop.stop_requested()) return false;
-    const auto due = pacer ? pacer->take() : now;
-    if (!client.caller().sleep_until(std::min(due, end)) || due >= end) return false;
-    if (Recorder& recorder = client.caller().recorder(); pacer && recorder.measuring) {
+    const auto due = pacer_ ? pacer_->take(end).value_or(end) : now;
+    if (!client.caller().sleep_until(due) || due >= end) return false;
+    if (Recorder& recorder = client.caller().recorder(); pacer_ && recorder.measuring) {
       if (due > now) recorder.lag_ms.record(to_ms(Clock::now() - due));
       recorder.pool_wait_ms.record(to_ms(std::max<Duration>(now - due, 0s)));
     }
@@ -162,7 +174,10 @@ class ScriptRun {
   const Stage& stage_;
   Retries retries_;
   bool reconnects_;
+  int threads_ = 0;
   std::optional<double> rate_;
+  std::optional<Pacer> pacer_;
+  Clock::time_point last_end_;
   std::vector<ScriptInRun> scripts_;
   boost::random::discrete_distribution<std::size_t> choice_;
   std::deque<ScriptClient> clients_;

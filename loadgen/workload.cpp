@@ -16,12 +16,13 @@ namespace {
 using namespace std::chrono_literals;
 
 // Null where the link is left as it is.
-std::unique_ptr<Proxy> proxy_for(db::Engine& engine, const Surroundings& around, bool with_faults) {
-  const bool breaks = with_faults && std::ranges::any_of(around.faults, &Fault::needs_proxy);
-  if (!breaks && around.added_round_trip == 0s && !around.bytes_per_second) return nullptr;
+std::unique_ptr<Proxy> proxy_for(db::Engine& engine, const Surroundings& around, const Plan& plan) {
+  const Duration round_trip = plan.added_round_trip.value_or(around.added_round_trip);
+  const bool breaks = plan.with_faults && std::ranges::any_of(around.faults, &Fault::needs_proxy);
+  if (!breaks && round_trip == 0s && !around.bytes_per_second) return nullptr;
   return std::make_unique<Proxy>(ProxyOptions{.host = engine.address().host,
                                               .port = engine.address().port,
-                                              .round_trip = around.added_round_trip,
+                                              .round_trip = round_trip,
                                               .bytes_per_second = around.bytes_per_second,
                                               .acknowledges_commit = [&](std::string_view bytes) {
                                                 return engine.acknowledges_commit(bytes);
@@ -56,29 +57,30 @@ Workload::Workload(std::unique_ptr<Driver> driver, Surroundings surroundings)
     description_.operations.push_back(background.checked.name);
     ++description_.connections;
   }
-  for (const auto& path : around.set_up) check_sql_file(path, around.defines, around.confined);
-  for (const auto& path : around.ageing) check_sql_file(path, around.defines, around.confined);
+  for (const auto* files : {&around.set_up, &around.ageing, &around.changes}) {
+    for (const auto& path : *files) check_sql_file(path, around.defines, around.confined);
+  }
 }
 
 void Workload::build_store(db::Database& database, const std::stop_token& stop) {
   Surroundings& around = surroundings_;
   driver_->build_store(*db::open_session(database), stop);
-  for (const auto& path : around.set_up) {
-    run_sql_file(database, path, around.defines, around.confined, stop);
+  run_files(around.set_up, database, stop);
+  // Unless a transaction is held beside it, ageing comes out the same each time.
+  if (std::ranges::all_of(around.backgrounds,
+                          [](const BackgroundScript& one) { return one.rate.has_value(); })) {
+    run_files(std::exchange(around.ageing, {}), database, stop);
   }
-  // With nothing beside it, ageing comes out the same each time, so it is done once.
-  if (around.backgrounds.empty()) {
-    age(database, stop);
-    around.ageing.clear();
-  }
+  run_files(around.changes, database, stop);
   const auto session = db::open_session(database);
   driver_->check(*session);
   for (BackgroundScript& background : around.backgrounds)
     check_script(background.checked, *session);
 }
 
-void Workload::age(db::Database& database, const std::stop_token& stop) const {
-  for (const auto& path : surroundings_.ageing) {
+void Workload::run_files(const std::vector<std::filesystem::path>& files, db::Database& database,
+                         const std::stop_token& stop) const {
+  for (const auto& path : files) {
     run_sql_file(database, path, surroundings_.defines, surroundings_.confined, stop);
   }
 }
@@ -95,7 +97,7 @@ db::SessionOptions Workload::session_for(const Plan& plan) const {
 Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& plan,
                        const Observer& observer, const std::stop_token& stop) const {
   const Surroundings& around = surroundings_;
-  const auto proxy = plan.hurried ? nullptr : proxy_for(engine, around, plan.with_faults);
+  const auto proxy = plan.hurried ? nullptr : proxy_for(engine, around, plan);
   Meter meter(plan.duration.value_or(description_.length.value_or(0s)), observer.on_tick);
   Stage stage{database, plan, observer, meter, session_for(plan), around.seed, stop};
   if (proxy) stage.session.proxy_port = proxy->port();
@@ -105,7 +107,7 @@ Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& p
     const int client_id = description_.connections - 1 - static_cast<int>(backgrounds.size());
     backgrounds.emplace_back(script, stage, around.protocol, around.defines, client_id);
   }
-  age(database, stop);
+  run_files(around.ageing, database, stop);
   if (plan.adjustments.end_held_transactions)
     backgrounds.remove_if(std::mem_fn(&Background::runs_once));
   observer.on_ready();
@@ -124,7 +126,8 @@ Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& p
   conclude(measured);
   measured.load.faults = std::move(faults);
   Client& client = measured.client;
-  client.added_round_trip_ms = proxy ? to_ms(around.added_round_trip) : 0;
+  client.added_round_trip_ms =
+      proxy ? to_ms(plan.added_round_trip.value_or(around.added_round_trip)) : 0;
   client.connect_timeout_ms = limit_ms(stage.session.connect_timeout);
   if (!client.lock_timeout_ms) client.lock_timeout_ms = limit_ms(stage.session.lock_timeout);
   if (!client.statement_timeout_ms) {
@@ -135,7 +138,7 @@ Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& p
 
 void Workload::over_the_link(db::Engine& engine,
                              const std::function<void(const db::SessionOptions&)>& use) const {
-  const auto proxy = proxy_for(engine, surroundings_, false);
+  const auto proxy = proxy_for(engine, surroundings_, {});
   use({.proxy_port = proxy ? std::optional(proxy->port()) : std::nullopt});
 }
 

@@ -13,7 +13,8 @@ namespace headroom::loadgen {
 
 // What surrounds the foreground load, whichever driver supplies that.
 struct Surroundings {
-  std::vector<std::filesystem::path> set_up;  // --setup, then --apply
+  std::vector<std::filesystem::path> set_up;
+  std::vector<std::filesystem::path> changes;  // --apply
   std::vector<std::filesystem::path> ageing;
   std::vector<BackgroundScript> backgrounds;
   Defines defines;
@@ -47,7 +48,8 @@ class Workload {
                      const std::function<void(const db::SessionOptions&)>& use) const;
 
  private:
-  void age(db::Database& database, const std::stop_token& stop) const;
+  void run_files(const std::vector<std::filesystem::path>& files, db::Database& database,
+                 const std::stop_token& stop) const;
   db::SessionOptions session_for(const Plan& plan) const;
 
   std::unique_ptr<Driver> driver_;

@@ -172,6 +172,11 @@ void fields(auto& io, Is<PatientTry> auto& it) {
   io.field("by_size", it.by_size);
 }
 
+void fields(auto& io, Is<DistantRun> auto& it) {
+  io.field("added_round_trip_ms", it.added_round_trip_ms);
+  io.field("service_ms", it.service_ms);
+}
+
 void fields(auto& io, Is<Connection> auto& it) {
   io.field("connect_ms", it.connect_ms);
   io.field("tcp_ms", it.tcp_ms);
@@ -238,6 +243,7 @@ void fields(auto& io, Is<Run> auto& it) {
   io.field("user_waits", it.user_waits);
   io.field("statements", it.statements);
   io.field("patient_tries", it.patient_tries);
+  io.field("distant_runs", it.distant_runs);
   io.field("work_trend", it.work_trend);
   io.field("vacuum_work", it.vacuum_work);
   fields(io, it.catalog);

@@ -47,7 +47,7 @@ struct Operation {
   FailureCounts errors;  // every failed try
   std::string first_error;
   double wasted_ms = 0;  // spent on failed tries
-  Histogram latency_ms;  // from the scheduled time, with queueing and retries; ok and failed
+  Histogram latency_ms;  // from the scheduled time, with queueing and retries; all that started
   Histogram service_ms;  // the successful try alone, with its connecting
   // Totals over successful tries. Round trips count BEGIN and COMMIT; commits, only those that
   // wrote.

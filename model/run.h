@@ -45,6 +45,12 @@ struct PatientTry {
   std::vector<SizePoint> by_size;
 };
 
+// The load again, on a fresh copy, with more round-trip time.
+struct DistantRun {
+  double added_round_trip_ms = 0;
+  std::map<std::string, double> service_ms;  // means, by operation
+};
+
 // Medians, on an otherwise idle server.
 struct Connection {
   double connect_ms = 0;                    // TCP and authentication together
@@ -122,6 +128,7 @@ struct Run {
   std::vector<UserWait> user_waits;   // the one that the scenario is about comes first
   std::vector<Statement> statements;  // most buffers first
   std::vector<PatientTry> patient_tries;
+  std::vector<DistantRun> distant_runs;  // nearest first; only where locks could matter
   // Buffers for each foreground operation, in successive equal parts of the run.
   std::vector<double> work_trend;
   Work vacuum_work;  // of the vacuums that we ran in autovacuum's place

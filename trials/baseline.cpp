@@ -68,4 +68,29 @@ std::vector<PatientTry> try_patiently(const Lab& lab, db::Database& store, const
   return tries;
 }
 
+std::vector<DistantRun> try_at_a_distance(const Lab& lab, db::Database& store, const Run& run) {
+  const auto holds_locks = [](const Operation& operation) {
+    return operation.commits > 0 && operation.round_trips > operation.commits + operation.ok;
+  };
+  const auto fails = [](const Operation& operation) { return timeouts_in(operation.errors) > 0; };
+  if (run.client.connections < 2 || run.client.added_round_trip_ms > 0 ||
+      std::ranges::none_of(run.operations, holds_locks) ||
+      std::ranges::any_of(run.operations, fails) ||
+      std::ranges::any_of(run.user_waits, &UserWait::misses_objective)) {
+    return {};
+  }
+  lab.progress().step("Running the load with the server 5 and 20 ms away");
+  std::vector<DistantRun> runs;
+  for (const Duration round_trip : {5ms, 20ms}) {
+    loadgen::Plan plan = trial_plan(TrialKind::timed, lab.load(), run);
+    plan.duration = lab.load().counts_passes ? 3s : 5s;
+    plan.added_round_trip = round_trip;
+    DistantRun& distant = runs.emplace_back(DistantRun{to_ms(round_trip)});
+    for (const Operation& operation : lab.run_copy(store, {}, plan).operations) {
+      if (operation.ok > 0) distant.service_ms[operation.name] = operation.service_ms.mean();
+    }
+  }
+  return runs;
+}
+
 }  // namespace headroom::trials

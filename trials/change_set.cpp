@@ -9,11 +9,22 @@
 namespace headroom::trials {
 namespace {
 
+bool is_timed(const Candidate& candidate) {
+  return kind_of(candidate.proposal.aim) == TrialKind::timed;
+}
+
+TrialKind longest_kind(const std::vector<Candidate*>& members) {
+  TrialKind longest = TrialKind::counted;
+  for (const Candidate* member : members)
+    longest = std::max(longest, kind_of(member->proposal.aim));
+  return longest;
+}
+
 Aim joint_aim(const std::vector<Candidate*>& members) {
-  Aim aim;
+  Aim aim{.metric = members.front()->proposal.aim.metric};
   for (const Candidate* member : members) {
     const std::vector<std::string>& operations = member->proposal.aim.operations;
-    if (operations.empty()) return {};
+    if (operations.empty()) return {.metric = aim.metric};
     for (const std::string& operation : operations) {
       if (std::ranges::count(aim.operations, operation) == 0) aim.operations.push_back(operation);
     }
@@ -39,8 +50,9 @@ std::vector<Candidate*> ChangeSet::accept(const std::vector<Candidate*>& verifie
     accepted.push_back(candidate);
   }
   if (!changed_ && !accepted.empty()) {
-    strongest_alone_ = std::ranges::max(
-        accepted, {}, [](const Candidate* one) { return one->verdict->share_of_load; });
+    strongest_alone_ = std::ranges::max(accepted, {}, [](const Candidate* one) {
+      return std::pair(is_timed(*one), one->verdict->share_of_load);
+    });
   }
   for (Candidate* candidate : accepted) {
     supersede(*candidate, catalog);
@@ -48,7 +60,7 @@ std::vector<Candidate*> ChangeSet::accept(const std::vector<Candidate*>& verifie
   }
   if (next) changed_ = std::move(next);
   const std::size_t runs_to_settle = members_.size() > 1 ? members_.size() + 2 * limits::kPairs : 0;
-  budget_.reserve(budget_.cost_of(kind(), runs_to_settle));
+  budget_.reserve(budget_.cost_of(longest_kind(members_), runs_to_settle));
   return accepted;
 }
 
@@ -69,46 +81,65 @@ void ChangeSet::supersede(Candidate& newcomer, const Catalog& catalog) {
 
 std::optional<Trial> ChangeSet::settle() {
   changed_.reset();
-  if (members_.empty()) return std::nullopt;
-  settling_kind_ = kind();
+  std::optional<Trial> headline;
+  // Cures for failures show only in real time, and the rest best in counts.
+  for (const bool timed : {false, true}) {
+    if (judged(timed).empty()) continue;
+    const std::optional<Trial> trial = settle(timed);
+    if (!trial) {
+      members_ = {strongest_alone_};
+      return strongest_alone_->verdict->trial;
+    }
+    if (!trial->pairs.empty()) headline = trial;
+  }
+  return headline;
+}
+
+std::optional<Trial> ChangeSet::settle(bool timed) try {
+  const loadgen::Plan plan = trial_plan(longest_kind(judged(timed)), lab_.load(), baseline_);
   std::vector<Sample> after;
-  if (members_.size() > 1) prune(after);
+  if (members_.size() > 1) after = {prune(judged(timed), plan)};
   if (members_.size() == 1 && members_.front()->verdict->trial.baseline.empty()) {
     return members_.front()->verdict->trial;
   }
+  if (judged(timed).empty()) return Trial();  // the other members made them all needless
 
   lab_.progress().step(
       fmt::format("Verifying {} together", format_count(members_.size(), "change")));
   std::vector<Sample> before;
   while (std::ssize(before) < limits::kPairs) {
-    before.push_back(sample({}));
-    if (after.size() < before.size()) after.push_back(sample(together()));
+    before.push_back(lab_.sample(original_, {}, plan));
+    if (after.size() < before.size()) after.push_back(lab_.sample(original_, together(), plan));
   }
   // The whole load is the better headline, where the gain is large enough to show there.
-  for (const Aim& aim : {Aim(), joint_aim(members_)}) {
+  const Aim joint = joint_aim(judged(timed));
+  for (const Aim& aim : {Aim{.metric = joint.metric}, joint}) {
     const Verdict verdict = judge(aim, before, after);
     if (verdict.status == Status::verified) return verdict.trial;
   }
-  members_ = {strongest_alone_};
-  return strongest_alone_->verdict->trial;
+  return std::nullopt;
+} catch (const ChangeFailed&) {
+  return std::nullopt;
 }
 
-// Last first, because repairs and early rounds come first and are the ones to keep.
-void ChangeSet::prune(std::vector<Sample>& with_all) {
+// Last first, because repairs and early rounds come first and are the ones to keep. Returns a run
+// with all the members that are left.
+Sample ChangeSet::prune(const std::vector<Candidate*>& suspects, const loadgen::Plan& plan) {
   lab_.progress().step("Checking that each change is still needed beside the others");
-  with_all = {sample(together())};
-  for (std::size_t n = members_.size(); n-- > 0 && members_.size() > 1;) {
-    const Candidate* member = members_[n];
+  Sample with_all = lab_.sample(original_, together(), plan);
+  for (auto member = suspects.rbegin(); member != suspects.rend() && members_.size() > 1;
+       ++member) {
     try {
-      Sample without = sample(together(member));
-      const Comparison worth = compare(member->proposal.aim, without, with_all.front());
+      Sample without = lab_.sample(original_, together(*member), plan);
+      const Comparison worth = compare((*member)->proposal.aim, without, with_all);
       if (!worth.metric || is_promising(worth)) continue;
-      with_all = {std::move(without)};
-      members_.erase(members_.begin() + static_cast<std::ptrdiff_t>(n));
+      with_all = std::move(without);
+      std::erase(members_, *member);
     } catch (const ChangeFailed&) {
       continue;  // a later member builds on it
     }
   }
+  return with_all;
 }
 
 Treatment ChangeSet::together(const Candidate* without) const {
@@ -121,18 +152,10 @@ Treatment ChangeSet::together(const Candidate* without) const {
   return all;
 }
 
-// The longest kind of run that any member needs.
-TrialKind ChangeSet::kind() const {
-  TrialKind longest = TrialKind::counted;
-  for (const Candidate* member : members_)
-    longest = std::max(longest, kind_of(member->proposal.aim));
-  return longest;
-}
-
-Sample ChangeSet::sample(const Treatment& treatment) {
-  loadgen::Plan plan = trial_plan(*settling_kind_, lab_.load(), baseline_);
-  plan.checks_invariants = true;
-  return lab_.sample(original_, treatment, plan);
+std::vector<Candidate*> ChangeSet::judged(bool timed) const {
+  std::vector<Candidate*> some = members_;
+  std::erase_if(some, [&](const Candidate* one) { return is_timed(*one) != timed; });
+  return some;
 }
 
 }  // namespace headroom::trials

@@ -24,15 +24,15 @@ class ChangeSet {
   std::vector<Candidate*> accept(const std::vector<Candidate*>& verified, const Catalog& catalog);
 
   // Drops each member that the others do not need, and verifies the rest together. Should that
-  // fail, only the first stays. Returns the trial of what is left, if anything is.
+  // fail, only the strongest stays. Returns the trial of what is left, if anything is.
   std::optional<Trial> settle();
 
  private:
   void supersede(Candidate& newcomer, const Catalog& catalog);
-  void prune(std::vector<Sample>& with_all);
+  std::optional<Trial> settle(bool timed);
+  Sample prune(const std::vector<Candidate*>& suspects, const loadgen::Plan& plan);
   Treatment together(const Candidate* without = nullptr) const;
-  Sample sample(const Treatment& treatment);
-  TrialKind kind() const;
+  std::vector<Candidate*> judged(bool timed) const;
 
   const Lab& lab_;
   Budget& budget_;
@@ -41,7 +41,6 @@ class ChangeSet {
   std::unique_ptr<db::Database> changed_;
   std::vector<Candidate*> members_;
   Candidate* strongest_alone_ = nullptr;  // of those verified on the store as given
-  std::optional<TrialKind> settling_kind_;
 };
 
 }  // namespace headroom::trials

@@ -23,15 +23,23 @@ double foreground_count(const Sample& sample) {
   return count;
 }
 
-// Of the aimed operations together.
-std::optional<double> failure_share(const Aim& aim, const Sample& sample) {
+Sample::Op aimed_together(const Aim& aim, const Sample& sample) {
   Sample::Op all;
   for (const auto& [name, operation] : sample.operations) {
     if (!is_aimed(aim, name, operation)) continue;
     all.ok += operation.ok;
     all.failed_tries += operation.failed_tries;
+    all.cut_off += operation.cut_off;
   }
-  return all.ok + all.failed_tries > 0 ? std::optional(all.failure_share()) : std::nullopt;
+  return all;
+}
+
+// In percent. Empty where failures may only have turned into work that never ends.
+std::optional<Pair> failure_shares(const Sample::Op& before, const Sample::Op& after) {
+  const bool hangs = after.cut_off > 0 && after.failed_tries == 0;
+  if (hangs || before.ok + before.failed_tries == 0 || after.ok + after.failed_tries == 0)
+    return std::nullopt;
+  return Pair{100 * before.failure_share(), 100 * after.failure_share()};
 }
 
 std::optional<double> mean_latency(const Aim& aim, const Sample& sample) {
@@ -54,10 +62,10 @@ std::optional<Pair> both(std::optional<double> before, std::optional<double> aft
   return before && after ? std::optional(Pair{*before, *after}) : std::nullopt;
 }
 
-// Failures are counts of rare events, so a rise must pass three standard deviations.
 bool fails_more(const Sample::Op& before, const Sample::Op& after) {
-  const double expected = before.failure_share() * (after.ok + after.failed_tries);
-  return after.failed_tries > expected + 3 * std::sqrt(expected);
+  if (before.ok > 0 && after.ok == 0 && after.cut_off + after.failed_tries > 0) return true;
+  return exceeds_by_more_than_chance(after.failed_tries,
+                                     before.failure_share() * (after.ok + after.failed_tries));
 }
 
 void add(Pair& sum, double weight, double before, double after) {
@@ -66,6 +74,10 @@ void add(Pair& sum, double weight, double before, double after) {
 }
 
 }  // namespace
+
+bool exceeds_by_more_than_chance(double count, double other) {
+  return count - other > 3 * std::sqrt(count + other);
+}
 
 double Comparison::buffers_added() const {
   return std::max(0.0, other_buffers.after - other_buffers.before) +
@@ -102,8 +114,9 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after) {
                        result.aimed_buffers.after / aimed_weight};
       break;
     case Metric::failures:
-      result.metric = both(failure_share(aim, before), failure_share(aim, after));
-      if (result.metric) result.metric = {100 * result.metric->before, 100 * result.metric->after};
+      result.metric = failure_shares(aimed_together(aim, before), aimed_together(aim, after));
+      result.failed_tries = {aimed_together(aim, before).failed_tries,
+                             aimed_together(aim, after).failed_tries};
       break;
     case Metric::latency:
       result.metric = latency;

@@ -16,7 +16,8 @@ struct Comparison {
   Pair aimed_buffers;
   Pair other_buffers;  // with those of vacuums
   Pair wal_bytes;
-  Pair latency_ms;  // of the aimed operations
+  Pair latency_ms;    // of the aimed operations
+  Pair failed_tries;  // of those, where failures are the metric
   Pair store_bytes;
   std::string fails_more;  // an operation that does so after the change, if any
 
@@ -29,6 +30,9 @@ struct Comparison {
 };
 
 Comparison compare(const Aim& aim, const Sample& before, const Sample& after);
+
+// For counts of chance events: by three standard deviations of their difference.
+bool exceeds_by_more_than_chance(double count, double other);
 
 // "buffers for each claim"
 std::string metric_name(const Aim& aim);

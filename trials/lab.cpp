@@ -8,9 +8,12 @@
 #include "analyzer/observation.h"
 #include "db/require.h"
 #include "model/error.h"
+#include "model/text.h"
 
 namespace headroom::trials {
 namespace {
+
+constexpr int kProbeConnections = 3;
 
 using Part = analyzer::Observation::Part;
 
@@ -49,15 +52,21 @@ struct Lab::Extras {
 };
 
 std::unique_ptr<db::Database> Lab::build_store() {
-  if (const int free = engine_.free_connections(); free < load().connections + 3) {
+  if (const int free = engine_.free_connections(); free < load().connections + kProbeConnections) {
     throw MeasureError(fmt::format(
-        "the load needs {} connections and our probes 3, but the server has only {} free",
-        load().connections, free));
+        "the load needs {} connections and our probes {}, but the server has only {} free",
+        load().connections, kProbeConnections, free));
   }
   progress_.step("Building the store");
   auto store = engine_.create_database();
   workload_.build_store(*store, stop_);
-  store->probes();  // installs what they need, so that copies have it
+  // The probes also install what they need, so that copies have it.
+  if (const auto links = store->probes()->outside_links(); !links.empty()) {
+    throw InputError(fmt::format(
+        "the store has {}, through which the load could write to a database that is not ours. "
+        "Remove it from the copy with DROP ... CASCADE in an --apply file.",
+        joined(links, " and ")));
+  }
   return store;
 }
 
@@ -103,6 +112,7 @@ Run Lab::run(db::Database& database, const loadgen::Plan& plan, Extras& extras) 
           .operations = std::move(measured.operations),
           .user_waits = std::move(measured.user_waits),
           .invariants = std::move(measured.invariants)};
+  if (stopped()) observation.cut_short();
   observation.conclude(run, measured.statements);
   extras.store_bytes = observation.store_bytes();
   if (load().counts_passes && !run.load.ran_dry_after) {
@@ -121,13 +131,21 @@ Run Lab::observe(db::Database& database, const loadgen::Plan& plan, bool maintai
 Run Lab::run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
                   Extras& extras) const {
   if (stopped()) throw Interrupted();
+  plan.adjustments = loadgen::adjustments_of(treatment.change);
+  // The user's server has other clients to serve.
+  const int spare =
+      plan.adjustments.pool_size
+          ? engine_.free_connections() / (engine_.control() ? 1 : 2) - kProbeConnections
+          : 0;
+  if (plan.adjustments.pool_size > std::max(spare, load().connections)) {
+    throw ChangeFailed(fmt::format("it can spare only {} connections", spare));
+  }
   const auto copy = store.clone();
   const auto apply_timed = [&] {
     const auto start = Clock::now();
     apply(*copy, treatment.sql.apply);
     extras.apply_ms = to_ms(Clock::now() - start);
   };
-  plan.adjustments = loadgen::adjustments_of(treatment.change);
   // SQL that follows the end of a held transaction has to wait for that; any other would wait for
   // the transaction itself.
   if (plan.adjustments.end_held_transactions) {

@@ -76,6 +76,7 @@ loadgen::Plan trial_plan(TrialKind kind, const loadgen::Description& load, const
       if (aged) plan.warm_up_passes = static_cast<std::uint64_t>(passes_for(pace, 0.8, 1000, 3));
     }
   }
+  plan.checks_invariants = true;
   keep_from_running_dry(plan, observed);
   return plan;
 }

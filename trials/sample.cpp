@@ -1,5 +1,7 @@
 #include "trials/sample.h"
 
+#include <algorithm>
+
 namespace headroom::trials {
 
 Sample sample_of(const Run& run) {
@@ -9,6 +11,9 @@ Sample sample_of(const Run& run) {
         .background = operation.background,
         .ok = static_cast<double>(operation.ok),
         .failed_tries = static_cast<double>(total_of(operation.errors)),
+        .cut_off = static_cast<double>(
+            operation.latency_ms.count() -
+            std::min(operation.latency_ms.count(), operation.ok + operation.failed)),
         .ended = static_cast<double>(operation.latency_ms.count()),
         .mean_ms = operation.latency_ms.mean(),
         .work = operation.work};

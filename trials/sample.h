@@ -15,7 +15,8 @@ struct Sample {
     bool background = false;
     double ok = 0;
     double failed_tries = 0;
-    double ended = 0;    // ok or given up
+    double cut_off = 0;
+    double ended = 0;    // also by giving up or being cut off
     double mean_ms = 0;  // of those that ended
     std::optional<Work> work;
 

@@ -1,5 +1,7 @@
 #include "trials/tune.h"
 
+#include <fmt/core.h>
+
 #include "model/error.h"
 #include "trials/baseline.h"
 #include "trials/search.h"
@@ -21,6 +23,12 @@ Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Descripti
 
 void tune(Lab& lab, const TimeAllowed& time, Report& report) {
   const auto store = lab.build_store();
+  if (!lab.engine().control()) {
+    lab.progress().step(
+        fmt::format("Each of the dozens of runs copies {} on your server, through its WAL, and "
+                    "ends in a checkpoint",
+                    format_bytes(store->probes()->store_bytes())));
+  }
   const Connection connection = lab.probe_connection(*store->clone());
   lab.progress().step("Observing " + lab.load().label);
   Run& baseline = report.run.emplace(
@@ -30,6 +38,7 @@ void tune(Lab& lab, const TimeAllowed& time, Report& report) {
   if (lab.stopped()) throw Interrupted();
   require_something_measured(baseline);
   baseline.patient_tries = try_patiently(lab, *store, baseline);
+  baseline.distant_runs = try_at_a_distance(lab, *store, baseline);
 
   Search search(lab, deadline_for(time, lab.load()), *store, baseline);
   try {

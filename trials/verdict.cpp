@@ -86,6 +86,19 @@ std::string within_noise(const Trial& trial) {
                      format_ms(trial.before - trial.after), format_ms(noise));
 }
 
+// The same for a gain in failures. What failed most of the time and now never does is no chance.
+std::string too_few_failures(const Comparisons& pairs, const Trial& trial) {
+  Pair all;
+  for (const Comparison& pair : pairs)
+    all = {all.before + pair.failed_tries.before, all.after + pair.failed_tries.after};
+  constexpr double kMostly = 50;
+  if ((all.after == 0 && trial.before >= kMostly) ||
+      exceeds_by_more_than_chance(all.before, all.after))
+    return "";
+  return fmt::format("{} failed tries against {} could be chance.", format_number(all.after),
+                     format_number(all.before));
+}
+
 std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
                                       const Trial& trial) {
   const std::string least = format_share(limits::kLeastGain);
@@ -107,9 +120,10 @@ std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
     return {Status::inconclusive, fmt::format("There was time for only {} of {} pairs of runs.",
                                               gaining, limits::kPairs)};
   }
-  if (std::string noise = is_timed(aim) ? within_noise(trial) : ""; !noise.empty()) {
-    return {Status::inconclusive, noise};
-  }
+  const std::string noise = aim.metric == Metric::failures ? too_few_failures(pairs, trial)
+                            : is_timed(aim)                ? within_noise(trial)
+                                                           : "";
+  if (!noise.empty()) return {Status::inconclusive, noise};
   return {Status::verified,
           fmt::format("Each of {} pairs of runs gained at least {}.", gaining,
                       format_share(std::ranges::min(each(pairs, &Comparison::gain))))};

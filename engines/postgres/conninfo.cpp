@@ -21,7 +21,7 @@ bool splits_inside_password(std::string_view url) {
   const bool in_query = rest.find('?') < at && rest.find('=') < at;
   if (in_query) return false;
   const std::string_view after = rest.substr(at + 1);
-  return rest.find('/') < at || after.substr(0, after.find('=')).find('@') != std::string::npos;
+  return rest.find('/') < at || after.substr(0, after.find('?')).find('@') != std::string::npos;
 }
 
 }  // namespace

@@ -24,6 +24,9 @@ constexpr std::array kLockWords{
     "ACCESS EXCLUSIVE: reads and writes wait until the table is rewritten",
 };
 
+constexpr const char* kLimitLockWait = "SET lock_timeout = '5s';";
+constexpr const char* kLiftLockWait = "SET lock_timeout = 0;";
+
 struct StepSql {
   std::vector<std::string> apply;
   std::vector<std::string> undo;
@@ -75,10 +78,10 @@ class Renderer {
     const std::string index = identifier(index_on(table.name));
     if (table.partitions.empty()) {
       return {{create("CONCURRENTLY ", "", table.name)},
-              {fmt::format("DROP INDEX CONCURRENTLY {};", index)},
+              {fmt::format("DROP INDEX CONCURRENTLY IF EXISTS {};", index)},
               Lock::gentle};
     }
-    const std::string drop = fmt::format("DROP INDEX {};", index);
+    const std::string drop = fmt::format("DROP INDEX IF EXISTS {};", index);
     if (table.subpartitioned) return {{create("", "", table.name)}, {drop}, Lock::writes};
     // A partitioned table refuses CONCURRENTLY, but its partitions take it.
     StepSql sql{{create("", "ONLY ", table.name)}, {drop}, Lock::brief};
@@ -97,10 +100,11 @@ class Renderer {
     const bool is_partitioned = create.find(" ON ONLY ") != std::string::npos;
     if (is_partitioned) {
       replace_first(create, " ON ONLY ", " ON ");
-      return {{fmt::format("DROP INDEX {};", identifier(step.index))}, {create}, Lock::brief};
+      return {
+          {fmt::format("DROP INDEX IF EXISTS {};", identifier(step.index))}, {create}, Lock::brief};
     }
     replace_first(create, " INDEX ", " INDEX CONCURRENTLY ");
-    return {{fmt::format("DROP INDEX CONCURRENTLY {};", identifier(step.index))},
+    return {{fmt::format("DROP INDEX CONCURRENTLY IF EXISTS {};", identifier(step.index))},
             {create},
             Lock::gentle};
   }
@@ -173,13 +177,29 @@ class Renderer {
   const Catalog& catalog_;
 };
 
+// While a statement queues for a lock that blocks the scheduler, the scheduler queues behind it. So
+// it gives up soon. Concurrent builds block no one, and must never give up half-way.
+std::vector<std::string> impatient(const std::vector<std::string>& statements) {
+  std::vector<std::string> guarded;
+  bool limited = false;
+  for (const std::string& statement : statements) {
+    const bool blocks = !statement.starts_with("CREATE INDEX CONCURRENTLY ");
+    if (blocks != std::exchange(limited, blocks))
+      guarded.emplace_back(blocks ? kLimitLockWait : kLiftLockWait);
+    guarded.push_back(statement);
+  }
+  if (limited) guarded.emplace_back(kLiftLockWait);
+  return guarded;
+}
+
 }  // namespace
 
 ChangeSql to_sql(const Change& change, const Catalog& catalog) {
   ChangeSql sql;
   Lock strongest = Lock::none;
   for (const Step& step : change) {
-    const StepSql part = std::visit(Renderer(catalog), step);
+    StepSql part = std::visit(Renderer(catalog), step);
+    if (part.lock >= Lock::brief) part = {impatient(part.apply), impatient(part.undo), part.lock};
     sql.apply.insert(sql.apply.end(), part.apply.begin(), part.apply.end());
     sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
     strongest = std::max(strongest, part.lock);

@@ -20,6 +20,11 @@ inline std::unique_ptr<PqxxConnection> adopt(PGconn* raw) {
   return std::make_unique<PqxxConnection>(pqxx::connection::seize_raw_connection(raw));
 }
 
+inline void prepare_now(PqxxConnection& connection, const std::string& name,
+                        const std::string& sql) {
+  connection.prepare(name, sql);
+}
+
 inline pqxx::params as_list(const std::vector<const char*>& values) {
   pqxx::params list;
   for (const char* value : values) value ? list.append(pqxx::zview(value)) : list.append();
@@ -50,6 +55,12 @@ class PqxxConnection : public pqxx::connection_base {
 // Takes ownership of `raw`.
 inline std::unique_ptr<PqxxConnection> adopt(PGconn* raw) {
   return std::make_unique<PqxxConnection>(raw);
+}
+
+inline void prepare_now(PqxxConnection& connection, const std::string& name,
+                        const std::string& sql) {
+  connection.prepare(name, sql);
+  connection.prepare_now(name);
 }
 
 inline auto as_list(const std::vector<const char*>& values) {

@@ -56,6 +56,12 @@ class PostgresProbes final : public db::Probes {
     return gaps;
   }
 
+  std::vector<std::string> outside_links() override {
+    std::vector<std::string> links;
+    for (const db::Row& row : probe_.ask("outside_links")) links.push_back(*row[0]);
+    return links;
+  }
+
   Catalog catalog() override { return read_catalog(probe_); }
 
   double store_bytes() override { return number(probe_.ask("store_bytes").at(0).at(0)); }

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 #include <libpq-fe.h>
 
+#include "engines/postgres/async_reply.h"
 #include "engines/postgres/pqxx_versions.h"
 #include "model/text.h"
 
@@ -16,7 +17,6 @@ namespace {
 using db::Fetch;
 using db::Parameters;
 using db::Result;
-using RawResult = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 // The first line, without its severity. The lines after it can quote the user's data.
 std::string headline(std::string_view message) {
@@ -46,13 +46,14 @@ Result to_result(const pqxx::result& reply, Fetch fetch) {
 
 class PqxxSession final : public db::Session {
  public:
-  PqxxSession(PGconn* raw, bool prepares)
+  PqxxSession(PGconn* raw, const db::SessionOptions& options)
       : raw_(raw),
         canceller_(PQgetCancel(raw), PQfreeCancel),
         connection_(adopt(raw)),
         // Scripts send their own BEGIN and COMMIT, so libpqxx must open no transaction.
         autocommit_(*connection_),
-        prepares_(prepares) {
+        prepares_(options.prepares),
+        await_readable_(options.await_readable) {
     PQsetNoticeProcessor(
         raw_, [](void*, const char*) {}, nullptr);
   }
@@ -60,21 +61,31 @@ class PqxxSession final : public db::Session {
   Result execute(std::size_t slot, const std::string& sql, Parameters parameters,
                  Fetch fetch) override {
     if (!prepares_) return run(sql, parameters, fetch);
-    return attempt(fetch, [&] {
-      if (slot >= names_.size()) names_.resize(slot + 1);
-      if (names_[slot].empty()) {
-        std::string name = fmt::format("s{}", slot);
-        connection_->prepare(name, sql);
-        names_[slot] = std::move(name);
-      }
-      return autocommit_.exec_prepared(names_[slot], as_list(pointers_to(parameters)));
-    });
+    if (std::optional<Failure> refusal = ensure_prepared(slot, sql))
+      return {.failure = std::move(refusal)};
+    const auto& values = pointers_to(parameters);
+    if (!await_readable_)
+      return attempt(fetch,
+                     [&] { return autocommit_.exec_prepared(names_[slot], as_list(values)); });
+    return await(fetch,
+                 PQsendQueryPrepared(raw_, names_[slot].c_str(), static_cast<int>(values.size()),
+                                     values.data(), nullptr, nullptr, 0));
+  }
+
+  void prepare(std::size_t slot, const std::string& sql) override {
+    if (prepares_) ensure_prepared(slot, sql);
   }
 
   Result run(const std::string& sql, Parameters parameters, Fetch fetch) override {
+    const auto& values = pointers_to(parameters);
+    if (await_readable_) {
+      return await(fetch, values.empty() ? PQsendQuery(raw_, sql.c_str())
+                                         : PQsendQueryParams(
+                                               raw_, sql.c_str(), static_cast<int>(values.size()),
+                                               nullptr, values.data(), nullptr, nullptr, 0));
+    }
     return attempt(fetch, [&] {
-      return parameters.empty() ? autocommit_.exec(sql)
-                                : autocommit_.exec_params(sql, as_list(pointers_to(parameters)));
+      return values.empty() ? autocommit_.exec(sql) : autocommit_.exec_params(sql, as_list(values));
     });
   }
 
@@ -120,11 +131,35 @@ class PqxxSession final : public db::Session {
     return pointers_;
   }
 
+  std::optional<Failure> ensure_prepared(std::size_t slot, const std::string& sql) {
+    if (slot >= names_.size()) names_.resize(slot + 1);
+    if (!names_[slot].empty()) return std::nullopt;
+    std::string name = fmt::format("s{}", slot);
+    const Result result =
+        await_readable_
+            ? await(Fetch::count, PQsendPrepare(raw_, name.c_str(), sql.c_str(), 0, nullptr))
+            : attempt(Fetch::count, [&] { return prepare_now(*connection_, name, sql); });
+    if (result.ok()) names_[slot] = std::move(name);
+    return result.failure;
+  }
+
+  Result await(Fetch fetch, int was_sent) {
+    const RawResult reply =
+        was_sent ? await_reply(raw_, await_readable_) : RawResult(nullptr, PQclear);
+    if (std::optional<Failure> refusal = failure_in(reply)) return {.failure = std::move(refusal)};
+    return postgres::to_result(reply.get(), fetch);
+  }
+
   template <class Call>
   Result attempt(Fetch fetch, const Call& call) {
     if (broken()) return {.failure = failure("", "")};
     try {
-      return to_result(call(), fetch);
+      if constexpr (std::is_void_v<decltype(call())>) {
+        call();
+        return {};
+      } else {
+        return to_result(call(), fetch);
+      }
     } catch (const pqxx::deadlock_detected& error) {  // in libpqxx 6, these two carry no SQLSTATE
       return {.failure = failure("40P01", error.what())};
     } catch (const pqxx::serialization_failure& error) {
@@ -152,6 +187,7 @@ class PqxxSession final : public db::Session {
   std::unique_ptr<PqxxConnection> connection_;
   pqxx::nontransaction autocommit_;
   bool prepares_;
+  void (*await_readable_)(int);
   std::vector<std::string> names_;  // of the prepared statements, by slot
   std::vector<const char*> pointers_;
 };
@@ -205,7 +241,7 @@ db::Connected connect(Conninfo conninfo, const db::SessionOptions& options, db::
     return {.failure = Failure{kind, "", message}};
   }
   if (reached) *reached = address_of(raw);
-  return {.session = std::make_unique<PqxxSession>(raw, options.prepares)};
+  return {.session = std::make_unique<PqxxSession>(raw, options)};
 }
 
 }  // namespace headroom::postgres

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "loadgen/crew.h"
 #include "loadgen/sleep.h"
 #include "model/error.h"
 
@@ -37,8 +38,9 @@ Dispatcher::Dispatcher(Cluster& cluster, const Scenario& scenario, const Stateme
       recorder_(stage.meter.add_recorder(true)) {
   for (std::int64_t n = 0; n < scenario.pool_size; ++n) {
     const CallerOptions options{stage.session, scenario.connect_delay, stage.seed + n + 1};
-    callers_.emplace_back(stage.database, options, stage.meter, retries_).open();
+    pool_.push_back(&callers_.emplace_back(stage.database, options, stage.meter, retries_));
   }
+  open_callers(pool_, statements_.by_slot());
 }
 
 Duration Dispatcher::now() const {
@@ -50,8 +52,6 @@ void Dispatcher::run_until(Duration end, bool measured) {
   const Duration start = stopped_at_;
   recorder_.measuring = measured;
   for (const Released& carried : ready_) ++tally(carried.request.op).scheduled;
-  std::vector<Caller*> callers;
-  for (Caller& caller : callers_) callers.push_back(&caller);
 
   std::optional<Clock::time_point> closed;
   const auto overdue = [&] {
@@ -73,7 +73,7 @@ void Dispatcher::run_until(Duration end, bool measured) {
     if (measured)
       parts = std::jthread([&](const std::stop_token& stop) { report_parts(start, end, stop); });
     run_callers(
-        callers, [&](std::size_t n) { serve(*callers[n]); }, overdue);
+        pool_, pool_.size(), [&](std::size_t n) { serve(*pool_[n]); }, overdue);
   });
   parts = {};
   for (; measured && !ready_.empty(); ready_.pop_front())

@@ -43,6 +43,7 @@ class Dispatcher {
   Statements statements_;
   Retries retries_;
   std::deque<Caller> callers_;
+  std::vector<Caller*> pool_;
 
   mutable std::mutex mutex_;  // guards the cluster and all below
   std::condition_variable work_ready_;

@@ -68,6 +68,12 @@ Statements::Statements(const StatementTexts& texts, Meter& meter) {
   }
 }
 
+SqlBySlot Statements::by_slot() const {
+  SqlBySlot all;
+  for (std::size_t name = 0; name < kCount; ++name) all[name] = sql_[name];
+  return all;
+}
+
 Outgoing Statements::outgoing(Op op, Name name, db::Parameters parameters, db::Fetch fetch) const {
   return {
       ids_[static_cast<std::size_t>(op)][name], sql_[name], parameters, name, writes_[name], fetch};

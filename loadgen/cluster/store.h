@@ -45,6 +45,7 @@ class Statements {
   Statements(const StatementTexts& texts, Meter& meter);
 
   std::size_t operation_id(Op op) const { return operations_[static_cast<std::size_t>(op)]; }
+  SqlBySlot by_slot() const;
   Outgoing outgoing(Op op, Name name, db::Parameters parameters, db::Fetch fetch) const;
 
  private:

@@ -22,10 +22,10 @@ check_scenario_advice() {
   echo "      fan-out: $seconds s"
 }
 
-# check_prediction NAME FLAG...: the mean time of an operation, predicted from a run with no delay.
+# check_prediction NAME FLAG...: the mean time of an operation, as tune predicts it and as --rtt measures it.
 check_prediction() {
   local rtt predicted measured
-  run near stress "${@:2}"
+  run near tune --budget 1s "${@:2}"
   for rtt in 5 20; do
     run far stress "${@:2}" --rtt "${rtt}ms"
     predicted=$(figure near ".findings[] | select(.rule == \"remote-hosting\") | .curve.points[] | select(.x == $rtt) | .y")
@@ -39,7 +39,8 @@ check_predictions() {
   local case=tests/cases/connect-per-event
   check_prediction tpcb-like --builtin tpcb-like --duration 4s
   check_prediction reconnecting --setup "$case/setup.sql" --script "$case/workload.sql" --reconnect --duration 4s
-  check_prediction churn --set pool_size=48 --set schema=tuned --set nodes=4 --set jobs_per_second=5 --duration 10s
+  check_prediction contended --builtin tpcb-like --clients 4 --duration 4s
+  check_prediction churn
 }
 
 check_chance() {

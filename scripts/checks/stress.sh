@@ -65,8 +65,8 @@ check_traces() {
     name=$(basename "$file")
     run plain trace "$file"
     expect "$name: is summarised ($(figure plain '"\(.trace.jobs) jobs, \(.trace.tasks) tasks"'))" test "$status" = 0
-    { printf '\xef\xbb\xbf' && sed 's/\r$//; s/$/\r/' "$file" && printf '\r\n\r\n'; } | gzip >"$scratch/copy"
-    run copy trace "$scratch/copy"
+    { printf '\xef\xbb\xbf' && sed 's/\r$//; s/$/\r/' "$file" && printf '\r\n\r\n'; } | gzip >"$scratch/saved"
+    run copy trace "$scratch/saved"
     expect "$name: reads the same with a byte-order mark, CRLF, blank rows and gzip" \
       test "$(figure plain '.trace | del(.file)')" = "$(figure copy '.trace | del(.file)')"
   done
@@ -94,13 +94,13 @@ check_throughput() {
   for script in select-only simple-update; do
     for clients in 8 128; do
       least=$((clients == 8 ? 95 : 90)) ratios=()
-      for _ in 1 2 3 4 5; do
-        run rate stress --target "$server_url" --builtin "$script" --clients "$clients" --duration 3s
+      for _ in {1..11}; do
+        run rate stress --target "$server_url" --builtin "$script" --clients "$clients" --duration 2s
         theirs=$("$pg_bin/pgbench" --builtin "$script" --protocol prepared --client "$clients" \
-          --jobs "$(nproc)" --time 3 store 2>/dev/null | awk '/^tps/ { print $3 }')
+          --jobs "$(nproc)" --time 2 store 2>/dev/null | awk '/^tps/ { print $3 }')
         ratios+=("$(quotient "$(figure rate .load.per_second)" "$theirs")")
       done
-      expect "$script at $clients clients: at least 0.$least of pgbench (${ratios[*]})" \
+      expect "$script at $clients clients: at least 0.$least of pgbench (median $(median "${ratios[@]}") of ${ratios[*]})" \
         at_least "$(median "${ratios[@]}")" "0.$least"
     done
   done
@@ -110,7 +110,7 @@ check_throughput() {
 check_generator() {
   local events short
   events=$("$(dirname "$headroom")/benchmarks/headroom_benchmarks" --benchmark_format=json \
-    --benchmark_filter=IdleConnection | jq '.benchmarks[0].items_per_second | floor')
+    --benchmark_filter=generate_and_send_an_event/nodes:16 | jq '.benchmarks[0].items_per_second | floor')
   expect "the cluster model issues a million events a second ($events)" at_least "$events" 1000000
   run short-run stress --set schema=tuned --duration 10s
   short=$megabytes

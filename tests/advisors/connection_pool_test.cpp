@@ -52,7 +52,8 @@ TEST(ConnectionPool, SweepsLargerSizesWithinTheServersLimit) {
 TEST(ConnectionPool, AddsNoConnectionsToAQueueForLocks) {
   const Advice advice = connection_pool(queuing(WaitKind::lock));
   EXPECT_EQ(worst(advice), Severity::note);
-  EXPECT_TRUE(changes_of(advice).empty());
+  EXPECT_EQ(advice.proposals.at(0).stake, 0);  // its options only draw a curve
+  EXPECT_THAT(advice.proposals[0].finding.summary, HasSubstr("Keep the pool"));
 }
 
 TEST(ConnectionPool, SweepsSmallerSizesOnACrowdedServer) {

@@ -53,7 +53,7 @@ TEST(FillFactor, TriesRowsOfOneSizeThatAreUpdatedManyAtATime) {
 
 TEST(FillFactor, NamesTheIndexThatRulesItOut) {
   const Advice advice = fill_factor(queue_run());
-  EXPECT_TRUE(changes_of(advice).empty());
+  EXPECT_EQ(advice.proposals.at(0).stake, 0);  // its options only draw a curve
   EXPECT_THAT(advice.proposals[0].finding.summary, HasSubstr("item_state"));
 }
 

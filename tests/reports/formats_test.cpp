@@ -38,8 +38,9 @@ TEST(Sql, AppliesInOrderAndUndoesLastFirst) {
                      {.status = Status::verified, .apply = "SPARE;", .undo = "SPARE;"},
                      {.apply = "ANALYZE;", .in_apply_sql = true},
                      {.apply = "B  'é';\n", .undo = "V;", .in_apply_sql = true}};
-  EXPECT_EQ(without_comments(apply_sql(report)), "A1;\nA2;\nANALYZE;\nB  'é';\n");
-  EXPECT_EQ(without_comments(undo_sql(report)), "V;\nU2;\nU1;\n");
+  const std::string no_limits = "SET statement_timeout = 0;\nSET lock_timeout = 0;\n";
+  EXPECT_EQ(without_comments(apply_sql(report)), no_limits + "A1;\nA2;\nANALYZE;\nB  'é';\n");
+  EXPECT_EQ(without_comments(undo_sql(report)), no_limits + "V;\nU2;\nU1;\n");
 }
 
 TEST(Sql, WithoutChangesHoldsNoStatement) {

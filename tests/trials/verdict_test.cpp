@@ -156,6 +156,32 @@ TEST(Verdict, JudgesFailuresByTheirShareOfTries) {
   EXPECT_EQ(judge(aim, thrice(sample(100)), thrice(sample(100))).status, Status::refuted);
 }
 
+TEST(Verdict, TakesAFewFailuresMoreOrLessForChance) {
+  const auto failing = [](double tries, double claim_buffers) {
+    Sample one = sample(claim_buffers);
+    one.operations["claim"].failed_tries = tries;
+    return thrice(one);
+  };
+  EXPECT_EQ(verdict_on(failing(1, 10)).status, Status::verified);
+  const Aim aim{.metric = Metric::failures, .operations = {"claim"}};
+  EXPECT_EQ(judge(aim, failing(3, 100), failing(1, 100)).status, Status::inconclusive);
+}
+
+TEST(Verdict, DoesNotMistakeWorkThatNeverEndsForACure) {
+  Sample hanging = sample(10);
+  hanging.operations["finish"] = {.cut_off = 1, .ended = 1};
+  EXPECT_EQ(verdict_on(thrice(hanging)).status, Status::refuted);
+
+  Sample failing = sample(100);
+  failing.operations["claim"].failed_tries = 250;
+  Sample patient = sample(100);
+  patient.operations["claim"].cut_off = 1;
+  EXPECT_EQ(
+      judge({.metric = Metric::failures, .operations = {"claim"}}, thrice(failing), thrice(patient))
+          .status,
+      Status::inconclusive);
+}
+
 TEST(Comparison, GivesNoCreditForDoingFewerOfTheCostlyOperations) {
   Sample after = sample(100);
   after.operations["claim"] = operation(10, 100);

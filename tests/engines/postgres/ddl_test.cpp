@@ -55,8 +55,10 @@ TEST(Ddl, UndoesInReverseAndNamesTheStrongestLock) {
                                {.tables = {{.name = kJobs}}});
   EXPECT_EQ(sql.apply.at(0), "CREATE INDEX CONCURRENTLY jobs_lane_idx ON public.jobs (lane);");
   EXPECT_THAT(sql.undo, ElementsAre("ALTER TABLE public.jobs RESET (fillfactor);",
-                                    "DROP INDEX CONCURRENTLY public.jobs_lane_idx;"));
+                                    "DROP INDEX CONCURRENTLY IF EXISTS public.jobs_lane_idx;"));
   EXPECT_THAT(sql.lock, StartsWith("ACCESS EXCLUSIVE"));
+  EXPECT_EQ(sql.apply.at(2), "SET lock_timeout = '5s';");
+  EXPECT_EQ(sql.apply.back(), "SET lock_timeout = 0;");
 }
 
 class DdlTest : public OnAServer {
