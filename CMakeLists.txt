@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Headroom VERSION 0.1.0 LANGUAGES CXX)
 
 option(HEADROOM_TESTS "Build the tests and benchmarks" ON)
-option(HEADROOM_WERROR "Treat compiler warnings as errors" OFF)
+option(HEADROOM_WERROR "Treat compiler warnings as errors" "$ENV{HEADROOM_WERROR}")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

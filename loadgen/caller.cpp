@@ -29,7 +29,7 @@ Caller::Caller(db::Database& database, const CallerOptions& options, Meter& mete
     : database_(database),
       options_(options),
       meter_(meter),
-      recorder_(meter.add_recorder(options.background)),
+      recorder_(options.recorder ? *options.recorder : meter.add_recorder(options.background)),
       retries_(retries),
       jitter_(static_cast<std::uint32_t>(options.seed)) {}
 

@@ -21,6 +21,7 @@ struct CallerOptions {
   Duration connect_delay{};  // added to each connection opened during the load
   std::uint64_t seed = 0;
   bool background = false;
+  Recorder* recorder = nullptr;  // that of another caller on its thread; null for one of its own
 };
 
 // What a statement does to its transaction, as far as its text tells.

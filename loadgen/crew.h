@@ -12,7 +12,7 @@ namespace headroom::loadgen {
 void open_callers(const std::vector<Caller*>& callers, const SqlBySlot& statements);
 
 // Runs `work(n)` for each caller until all have returned, and cuts them off once `overdue` says so.
-// With fewer threads than callers, they are multiplexed, and their sessions must allow for that.
+// With fewer threads than callers, they are multiplexed, number n on thread n % threads.
 void run_callers(const std::vector<Caller*>& callers, std::size_t threads,
                  const std::function<void(std::size_t)>& work,
                  const std::function<bool()>& overdue);

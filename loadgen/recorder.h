@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "model/load.h"
 #include "model/sent.h"
@@ -25,11 +25,11 @@ class Recorder {
   Histogram lag_ms;
   Histogram pool_wait_ms;
 
-  // By the ids that the Meter gave out. Names are left empty.
+  // By the ids that the Meter gave out. Names are left empty. References stay valid.
   Operation& operation(std::size_t id) { return tally(operations_, id, unmeasured_operation_); }
   SentStatement& statement(std::size_t id) { return tally(statements_, id, unmeasured_statement_); }
-  const std::vector<Operation>& operations() const { return operations_; }
-  const std::vector<SentStatement>& statements() const { return statements_; }
+  const std::deque<Operation>& operations() const { return operations_; }
+  const std::deque<SentStatement>& statements() const { return statements_; }
 
   void note_ending(double latency_ms, bool ok) {
     const std::lock_guard lock(mutex_);
@@ -55,14 +55,14 @@ class Recorder {
 
  private:
   template <class Tally>
-  Tally& tally(std::vector<Tally>& tallies, std::size_t id, Tally& unmeasured) const {
+  Tally& tally(std::deque<Tally>& tallies, std::size_t id, Tally& unmeasured) const {
     if (!measuring) return unmeasured;
     if (id >= tallies.size()) tallies.resize(id + 1);
     return tallies[id];
   }
 
-  std::vector<Operation> operations_;
-  std::vector<SentStatement> statements_;
+  std::deque<Operation> operations_;
+  std::deque<SentStatement> statements_;
   Operation unmeasured_operation_;
   SentStatement unmeasured_statement_;
 

@@ -63,8 +63,11 @@ class ScriptRun {
     if (threads_ < load.clients) session.await_readable = await_readable;
     for (int id = 0; id < load.clients; ++id) {
       const std::uint64_t seed = stage.seed * 7919 + id + 1;
+      // Sharing keeps the histograms in the processor's cache.
+      Recorder* shared = id < threads_ ? nullptr : &callers_[id % threads_]->recorder();
       ScriptClient& client = clients_.emplace_back(
-          stage, CallerOptions{session, load.connect_delay, seed}, retries_, id, load.defines);
+          stage, CallerOptions{session, load.connect_delay, seed, false, shared}, retries_, id,
+          load.defines);
 
       callers_.push_back(&client.caller());
       choosers_.emplace_back(static_cast<std::uint32_t>(seed * 2654435761U));

@@ -133,14 +133,15 @@ fresh_store() {
 # run NAME ARGUMENT...: runs the program with --out $scratch/NAME. Sets $status, $seconds and
 # $megabytes (its own peak, without the server's).
 run() {
-  local out=$scratch/$1 started=$SECONDS pid peak=0 kilobytes
+  local out=$scratch/$1 started=$SECONDS pid peak=0 memory=''
   mkdir -p "$out"
   (unset "${!PG@}" && exec "$headroom" "${@:2}" --out "$out") </dev/null &>"$out/terminal.txt" &
   pid=$!
-  while kilobytes=$(awk '/^VmHWM/ { print $2; found = 1 } END { exit !found }' "/proc/$pid/status" 2>/dev/null); do
-    peak=$kilobytes
-    sleep 0.2
-  done
+  # With builtins only: a process started five times a second would take from the load.
+  while read -r -d '' memory <"/proc/$pid/status" || [[ $memory =~ VmHWM:[[:space:]]*([0-9]+) ]]; do
+    peak=${BASH_REMATCH[1]} memory=
+    read -r -t 0.2 <> <(:) || true
+  done 2>/dev/null
   status=0
   wait "$pid" || status=$?
   seconds=$((SECONDS - started)) megabytes=$((peak / 1000))

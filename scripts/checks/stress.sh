@@ -91,7 +91,7 @@ check_throughput() {
   start_server
   fresh_store store
   "$pg_bin/pgbench" --initialize --quiet store 2>/dev/null
-  for script in select-only simple-update; do
+  for script in ${SCRIPTS:-select-only simple-update}; do
     for clients in 8 128; do
       least=$((clients == 8 ? 95 : 90)) ratios=()
       for _ in {1..11}; do
@@ -109,7 +109,7 @@ check_throughput() {
 
 check_generator() {
   local events short
-  events=$("$(dirname "$headroom")/benchmarks/headroom_benchmarks" --benchmark_format=json \
+  events=$("$(dirname "$headroom")/headroom_benchmarks" --benchmark_format=json \
     --benchmark_filter=generate_and_send_an_event/nodes:16 | jq '.benchmarks[0].items_per_second | floor')
   expect "the cluster model issues a million events a second ($events)" at_least "$events" 1000000
   run short-run stress --set schema=tuned --duration 10s

@@ -118,7 +118,7 @@ in_fresh_root() {
   # shellcheck disable=SC2016 # expanded by the inner shell
   unshare --mount bash -ec '
     mount --bind /proc "$1/proc" && mount --rbind /dev "$1/dev" && mount --bind "$3" "$1/root/.cache/ccache"
-    chroot "$1" env --ignore-environment HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin bash -c "cd /headroom && $2"
+    chroot "$1" env --ignore-environment HEADROOM_WERROR=ON HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin bash -c "cd /headroom && $2"
   ' _ "$root" "$2" "$cache" &>"$scratch/root.log" || { tail -n 30 "$scratch/root.log" && false; }
 }
 

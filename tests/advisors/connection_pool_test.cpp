@@ -53,7 +53,7 @@ TEST(ConnectionPool, AddsNoConnectionsToAQueueForLocks) {
   const Advice advice = connection_pool(queuing(WaitKind::lock));
   EXPECT_EQ(worst(advice), Severity::note);
   EXPECT_EQ(advice.proposals.at(0).stake, 0);  // its options only draw a curve
-  EXPECT_THAT(advice.proposals[0].finding.summary, HasSubstr("Keep the pool"));
+  EXPECT_THAT(advice.proposals[0].finding.summary, testing::HasSubstr("Keep the pool"));
 }
 
 TEST(ConnectionPool, SweepsSmallerSizesOnACrowdedServer) {
