@@ -104,8 +104,9 @@ Diagnosis diagnose(const Run& run, const Blocking& blocking) {
             "and fold them in later; until then, write it last in its transaction."};
   }
   return {name, fmt::format("rows of {}", name),
-          "Keep the transactions that write them short: fewer rows in each, and the contended row "
-          "last."};
+          fmt::format("Keep the transactions that write {} short: fewer rows in each, and the "
+                      "contended row last.",
+                      name)};
 }
 
 std::vector<std::string> blocking_sentences(const Activity& activity) {

@@ -52,6 +52,22 @@ std::optional<double> tcp_ms(const db::Address& server) {
   return reached ? std::optional(ms) : std::nullopt;
 }
 
+// Echoes a payload that grows until it takes a while, so that a slow link is not given a large one.
+std::optional<double> bandwidth(db::Session& session, double round_trip_ms) {
+  constexpr std::size_t kMostBytes = std::size_t{256} * 1024;
+  constexpr double kLongEnoughMs = 50;
+  db::Value payload = std::string(1024, 'x');
+  const auto echo = [&] {
+    return timed_ms(
+               [&] { db::require(session, "measure bandwidth", "SELECT $1::text", {payload}); }) -
+           round_trip_ms;
+  };
+  while (payload->size() < kMostBytes && echo() < kLongEnoughMs)
+    payload->resize(payload->size() * 4, 'x');
+  const double ms = median_of(9, echo);
+  return ms > 0 ? std::optional(ratio(2 * payload->size(), ms / 1000)) : std::nullopt;
+}
+
 }  // namespace
 
 Connection probe_connection(db::Database& database, const db::Address& server,
@@ -80,15 +96,7 @@ Connection probe_connection(db::Database& database, const db::Address& server,
     connection.authentication_ms = std::max(0.0, connection.connect_ms - *connection.tcp_ms);
   }
 
-  constexpr std::size_t kEchoBytes = 256 * 1024;
-  const db::Value payload = std::string(kEchoBytes, 'x');
-  const double echo_ms = median_of(9, [&] {
-    return timed_ms(
-        [&] { db::require(*session, "measure bandwidth", "SELECT $1::text", {payload}); });
-  });
-  if (echo_ms > connection.round_trip_ms) {
-    connection.bytes_per_second = 2 * kEchoBytes / ((echo_ms - connection.round_trip_ms) / 1000);
-  }
+  connection.bytes_per_second = bandwidth(*session, connection.round_trip_ms);
   return connection;
 }
 

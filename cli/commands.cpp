@@ -56,6 +56,7 @@ Exit dispatch(const Arguments& arguments) {
   const auto* command = std::ranges::find(kCommands, name, &Command::name);
   if (command != kCommands.end()) return command->run({arguments.begin() + 1, arguments.end()});
   std::vector<std::string> names;
+  names.reserve(kCommands.size());
   for (const Command& known : kCommands) names.emplace_back(known.name);
   throw InputError(fmt::format("unknown command '{}'.{} The commands are {}.", name,
                                suggestion(name, names), joined(names)));

@@ -44,6 +44,8 @@ Output::Output(const Flags& flags, std::string command)
         fmt::format("--out: cannot write to '{}': {}", folder_.string(), error.message()));
   }
   fs::remove(draft_in(folder_), error);
+  // CI would publish an earlier run's results as this one's.
+  if (report_.command == "stress") fs::remove(folder_ / "junit.xml", error);
 }
 
 Output::~Output() {

@@ -49,7 +49,7 @@ CheckedScript admit(loadgen::Script script, std::vector<std::string>& names, boo
 }
 
 void add_scripts(const Flags& flags, bool confined, ScriptLoad& load) {
-  std::vector<std::string> names;
+  std::vector<std::string> names{"load"};  // in a threshold, that means all of them
   for (const std::string flag : {"script", "builtin"}) {
     for (const std::string& given : flags.all(flag)) {
       const auto [source, weight] = split_number(given, "--" + flag);

@@ -24,7 +24,8 @@ postgres::PrivateServerOptions private_options(const Flags& flags, const ServerN
     if (!std::ranges::all_of(name, is_plain) || value.find('\n') != std::string::npos) {
       throw InputError(fmt::format("--server-setting: '{}' is not a setting", name));
     }
-    options.settings[name] = value;
+    const bool is_quoted = value.size() >= 2 && value.front() == '\'' && value.back() == '\'';
+    options.settings[name] = is_quoted ? value.substr(1, value.size() - 2) : value;
   }
   return options;
 }

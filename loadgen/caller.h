@@ -75,6 +75,7 @@ class Caller {
   // For a body. After a failure, the rest of the try's statements fail without being sent.
   db::Result send(const Outgoing& statement);
   void fail(Failure failure) { failure_ = std::move(failure); }
+  bool in_transaction() const { return session_->in_transaction(); }
   bool failed() const { return failure_.has_value(); }
 
   // False where the caller was cut off meanwhile.

@@ -175,6 +175,7 @@ Measured Meter::merge() const {
 void Meter::describe_generator(Measured& measured) const {
   Load& load = measured.load;
   load.generator_cores = ratio(to_seconds(processor_time_), load.seconds);
+  if (measured_ < 500ms) return;  // mostly the cost of starting
   const auto usable =
       std::min<std::size_t>(std::thread::hardware_concurrency(), foreground_.size());
   if (!load.lag_ms.empty() && load.lag_ms.quantile(0.9) > kLateMs) {

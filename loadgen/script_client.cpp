@@ -48,8 +48,11 @@ void check_script(CheckedScript& checked, db::Session& session) {
     const bool is_at_parameter = failure->message.find("\"$") != std::string::npos;
     const bool is_syntax = failure->code == "42601" && !is_at_parameter;
     if (is_syntax || (could_be_known && (is_about_names || !has_parameters))) {
-      throw InputError(
-          fmt::format("{}:{}: {}", checked.script.path(), statement.line, failure->message));
+      throw InputError(fmt::format(
+          "{}:{}: {}{}", checked.script.path(), statement.line, failure->message,
+          failure->code == "42P01"
+              ? ". The load runs in a new database, which has only what --setup creates."
+              : ""));
     }
     checked.as_text[n] = true;
   }
@@ -142,7 +145,10 @@ void ScriptClient::interpret(const ScriptInRun& script, std::uint64_t pass) {
       case Kind::error:
         return caller_.fail({.message = interpreter_.error()});
       case Kind::done:
-        return;
+        // A background script may mean to hold its transaction open.
+        if (background_ || !caller_.in_transaction()) return;
+        return caller_.fail(
+            {.message = script.script->path() + ": it ends inside a transaction. Add a COMMIT."});
     }
   }
 }

@@ -139,7 +139,7 @@ Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& p
 void Workload::over_the_link(db::Engine& engine,
                              const std::function<void(const db::SessionOptions&)>& use) const {
   const auto proxy = proxy_for(engine, surroundings_, {});
-  use({.proxy_port = proxy ? std::optional(proxy->port()) : std::nullopt});
+  use({.statement_timeout = 0s, .proxy_port = proxy ? std::optional(proxy->port()) : std::nullopt});
 }
 
 }  // namespace headroom::loadgen

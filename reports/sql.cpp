@@ -19,7 +19,8 @@ std::string preface(const Report& report, const std::string& contents) {
   if (report.run) text += comment("Measured with " + subject_of(report));
   if (report.partial) text += comment("Partial report: " + *report.partial);
   if (findings_to_apply(report).empty()) return text;
-  return text + comment("Run it outside a transaction: psql -v ON_ERROR_STOP=1 -f FILE") +
+  return text + comment("Run it outside a transaction: psql -v ON_ERROR_STOP=1 -d STORE -f FILE") +
+         comment("If apply.sql stops part-way, run undo.sql and then start again.") +
          comment("A timeout would leave a concurrent build half done, so this session has none.") +
          "SET statement_timeout = 0;\nSET lock_timeout = 0;\n";
 }

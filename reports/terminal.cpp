@@ -133,7 +133,8 @@ std::string path_in(const std::string& folder, const char* file) {
 std::string next_step(const Report& report, const std::string& out_dir) {
   std::string read = "Next: open " + path_in(out_dir, "report.html");
   if (!findings_to_apply(report).empty()) {
-    return read + ", then run: psql -v ON_ERROR_STOP=1 -f " + path_in(out_dir, "apply.sql");
+    return read + ", then run: psql -v ON_ERROR_STOP=1 -d STORE -f " +
+           path_in(out_dir, "apply.sql");
   }
   if (report.partial) return read + ", or run again for a whole report";
   if (report.command == "trace") {

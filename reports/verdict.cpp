@@ -132,6 +132,10 @@ void add_run_remarks(const Run& run, std::vector<Text>& remarks) {
     warn(fmt::format("The load ran dry: after {} its writes found no rows.",
                      format_count(*run.load.ran_dry_after, "pass", "passes")));
   }
+  for (const FaultOutcome& fault : run.load.faults) {
+    if (!fault.note.empty())
+      warn(fmt::format("The fault '{}' had no effect: {}.", fault.kind, fault.note));
+  }
   if (!run.server.durable) warn("Commits on this server are not durable, so writes look cheap.");
 }
 
@@ -141,6 +145,11 @@ Verdict verdict_of(const Report& report) {
   Verdict verdict{.headline = headline_of(report)};
   if (report.partial) {
     verdict.remarks.emplace_back("Partial report: " + *report.partial, Tone::warning);
+  }
+  for (const ThresholdResult& threshold : report.thresholds) {
+    if (threshold.passed) continue;
+    verdict.remarks.emplace_back(
+        fmt::format("Missed {}: {}", threshold.threshold, threshold.measured), Tone::bad);
   }
   for (const Finding* finding : groups_of(report).changes) {
     if (finding->severity != Severity::critical || is_recommended(*finding)) continue;

@@ -10,7 +10,8 @@ namespace headroom::trials {
 // The time that the search has left, and what a run of each kind has been costing.
 class Budget {
  public:
-  explicit Budget(Clock::time_point deadline) : deadline_(deadline) {}
+  explicit Budget(Clock::time_point deadline, Duration timed_trial = {})
+      : deadline_(deadline), timed_trial_(timed_trial) {}
 
   // Times one run, with its copying and its change.
   template <class Action>
@@ -22,8 +23,11 @@ class Budget {
     return result;
   }
 
-  // A kind that has not run yet is taken to cost what a counted run does.
+  // A kind that has not run yet is taken to cost what a counted run does, and any real time
+  // besides.
   Duration cost_of(TrialKind kind, std::size_t runs) const {
+    if (kind == TrialKind::timed && !spent_.contains(kind))
+      return cost_of(TrialKind::counted, runs) + timed_trial_ * static_cast<int>(runs);
     auto spent = spent_.find(kind);
     if (spent == spent_.end()) spent = spent_.find(TrialKind::counted);
     if (spent == spent_.end()) return {};
@@ -41,6 +45,7 @@ class Budget {
   };
 
   Clock::time_point deadline_;
+  Duration timed_trial_;
   Duration reserved_{};
   std::map<TrialKind, Spent> spent_;
 };

@@ -63,8 +63,12 @@ std::string title_of(const Candidate& candidate) {
 }  // namespace
 
 void Round::try_all(std::vector<Candidate*> candidates) {
-  std::ranges::stable_sort(candidates, std::greater(),
-                           [](const Candidate* one) { return one->proposal.stake; });
+  // What fails or misses an objective comes first. After that, cheap kinds go before dear ones.
+  std::ranges::stable_sort(candidates, {}, [](const Candidate* one) {
+    const TrialKind kind = kind_of(one->proposal.aim);
+    const bool is_urgent = kind == TrialKind::timed && one->proposal.stake >= 1;
+    return std::tuple(!is_urgent, kind, -one->proposal.stake);
+  });
   while (!candidates.empty()) {
     const TrialKind kind = kind_of(candidates.front()->proposal.aim);
     const auto rest = std::stable_partition(
@@ -106,10 +110,7 @@ void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) 
 
 void Round::draw_curve(Candidate& candidate) {
   const TrialKind kind = kind_of(candidate.proposal.aim);
-  const std::size_t runs = candidate.proposal.options.size() + 1;
-  const Duration real_time =
-      kind == TrialKind::timed ? lab_.load().timed_trial * static_cast<int>(runs) : Duration();
-  if (!budget_.allows(budget_.cost_of(TrialKind::counted, runs) + real_time)) return;
+  if (!budget_.allows(budget_.cost_of(kind, candidate.proposal.options.size() + 1))) return;
   lab_.progress().step("Sweeping the " + candidate.proposal.sweep);
   candidate.curve = curve_of(candidate.proposal, run_options(candidate, kind));
 }
@@ -179,10 +180,18 @@ void Round::conclude(Candidate& candidate, TrialKind kind) {
 
 void Round::hold_to_fading(Candidate& candidate) {
   if (!is_fading(observed_.work_trend)) return;
+  const loadgen::Plan plan = settling_plan(lab_.load(), observed_);
+  if (!long_trend_ && !budget_.allows(*plan.duration)) {
+    candidate.verdict->status = Status::inconclusive;
+    candidate.verdict->trial.reason =
+        "The load's work is falling by itself, and there was no time to see whether the gain "
+        "lasts.";
+    return;
+  }
   if (!long_trend_) {
     lab_.progress().step(
         "The load's work is falling by itself; running on to see where it settles");
-    long_trend_ = lab_.run_copy(store_, {}, settling_plan(lab_.load(), observed_)).work_trend;
+    long_trend_ = lab_.run_copy(store_, {}, plan).work_trend;
   }
   discount_fading(*candidate.verdict, *long_trend_);
 }

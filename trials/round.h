@@ -22,7 +22,7 @@ class Round {
         observed_(observed),
         baseline_(std::move(baseline)) {}
 
-  // Gives a verdict to those that the budget reaches, highest stake first, and a reason to the
+  // Gives a verdict to those that the budget reaches, most urgent first, and a reason to the
   // rest. What was measured stays in the candidates if this throws.
   void try_all(std::vector<Candidate*> candidates);
 

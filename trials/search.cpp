@@ -20,6 +20,12 @@ bool is_same_fault(const Proposal& one, const Proposal& other) {
   return one.finding.rule == other.finding.rule && one.finding.subject == other.finding.subject;
 }
 
+// A sizing question on the client's side: slow to try, and no part of apply.sql.
+bool can_wait(const Candidate& candidate) {
+  return candidate.proposal.finding.severity == Severity::note && !candidate.is_sql() &&
+         kind_of(candidate.proposal.aim) == TrialKind::timed;
+}
+
 bool overlap(const std::set<Relation>& some, const std::set<Relation>& others) {
   return std::ranges::any_of(some, [&](const Relation& table) { return others.contains(table); });
 }
@@ -70,6 +76,7 @@ void Search::run() {
   budget_.reserve({});
   Round sweeps(lab_, budget_, changes_.original(), baseline_, "");
   for (Candidate& candidate : candidates_) {
+    if (is_worth_trying(candidate.proposal) && can_wait(candidate)) sweeps.try_all({&candidate});
     if (is_only_a_curve(candidate.proposal)) sweeps.draw_curve(candidate);
   }
 }
@@ -82,7 +89,7 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
     if (number > 1 && !deserves_another_try(proposal, observed.catalog)) continue;
     Candidate& candidate = candidates_.emplace_back(
         candidate_for(std::move(proposal), lab_.engine(), observed.catalog));
-    if (is_worth_trying(candidate.proposal)) to_try.push_back(&candidate);
+    if (is_worth_trying(candidate.proposal) && !can_wait(candidate)) to_try.push_back(&candidate);
   }
   if (to_try.empty()) return {};
 

@@ -17,7 +17,7 @@ class Search {
   // `baseline` ran on `store`.
   Search(const Lab& lab, Clock::time_point deadline, db::Database& store, const Run& baseline)
       : lab_(lab),
-        budget_(deadline),
+        budget_(deadline, lab.load().timed_trial),
         baseline_(baseline),
         changes_(lab, budget_, store, baseline) {}
 

@@ -108,6 +108,11 @@ ThresholdResult check(const Threshold& threshold, const Run& run) {
   } else if (subject.latency_ms.empty()) {
     result.measured = fmt::format("no {} ended during the run", threshold.subject);
     return result;
+  } else if (const UserWait* wait = run.find_user_wait(threshold.subject);
+             wait && 2 * wait->unfinished > wait->ms.count()) {
+    result.measured = fmt::format("{} of {} never ended; the longest had lasted {}",
+                                  wait->unfinished, wait->ms.count(), format_ms(wait->ms.max()));
+    return result;
   } else {
     value = metric == "mean" ? subject.latency_ms.mean()
                              : subject.latency_ms.quantile(quantiles().at(metric));

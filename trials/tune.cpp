@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Description& load) {
   if (time.budget) return time.from + *time.budget;
   const Duration usual = load.counts_passes ? 100s : 160s;
-  return std::max(time.from + usual, Clock::now() + usual * 2 / 3);
+  return std::max(time.from + usual, Clock::now() + usual * 3 / 5);
 }
 
 }  // namespace

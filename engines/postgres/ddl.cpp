@@ -100,10 +100,11 @@ class Renderer {
     const bool is_partitioned = create.find(" ON ONLY ") != std::string::npos;
     if (is_partitioned) {
       replace_first(create, " ON ONLY ", " ON ");
+      replace_first(create, " INDEX ", " INDEX IF NOT EXISTS ");
       return {
           {fmt::format("DROP INDEX IF EXISTS {};", identifier(step.index))}, {create}, Lock::brief};
     }
-    replace_first(create, " INDEX ", " INDEX CONCURRENTLY ");
+    replace_first(create, " INDEX ", " INDEX CONCURRENTLY IF NOT EXISTS ");
     return {{fmt::format("DROP INDEX CONCURRENTLY IF EXISTS {};", identifier(step.index))},
             {create},
             Lock::gentle};

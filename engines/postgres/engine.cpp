@@ -53,9 +53,11 @@ class PostgresEngine final : public db::Engine {
   bool acknowledges_commit(std::string_view bytes) const override {
     using namespace std::string_view_literals;
     if (!bytes.ends_with("Z\0\0\0\5I"sv)) return false;
-    const std::string_view last = bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 32));
-    return std::ranges::any_of(std::array{"COMMIT", "INSERT ", "UPDATE ", "DELETE ", "MERGE "},
-                               [&](const char* tag) { return last.find(tag) != std::string::npos; });
+    const std::string_view last =
+        bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 32));
+    return std::ranges::any_of(
+        std::array{"COMMIT", "INSERT ", "UPDATE ", "DELETE ", "MERGE "},
+        [&](const char* tag) { return last.find(tag) != std::string::npos; });
   }
 
  private:
@@ -67,8 +69,8 @@ class PostgresEngine final : public db::Engine {
     if (std::ranges::count(names, wanted) > 0) return wanted;
     if (names.size() > 1) std::erase(names, "postgres");
     if (wanted.empty() && names.size() == 1) return names.front();
-    throw InputError(fmt::format("--database must name one of the backup's databases: {}",
-                                 joined(names)));
+    throw InputError(
+        fmt::format("--database must name one of the backup's databases: {}", joined(names)));
   }
 
   void check_server() {

@@ -27,7 +27,8 @@ class Host {
   // Returns when the database has at most `remaining` sessions, or after some seconds.
   void await_sessions(const std::string& database, int remaining);
 
-  // Copies `source`, with its settings, or the server's template if that is empty. Returns the name.
+  // Copies `source`, with its settings, or the server's template if that is empty. Returns the
+  // name.
   std::string create_database(const std::string& source);
   void drop_database(const std::string& name);
   // For the guardian: over a new connection, drops every database that this object created.

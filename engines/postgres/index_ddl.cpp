@@ -62,6 +62,7 @@ std::string index_body(const CreateIndex& index) {
   std::vector<std::string> included;
   std::vector<std::string> filters;
   std::ranges::transform(index.keys, std::back_inserter(keys), key_sql);
+  included.reserve(index.included.size());
   for (const std::string& column : index.included) included.push_back(identifier(column));
   std::ranges::transform(index.predicate, std::back_inserter(filters), filter_sql);
   std::string body = "(" + joined(keys) + ")";

@@ -23,13 +23,13 @@ PlanNode to_node(const json& source) {
     node.table = Relation{source.value("Schema", ""), source.value("Relation Name", "")};
   }
   node.index = source.value("Index Name", "");
-  for (const std::string key :
-       {"Index Cond", "Hash Cond", "Merge Cond", "Join Filter", "Filter", "Sort Key", "Group Key"}) {
+  for (const std::string key : {"Index Cond", "Hash Cond", "Merge Cond", "Join Filter", "Filter",
+                                "Sort Key", "Group Key"}) {
     if (!source.contains(key)) continue;
     const json& value = source[key];
-    node.details.push_back(
-        key + ": " + (value.is_array() ? joined(value.get<std::vector<std::string>>())
-                                       : value.get<std::string>()));
+    node.details.push_back(key + ": " +
+                           (value.is_array() ? joined(value.get<std::vector<std::string>>())
+                                             : value.get<std::string>()));
   }
   node.estimated_rows = source.value("Plan Rows", 0.0);
   node.rows = source.value("Actual Rows", 0.0);

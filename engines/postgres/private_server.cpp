@@ -27,7 +27,8 @@ enum Request : char { kCreateCluster, kOpenBackup, kStart, kStop, kPause, kResum
 
 bool others_can_enter(fs::path folder) {
   for (; folder.has_relative_path(); folder = folder.parent_path()) {
-    if ((fs::status(folder).permissions() & fs::perms::others_exec) == fs::perms::none) return false;
+    if ((fs::status(folder).permissions() & fs::perms::others_exec) == fs::perms::none)
+      return false;
   }
   return true;
 }
@@ -62,13 +63,14 @@ std::string setting_line(const std::string& name, const std::string& value) {
   return line + "'\n";
 }
 
-// Later lines win, so the user's settings override our defaults but not what keeps the server private.
+// Later lines win, so the user's settings override our defaults but not what keeps the server
+// private.
 std::string configuration(const PrivateServerOptions& options, const fs::path& folder,
                           const std::string& port) {
   std::string text = fmt::format(
       "max_connections = {}\nautovacuum = {}\nautovacuum_naptime = 5s\n"
       "track_io_timing = on\ntrack_activity_query_size = 4096\n"
-      "log_min_messages = fatal\nlog_min_error_statement = panic\nlog_checkpoints = off\n",
+      "log_min_messages = log\nlog_min_error_statement = panic\nlog_checkpoints = off\n",
       std::max(100, options.connections + 20), options.autovacuum ? "on" : "off");
   if (!options.backup.empty()) {
     text += planner_settings_of(options.backup) +
@@ -110,6 +112,7 @@ struct Postmaster {
   }
 
   void start() {
+    fs::resize_file(folder / "log", 0);
     pid = spawn(command("postgres", {"-D", data(), config()}));
     const std::string address = to_string(conninfo) + "connect_timeout=2";
     const auto deadline = Clock::now() + std::chrono::minutes(5);
@@ -191,7 +194,12 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::sto
   }
   hand_over(server.folder, server.account);
   guardian_->ask(from_backup ? kOpenBackup : kCreateCluster);
-  guardian_->ask(kStart);
+  try {
+    guardian_->ask(kStart);
+  } catch (const MeasureError& error) {
+    if (options.settings.empty()) throw;
+    throw InputError(fmt::format("check --server-setting, since {}", error.what()));
+  }
 }
 
 void PrivateServer::restart() {

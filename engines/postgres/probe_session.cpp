@@ -13,7 +13,8 @@ std::string hint_for(const Failure& failure) {
   if (failure.code == "55000" && failure.message.find("shared_preload") != std::string::npos) {
     return ". Add it to shared_preload_libraries in postgresql.conf, and restart the server.";
   }
-  if (failure.code != "42501") return "";
+  // libpqxx 6 gives this error no SQLSTATE.
+  if (failure.code != "42501" && !failure.message.starts_with("permission denied")) return "";
   return ". Use a superuser; or have one create the extensions pg_stat_statements and pgstattuple "
          "in template1, and grant pg_monitor to this login.";
 }

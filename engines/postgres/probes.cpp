@@ -127,14 +127,14 @@ class PostgresProbes final : public db::Probes {
       db::require(probe_.session(), "time a commit", sql);
       return to_ms(Clock::now() - start);
     };
-    run("CREATE TABLE headroom_flush_probe (n int)");
+    run("CREATE SCHEMA headroom_flush CREATE TABLE probe (n int)");
     std::vector<double> extra;
     for (int commit = 0; commit < kCommits; ++commit) {
-      const std::string insert = "; INSERT INTO headroom_flush_probe VALUES (1)";
+      const std::string insert = "; INSERT INTO headroom_flush.probe VALUES (1)";
       extra.push_back(run("SET LOCAL synchronous_commit = on" + insert) -
                       run("SET LOCAL synchronous_commit = off" + insert));
     }
-    run("DROP TABLE headroom_flush_probe");
+    run("DROP SCHEMA headroom_flush CASCADE");
     return std::max(0.0, median(extra));
   }
 

@@ -66,7 +66,8 @@ std::optional<Account> server_account() {
   for (const char* name : {"postgres", "nobody"}) {
     if (const passwd* entry = getpwnam(name)) return Account{name, entry->pw_uid, entry->pw_gid};
   }
-  throw MeasureError("PostgreSQL will not run as root, and there is no user 'postgres' or 'nobody'");
+  throw MeasureError(
+      "PostgreSQL will not run as root, and there is no user 'postgres' or 'nobody'");
 }
 
 void hand_over(const fs::path& file, const std::optional<Account>& account) {
@@ -84,9 +85,10 @@ fs::path find_programs(const fs::path& given, const std::string& major_version) 
   if (!major_version.empty()) {
     const auto match = versions.find(std::atoi(major_version.c_str()));
     if (match != versions.end()) return match->second;
-    throw MeasureError(fmt::format(
-        "the backup needs PostgreSQL {0}. Install postgresql-{0}, or name its folder with --pg-bin.",
-        major_version));
+    throw MeasureError(
+        fmt::format("the backup needs PostgreSQL {0}. Install postgresql-{0}, or name its folder "
+                    "with --pg-bin.",
+                    major_version));
   }
   if (!versions.empty()) return versions.rbegin()->second;
   std::istringstream path(std::getenv("PATH") ? std::getenv("PATH") : "");

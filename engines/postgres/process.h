@@ -22,8 +22,8 @@ std::optional<Account> server_account();
 // Gives the file to the account, if there is one.
 void hand_over(const std::filesystem::path& file, const std::optional<Account>& account);
 
-// The folder that holds initdb and postgres: `given`, or the one for `major_version`, or the newest.
-// Throws where there is none.
+// The folder that holds initdb and postgres: `given`, or the one for `major_version`, or the
+// newest. Throws where there is none.
 std::filesystem::path find_programs(const std::filesystem::path& given,
                                     const std::string& major_version);
 

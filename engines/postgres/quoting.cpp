@@ -7,8 +7,8 @@ namespace headroom::postgres {
 namespace {
 
 bool needs_quotes(const std::string& name) {
-  if (name.empty() || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") !=
-                          std::string::npos) {
+  if (name.empty() ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") != std::string::npos) {
     return true;
   }
   if (name == "system_user") return true;  // reserved from version 16, which the parser predates

@@ -8,6 +8,7 @@
 namespace headroom::loadgen {
 namespace {
 
+constexpr double kMostBurstiness = 8;
 constexpr double kZ95 = 1.645;  // standard deviations to the 95th percentile
 
 // Of the log-normal that has this median and 95th percentile. Where most values are the least
@@ -41,7 +42,12 @@ std::string fitted_scenario(const TraceSummary& trace) {
   if (trace.jobs_per_second) {
     text += fmt::format("# The history's own rate was {:.4g}.\n", *trace.jobs_per_second);
   }
-  if (trace.gap_variation) add("burstiness", std::min(50.0, *trace.gap_variation));
+  if (trace.gap_variation > kMostBurstiness) {
+    text += fmt::format(
+        "# The history's burstiness was {:.4g}, at which a short run may see no job at all.\n",
+        *trace.gap_variation);
+  }
+  if (trace.gap_variation) add("burstiness", std::min(kMostBurstiness, *trace.gap_variation));
   add("tasks_per_job", size);
   add("skew", trace.tasks_per_job ? skew_of(*trace.tasks_per_job) : 0);
   if (trace.run_seconds) add("task_time_skew", skew_of(*trace.run_seconds));

@@ -181,7 +181,7 @@ std::string_view builtin_scenario_text(const std::string& name) {
 Scenario parse_scenario(std::string_view text, const std::string& path) {
   Scenario scenario;
   FileReader(scenario, "churn").read(builtin_scenario_text("churn"));
-  scenario.name = std::filesystem::path(path).stem();
+  scenario.name = std::filesystem::path(path).filename();
   scenario.description.clear();
   FileReader(scenario, path).read(text);
   return scenario;

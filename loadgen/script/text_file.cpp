@@ -20,7 +20,7 @@ class TextFile::Reader {
  public:
   explicit Reader(const std::filesystem::path& path) : path_(path.string()) {
     std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) fail("is a folder, not a file of SQL");
+    if (std::filesystem::is_directory(path, ignored)) fail("is a folder, not a file");
     file_.reset(gzopen(path_.c_str(), "rbe"));  // reads a file that is not packed as it is
     if (!file_) fail(fmt::format("cannot be read: {}", std::strerror(errno)));
   }

@@ -150,9 +150,10 @@ void History::refuse_if_useless() const {
     input_.fail(input_.sample().back().number, "the file has no rows of jobs below its header");
   }
   if (flawed_rows_ * 2 > summary.rows - summary.step_rows) {
-    input_.fail(first_flawed_line_, fmt::format("{}. {} of {} cannot be read", first_flaw_,
-                                                format_number(static_cast<double>(flawed_rows_)),
-                                                format_count(summary.rows, "row")));
+    input_.fail(first_flawed_line_,
+                fmt::format("{}. {} of {} cannot be read as a job history", first_flaw_,
+                            format_number(static_cast<double>(flawed_rows_)),
+                            format_count(summary.rows, "row")));
   }
   if (std::ranges::any_of(jobs_, [](const Job& job) { return !job.replayable.empty(); })) return;
   std::vector<std::string> reasons;

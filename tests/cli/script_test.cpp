@@ -55,6 +55,45 @@ TEST_F(Scripts, TuneVerifiesAMissingIndexAndItsFilesRun) {
   EXPECT_THAT(folder_.read("headroom-report/undo.previous.sql"), HasSubstr(undo));
 }
 
+TEST_F(Scripts, TuneFindsASmallerFaultBehindALargerOneAndVerifiesBothTogether) {
+  folder_.write("stamps.sql",
+                "CREATE TABLE stamp AS SELECT n AS id, md5(n::text) AS code FROM "
+                "generate_series(1, 6000) n;\n"
+                "VACUUM ANALYZE stamp;\n");
+  folder_.write("both.sql", folder_.read("fetch.sql") + "SELECT * FROM stamp WHERE id = :who;\n");
+  ASSERT_THAT(load("tune", "both.sql", {"--setup", "stamps.sql", "-t", "100"}),
+              exits_with(0, "2 changes together"));
+  const std::string apply = folder_.read("headroom-report/apply.sql");
+  EXPECT_THAT(apply, HasSubstr("ON public.letter (recipient"));
+  EXPECT_THAT(apply, HasSubstr("ON public.stamp (id"));
+}
+
+TEST_F(Scripts, TuneDoesNotOverlookARareBackground) {
+  folder_.write("one.sql", "SELECT 1;\n");
+  ASSERT_THAT(load("tune", "one.sql", {"--background", "fetch.sql@0.001", "-t", "100"}),
+              exits_with(0));
+  EXPECT_EQ(operation_in(report_in(folder_), "fetch").at("ok"), 1);
+  EXPECT_THAT(folder_.read("headroom-report/apply.sql"), HasSubstr("ON public.letter (recipient"));
+}
+
+TEST_F(Scripts, AStoreThatCouldWriteElsewhereIsRefusedBeforeTheLoad) {
+  folder_.write(
+      "link.sql",
+      "CREATE FOREIGN DATA WRAPPER idle;\nCREATE SERVER archive FOREIGN DATA WRAPPER idle;\n");
+  EXPECT_THAT(load("stress", "fetch.sql", {"--setup", "link.sql"}),
+              exits_with(2, "foreign server archive"));
+}
+
+TEST_F(Scripts, APassThatLeavesItsTransactionOpenFails) {
+  folder_.write("open.sql", "BEGIN;\nUPDATE letter SET body = '' WHERE id = 1;\n");
+  EXPECT_THAT(load("stress", "open.sql", {"-c", "2", "-t", "3"}), exits_with(3, "Add a COMMIT"));
+}
+
+TEST_F(Scripts, ABadServerSettingIsNamed) {
+  EXPECT_THAT(load("stress", "fetch.sql", {"--server-setting", "work_mem='lots'"}),
+              exits_with(2, "\"work_mem\": \"lots\""));
+}
+
 TEST_F(Scripts, TuneStopsShortOfWhereALoadRunsDry) {
   folder_.write("take.sql",
                 "DELETE FROM letter WHERE id = (SELECT min(id) FROM letter WHERE id <= 100);\n");

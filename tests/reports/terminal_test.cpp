@@ -23,7 +23,7 @@ TEST(Terminal, TuneGivesTheVerdictTheChangesByGainAndTheNextStep) {
   EXPECT_THAT(text, ContainsRegex("1. Index tasks.*2,200 → 52.*2. Raise the.*3. Rebuild.*4. Drop"));
   EXPECT_THAT(text, HasSubstr("May the database move to another machine? Yes"));
   EXPECT_THAT(text, HasSubstr("Tried and refuted\n  - Set the fill factor"));
-  EXPECT_THAT(text, EndsWith("psql -v ON_ERROR_STOP=1 -f out/apply.sql\n"));
+  EXPECT_THAT(text, EndsWith("psql -v ON_ERROR_STOP=1 -d STORE -f out/apply.sql\n"));
 }
 
 TEST(Terminal, StressGivesOperationsWaitsFaultsAndChecks) {
