@@ -29,7 +29,11 @@ check_prediction() {
   for rtt in 5 20; do
     run far stress "${@:2}" --rtt "${rtt}ms"
     predicted=$(figure near ".findings[] | select(.rule == \"remote-hosting\") | .curve.points[] | select(.x == $rtt) | .y")
-    measured=$(figure far '[.operations[] | select(.ok > 0)] | (map(.ok * .service_ms.mean) | add) / (map(.ok) | add)')
+    # Weighted as the prediction is, since a distant server gets through another mix of operations.
+    measured=$(jq --slurpfile near "$scratch/near/report.json" '
+      ($near[0].operations | map({(.name): .ok}) | add) as $weight
+      | [.operations[] | select(.ok > 0) | {weight: ($weight[.name] // 0), ms: .service_ms.mean}]
+      | (map(.weight * .ms) | add) / (map(.weight) | add)' "$scratch/far/report.json")
     expect "$1: the prediction at $rtt ms is within 15% ($(quotient "$predicted" "$measured") of it)" \
       between "$(quotient "$predicted" "$measured")" 0.85 1.15
   done
