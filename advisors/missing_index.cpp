@@ -204,8 +204,10 @@ std::vector<std::string> caveats_of(const std::vector<Cure>& cures, const Run& r
                                       table.name.label(), column));
       }
       if (index.predicate.empty()) continue;
-      add_once(caveats, std::string("A partial index serves only statements that spell out its "
-                                    "condition, not those that pass the value as a parameter."));
+      add_once(
+          caveats,
+          std::string("Where the index is partial, it serves only statements that spell out its "
+                      "condition, not those that pass the value as a parameter."));
     }
   }
   return caveats;

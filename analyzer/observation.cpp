@@ -56,11 +56,10 @@ void Observation::conclude(Run& run, const std::vector<SentStatement>& sent) {
     run.catalog = catalog_between(catalog_at_start_, probes_->catalog());
     run.not_checked = probes_->blind_spots();
     add_shapes(classes, run.catalog);
-  }
-  if (options_.plans) {
     const std::vector<NotChecked> gaps = add_plans(classes, *probes_);
-    if (options_.everything)
-      run.not_checked.insert(run.not_checked.end(), gaps.begin(), gaps.end());
+    run.not_checked.insert(run.not_checked.end(), gaps.begin(), gaps.end());
+  } else if (!options_.plan_for.empty()) {
+    add_plan(classes, options_.plan_for, *probes_);
   }
   for (StatementClass& one : classes) run.statements.push_back(std::move(one.statement));
 }

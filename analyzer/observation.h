@@ -12,8 +12,8 @@
 namespace headroom::analyzer {
 
 struct ObservationOptions {
-  bool plans = true;       // of the costliest statements
-  bool everything = true;  // also the catalog before and after, and what sessions wait for
+  bool everything = true;  // also plans, the catalog before and after, and what sessions wait for
+  std::string plan_for;    // without `everything`, the one Statement::sql to explain
   bool maintains = false;  // runs what autovacuum would, before each part
   int parts = 1;
 };
@@ -28,7 +28,7 @@ class Observation {
   void part(std::uint64_t operations_so_far);
   void end();
   // Has conclude() leave out whatever takes time: plans, and the state of the store afterwards.
-  void cut_short() { options_.plans = options_.everything = false; }
+  void cut_short() { options_ = {.everything = false}; }
   // `run` already holds the client's side.
   void conclude(Run& run, const std::vector<SentStatement>& sent);
 

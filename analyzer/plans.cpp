@@ -28,7 +28,24 @@ bool is_worth_a_plan(const Statement& statement, double all_buffers) {
                          statement.work.buffers > kLeastShare * all_buffers);
 }
 
+// Returns why not, where it fails. We never see a nested statement's parameters, so only one that
+// has none can be explained.
+std::string explain(StatementClass& one, db::Probes& probes) {
+  std::string why_not;
+  std::optional<PlanNode>& plan = one.statement.plan;
+  plan = probes.explain(one.sample_sql.empty() ? one.source : one.sample_sql, one.sample_parameters,
+                        kLimit, why_not);
+  if (plan) remove_literals(*plan);
+  return why_not;
+}
+
 }  // namespace
+
+void add_plan(std::vector<StatementClass>& classes, const std::string& sql, db::Probes& probes) {
+  for (StatementClass& one : classes) {
+    if (one.statement.sql == sql) explain(one, probes);
+  }
+}
 
 std::vector<NotChecked> add_plans(std::vector<StatementClass>& classes, db::Probes& probes) {
   double all_buffers = 0;
@@ -41,16 +58,9 @@ std::vector<NotChecked> add_plans(std::vector<StatementClass>& classes, db::Prob
     Statement& statement = one.statement;
     if (!statement.shape) gaps.push_back(gap(statement, "could not be parsed"));
     if (!is_worth_a_plan(statement, all_buffers) || tried++ >= kMostPlans) continue;
-    // We never see a nested statement's parameters, so only one that has none can be explained.
-    const bool has_sample = !one.sample_sql.empty();
-    std::string why_not;
-    statement.plan = probes.explain(has_sample ? one.sample_sql : one.source, one.sample_parameters,
-                                    kLimit, why_not);
-    if (statement.plan) {
-      remove_literals(*statement.plan);
-    } else if (has_sample) {
+    const std::string why_not = explain(one, probes);
+    if (!statement.plan && !one.sample_sql.empty())
       gaps.push_back(gap(statement, "could not be explained: " + why_not));
-    }
   }
   return gaps;
 }

@@ -103,11 +103,13 @@ std::optional<std::uint64_t> DryWatch::dry_after(std::uint64_t passes) const {
   // Too many to be chance, or the passes that other clients had under way.
   constexpr double kMissedCalls = 200;
   constexpr double kSteadyShare = 0.05;
+  // A sweep that clears what the set-up left, and then finds nothing, is working as it should.
+  constexpr std::uint64_t kSteadyCalls = 25;
   std::optional<std::uint64_t> earliest;
   for (const Yield& yield : yields_) {
     const double share = ratio(yield.calls, yield.last_pass);
     const double missed = share * static_cast<double>(passes - yield.last_pass);
-    if (share < kSteadyShare || missed < kMissedCalls) continue;
+    if (yield.calls < kSteadyCalls || share < kSteadyShare || missed < kMissedCalls) continue;
     earliest = std::min(earliest.value_or(passes), yield.last_pass);
   }
   return earliest;

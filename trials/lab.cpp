@@ -161,13 +161,13 @@ Run Lab::run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan
 }
 
 Run Lab::run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan) const {
-  Extras extras{.options = {.plans = false}};
+  Extras extras;
   return run_copy(store, treatment, std::move(plan), extras);
 }
 
 Sample Lab::sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
-                   bool with_plans) const {
-  Extras extras{.options = {.plans = with_plans}};
+                   const std::string& plan_for) const {
+  Extras extras{.options = {.plan_for = plan_for}};
   Sample sample = sample_of(run_copy(store, treatment, std::move(plan), extras));
   sample.store_bytes = extras.store_bytes;
   sample.apply_ms = extras.apply_ms;

@@ -56,7 +56,7 @@ class Lab {
   // One run on a fresh copy of `store`, without catalog or activity. Throws ChangeFailed.
   Run run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan) const;
   Sample sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
-                bool with_plans = false) const;
+                const std::string& plan_for = "") const;
 
  private:
   struct Extras;

@@ -157,9 +157,9 @@ void Round::run_pair(Candidate& candidate, TrialKind kind) {
   const std::size_t pair = candidate.after.size() + 1;
   lab_.progress().detail(
       fmt::format("Verifying {}, pair {} of {}", title_of(candidate), pair, kPairs));
-  const bool with_plans = pair == kPairs && !candidate.proposal.aim.statement.empty();
+  const std::string plan_for = pair == kPairs ? candidate.proposal.aim.statement : "";
   try {
-    candidate.after.push_back(sample(kind, candidate.treatment, with_plans));
+    candidate.after.push_back(sample(kind, candidate.treatment, plan_for));
   } catch (const ChangeFailed& refusal) {
     candidate.problems.push_back(
         fmt::format("The server refused it in a later run: {}.", refusal.what()));
@@ -200,9 +200,9 @@ void Round::ensure_before(TrialKind kind, std::size_t count) {
   while (before_[kind].size() < count) before_[kind].push_back(sample(kind, {}));
 }
 
-Sample Round::sample(TrialKind kind, const Treatment& treatment, bool with_plans) {
+Sample Round::sample(TrialKind kind, const Treatment& treatment, const std::string& plan_for) {
   return budget_.spend(kind, [&] {
-    return lab_.sample(store_, treatment, trial_plan(kind, lab_.load(), observed_), with_plans);
+    return lab_.sample(store_, treatment, trial_plan(kind, lab_.load(), observed_), plan_for);
   });
 }
 

@@ -37,7 +37,7 @@ class Round {
   void conclude(Candidate& candidate, TrialKind kind);
   void hold_to_fading(Candidate& candidate);
   void ensure_before(TrialKind kind, std::size_t count);
-  Sample sample(TrialKind kind, const Treatment& treatment, bool with_plans = false);
+  Sample sample(TrialKind kind, const Treatment& treatment, const std::string& plan_for = "");
 
   const Lab& lab_;
   Budget& budget_;

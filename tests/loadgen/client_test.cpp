@@ -142,6 +142,7 @@ TEST(DryWatch, FindsThePassAfterWhichRowsRanOut) {
 TEST(DryWatch, KeepsQuietOnALoadThatStillHasWork) {
   EXPECT_FALSE(finding_rows(4950).dry_after(5000));
   EXPECT_FALSE(finding_rows(1000, 100).dry_after(100'000));  // a reaper that seldom finds any
+  EXPECT_FALSE(finding_rows(3).dry_after(5000));  // a sweep that clears what the set-up left
   EXPECT_FALSE(DryWatch().dry_after(5000));
 }
 
