@@ -14,7 +14,8 @@ Exit tune(const Arguments& arguments) {
            "on a PostgreSQL of its own.",
        .groups = measurement_flags(
            {"Tuning",
-            {{"budget", "TIME", "For the whole search (default: 100s for scripts, else 160s)"}}})});
+            {{"budget", "TIME",
+              "For the whole search (default: 100s for scripts, else 150s or more)"}}})});
   if (!flags) return Exit::done;
   const std::optional<Duration> budget = flags->duration("budget");
   Output output(*flags, "tune");

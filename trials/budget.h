@@ -23,15 +23,15 @@ class Budget {
     return result;
   }
 
-  // A kind that has not run yet is taken to cost what a counted run does, and any real time
-  // besides.
+  // A kind that has not run yet is reckoned from what a counted run costs.
   Duration cost_of(TrialKind kind, std::size_t runs) const {
-    if (kind == TrialKind::timed && !spent_.contains(kind))
-      return cost_of(TrialKind::counted, runs) + timed_trial_ * static_cast<int>(runs);
-    auto spent = spent_.find(kind);
-    if (spent == spent_.end()) spent = spent_.find(TrialKind::counted);
-    if (spent == spent_.end()) return {};
-    return spent->second.time * static_cast<int>(runs) / spent->second.runs;
+    const int count = static_cast<int>(runs);
+    if (const auto spent = spent_.find(kind); spent != spent_.end()) {
+      return spent->second.time * count / spent->second.runs;
+    }
+    if (kind == TrialKind::counted) return {};
+    const Duration counted = cost_of(TrialKind::counted, runs);
+    return kind == TrialKind::aged ? counted * 5 / 2 : counted + timed_trial_ * count;
   }
 
   bool allows(Duration time) const { return Clock::now() + time + reserved_ < deadline_; }

@@ -59,7 +59,8 @@ std::vector<Candidate*> ChangeSet::accept(const std::vector<Candidate*>& verifie
     members_.push_back(candidate);
   }
   if (next) changed_ = std::move(next);
-  const std::size_t runs_to_settle = members_.size() > 1 ? members_.size() + 2 * limits::kPairs : 0;
+  // One member needs no settling, but the next round may add another.
+  const std::size_t runs_to_settle = members_.size() + 1 + 2 * std::size_t{limits::kPairs};
   budget_.reserve(budget_.cost_of(longest_kind(members_), runs_to_settle));
   return accepted;
 }

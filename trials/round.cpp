@@ -122,6 +122,13 @@ std::vector<Screened> Round::run_options(Candidate& candidate, TrialKind kind) {
   const Sample& before = before_[kind].front();
   std::vector<Screened> tried;
   for (std::size_t option = 0; option < proposal.options.size(); ++option) {
+    // What is left must see the best so far through its other pairs.
+    if (!tried.empty() && !is_only_a_curve(proposal) &&
+        !budget_.allows(budget_.cost_of(kind, 2 * kPairs - 1))) {
+      candidate.problems.emplace_back(
+          "Not every option was tried: the time ran out. Raise --budget.");
+      break;
+    }
     const Change& change = proposal.options[option].change;
     Screened one{option, {change, lab_.engine().render(change, observed_.catalog)}};
     try {

@@ -1,5 +1,7 @@
 #include "trials/tune.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "model/error.h"
@@ -13,9 +15,13 @@ namespace {
 using namespace std::chrono_literals;
 
 // Call once the baseline is in. A large store or a long --duration must not use up the search.
-Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Description& load) {
+Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Description& load,
+                               const Run& baseline) {
   if (time.budget) return time.from + *time.budget;
-  const Duration usual = load.counts_passes ? 100s : 160s;
+  // A scenario's timeouts and missed objectives can be tried only in real time.
+  const bool is_hurting = !baseline.patient_tries.empty() ||
+                          std::ranges::any_of(baseline.user_waits, &UserWait::misses_objective);
+  const Duration usual = load.counts_passes ? 100s : is_hurting ? 240s : 150s;
   return std::max(time.from + usual, Clock::now() + usual * 3 / 5);
 }
 
@@ -40,7 +46,7 @@ void tune(Lab& lab, const TimeAllowed& time, Report& report) {
   baseline.patient_tries = try_patiently(lab, *store, baseline);
   baseline.distant_runs = try_at_a_distance(lab, *store, baseline);
 
-  Search search(lab, deadline_for(time, lab.load()), *store, baseline);
+  Search search(lab, deadline_for(time, lab.load(), baseline), *store, baseline);
   try {
     search.run();
   } catch (const std::exception&) {
