@@ -10,8 +10,8 @@ namespace headroom::advisors {
 namespace {
 
 // What runs at a distance took beyond their round trips, by straight lines between them.
-double lock_waits_ms(const Run& run, const Operation& operation, double rtt_ms,
-                     double at_server_ms) {
+double beyond_formula_ms(const Run& run, const Operation& operation, double rtt_ms,
+                         double at_server_ms) {
   Curve::Point nearer;
   for (const DistantRun& distant : run.distant_runs) {
     const auto measured = distant.service_ms.find(operation.name);
@@ -57,7 +57,7 @@ double predicted_ms(const Run& run, const Operation& operation, double rtt_ms, b
   const double trips = round_trips_of(operation);
   const double at_server = std::max(0.0, operation.service_ms.mean() - trips * round_trip_ms(run));
   const double replica_ms = with_replica ? rtt_ms + flush_ms(run) : 0;
-  return at_server + trips * rtt_ms + lock_waits_ms(run, operation, rtt_ms, at_server) +
+  return at_server + trips * rtt_ms + beyond_formula_ms(run, operation, rtt_ms, at_server) +
          commits_of(run, operation) * replica_ms;
 }
 

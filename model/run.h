@@ -128,7 +128,7 @@ struct Run {
   std::vector<UserWait> user_waits;   // the one that the scenario is about comes first
   std::vector<Statement> statements;  // most buffers first
   std::vector<PatientTry> patient_tries;
-  std::vector<DistantRun> distant_runs;  // nearest first; only where locks could matter
+  std::vector<DistantRun> distant_runs;  // nearest first
   // Buffers for each foreground operation, in successive equal parts of the run.
   std::vector<double> work_trend;
   Work vacuum_work;  // of the vacuums that we ran in autovacuum's place

@@ -69,13 +69,8 @@ std::vector<PatientTry> try_patiently(const Lab& lab, db::Database& store, const
 }
 
 std::vector<DistantRun> try_at_a_distance(const Lab& lab, db::Database& store, const Run& run) {
-  const auto holds_locks = [](const Operation& operation) {
-    return operation.commits > 0 && operation.round_trips > operation.commits + operation.ok;
-  };
   const auto fails = [](const Operation& operation) { return timeouts_in(operation.errors) > 0; };
-  if (run.client.connections < 2 || run.client.added_round_trip_ms > 0 ||
-      std::ranges::none_of(run.operations, holds_locks) ||
-      std::ranges::any_of(run.operations, fails) ||
+  if (run.client.added_round_trip_ms > 0 || std::ranges::any_of(run.operations, fails) ||
       std::ranges::any_of(run.user_waits, &UserWait::misses_objective)) {
     return {};
   }

@@ -15,8 +15,8 @@ void require_something_measured(const Run& run);
 // Measures the statements that timed out in `run` again, with the limit lifted.
 std::vector<PatientTry> try_patiently(const Lab& lab, db::Database& store, const Run& run);
 
-// Locks that are held across round trips make a distant server slower than any formula says. Where
-// the load could do that, and is sound as it is, runs it at a distance.
+// A distant server is slower than any formula says: locks are held across round trips, and idle
+// processes wake slowly. Where the load is sound as it is, runs it at a distance.
 std::vector<DistantRun> try_at_a_distance(const Lab& lab, db::Database& store, const Run& run);
 
 }  // namespace headroom::trials
