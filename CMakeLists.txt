@@ -23,7 +23,19 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # In order of dependency. scripts/check-includes enforces who may include whom.
-foreach(folder model db schema loadgen analyzer engines/postgres advisors reports trials cli)
+set(folders
+  model
+  db
+  schema
+  loadgen
+  analyzer
+  engines/common
+  engines/postgres
+  advisors
+  reports
+  trials
+  cli)
+foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
 

@@ -69,14 +69,17 @@ std::optional<Flags> Flags::parse(const Arguments& arguments, const Usage& usage
         throw InputError(fmt::format("--{} needs a value", option.string_key));
       }
       flags.values_[option.string_key].push_back(value);
-    } else if (usage.takes_operand && !flags.operand_) {
-      flags.operand_ = value;
+    } else if (usage.operands == Flag::Takes::many ||
+               (usage.operands == Flag::Takes::one && flags.operands_.empty())) {
+      flags.operands_.push_back(value);
     } else {
       throw InputError(fmt::format("unexpected argument '{}'. Usage: {}", value, usage.synopsis));
     }
   }
   if (!flags.has("help")) return flags;
   std::cout << "Usage: " << usage.synopsis << "\n\n" << usage.about << "\n\n" << options;
+  if (!usage.examples.empty())
+    std::cout << "\nExamples:\n  " << joined(usage.examples, "\n  ") << '\n';
   return std::nullopt;
 }
 

@@ -29,7 +29,8 @@ struct Usage {
   std::string synopsis;  // "headroom trace FILE [FLAGS]"
   std::string about;
   std::vector<FlagGroup> groups;
-  bool takes_operand = false;
+  Flag::Takes operands = Flag::Takes::nothing;
+  std::vector<std::string> examples;  // whole command lines
 };
 
 // A parsed command line. Every member throws InputError, naming the flag.
@@ -38,7 +39,10 @@ class Flags {
   // Empty where --help was asked for, and has been printed.
   static std::optional<Flags> parse(const Arguments& arguments, const Usage& usage);
 
-  const std::optional<std::string>& operand() const { return operand_; }
+  const std::vector<std::string>& operands() const { return operands_; }
+  std::optional<std::string> operand() const {
+    return operands_.empty() ? std::nullopt : std::optional(operands_.front());
+  }
   bool has(const std::string& name) const { return values_.contains(name); }
   std::vector<std::string> all(const std::string& name) const;
   std::optional<std::string> text(const std::string& name) const;
@@ -53,7 +57,7 @@ class Flags {
 
  private:
   std::map<std::string, std::vector<std::string>> values_;
-  std::optional<std::string> operand_;
+  std::vector<std::string> operands_;
 };
 
 }  // namespace headroom::cli

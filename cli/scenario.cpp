@@ -11,7 +11,7 @@ Exit scenario(const Arguments& arguments) {
       {.synopsis = "headroom scenario [NAME]",
        .about = "Lists the built-in scenarios, or prints one. `churn` explains every key.\n"
                 "To edit one:  headroom scenario fan-out > mine.toml",
-       .takes_operand = true});
+       .operands = Flag::Takes::one});
   if (!flags) return Exit::done;
   if (flags->operand()) {
     fmt::print("{}", loadgen::builtin_scenario_text(*flags->operand()));

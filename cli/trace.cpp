@@ -14,7 +14,7 @@ Exit trace(const Arguments& arguments) {
                            "SWF, Slurm's sacct,\n"
                            "Grid Engine accounting, WfCommons and CSV, compressed or not.",
                   .groups = {{"Flags", {columns_flag(), out_flag()}}},
-                  .takes_operand = true});
+                  .operands = Flag::Takes::one});
   if (!flags) return Exit::done;
   if (!flags->operand()) throw InputError("trace needs a file. Usage: headroom trace FILE [FLAGS]");
   Output output(*flags, "trace");

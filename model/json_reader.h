@@ -63,6 +63,11 @@ class Reader {
   void value(std::optional<T>& maybe) {
     value(maybe.emplace());
   }
+  template <class T>
+  void value(std::shared_ptr<T>& maybe) {
+    maybe = std::make_shared<T>();
+    value(*maybe);
+  }
   template <class First, class Second>
   void value(std::pair<First, Second>& pair) {
     if (length() != 2) fail("expected a pair");

@@ -2,8 +2,14 @@
 
 #include <array>
 
+#include "model/json_capacity.h"
+#include "model/json_digest.h"
+#include "model/json_gate.h"
+#include "model/json_inspection.h"
 #include "model/json_names.h"
+#include "model/json_ranks.h"
 #include "model/json_run.h"
+#include "model/json_scorecard.h"
 #include "model/report.h"
 
 // The stored fields of a report. Those of its run, and of a finding's trial, are not nested.
@@ -158,6 +164,12 @@ void fields(auto& io, Is<Report> auto& it) {
   io.optional_field("combined", it.combined);
   io.field("not_checked", it.not_checked);
   io.field("thresholds", it.thresholds);
+  io.optional_field("gate", it.gate);
+  io.optional_field("inspection", it.inspection);
+  io.optional_field("digest", it.digest);
+  io.optional_field("capacity", it.capacity);
+  io.optional_field("scorecard", it.scorecard);
+  io.optional_field("ranks", it.ranks);
 }
 
 }  // namespace headroom::json

@@ -28,6 +28,7 @@ inline auto names(Tag<WaitKind>) {
                                          {lock, "lock"},
                                          {data_io, "data_io"},
                                          {log_flush, "log_flush"},
+                                         {replica, "replica"},
                                          {latch, "latch"},
                                          {client, "client"},
                                          {sleep, "sleep"},
@@ -216,6 +217,26 @@ void fields(auto& io, Is<Activity> auto& it) {
   io.field("oldest_snapshot", it.oldest_snapshot);
 }
 
+inline auto names(Tag<Dialect>) {
+  using enum Dialect;
+  return by_name_of(postgres, mariadb, sqlite, sqlserver);
+}
+
+inline auto names(Tag<StoreFile::Kind>) {
+  using enum StoreFile::Kind;
+  return std::to_array<Named<StoreFile::Kind>>(
+      {{data, "data"}, {log, "log"}, {temporary, "temporary"}});
+}
+
+void fields(auto& io, Is<StoreFile> auto& it) {
+  io.field("kind", it.kind);
+  io.field("name", it.name);
+  io.field("volume", it.volume);
+  io.field("bytes", it.bytes);
+  io.field("read_ms", it.read_ms);
+  io.field("write_ms", it.write_ms);
+}
+
 void fields(auto& io, Is<Server> auto& it) {
   io.field("engine", it.engine);
   io.field("version", it.version);
@@ -225,6 +246,13 @@ void fields(auto& io, Is<Server> auto& it) {
   io.field("cache_bytes", it.cache_bytes);
   io.field("max_connections", it.max_connections);
   io.field("settings", it.settings);
+  io.field("dialect", it.dialect);
+  io.field("driver", it.driver);
+  io.field("work_unit", it.work_unit);
+  io.field("edition", it.edition);
+  io.field("size_cap_bytes", it.size_cap_bytes);
+  io.field("files", it.files);
+  io.field("counters", it.counters);
 }
 
 void fields(auto& io, Is<NotChecked> auto& it) {

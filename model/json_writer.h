@@ -32,9 +32,8 @@ class Writer {
   void derived(std::string_view key, const T& member) {
     field(key, member);
   }
-  // An empty optional is left out.
-  template <class T>
-  void optional_field(std::string_view key, const std::optional<T>& member) {
+  // An empty optional or a null pointer is left out.
+  void optional_field(std::string_view key, const auto& member) {
     if (member) field(key, *member);
   }
   // The member's fields join those of the current object. A reader knows them by the key `sign`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,13 @@
 
 namespace headroom {
 
+struct Gate;
+struct Inspection;
+struct Digest;
+struct Capacity;
+struct Scorecard;
+struct Ranks;
+
 struct ThresholdResult {
   std::string threshold;  // as the user wrote it: "claim.p99<50ms"
   bool passed = false;
@@ -18,7 +26,7 @@ struct ThresholdResult {
 
 // What a command found. Every output is rendered from this alone.
 struct Report {
-  std::string command;     // "tune", "stress", "trace"
+  std::string command;     // "tune", "stress", "check", ...
   std::string version;     // of the program
   std::string started_at;  // ISO 8601, UTC
   double seconds = 0;
@@ -31,6 +39,15 @@ struct Report {
   std::optional<Trial> combined;  // all of apply.sql against the store as given
   std::vector<NotChecked> not_checked;
   std::vector<ThresholdResult> thresholds;
+
+  // What only some commands have; null for the others. Each is defined in the header of its name,
+  // which only its users need.
+  std::shared_ptr<Gate> gate;
+  std::shared_ptr<Inspection> inspection;
+  std::shared_ptr<Digest> digest;
+  std::shared_ptr<Capacity> capacity;
+  std::shared_ptr<Scorecard> scorecard;
+  std::shared_ptr<Ranks> ranks;
 };
 
 }  // namespace headroom

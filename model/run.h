@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/catalog.h"
+#include "model/dialect.h"
 #include "model/load.h"
 #include "model/shape.h"
 
@@ -62,7 +63,7 @@ struct Connection {
   std::optional<double> flush_ms;  // what a durable commit costs over one that is not
 };
 
-enum class WaitKind { processor, lock, data_io, log_flush, latch, client, sleep, other };
+enum class WaitKind { processor, lock, data_io, log_flush, replica, latch, client, sleep, other };
 
 // `client` is a transaction left idle; `latch` is contention inside the server.
 struct Wait {
@@ -96,6 +97,17 @@ struct Activity {
   std::optional<OldSnapshot> oldest_snapshot;
 };
 
+// A file of the store, where the engine tells of it.
+struct StoreFile {
+  enum class Kind { data, log, temporary };
+  Kind kind = Kind::data;
+  std::string name;
+  std::string volume;  // empty where it is not known
+  double bytes = 0;
+  std::optional<double> read_ms;  // means, for one request
+  std::optional<double> write_ms;
+};
+
 struct Server {
   std::string engine;  // "PostgreSQL"
   std::string version;
@@ -104,8 +116,16 @@ struct Server {
   std::optional<int> cores;
   double cache_bytes = 0;
   int max_connections = 0;
-  std::map<std::string, std::string>
-      settings;  // those that bear on the results, as SHOW gives them
+  // Those that bear on the results, as the server shows them.
+  std::map<std::string, std::string> settings;
+  Dialect dialect = Dialect::postgres;
+  std::string driver;                 // "libpq", or the ODBC driver's name
+  std::string work_unit = "buffers";  // what Work::buffers counts on this engine
+  std::string edition;
+  std::optional<double> size_cap_bytes;  // the most that the edition lets a store hold
+  std::vector<StoreFile> files;
+  // The engine's own running totals and gauges, under its own names.
+  std::map<std::string, double> counters;
 };
 
 struct NotChecked {

@@ -128,6 +128,7 @@ const char* state_of(WaitKind kind) {
                              "waiting for a lock",
                              "reading or writing data",
                              "flushing the log",
+                             "waiting for a replica",
                              "contending inside the server",
                              "idle in a transaction",
                              "sleeping",

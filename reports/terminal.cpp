@@ -1,15 +1,8 @@
-#include <algorithm>
-#include <set>
-
 #include <fmt/core.h>
 
-#include "model/text.h"
-#include "model/units.h"
-#include "reports/printable.h"
+#include "reports/presentation.h"
 #include "reports/reports.h"
 #include "reports/screen.h"
-#include "reports/sections.h"
-#include "reports/verdict.h"
 #include "reports/wording.h"
 
 namespace headroom::reports {
@@ -19,144 +12,19 @@ void show_verdict(const Report& report, Screen& screen) {
   const std::string subject = subject_of(report);
   screen.part(fmt::format("headroom {}{}{}{}", report.command, report.partial ? " (partial)" : "",
                           subject.empty() ? "" : ": ", subject));
-  const Verdict verdict = verdict_of(report);
+  const Verdict verdict = presentation_of(report).verdict(report);
   screen.entry("", verdict.headline, 3);
   for (const Text& remark : verdict.remarks) screen.entry({"! ", remark.tone}, remark, 2);
-}
-
-std::string standing_of(const Finding& finding) {
-  std::string words(name_of(finding.status));
-  if (finding.severity == Severity::critical) words += ", critical";
-  if (finding.trial) words += "; " + result_of(*finding.trial);
-  return words + "; " + route_of(finding);
-}
-
-void show_findings(const Report& report, Screen& screen) {
-  const FindingGroups groups = groups_of(report);
-  screen.part("What to change, in order of gain");
-  int number = 0;
-  for (const Finding* finding : groups.changes) {
-    screen.entry(fmt::format("{:2}. ", ++number), title_of(*finding), 2);
-    screen.more("    ", {standing_of(*finding), badge_of(finding->status).tone}, 2);
-  }
-  if (report.command != "tune") return;
-  screen.part("Your questions");
-  std::set<std::string> answered{""};
-  for (const Finding* finding : groups.changes) answered.insert(finding->question);
-  for (const Finding& finding : report.findings) {
-    if (!answered.insert(finding.question).second) continue;
-    screen.entry("  - ", finding.question + " " + finding.summary, 3);
-  }
-  screen.part("Tried and refuted");
-  for (const Finding* finding : groups.refuted) {
-    screen.entry("  - ", title_of(*finding), 1);
-  }
-}
-
-Text invariants_text(const Run& run) {
-  std::vector<std::string> violated;
-  for (const InvariantCheck& check : run.invariants) {
-    if (check.violations == 0) continue;
-    violated.push_back(fmt::format("{} ({})", check.name, count(check.violations)));
-  }
-  if (!violated.empty()) return {"Invariants violated: " + joined(violated, "; "), Tone::bad};
-  return {format_count(run.invariants.size(), "invariant") + " checked, none violated.",
-          Tone::good};
-}
-
-// Operations that failed come first, so that they are the last to be left out.
-Sheet failures_first(Sheet sheet) {
-  std::ranges::stable_partition(sheet.rows, [](const std::vector<Text>& row) {
-    return std::ranges::count(row, Tone::bad, &Text::tone) > 0;
-  });
-  return sheet;
-}
-
-void show_load(const Run& run, Screen& screen) {
-  screen.table(failures_first(operations_sheet(run)));
-  screen.part();
-  for (const Operation& operation : run.operations) {
-    if (operation.errors.empty()) continue;
-    screen.entry("",
-                 fmt::format("{}: {}; first: {}", operation.name, words_for(operation.errors),
-                             operation.first_error),
-                 1);
-  }
-  screen.table(failures_first(user_waits_sheet(run)));
-  screen.table(failures_first(faults_sheet(run)));
-}
-
-void show_trace(const TraceSummary& trace, Screen& screen) {
-  screen.facts(arrival_facts(trace));
-  screen.table(sizes_sheet(trace));
-  screen.table(outcomes_sheet(trace));
-  screen.table(not_replayable_sheet(trace));
-}
-
-// One entry, so that none of it is ever left out.
-void show_assurances(const Report& report, Screen& screen) {
-  std::vector<Text> lines;
-  if (const auto& run = report.run) {
-    if (!run->invariants.empty()) lines.push_back(invariants_text(*run));
-    if (report.command != "tune" && !run->load.generator_limit) {
-      lines.push_back(generator_text(run->load));
-    }
-  }
-  std::vector<std::string> rest;
-  if (const std::size_t notes = groups_of(report).notes.size()) {
-    rest.push_back(format_count(notes, "note"));
-  }
-  if (const std::size_t unchecked = all_not_checked(report).size()) {
-    rest.push_back(format_count(unchecked, "item") + " not checked");
-  }
-  if (!rest.empty()) lines.emplace_back("Also in the report: " + joined(rest) + ".", Tone::muted);
-  if (lines.empty()) return;
-  screen.part();
-  screen.entry("", lines.front(), 2);
-  for (std::size_t at = 1; at < lines.size(); ++at) screen.more("", lines[at], 2);
-}
-
-// The path as one word for a shell.
-std::string path_in(const std::string& folder, const char* file) {
-  constexpr std::string_view kNeedNoQuotes =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+,:@%=";
-  std::string path = printable(folder);
-  std::ranges::replace(path, '\n', '?');
-  if (!path.empty() && !path.ends_with('/')) path += '/';
-  path += file;
-  if (path.find_first_not_of(kNeedNoQuotes) == std::string::npos) return path;
-  std::string quoted = "'";
-  for (const char letter : path) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + "'";
-}
-
-std::string next_step(const Report& report, const std::string& out_dir) {
-  std::string read = "Next: open " + path_in(out_dir, "report.html");
-  if (!findings_to_apply(report).empty()) {
-    return read + ", then run: psql -v ON_ERROR_STOP=1 -d STORE -f " +
-           path_in(out_dir, "apply.sql");
-  }
-  if (report.partial) return read + ", or run again for a whole report";
-  if (report.command == "trace") {
-    return read + ", or run: headroom stress --scenario " + path_in(out_dir, "scenario.toml");
-  }
-  if (report.command == "stress") return read + "; headroom tune tries cures on the same load";
-  return read + " for the evidence";
 }
 
 }  // namespace
 
 std::string terminal(const Report& report, const std::string& out_dir, TerminalStyle style) {
+  const Presentation& presentation = presentation_of(report);
   Screen screen(style);
   show_verdict(report, screen);
-  if (report.run && (report.command != "tune" || report.findings.empty())) {
-    show_load(*report.run, screen);
-  }
-  if (report.trace && !report.run) show_trace(*report.trace, screen);
-  show_findings(report, screen);
-  screen.table(thresholds_sheet(report));
-  show_assurances(report, screen);
-  return std::move(screen).text(next_step(report, out_dir));
+  presentation.show(report, screen);
+  return std::move(screen).text(presentation.next_step(report, out_dir));
 }
 
 }  // namespace headroom::reports

@@ -66,10 +66,10 @@ std::string check_backup(const fs::path& backup) {
 }
 
 void copy_backup(const fs::path& backup, const fs::path& data,
-                 const std::optional<Account>& account, const std::stop_token& stop) try {
+                 const std::optional<engines::Account>& account, const std::stop_token& stop) try {
   const auto make_private = [&](const fs::path& path) {
     fs::permissions(path, fs::perms::owner_all);
-    hand_over(path, account);
+    engines::hand_over(path, account);
   };
   fs::create_directory(data);
   make_private(data);

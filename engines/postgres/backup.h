@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "engines/postgres/process.h"
+#include "engines/common/process.h"
 
 // Turns a pg_basebackup into a data folder that can reach nothing outside itself.
 namespace headroom::postgres {
@@ -16,7 +16,7 @@ std::string check_backup(const std::filesystem::path& backup);
 // Only reads `backup`. Links are copied as what they point to, and whatever would make the copy a
 // standby or carry the source's configuration is left out.
 void copy_backup(const std::filesystem::path& backup, const std::filesystem::path& data,
-                 const std::optional<Account>& account, const std::stop_token& stop);
+                 const std::optional<engines::Account>& account, const std::stop_token& stop);
 
 // The lines of the backup's configuration that shape plans and vacuuming, which the copy keeps.
 std::string planner_settings_of(const std::filesystem::path& backup);

@@ -28,7 +28,8 @@ class PostgresEngine final : public db::Engine {
 
   explicit PostgresEngine(const Conninfo& conninfo) : host_(conninfo, false) {
     check_server();
-    guardian_ = std::make_unique<Guardian>([](char) {}, [this] { host_.drop_all_of_ours(); });
+    guardian_ =
+        std::make_unique<engines::Guardian>([](char) {}, [this] { host_.drop_all_of_ours(); });
     check_extensions();
   }
 
@@ -102,7 +103,7 @@ class PostgresEngine final : public db::Engine {
   std::unique_ptr<PrivateServer> server_;
   Host host_;
   std::string source_;  // the database that new ones copy; empty for the server's template
-  std::unique_ptr<Guardian> guardian_;
+  std::unique_ptr<engines::Guardian> guardian_;
 };
 
 }  // namespace

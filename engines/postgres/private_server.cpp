@@ -14,8 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "engines/common/process.h"
 #include "engines/postgres/backup.h"
-#include "engines/postgres/process.h"
+#include "engines/postgres/programs.h"
 #include "model/error.h"
 
 namespace headroom::postgres {
@@ -33,7 +34,7 @@ bool others_can_enter(fs::path folder) {
   return true;
 }
 
-fs::path make_folder(const std::optional<Account>& account) {
+fs::path make_folder(const std::optional<engines::Account>& account) {
   std::error_code unusable;
   fs::path parent = fs::canonical(fs::temp_directory_path(unusable), unusable);
   if (unusable) throw MeasureError("TMPDIR does not name a folder");
@@ -87,11 +88,11 @@ std::string configuration(const PrivateServerOptions& options, const fs::path& f
 struct Postmaster {
   fs::path programs;
   fs::path folder;
-  std::optional<Account> account;
+  std::optional<engines::Account> account;
   Conninfo conninfo;
   pid_t pid = 0;
 
-  Command command(const char* program, std::vector<std::string> arguments) const {
+  engines::Command command(const char* program, std::vector<std::string> arguments) const {
     arguments.insert(arguments.begin(), programs / program);
     return {.arguments = std::move(arguments), .log = folder / "log", .account = account};
   }
@@ -99,27 +100,30 @@ struct Postmaster {
   std::string config() const { return "--config-file=" + (folder / "postgresql.conf").string(); }
 
   void create_cluster() const {
-    run_to_end(command("initdb", {"-D", data(), "--no-sync", "--encoding=UTF8", "--locale=C",
-                                  "--auth=scram-sha-256", "--username=" + conninfo.at("user"),
-                                  "--pwfile=" + (folder / "password").string()}));
+    engines::run_to_end(command(
+        "initdb",
+        {"-D", data(), "--no-sync", "--encoding=UTF8", "--locale=C", "--auth=scram-sha-256",
+         "--username=" + conninfo.at("user"), "--pwfile=" + (folder / "password").string()}));
   }
 
   // Single-user mode recovers the copy, and needs no login to give us one.
   void open_backup() const {
-    Command single = command("postgres", {"--single", "-D", data(), config(), "template1"});
+    engines::Command single =
+        command("postgres", {"--single", "-D", data(), config(), "template1"});
     single.input = folder / "login.sql";
-    run_to_end(single);
+    engines::run_to_end(single);
   }
 
   void start() {
     fs::resize_file(folder / "log", 0);
-    pid = spawn(command("postgres", {"-D", data(), config()}));
+    pid = engines::spawn(command("postgres", {"-D", data(), config()}));
     const std::string address = to_string(conninfo) + "connect_timeout=2";
     const auto deadline = Clock::now() + std::chrono::minutes(5);
     while (PQping(address.c_str()) != PQPING_OK) {
       if (waitpid(pid, nullptr, WNOHANG) == pid) pid = 0;
       if (pid == 0 || Clock::now() > deadline) {
-        throw MeasureError("the private server did not start:\n" + end_of_log(folder / "log"));
+        throw MeasureError("the private server did not start:\n" +
+                           engines::end_of_log(folder / "log"));
       }
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
@@ -128,7 +132,7 @@ struct Postmaster {
   void signal_all(int signal) const {
     if (pid == 0) return;
     kill(pid, signal);
-    for (const pid_t child : children_of(pid)) kill(child, signal);
+    for (const pid_t child : engines::children_of(pid)) kill(child, signal);
   }
 
   // SIGINT is a fast shutdown and SIGQUIT an immediate one.
@@ -155,7 +159,7 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::sto
   const bool from_backup = !options.backup.empty();
   Postmaster server{
       .programs = find_programs(options.programs, from_backup ? check_backup(options.backup) : ""),
-      .account = server_account()};
+      .account = engines::server_account("postgres")};
   // Spelt out in full, so that no PG... variable of the user's can redirect or break it.
   conninfo_ = {{"host", "127.0.0.1"},
                {"hostaddr", "127.0.0.1"},
@@ -170,18 +174,18 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::sto
                {"target_session_attrs", "any"}};
   server.conninfo = conninfo_;
   server.folder = make_folder(server.account);
-  guardian_ = std::make_unique<Guardian>([&](char request) { server.serve(request); },
-                                         [&] {
-                                           server.stop(SIGQUIT);
-                                           fs::remove_all(server.folder);
-                                         });
+  guardian_ = std::make_unique<engines::Guardian>([&](char request) { server.serve(request); },
+                                                  [&] {
+                                                    server.stop(SIGQUIT);
+                                                    fs::remove_all(server.folder);
+                                                  });
 
   const auto write = [&](const char* name, const std::string& text) {
     const fs::path path = server.folder / name;
     if (!(std::ofstream(path) << text << std::flush)) {
       throw MeasureError("could not write " + path.string());
     }
-    hand_over(path, server.account);
+    engines::hand_over(path, server.account);
   };
   write("postgresql.conf", configuration(options, server.folder, conninfo_["port"]));
   write("pg_hba.conf", fmt::format("host all {} 127.0.0.1/32 scram-sha-256\n", conninfo_["user"]));
@@ -192,7 +196,7 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::sto
   } else {
     write("password", conninfo_["password"]);
   }
-  hand_over(server.folder, server.account);
+  engines::hand_over(server.folder, server.account);
   guardian_->ask(from_backup ? kOpenBackup : kCreateCluster);
   try {
     guardian_->ask(kStart);

@@ -5,8 +5,8 @@
 #include <stop_token>
 
 #include "db/engine.h"
+#include "engines/common/guardian.h"
 #include "engines/postgres/conninfo.h"
-#include "engines/postgres/guardian.h"
 #include "engines/postgres/options.h"
 
 namespace headroom::postgres {
@@ -26,7 +26,7 @@ class PrivateServer final : public db::ServerControl {
 
  private:
   Conninfo conninfo_;
-  std::unique_ptr<Guardian> guardian_;
+  std::unique_ptr<engines::Guardian> guardian_;
 };
 
 // Hexadecimal digits from the system's source of randomness.

@@ -72,3 +72,5 @@ check_backup() {
   expect_verified from-backup sparse-index
   expect "from-backup: the backup is untouched" test "$before" = "$(fingerprint "$scratch/backup")"
 }
+
+checks+=(scenario_advice predictions chance backup)

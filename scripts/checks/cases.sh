@@ -200,3 +200,5 @@ for_each_case() {
 check_cases() { for_each_case check_named_case; }
 
 check_renamed_cases() { for_each_case check_renamed_case; }
+
+checks+=(cases renamed_cases)

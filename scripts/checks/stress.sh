@@ -133,3 +133,5 @@ check_faults() {
     expect "$fault: no invariant is violated" holds fault '.invariants.violations == 0'
   done
 }
+
+checks+=(giant_job fan_out short_jobs other_scenarios traces scripts throughput generator faults)

@@ -133,3 +133,6 @@ check_fresh_machine() {
   expect "scripts/test works on a fresh Debian 12" in_fresh_root "$base" scripts/test
   grep -E 'tests passed|Total Test time' "$scratch/root.log" || true
 }
+
+checks+=(tune tune_on_trace probes broken_claim signals)
+on_request+=(fresh_machine)

@@ -54,6 +54,10 @@ class Filler {
   void fill(std::optional<T>& maybe) {
     if (below(5) > 0) maybe = any<T>();
   }
+  template <class T>
+  void fill(std::shared_ptr<T>& maybe) {
+    if (below(5) > 0) maybe = std::make_shared<T>(any<T>());
+  }
   template <class First, class Second>
   void fill(std::pair<First, Second>& pair) {
     pair = {any<First>(), any<Second>()};

@@ -1,11 +1,9 @@
-#include "engines/postgres/process.h"
+#include "engines/common/process.h"
 
 #include <csignal>
 #include <cstdio>
 #include <deque>
 #include <fstream>
-#include <map>
-#include <sstream>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -18,26 +16,10 @@
 #include "model/error.h"
 #include "model/text.h"
 
-namespace headroom::postgres {
+namespace headroom::engines {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool holds_server(const fs::path& folder) {
-  std::error_code unreadable;
-  return fs::exists(folder / "initdb", unreadable) && fs::exists(folder / "postgres", unreadable);
-}
-
-// Debian keeps each major version in a folder of its own, off the PATH.
-std::map<int, fs::path> debian_versions() {
-  std::map<int, fs::path> versions;
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator("/usr/lib/postgresql", absent)) {
-    if (!holds_server(entry.path() / "bin")) continue;
-    versions[std::atoi(entry.path().filename().c_str())] = entry.path() / "bin";
-  }
-  return versions;
-}
 
 [[noreturn]] void become(const Command& command) {
   dup2(open(command.input.c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -61,43 +43,19 @@ std::map<int, fs::path> debian_versions() {
 
 }  // namespace
 
-std::optional<Account> server_account() {
+std::optional<Account> server_account(const char* usual_name) {
   if (geteuid() != 0) return std::nullopt;
-  for (const char* name : {"postgres", "nobody"}) {
+  for (const char* name : {usual_name, "nobody"}) {
     if (const passwd* entry = getpwnam(name)) return Account{name, entry->pw_uid, entry->pw_gid};
   }
-  throw MeasureError(
-      "PostgreSQL will not run as root, and there is no user 'postgres' or 'nobody'");
+  throw MeasureError(fmt::format(
+      "the server will not run as root, and there is no user '{}' or 'nobody'", usual_name));
 }
 
 void hand_over(const fs::path& file, const std::optional<Account>& account) {
   if (account && lchown(file.c_str(), account->user, account->group) != 0) {
     throw MeasureError(fmt::format("could not give {} to user {}", file.string(), account->name));
   }
-}
-
-fs::path find_programs(const fs::path& given, const std::string& major_version) {
-  if (!given.empty()) {
-    if (holds_server(given)) return fs::absolute(given);
-    throw InputError(fmt::format("--pg-bin: {} holds no initdb and postgres", given.string()));
-  }
-  const std::map<int, fs::path> versions = debian_versions();
-  if (!major_version.empty()) {
-    const auto match = versions.find(std::atoi(major_version.c_str()));
-    if (match != versions.end()) return match->second;
-    throw MeasureError(
-        fmt::format("the backup needs PostgreSQL {0}. Install postgresql-{0}, or name its folder "
-                    "with --pg-bin.",
-                    major_version));
-  }
-  if (!versions.empty()) return versions.rbegin()->second;
-  std::istringstream path(std::getenv("PATH") ? std::getenv("PATH") : "");
-  for (std::string folder; std::getline(path, folder, ':');) {
-    if (holds_server(folder)) return fs::absolute(folder);
-  }
-  throw MeasureError(
-      "found no PostgreSQL server to start. Install one (apt install postgresql), name its folder "
-      "with --pg-bin, or use a running server with --target.");
 }
 
 pid_t spawn(const Command& command) {
@@ -137,4 +95,4 @@ std::vector<pid_t> children_of(pid_t parent) {
   return children;
 }
 
-}  // namespace headroom::postgres
+}  // namespace headroom::engines

@@ -7,8 +7,8 @@
 
 #include <sys/types.h>
 
-// Runs PostgreSQL's own programs.
-namespace headroom::postgres {
+// Runs a server's own programs.
+namespace headroom::engines {
 
 struct Account {
   std::string name;
@@ -16,16 +16,11 @@ struct Account {
   gid_t group = 0;
 };
 
-// Who runs the server: empty for ourselves. PostgreSQL refuses to run as root.
-std::optional<Account> server_account();
+// Who runs the server: empty for ourselves. Servers refuse to run as root.
+std::optional<Account> server_account(const char* usual_name);
 
 // Gives the file to the account, if there is one.
 void hand_over(const std::filesystem::path& file, const std::optional<Account>& account);
-
-// The folder that holds initdb and postgres: `given`, or the one for `major_version`, or the
-// newest. Throws where there is none.
-std::filesystem::path find_programs(const std::filesystem::path& given,
-                                    const std::string& major_version);
 
 struct Command {
   std::vector<std::string> arguments;
@@ -43,4 +38,4 @@ std::string end_of_log(const std::filesystem::path& log);
 
 std::vector<pid_t> children_of(pid_t parent);
 
-}  // namespace headroom::postgres
+}  // namespace headroom::engines

@@ -6,7 +6,7 @@
 
 #include <sys/types.h>
 
-namespace headroom::postgres {
+namespace headroom::engines {
 
 // A process that cleans up after us however we end, SIGKILL included. It waits for end-of-file on a
 // socket, in a session of its own, so that no signal meant for us reaches it. It is a fork: create
@@ -29,4 +29,4 @@ class Guardian {
   pid_t pid_ = -1;
 };
 
-}  // namespace headroom::postgres
+}  // namespace headroom::engines

@@ -1,4 +1,4 @@
-#include "engines/postgres/guardian.h"
+#include "engines/common/guardian.h"
 
 #include <array>
 #include <cerrno>
@@ -13,7 +13,7 @@
 
 #include "model/error.h"
 
-namespace headroom::postgres {
+namespace headroom::engines {
 namespace {
 
 constexpr int kGuardianSocket = 3;
@@ -81,4 +81,4 @@ void Guardian::ask(char request) {
   if (reply[0] == kFailed) throw MeasureError(std::string(&reply[1], length - 1));
 }
 
-}  // namespace headroom::postgres
+}  // namespace headroom::engines

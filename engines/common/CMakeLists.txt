@@ -1,0 +1,1 @@
+headroom_library(engines_common headroom_db)

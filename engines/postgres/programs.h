@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace headroom::postgres {
+
+// The folder that holds initdb and postgres: `given`, or the one for `major_version`, or the
+// newest. Throws where there is none.
+std::filesystem::path find_programs(const std::filesystem::path& given,
+                                    const std::string& major_version);
+
+}  // namespace headroom::postgres

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/report.h"
+#include "reports/document.h"
+#include "reports/screen.h"
+
+namespace headroom::reports {
+
+// What is particular to one command's report. Each function must cope with a partial report, and
+// with a saved one that lacks the command's part.
+struct Presentation {
+  Verdict (*verdict)(const Report&);
+  Facts (*key_figures)(const Report&);
+  std::vector<Section> (*sections)(const Report&);  // empty ones are dropped
+  void (*show)(const Report&, Screen&);             // on the terminal, below the verdict
+  std::string (*next_step)(const Report&, const std::string& out_dir);
+};
+
+const Presentation& presentation_of(const Report& report);
+
+// One for each file of that name.
+extern const Presentation kLoadPresentation;  // tune, stress and trace
+
+}  // namespace headroom::reports
