@@ -18,6 +18,8 @@ class Database {
 
   // Thread-safe.
   virtual Connected connect(const SessionOptions& options) = 0;
+  // Whether its sessions heed SessionOptions::await_readable. If not, each needs a thread.
+  virtual bool multiplexes() const { return false; }
   virtual std::unique_ptr<Probes> probes() = 0;
   // A copy that keeps dead rows, page layout, planner statistics and settings. This database must
   // have no session open, and must not change after its first clone.
@@ -49,6 +51,8 @@ class Engine {
   // Its folder in schema/.
   virtual std::string_view name() const = 0;
   virtual Address address() const = 0;
+  // It runs inside this process, so there is no link to delay or to break.
+  virtual bool embedded() const { return false; }
   // Null for the user's server.
   virtual ServerControl* control() = 0;
   // How many more sessions the server would take.

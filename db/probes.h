@@ -58,6 +58,8 @@ class Probes {
                                           Duration limit, std::string& why_not) = 0;
   // What a durable commit costs over one that is not.
   virtual double flush_ms() = 0;
+  // Empty where sessions use the engine's own client library, or we have none to compare with.
+  virtual std::optional<DriverCost> driver_cost() { return std::nullopt; }
 
   // Vacuums and analyses the tables for which the engine's background maintenance is due.
   virtual void run_due_maintenance() = 0;

@@ -52,6 +52,14 @@ class Session {
                          Fetch fetch) = 0;
   // Prepares it ahead of its first use. A failure is left for that use to report.
   virtual void prepare(std::size_t /*slot*/, const std::string& /*sql*/) {}
+  // Runs one statement for each row of parameters, in as few round trips as the driver can. Rows
+  // before a failure may have taken effect. `row_count` is the number of rows sent.
+  virtual Result execute_many(const std::string& sql, std::span<const Row> rows) {
+    for (const Row& row : rows) {
+      if (Result result = run(sql, row, Fetch::count); !result.ok()) return result;
+    }
+    return {.row_count = rows.size()};
+  }
   // Runs SQL once. Without parameters it may hold several statements; the last gives the result.
   virtual Result run(const std::string& sql, Parameters parameters, Fetch fetch) = 0;
   // Has the server parse a statement and resolve its names, without running it.

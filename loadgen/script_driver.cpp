@@ -58,7 +58,8 @@ class ScriptRun {
     // Connecting blocks a thread, so clients that do it often or slowly keep one each.
     const bool connects = reconnects_ || stage.session.proxy_port || load.connect_delay > 0s;
     const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-    threads_ = connects ? load.clients : std::min(load.clients, cores);
+    threads_ =
+        connects || !stage.database.multiplexes() ? load.clients : std::min(load.clients, cores);
     db::SessionOptions session = stage.session;
     if (threads_ < load.clients) session.await_readable = await_readable;
     for (int id = 0; id < load.clients; ++id) {

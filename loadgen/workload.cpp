@@ -20,6 +20,9 @@ std::unique_ptr<Proxy> proxy_for(db::Engine& engine, const Surroundings& around,
   const Duration round_trip = plan.added_round_trip.value_or(around.added_round_trip);
   const bool breaks = plan.with_faults && std::ranges::any_of(around.faults, &Fault::needs_proxy);
   if (!breaks && round_trip == 0s && !around.bytes_per_second) return nullptr;
+  if (engine.embedded()) {
+    throw InputError("this engine runs inside its client, so there is no link to slow or to break");
+  }
   return std::make_unique<Proxy>(ProxyOptions{.host = engine.address().host,
                                               .port = engine.address().port,
                                               .round_trip = round_trip,

@@ -62,6 +62,13 @@ struct Analyze {
   bool operator==(const Analyze&) const = default;
 };
 
+// For an engine that keeps the choice in the store's file.
+struct SetJournalMode {
+  std::string mode;  // "wal"
+  std::string previous;
+  bool operator==(const SetJournalMode&) const = default;
+};
+
 // The steps below are on the client's side. A change that has one never enters apply.sql.
 
 struct ReuseConnections {
@@ -95,7 +102,7 @@ struct EndHeldTransactions {
 
 using Step = std::variant<CreateIndex, DropIndex, RebuildIndex, SetFillFactor, RewriteTable,
                           SetAutovacuum, Vacuum, Analyze, ReuseConnections, SetPoolSize,
-                          SetBatchSize, SetTimeout, EndHeldTransactions>;
+                          SetBatchSize, SetTimeout, EndHeldTransactions, SetJournalMode>;
 
 // Steps that are applied in order, and tried and undone as one.
 using Change = std::vector<Step>;

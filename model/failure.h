@@ -23,6 +23,7 @@ struct Failure {
   FailureKind kind = FailureKind::other;
   std::string code;     // SQLSTATE, where the server gave one
   std::string message;  // one line
+  int native_code = 0;  // the engine's own number for it, where ODBC gave one
 };
 
 // Failed tries by kind. A kind that never occurred is absent.

@@ -178,6 +178,14 @@ void fields(auto& io, Is<DistantRun> auto& it) {
   io.field("service_ms", it.service_ms);
 }
 
+void fields(auto& io, Is<DriverCost> auto& it) {
+  io.field("library", it.library);
+  io.field("connect_ms", it.connect_ms);
+  io.field("library_connect_ms", it.library_connect_ms);
+  io.field("statement_ms", it.statement_ms);
+  io.field("library_statement_ms", it.library_statement_ms);
+}
+
 void fields(auto& io, Is<Connection> auto& it) {
   io.field("connect_ms", it.connect_ms);
   io.field("tcp_ms", it.tcp_ms);
@@ -186,6 +194,7 @@ void fields(auto& io, Is<Connection> auto& it) {
   io.field("round_trip_ms", it.round_trip_ms);
   io.field("bytes_per_second", it.bytes_per_second);
   io.field("flush_ms", it.flush_ms);
+  io.field("driver_cost", it.driver_cost);
 }
 
 void fields(auto& io, Is<Wait> auto& it) {

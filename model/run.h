@@ -52,6 +52,15 @@ struct DistantRun {
   std::map<std::string, double> service_ms;  // means, by operation
 };
 
+// The load's driver beside the engine's own client library, in turn on the same server. Medians.
+struct DriverCost {
+  std::string library;  // "libpq"
+  double connect_ms = 0;
+  double library_connect_ms = 0;
+  double statement_ms = 0;  // a trivial one, prepared
+  double library_statement_ms = 0;
+};
+
 // Medians, on an otherwise idle server.
 struct Connection {
   double connect_ms = 0;                    // TCP and authentication together
@@ -61,6 +70,7 @@ struct Connection {
   double round_trip_ms = 0;
   std::optional<double> bytes_per_second;
   std::optional<double> flush_ms;  // what a durable commit costs over one that is not
+  std::optional<DriverCost> driver_cost;
 };
 
 enum class WaitKind { processor, lock, data_io, log_flush, replica, latch, client, sleep, other };

@@ -85,7 +85,9 @@ Connection Lab::probe_connection(db::Database& database) const {
   workload_.over_the_link(engine_, [&](const db::SessionOptions& link) {
     connection = analyzer::probe_connection(database, engine_.address(), link);
   });
-  connection.flush_ms = database.probes()->flush_ms();
+  const auto probes = database.probes();
+  connection.flush_ms = probes->flush_ms();
+  connection.driver_cost = probes->driver_cost();
   return connection;
 }
 

@@ -32,6 +32,8 @@ class PostgresDatabase final : public db::Database {
     return host_.connect(name_, options);
   }
 
+  bool multiplexes() const override { return true; }
+
   std::unique_ptr<db::Probes> probes() override { return make_probes(probe_session()); }
 
   std::unique_ptr<db::Database> clone() override {
