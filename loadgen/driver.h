@@ -24,6 +24,7 @@ struct Description {
   bool has_own_length = true;  // false where the user left it to us
   bool counts_passes = false;  // Plan::passes and Plan::warm_up_passes apply
   Duration timed_trial{};      // long enough for waits and failures to show
+  std::optional<double> rate;  // its own, in the unit of Adjustments::rate; empty in a closed loop
 };
 
 // One run's surroundings.

@@ -21,6 +21,11 @@ struct Adjustments {
   std::optional<Duration> statement_timeout;        // zero lifts the limit
   std::optional<Duration> lock_timeout;
   std::optional<Duration> connect_timeout;
+  // A steady rate in place of the workload's own, with its phases gone: tasks a second for the
+  // cluster, passes a second for scripts. Zero is as fast as the connections can go.
+  std::optional<double> rate;
+  std::optional<int> clients;                        // scripts; the cluster has `pool_size`
+  std::map<std::string, std::string> scenario_keys;  // as for --set
 };
 
 Adjustments adjustments_of(const Change& change);
@@ -43,6 +48,7 @@ struct Plan {
   std::optional<Duration> added_round_trip;  // in place of the workload's own
   Duration grace = std::chrono::seconds(2);  // for operations that are under way at the end
   Adjustments adjustments;
+  std::optional<std::uint64_t> seed;  // in place of the workload's own
 };
 
 // Calls from a run to whoever measures it. Only on_tick can overlap with another.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "model/json_bottleneck.h"
 #include "model/json_capacity.h"
 #include "model/json_digest.h"
 #include "model/json_gate.h"
@@ -167,6 +168,7 @@ void fields(auto& io, Is<Report> auto& it) {
   io.optional_field("gate", it.gate);
   io.optional_field("inspection", it.inspection);
   io.optional_field("digest", it.digest);
+  io.optional_field("bottleneck", it.bottleneck);
   io.optional_field("capacity", it.capacity);
   io.optional_field("scorecard", it.scorecard);
   io.optional_field("ranks", it.ranks);

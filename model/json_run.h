@@ -3,6 +3,7 @@
 #include <array>
 
 #include "model/json_catalog.h"
+#include "model/json_host_usage.h"
 #include "model/json_names.h"
 #include "model/run.h"
 
@@ -73,6 +74,7 @@ void fields(auto& io, Is<Operation> auto& it) {
   io.field("connecting_ms", it.connecting_ms);
   io.field("work", it.work);
   io.field("batch", it.batch);
+  io.field("serial", it.serial);
 }
 
 void fields(auto& io, Is<UserWait> auto& it) {
@@ -133,7 +135,10 @@ void fields(auto& io, Is<Load> auto& it) {
   io.field("pool_wait_ms", it.pool_wait_ms);
   io.field("mean_busy_connections", it.mean_busy_connections);
   io.field("peak_busy_connections", it.peak_busy_connections);
+  io.field("tasks_submitted", it.tasks_submitted);
+  io.field("tasks_validated", it.tasks_validated);
   io.field("tasks_finished", it.tasks_finished);
+  io.field("jobs_ended", it.jobs_ended);
   io.field("ran_dry_after", it.ran_dry_after);
   io.field("timeline", it.timeline);
   io.field("phases", it.phases);
@@ -201,6 +206,7 @@ void fields(auto& io, Is<Wait> auto& it) {
   io.field("kind", it.kind);
   io.field("event", it.event);
   io.field("samples", it.samples);
+  io.field("peak", it.peak);
 }
 
 void fields(auto& io, Is<Blocking> auto& it) {
@@ -221,6 +227,7 @@ void fields(auto& io, Is<OldSnapshot> auto& it) {
 
 void fields(auto& io, Is<Activity> auto& it) {
   io.field("looks", it.looks);
+  io.field("peak_sessions", it.peak_sessions);
   io.field("waits", it.waits);
   io.field("blockings", it.blockings);
   io.field("oldest_snapshot", it.oldest_snapshot);
@@ -286,6 +293,7 @@ void fields(auto& io, Is<Run> auto& it) {
   fields(io, it.catalog);
   io.optional_field("connection", it.connection);
   io.field("activity", it.activity);
+  io.optional_field("host", it.host);
   io.group("invariants", !it.invariants.empty(), [&] {
     io.derived("violations", it.violations());
     io.field("checks", it.invariants);

@@ -57,6 +57,7 @@ struct Operation {
   double connecting_ms = 0;
   std::optional<Work> work;  // for one operation, on average
   std::optional<Batch> batch;
+  bool serial = false;  // the client has only one under way at a time, however large its pool
 };
 
 // A wait that the scheduler's users feel, such as turn-around. It can span many operations.
@@ -132,6 +133,10 @@ struct Load {
   std::vector<Tick> timeline;
   std::vector<PhaseSpan> phases;
   std::vector<FaultOutcome> faults;
+  std::optional<std::uint64_t>
+      tasks_submitted;  // in jobs that came due, whether or not they got in
+  std::optional<std::uint64_t> tasks_validated;
+  std::optional<std::uint64_t> jobs_ended;
 };
 
 struct InvariantCheck {

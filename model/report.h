@@ -16,6 +16,7 @@ struct Inspection;
 struct Digest;
 struct Capacity;
 struct Scorecard;
+struct Bottleneck;
 struct Ranks;
 
 struct ThresholdResult {
@@ -48,6 +49,7 @@ struct Report {
   std::shared_ptr<Capacity> capacity;
   std::shared_ptr<Scorecard> scorecard;
   std::shared_ptr<Ranks> ranks;
+  std::shared_ptr<Bottleneck> bottleneck;
 };
 
 }  // namespace headroom

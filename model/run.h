@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@
 #include "model/shape.h"
 
 namespace headroom {
+
+struct HostUsage;
 
 // The slowest successful call among those that handled about this many rows.
 struct SizePoint {
@@ -80,6 +83,7 @@ struct Wait {
   WaitKind kind = WaitKind::other;
   std::string event;
   std::uint64_t samples = 0;  // one for each busy session, each time we looked
+  std::uint64_t peak = 0;     // the most sessions in one look
 };
 
 struct Blocking {
@@ -105,6 +109,7 @@ struct Activity {
   std::vector<Wait> waits;          // most samples first
   std::vector<Blocking> blockings;  // most samples first
   std::optional<OldSnapshot> oldest_snapshot;
+  std::uint64_t peak_sessions = 0;  // the most that were busy in one look
 };
 
 // A file of the store, where the engine tells of it.
@@ -167,6 +172,7 @@ struct Run {
   Activity activity;
   std::vector<InvariantCheck> invariants;  // empty for the user's own scripts
   std::vector<NotChecked> not_checked;
+  std::shared_ptr<HostUsage> host;  // of the machine that sent the load; null if it was not watched
 
   // Null where there is none of that name.
   const Operation* find_operation(const std::string& name) const;

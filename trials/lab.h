@@ -53,6 +53,8 @@ class Lab {
   // Everything about one run on `database` itself. A stop request leaves the figures so far.
   // `maintains`: we stand in for autovacuum.
   Run observe(db::Database& database, const loadgen::Plan& plan, bool maintains) const;
+  // As observe(), but lighter: what the sessions and the host did, without catalog or plans.
+  Run watch(db::Database& database, const loadgen::Plan& plan) const;
   // One run on a fresh copy of `store`, without catalog or activity. Throws ChangeFailed.
   Run run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan) const;
   Sample sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace headroom {
+
+struct HostUsage {};
+
+}  // namespace headroom
