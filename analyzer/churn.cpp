@@ -37,8 +37,10 @@ Catalog catalog_between(const Catalog& before, Catalog after) {
     const auto earlier = std::ranges::find(before.indexes, index.name, &Index::name);
     if (earlier == before.indexes.end()) continue;
     index.before = earlier->after;
-    index.scans = rise(earlier->scans, index.scans);
-    index.entries_read = rise(earlier->entries_read, index.entries_read);
+    for (const auto counter : {&Index::scans, &Index::entries_read, &Index::pages_split,
+                               &Index::entries_inserted, &Index::entries_updated}) {
+      index.*counter = rise((*earlier).*counter, index.*counter);
+    }
   }
   return after;
 }

@@ -82,7 +82,8 @@ struct IndexSize {
   double bytes = 0;
   // How full the leaf pages are, from 0 to 1. Empty for an index that is empty or not a b-tree.
   std::optional<double> density;
-  double empty_pages_share = 0;  // deleted or half-dead pages, of all pages
+  double empty_pages_share = 0;         // deleted or half-dead pages, of all pages
+  std::optional<double> fragmentation;  // the share of leaf pages that are out of order
 };
 
 struct Index {
@@ -105,6 +106,12 @@ struct Index {
   IndexSize after;
   double scans = 0;  // during the measured part of the run
   double entries_read = 0;
+  bool clustered = false;  // its leaves are the table's rows
+  // Where the engine keeps these for each index. The counts cover the same time as `scans`.
+  std::optional<int> fill_factor;
+  double pages_split = 0;  // leaf pages added, whether by a split or at the end
+  double entries_inserted = 0;
+  double entries_updated = 0;
 };
 
 struct ForeignKey {

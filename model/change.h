@@ -32,6 +32,19 @@ struct RebuildIndex {
   bool operator==(const RebuildIndex&) const = default;
 };
 
+// Packs an index's leaves in place, without blocking. An engine that cannot, rebuilds it.
+struct ReorganizeIndex {
+  Relation index;
+  bool operator==(const ReorganizeIndex&) const = default;
+};
+
+// Rebuilds the index with its leaves this full.
+struct SetIndexFillFactor {
+  Relation index;
+  int percent = 100;
+  bool operator==(const SetIndexFillFactor&) const = default;
+};
+
 // Affects new pages only: follow it with RewriteTable where old rows need the room.
 struct SetFillFactor {
   Relation table;
@@ -100,9 +113,10 @@ struct EndHeldTransactions {
   bool operator==(const EndHeldTransactions&) const = default;
 };
 
-using Step = std::variant<CreateIndex, DropIndex, RebuildIndex, SetFillFactor, RewriteTable,
-                          SetAutovacuum, Vacuum, Analyze, ReuseConnections, SetPoolSize,
-                          SetBatchSize, SetTimeout, EndHeldTransactions, SetJournalMode>;
+using Step =
+    std::variant<CreateIndex, DropIndex, RebuildIndex, SetFillFactor, RewriteTable, SetAutovacuum,
+                 Vacuum, Analyze, ReuseConnections, SetPoolSize, SetBatchSize, SetTimeout,
+                 EndHeldTransactions, SetJournalMode, ReorganizeIndex, SetIndexFillFactor>;
 
 // Steps that are applied in order, and tried and undone as one.
 using Change = std::vector<Step>;

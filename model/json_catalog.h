@@ -137,6 +137,7 @@ void fields(auto& io, Is<IndexSize> auto& it) {
   io.field("bytes", it.bytes);
   io.field("density", it.density);
   io.field("empty_pages_share", it.empty_pages_share);
+  io.field("fragmentation", it.fragmentation);
 }
 
 void fields(auto& io, Is<Index> auto& it) {
@@ -161,6 +162,11 @@ void fields(auto& io, Is<Index> auto& it) {
   io.field("after", it.after);
   io.field("scans", it.scans);
   io.field("entries_read", it.entries_read);
+  io.field("clustered", it.clustered);
+  io.field("fill_factor", it.fill_factor);
+  io.field("pages_split", it.pages_split);
+  io.field("entries_inserted", it.entries_inserted);
+  io.field("entries_updated", it.entries_updated);
 }
 
 void fields(auto& io, Is<ForeignKey> auto& it) {

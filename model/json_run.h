@@ -5,6 +5,7 @@
 #include "model/json_catalog.h"
 #include "model/json_host_usage.h"
 #include "model/json_names.h"
+#include "model/json_server_record.h"
 #include "model/run.h"
 
 // The stored fields of a run.
@@ -251,6 +252,11 @@ void fields(auto& io, Is<StoreFile> auto& it) {
   io.field("bytes", it.bytes);
   io.field("read_ms", it.read_ms);
   io.field("write_ms", it.write_ms);
+  io.field("reads", it.reads);
+  io.field("writes", it.writes);
+  io.field("used_bytes", it.used_bytes);
+  io.field("most_bytes", it.most_bytes);
+  io.field("volume_free_bytes", it.volume_free_bytes);
 }
 
 void fields(auto& io, Is<Server> auto& it) {
@@ -269,6 +275,7 @@ void fields(auto& io, Is<Server> auto& it) {
   io.field("size_cap_bytes", it.size_cap_bytes);
   io.field("files", it.files);
   io.field("counters", it.counters);
+  io.optional_field("record", it.record);
 }
 
 void fields(auto& io, Is<NotChecked> auto& it) {

@@ -121,7 +121,14 @@ struct StoreFile {
   double bytes = 0;
   std::optional<double> read_ms;  // means, for one request
   std::optional<double> write_ms;
+  double reads = 0;  // the requests behind those means
+  double writes = 0;
+  std::optional<double> used_bytes;
+  std::optional<double> most_bytes;  // the size at which it may grow no further
+  std::optional<double> volume_free_bytes;
 };
+
+struct ServerRecord;
 
 struct Server {
   std::string engine;  // "PostgreSQL"
@@ -141,6 +148,7 @@ struct Server {
   std::vector<StoreFile> files;
   // The engine's own running totals and gauges, under its own names.
   std::map<std::string, double> counters;
+  std::shared_ptr<ServerRecord> record;  // see server_record.h; null where the engine keeps none
 };
 
 struct NotChecked {

@@ -113,6 +113,16 @@ class Renderer {
   StepSql operator()(const RebuildIndex& step) const {
     return maintain("REINDEX INDEX CONCURRENTLY", step.index);
   }
+  StepSql operator()(const ReorganizeIndex& step) const {
+    return (*this)(RebuildIndex{step.index});
+  }
+  StepSql operator()(const SetIndexFillFactor& step) const {
+    const std::string alter = "ALTER INDEX " + identifier(step.index);
+    const std::string rebuild = (*this)(RebuildIndex{step.index}).apply.front();
+    return {{fmt::format("{} SET (fillfactor = {});", alter, step.percent), rebuild},
+            {alter + " RESET (fillfactor);", rebuild},
+            Lock::gentle};
+  }
   StepSql operator()(const Vacuum& step) const {
     return maintain("VACUUM (INDEX_CLEANUP ON)", step.table);
   }
