@@ -59,6 +59,8 @@ class Caller {
   Recorder& recorder() { return recorder_; }
   // Connects ahead of the load, and prepares these statements. Throws MeasureError.
   void open(const SqlBySlot& statements = {});
+  // The next operation connects anew, and counts that as its own time.
+  void close() { replace(kept_, nullptr); }
   void publish_counters();
 
   // Runs `body(retry)` until none of its statements fails or the policy gives up. The caller has

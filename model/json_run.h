@@ -127,6 +127,16 @@ void fields(auto& io, Is<FaultOutcome> auto& it) {
   io.field("note", it.note);
 }
 
+void fields(auto& io, Is<ReplayOutcome> auto& it) {
+  io.field("recorded", it.recorded);
+  io.field("sent", it.sent);
+  io.field("failed", it.failed);
+  io.field("failures", it.failures);
+  io.field("left_out", it.left_out);
+  io.field("notes", it.notes);
+  io.field("invalid", it.invalid);
+}
+
 void fields(auto& io, Is<Load> auto& it) {
   io.field("seconds", it.seconds);
   io.field("per_second", it.per_second);
@@ -144,6 +154,7 @@ void fields(auto& io, Is<Load> auto& it) {
   io.field("timeline", it.timeline);
   io.field("phases", it.phases);
   io.field("faults", it.faults);
+  io.optional_field("replay", it.replay);
 }
 
 void fields(auto& io, Is<InvariantCheck> auto& it) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -119,6 +120,18 @@ struct FaultOutcome {
   std::string note;  // why it had no effect, where it had none
 };
 
+// How true a run was to the server log that it replayed. All counts are of statements.
+struct ReplayOutcome {
+  std::uint64_t recorded = 0;  // in the log, and fit to replay
+  std::uint64_t sent = 0;      // in this run, warm-up included
+  // Of those, the ones that the server refused. Timeouts and deadlocks are not among them.
+  std::uint64_t failed = 0;
+  std::map<std::string, std::uint64_t> failures;  // by message, without its values
+  std::map<std::string, std::uint64_t> left_out;  // in the log but never sent, by reason
+  std::vector<std::string> notes;                 // what had to be assumed
+  std::optional<std::string> invalid;             // why the run says nothing of the real load
+};
+
 struct Load {
   double seconds = 0;          // measured time
   double per_second = 0;       // successful foreground operations
@@ -137,6 +150,7 @@ struct Load {
       tasks_submitted;  // in jobs that came due, whether or not they got in
   std::optional<std::uint64_t> tasks_validated;
   std::optional<std::uint64_t> jobs_ended;
+  std::optional<ReplayOutcome> replay;
 };
 
 struct InvariantCheck {
