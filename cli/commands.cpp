@@ -11,17 +11,14 @@
 namespace headroom::cli {
 namespace {
 
-struct Command {
-  std::string_view name;
-  std::string_view purpose;
-  Exit (*run)(const Arguments&);
-};
-
 constexpr std::array kCommands{
-    Command{"tune", "Load a store, analyze it, and verify advice on copies", tune},
-    Command{"stress", "Load a store and analyze it, with faults and thresholds", stress},
-    Command{"trace", "Summarise a scheduler's job history, and fit a scenario to it", trace},
-    Command{"scenario", "List the built-in scenarios, or print one to copy and edit", scenario},
+    Command{"tune", "Load a store, analyze it, and verify advice on copies", tune_usage, tune},
+    Command{"stress", "Load a store and analyze it, with faults and thresholds", stress_usage,
+            stress},
+    Command{"trace", "Summarise a scheduler's job history, and fit a scenario to it", trace_usage,
+            trace},
+    Command{"scenario", "List the built-in scenarios, or print one to copy and edit",
+            scenario_usage, scenario},
 };
 
 void print_help(std::FILE* to) {
@@ -37,6 +34,8 @@ void print_help(std::FILE* to) {
 }  // namespace
 
 std::string_view version() { return HEADROOM_VERSION; }
+
+std::span<const Command> commands() { return kCommands; }
 
 Exit dispatch(const Arguments& arguments) {
   if (arguments.empty()) {
@@ -54,7 +53,10 @@ Exit dispatch(const Arguments& arguments) {
     return Exit::done;
   }
   const auto* command = std::ranges::find(kCommands, name, &Command::name);
-  if (command != kCommands.end()) return command->run({arguments.begin() + 1, arguments.end()});
+  if (command != kCommands.end()) {
+    const auto flags = Flags::parse({arguments.begin() + 1, arguments.end()}, command->usage());
+    return flags ? command->run(*flags) : Exit::done;
+  }
   std::vector<std::string> names;
   names.reserve(kCommands.size());
   for (const Command& known : kCommands) names.emplace_back(known.name);

@@ -1,24 +1,33 @@
 #pragma once
 
-#include <string>
+#include <span>
 #include <string_view>
-#include <vector>
+
+#include "cli/flags.h"
 
 namespace headroom::cli {
 
-enum class Exit { done = 0, failed_check = 1, bad_input = 2, could_not_measure = 3 };
+// The help, the manual page and the shell's completion are all made from these.
+struct Command {
+  std::string_view name;
+  std::string_view purpose;
+  Usage (*usage)();
+  Exit (*run)(const Flags&);  // throws InputError or MeasureError
+};
 
-using Arguments = std::vector<std::string>;  // those after the command's name
+// One pair for each file of that name.
+Usage tune_usage();
+Exit tune(const Flags& flags);
+Usage stress_usage();
+Exit stress(const Flags& flags);
+Usage trace_usage();
+Exit trace(const Flags& flags);
+Usage scenario_usage();
+Exit scenario(const Flags& flags);
 
-// Each throws InputError or MeasureError.
-Exit tune(const Arguments& arguments);
-Exit stress(const Arguments& arguments);
-Exit trace(const Arguments& arguments);
-Exit scenario(const Arguments& arguments);
+std::span<const Command> commands();
 
 // Runs the command that the first argument names.
 Exit dispatch(const Arguments& arguments);
-
-std::string_view version();
 
 }  // namespace headroom::cli

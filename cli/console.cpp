@@ -47,6 +47,11 @@ void Console::tick(const Tick& tick) {
         !is_terminal_);
 }
 
+void Console::expect(Duration left) {
+  const std::lock_guard lock(mutex_);
+  end_ = Clock::now() + left;
+}
+
 void Console::clear() {
   const std::lock_guard lock(mutex_);
   if (is_terminal_ && !quiet_) std::fputs(kWipeLine, stderr);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,8 @@ class Console {
   void detail(const std::string& line);
   void tick(const Tick& tick);
   void clear();
+  // From now on each line ends with the time left. Call it again as the estimate improves.
+  void expect(Duration left);
 
  private:
   void write(const std::string& line, bool stays);
@@ -32,6 +35,7 @@ class Console {
   Clock::time_point start_ = Clock::now();
   std::mutex mutex_;
   Clock::time_point last_line_ = start_;
+  std::optional<Clock::time_point> end_;
 };
 
 // For standard output.

@@ -18,10 +18,11 @@ namespace po = boost::program_options;
 po::options_description options_of(const Usage& usage) {
   constexpr unsigned kWidth = 100;
   po::options_description all(kWidth);
-  all.add_options()("help,h", "Print this");
+  all.add_options()("help,h", "Print this")("quiet,q", "Show no progress");
   for (const FlagGroup& group : usage.groups) {
     po::options_description options(group.title, kWidth);
     for (const Flag& flag : group.flags) {
+      if (std::string_view(flag.name).starts_with("quiet")) continue;
       if (flag.takes == Flag::Takes::nothing) {
         options.add_options()(flag.name, flag.help);
       } else if (flag.takes == Flag::Takes::one) {

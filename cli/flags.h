@@ -4,12 +4,18 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "cli/commands.h"
 #include "model/units.h"
 
 namespace headroom::cli {
+
+enum class Exit { done = 0, failed_check = 1, bad_input = 2, could_not_measure = 3 };
+
+using Arguments = std::vector<std::string>;  // those after the command's name
+
+std::string_view version();
 
 struct Flag {
   enum class Takes { nothing, one, many };
@@ -25,6 +31,7 @@ struct FlagGroup {
   std::vector<Flag> flags;
 };
 
+// Every command takes --help, --quiet and --config without listing them.
 struct Usage {
   std::string synopsis;  // "headroom trace FILE [FLAGS]"
   std::string about;
@@ -56,7 +63,11 @@ class Flags {
   void refuse(const std::vector<std::string>& names, std::string_view reason) const;
 
  private:
+  std::string label(const std::string& name) const;
+  void add_config(const Usage& usage);
+
   std::map<std::string, std::vector<std::string>> values_;
+  std::map<std::string, std::string> places_;  // "FILE:LINE: " for each value from --config
   std::vector<std::string> operands_;
 };
 

@@ -9,7 +9,6 @@ namespace headroom::cli {
 
 std::vector<FlagGroup> measurement_flags(FlagGroup own) {
   own.flags.push_back(out_flag());
-  own.flags.push_back({"quiet,q", "", "Show no progress", Flag::Takes::nothing});
   std::vector<FlagGroup> groups = load_flags();
   groups.insert(groups.begin(), std::move(own));
   groups.push_back(server_flags());
@@ -27,7 +26,8 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   trials::Lab lab(*engine, load.workload,
                   {.step = [&](const std::string& line) { console.step(line); },
                    .detail = [&](const std::string& line) { console.detail(line); },
-                   .tick = [&](const Tick& tick) { console.tick(tick); }},
+                   .tick = [&](const Tick& tick) { console.tick(tick); },
+                   .time_left = [&](Duration left) { console.expect(left); }},
                   interruption.token());
   try {
     experiment(lab);

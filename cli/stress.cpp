@@ -1,31 +1,33 @@
 #include "trials/stress.h"
 
+#include "cli/commands.h"
 #include "cli/measurement.h"
 
 namespace headroom::cli {
 
-Exit stress(const Arguments& arguments) {
-  const std::optional<Flags> flags = Flags::parse(
-      arguments,
-      {.synopsis = "headroom stress [FLAGS]",
-       .about = "Runs a load once and reports what it did. Exits with 1 if a threshold or an "
-                "invariant fails.",
-       .groups = measurement_flags(
-           {"Stressing",
-            {{"threshold", "RULE", "Such as 'claim.p99<50ms' or 'load.failed<1'; may repeat",
-              Flag::Takes::many},
-             {"fault", "KIND[@TIME[+LENGTH]]", "drop, lost-commit, restart or pause; may repeat",
-              Flag::Takes::many}}})});
-  if (!flags) return Exit::done;
-  Output output(*flags, "stress");
-  ChosenLoad load = load_from(*flags);
+Usage stress_usage() {
+  return {.synopsis = "headroom stress [FLAGS]",
+          .about =
+              "Runs a load once and reports what it did. Exits with 1 if a threshold or an "
+              "invariant fails.",
+          .groups = measurement_flags(
+              {"Stressing",
+               {{"threshold", "RULE", "Such as 'claim.p99<50ms' or 'load.failed<1'; may repeat",
+                 Flag::Takes::many},
+                {"fault", "KIND[@TIME[+LENGTH]]", "drop, lost-commit, restart or pause; may repeat",
+                 Flag::Takes::many}}})};
+}
+
+Exit stress(const Flags& flags) {
+  Output output(flags, "stress");
+  ChosenLoad load = load_from(flags);
   const loadgen::Description& description = load.workload.description();
   std::vector<trials::Threshold> thresholds;
-  for (const std::string& text : flags->all("threshold")) {
+  for (const std::string& text : flags.all("threshold")) {
     thresholds.push_back(
         trials::parse_threshold(text, description.operations, description.user_waits));
   }
-  return measure(*flags, load, output, true,
+  return measure(flags, load, output, true,
                  [&](trials::Lab& lab) { trials::stress(lab, thresholds, output.report()); });
 }
 

@@ -1,26 +1,28 @@
 #include "trials/tune.h"
 
+#include "cli/commands.h"
 #include "cli/measurement.h"
 
 namespace headroom::cli {
 
-Exit tune(const Arguments& arguments) {
-  const std::optional<Flags> flags = Flags::parse(
-      arguments,
-      {.synopsis = "headroom tune [FLAGS]",
-       .about =
-           "Runs a load, finds what slows it, and tries each cure on copies under the same load.\n"
-           "What measurably helps goes in apply.sql. With no flags it churns the included schema\n"
-           "on a PostgreSQL of its own.",
-       .groups = measurement_flags(
-           {"Tuning",
-            {{"budget", "TIME",
-              "For the whole search (default: 100s for scripts, else 150s or more)"}}})});
-  if (!flags) return Exit::done;
-  const std::optional<Duration> budget = flags->duration("budget");
-  Output output(*flags, "tune");
-  ChosenLoad load = load_from(*flags);
-  return measure(*flags, load, output, false, [&](trials::Lab& lab) {
+Usage tune_usage() {
+  return {
+      .synopsis = "headroom tune [FLAGS]",
+      .about =
+          "Runs a load, finds what slows it, and tries each cure on copies under the same load.\n"
+          "What measurably helps goes in apply.sql. With no flags it churns the included schema\n"
+          "on a PostgreSQL of its own.",
+      .groups = measurement_flags(
+          {"Tuning",
+           {{"budget", "TIME",
+             "For the whole search (default: 100s for scripts, else 150s or more)"}}})};
+}
+
+Exit tune(const Flags& flags) {
+  const std::optional<Duration> budget = flags.duration("budget");
+  Output output(flags, "tune");
+  ChosenLoad load = load_from(flags);
+  return measure(flags, load, output, false, [&](trials::Lab& lab) {
     trials::tune(lab, {output.started(), budget}, output.report());
   });
 }

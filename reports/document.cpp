@@ -21,6 +21,7 @@ struct IsEmpty {
   bool operator()(const Code& code) const { return code.text.empty(); }
   bool operator()(const Bars& bars) const { return bars.rows.empty(); }
   bool operator()(const Plots& plots) const { return plots.empty(); }
+  bool operator()(const Ranking& ranking) const { return ranking.rows.empty(); }
 };
 
 bool is_figure(const std::string& words) {

@@ -63,6 +63,21 @@ struct Bars {
   Formatter format = nullptr;
   std::vector<Row> rows;
   std::optional<double> full_scale;  // empty: the largest value
+  std::string before_name = "before";
+  std::string after_name = "after";
+};
+
+// One bar for each row, in the order given: where the time went, how full each index is.
+struct Ranking {
+  struct Row {
+    std::string label;
+    double value = 0;
+    Text remark;  // after the value; its tone is the bar's
+  };
+  std::string title;
+  Formatter format = nullptr;
+  std::vector<Row> rows;
+  std::optional<double> full_scale;  // empty: the largest value
 };
 
 struct Axis {
@@ -76,6 +91,7 @@ struct Plot {
   struct Series {
     std::string name;
     std::vector<Curve::Point> points;  // by ascending x; a y that is not finite is a gap
+    bool is_projected = false;         // fitted or extrapolated: a dashed line without dots
   };
   // A stretch of the x axis to shade.
   struct Span {
@@ -84,17 +100,24 @@ struct Plot {
     double to = 0;
     bool is_fault = false;
   };
+  // A labelled line across the chart: an objective on the y axis, a limit on the x axis.
+  struct Mark {
+    std::string label;
+    double value = 0;
+    bool on_x = false;
+  };
   std::string title;
   Kind kind = Kind::lines;
   Axis x;
   Axis y;
   std::vector<Series> series;
   std::vector<Span> spans;
+  std::vector<Mark> marks;
 };
 // Shown side by side. Markdown leaves them out, so no fact may be told by a plot alone.
 using Plots = std::vector<Plot>;
 
-using Block = std::variant<Text, Bullets, Facts, Sheet, Code, Bars, Plots>;
+using Block = std::variant<Text, Bullets, Facts, Sheet, Code, Bars, Plots, Ranking>;
 
 class Blocks {
  public:
@@ -111,7 +134,8 @@ struct Card {
   std::string title;
   std::vector<Text> badges;
   Blocks blocks;
-  bool folded = false;  // shows only its title until it is opened
+  bool folded = false;               // shows only its title until it is opened
+  const Finding* finding = nullptr;  // the one that it tells of, for links to it
 };
 
 struct Section {
@@ -125,12 +149,25 @@ struct Verdict {
   std::vector<Text> remarks;  // what the reader must know before trusting the figures
 };
 
+// One of the few things on the first screen that matter most.
+struct Highlight {
+  std::string title;
+  Text figure;         // "-98%"
+  std::string detail;  // what the figure measures
+  std::vector<Text> badges;
+  const Finding* finding = nullptr;
+};
+
+// It points into the report that it was made from.
 struct Document {
   std::string title;
   std::string subtitle;
   Verdict verdict;
   Facts key_figures;
   std::vector<Section> sections;  // none is empty
+  std::vector<Highlight> highlights;
+  Text headroom;  // how much room is left, or how to find out
+  std::string next_step;
 };
 
 Document document_of(const Report& report);

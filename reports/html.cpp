@@ -112,8 +112,11 @@ Data data_of(const Plots& plots) {
                   })}});
 }
 
+Data data_of(const Ranking& ranking) { return object({{"caption", optional_text(ranking.title)}}); }
+
 Data list_of(const Blocks& blocks) {
-  constexpr std::array kinds{"text", "bullets", "facts", "sheet", "code", "bars", "plots"};
+  constexpr std::array kinds{"text", "bullets", "facts", "sheet",
+                             "code", "bars",    "plots", "ranking"};
   static_assert(kinds.size() == std::variant_size_v<Block>);
   return list(blocks.all(), [&](const Block& block, std::size_t) {
     return object({{kinds.at(block.index()),
@@ -139,8 +142,9 @@ std::string page_file(std::string_view path) { return std::string(page_files().a
 
 }  // namespace
 
-std::string html(const Report& report) {
-  const Document document = document_of(report);
+std::string html(const Report& report) { return html(document_of(report)); }
+
+std::string html(const Document& document) {
   const kainjow::mustache::partial block = [] { return page_file("page/block.mustache"); };
   kainjow::mustache::mustache page(page_file("page/page.mustache"));
   std::string text = page.render(object({{"style", page_file("page/style.css")},

@@ -107,6 +107,14 @@ std::string render(const Bars& bars) {
   return render(sheet);
 }
 
+std::string render(const Ranking& ranking) {
+  Sheet sheet{ranking.title, {"", "", ""}};
+  for (const Ranking::Row& row : ranking.rows) {
+    sheet.rows.push_back({row.label, ranking.format(row.value), row.remark});
+  }
+  return render(sheet);
+}
+
 std::string render(const Plots& /*plots*/) { return ""; }
 
 std::string render_all(const Blocks& blocks) {
@@ -129,8 +137,9 @@ std::string render(const Card& card) {
 
 }  // namespace
 
-std::string markdown(const Report& report) {
-  const Document document = document_of(report);
+std::string markdown(const Report& report) { return markdown(document_of(report)); }
+
+std::string markdown(const Document& document) {
   std::string text = fmt::format("# {}\n\n", escaped(document.title));
   text += render(Text(document.subtitle));
   text += caption(document.verdict.headline.words);

@@ -17,6 +17,8 @@ struct Presentation {
   std::vector<Section> (*sections)(const Report&);  // empty ones are dropped
   void (*show)(const Report&, Screen&);             // on the terminal, below the verdict
   std::string (*next_step)(const Report&, const std::string& out_dir);
+  // For the first screen. Null: the first three findings that ask for action.
+  std::vector<Highlight> (*highlights)(const Report&) = nullptr;
 };
 
 const Presentation& presentation_of(const Report& report);

@@ -16,6 +16,7 @@ struct Progress {
   std::function<void(const std::string&)> step = [](const std::string&) {};    // a line that stays
   std::function<void(const std::string&)> detail = [](const std::string&) {};  // one that passes
   std::function<void(const Tick&)> tick = [](const Tick&) {};
+  std::function<void(Duration)> time_left = [](Duration) {};  // the latest estimate
 };
 
 // A change, with its SQL as rendered for the store that it is tried on.
