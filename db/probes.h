@@ -17,6 +17,7 @@ struct StatementCounters {
   bool is_our_vacuum = false;  // sent by Probes::run_due_maintenance()
   std::uint64_t calls = 0;
   Work work;
+  std::optional<double> longest_ms;  // of one call, since the counters began
 };
 
 // A session that is running a statement or holding a transaction open.

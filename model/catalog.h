@@ -56,6 +56,7 @@ struct TableActivity {
   double heap_only_updates = 0;
   double deletes = 0;
   double vacuums = 0;
+  double buffers = 0;  // of the table and its indexes; on a live store only
 };
 
 // Names and values, in the order in which they were set.
@@ -76,6 +77,7 @@ struct Table {
   TableSize before;
   TableSize after;
   TableActivity activity;
+  std::optional<TableActivity> all_time;  // on a live store: since its counters began
 };
 
 struct IndexSize {
@@ -112,6 +114,7 @@ struct Index {
   double pages_split = 0;  // leaf pages added, whether by a split or at the end
   double entries_inserted = 0;
   double entries_updated = 0;
+  std::optional<double> all_time_scans;  // on a live store: since its counters began
 };
 
 struct ForeignKey {

@@ -102,6 +102,8 @@ struct Finding {
   std::optional<Curve> curve;
   std::vector<Grid> grids;
   std::vector<Snippet> snippets;
+  std::string basis;      // of a finding on a live store: what the prediction rests on
+  std::string caused_by;  // "RULE: SUBJECT" of the finding that this one is a symptom of
 };
 
 }  // namespace headroom

@@ -114,6 +114,7 @@ void fields(auto& io, Is<TableActivity> auto& it) {
   io.field("heap_only_updates", it.heap_only_updates);
   io.field("deletes", it.deletes);
   io.field("vacuums", it.vacuums);
+  io.field("buffers", it.buffers);
 }
 
 void fields(auto& io, Is<Table> auto& it) {
@@ -131,6 +132,7 @@ void fields(auto& io, Is<Table> auto& it) {
   io.field("before", it.before);
   io.field("after", it.after);
   io.field("activity", it.activity);
+  io.optional_field("all_time", it.all_time);
 }
 
 void fields(auto& io, Is<IndexSize> auto& it) {
@@ -167,6 +169,7 @@ void fields(auto& io, Is<Index> auto& it) {
   io.field("pages_split", it.pages_split);
   io.field("entries_inserted", it.entries_inserted);
   io.field("entries_updated", it.entries_updated);
+  io.optional_field("all_time_scans", it.all_time_scans);
 }
 
 void fields(auto& io, Is<ForeignKey> auto& it) {

@@ -109,6 +109,8 @@ void fields(auto& io, Is<Finding> auto& it) {
   io.field("curve", it.curve);
   io.field("grids", it.grids);
   io.field("snippets", it.snippets);
+  io.field("basis", it.basis);
+  io.field("caused_by", it.caused_by);
 }
 
 void fields(auto& io, Is<Spread> auto& it) {

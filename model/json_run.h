@@ -4,6 +4,7 @@
 
 #include "model/json_catalog.h"
 #include "model/json_host_usage.h"
+#include "model/json_live.h"
 #include "model/json_names.h"
 #include "model/json_server_record.h"
 #include "model/run.h"
@@ -181,6 +182,8 @@ void fields(auto& io, Is<Statement> auto& it) {
   io.field("failed_ms", it.failed_ms);
   io.field("shape", it.shape);
   io.field("plan", it.plan);
+  io.optional_field("longest_ms", it.longest_ms);
+  io.field("example", it.example);
 }
 
 void fields(auto& io, Is<PatientTry> auto& it) {
@@ -317,6 +320,7 @@ void fields(auto& io, Is<Run> auto& it) {
     io.field("checks", it.invariants);
   });
   io.field("not_observed", it.not_checked);
+  io.optional_field("live", it.live);
 }
 
 }  // namespace headroom::json

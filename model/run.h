@@ -14,6 +14,8 @@
 
 namespace headroom {
 
+struct Live;
+
 struct HostUsage;
 
 // The slowest successful call among those that handled about this many rows.
@@ -37,8 +39,10 @@ struct Statement {
   FailureCounts errors;
   Histogram failed_ms;  // failed tries; for timeouts this shows the limit in force
 
-  std::optional<Shape> shape;    // empty where it could not be parsed
-  std::optional<PlanNode> plan;  // for the costliest statements
+  std::optional<Shape> shape;        // empty where it could not be parsed
+  std::optional<PlanNode> plan;      // for the costliest statements
+  std::optional<double> longest_ms;  // of one call on a live store, as far as the server tells
+  std::string example;               // one call with its literals, only where the user asks
 };
 
 // A statement that timed out, measured again on a fresh copy with its limit lifted.
@@ -181,6 +185,7 @@ struct Run {
   std::vector<InvariantCheck> invariants;  // empty for the user's own scripts
   std::vector<NotChecked> not_checked;
   std::shared_ptr<HostUsage> host;  // of the machine that sent the load; null if it was not watched
+  std::shared_ptr<Live> live;       // null unless we only watched; see model/live.h
 
   // Null where there is none of that name.
   const Operation* find_operation(const std::string& name) const;

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/dialect.h"
+#include "model/finding.h"
+
+namespace headroom {
+
+// What we know of one job scheduler, from its profile. docs/inspect.md describes that file.
+struct Scheduler {
+  // One of the scheduler's own settings.
+  struct Setting {
+    std::string about;  // "the size of the pool"
+    std::string name;
+    std::string where;
+    std::string example;             // a line to paste; may be empty
+    std::vector<std::string> rules;  // whose findings should point to it
+  };
+
+  // What its manual asks of the server. Exactly one of the last three tests is set.
+  struct Recommendation {
+    std::string setting;  // a key of Server::settings; skipped where the server has none such
+    std::string why;
+    Severity severity = Severity::warning;
+    Snippet cure;
+    std::string equals;  // ON and 1 are alike, and so are OFF and 0
+    std::optional<double> at_least;
+    std::optional<double> at_least_share;  // of the setting `of`
+    std::string of;
+  };
+
+  // Advice that would harm it. No action, SQL, snippet or grid row with this text is given.
+  struct Ban {
+    std::string containing;  // in any letter case
+    std::string why;
+  };
+
+  struct Retention {
+    bool purges_by_default = true;
+    std::string by_default;           // one sentence on what it keeps unless it is told otherwise
+    std::vector<std::string> tables;  // patterns of those that hold its history
+    Snippet cure;
+  };
+
+  std::string name;
+  std::vector<Dialect> dialects;
+  // It is recognised where one schema has all of these. In a pattern, * stands for any text, and
+  // "table.column" also asks for the column.
+  std::vector<std::string> tables;
+  std::vector<std::string> databases;  // patterns; any one recognises it, whatever the tables
+  std::string client;                  // its client library, as timeout snippets name it
+  std::string manual;                  // the address of its documentation
+  std::vector<std::string> notes;
+  std::vector<Setting> settings;
+  std::vector<Recommendation> recommendations;
+  std::vector<Ban> bans;
+  std::optional<Retention> retention;
+};
+
+}  // namespace headroom
