@@ -66,6 +66,9 @@ class Probes {
   virtual void run_due_maintenance() = 0;
   // Returns once the sessions that were closed have gone, and their counters are in.
   virtual void await_closed_sessions() = 0;
+
+  // The running total of waits for row locks, where the server keeps one.
+  virtual std::optional<double> lock_waits() { return std::nullopt; }
 };
 
 }  // namespace headroom::db

@@ -38,6 +38,7 @@ struct SessionOptions {
   bool prepares = true;           // false saves a round trip where each statement runs only once
   // Where set, execute() and run() call this with the socket instead of blocking on it.
   void (*await_readable)(int) = nullptr;
+  bool read_committed = false;  // in place of the server's default isolation
 };
 
 // One connection. What the server or the network refuses comes back as a Failure and is never

@@ -7,6 +7,7 @@ Adjustments adjustments_of(const Change& change) {
   for (const Step& step : change) {
     if (std::holds_alternative<ReuseConnections>(step)) all.reuse_connections = true;
     if (std::holds_alternative<EndHeldTransactions>(step)) all.end_held_transactions = true;
+    if (std::holds_alternative<ReadCommitted>(step)) all.read_committed = true;
     if (const auto* pool = std::get_if<SetPoolSize>(&step)) all.pool_size = pool->connections;
     if (const auto* batch = std::get_if<SetBatchSize>(&step)) {
       all.batch_sizes[batch->operation] = batch->size;

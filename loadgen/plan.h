@@ -26,6 +26,7 @@ struct Adjustments {
   std::optional<double> rate;
   std::optional<int> clients;                        // scripts; the cluster has `pool_size`
   std::map<std::string, std::string> scenario_keys;  // as for --set
+  bool read_committed = false;
 };
 
 Adjustments adjustments_of(const Change& change);

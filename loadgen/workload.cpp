@@ -94,6 +94,7 @@ db::SessionOptions Workload::session_for(const Plan& plan) const {
   if (adjusted.statement_timeout) session.statement_timeout = adjusted.statement_timeout;
   if (adjusted.lock_timeout) session.lock_timeout = adjusted.lock_timeout;
   if (adjusted.connect_timeout) session.connect_timeout = adjusted.connect_timeout;
+  session.read_committed = adjusted.read_committed;
   return session;
 }
 

@@ -25,6 +25,7 @@ struct Surroundings {
   std::vector<Fault> faults;
   std::uint64_t seed = 1;
   bool confined = false;  // the server is the user's: refuse SQL that reaches outside our database
+  Dialect dialect = Dialect::postgres;
 };
 
 // A store and the load on it, which can be run again and again on copies.

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/dialect.h"
 #include "model/relation.h"
 #include "model/shape.h"
 
@@ -140,6 +141,7 @@ struct Catalog {
   std::vector<std::string> search_path;
   std::vector<Definition> views;
   std::vector<Definition> functions;
+  Dialect dialect = Dialect::postgres;  // of the definitions; not stored either
 
   // Null where there is no such table. A partition's name finds its root.
   const Table* find_table(const Relation& name) const;

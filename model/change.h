@@ -113,10 +113,15 @@ struct EndHeldTransactions {
   bool operator==(const EndHeldTransactions&) const = default;
 };
 
-using Step =
-    std::variant<CreateIndex, DropIndex, RebuildIndex, SetFillFactor, RewriteTable, SetAutovacuum,
-                 Vacuum, Analyze, ReuseConnections, SetPoolSize, SetBatchSize, SetTimeout,
-                 EndHeldTransactions, SetJournalMode, ReorganizeIndex, SetIndexFillFactor>;
+// Has the client's sessions use READ COMMITTED, under which InnoDB locks no gaps.
+struct ReadCommitted {
+  bool operator==(const ReadCommitted&) const = default;
+};
+
+using Step = std::variant<CreateIndex, DropIndex, RebuildIndex, SetFillFactor, RewriteTable,
+                          SetAutovacuum, Vacuum, Analyze, ReuseConnections, SetPoolSize,
+                          SetBatchSize, SetTimeout, EndHeldTransactions, SetJournalMode,
+                          ReorganizeIndex, SetIndexFillFactor, ReadCommitted>;
 
 // Steps that are applied in order, and tried and undone as one.
 using Change = std::vector<Step>;
@@ -132,7 +137,8 @@ inline bool is_client_side(const Step& step) {
   return std::holds_alternative<ReuseConnections>(step) ||
          std::holds_alternative<SetPoolSize>(step) || std::holds_alternative<SetBatchSize>(step) ||
          std::holds_alternative<SetTimeout>(step) ||
-         std::holds_alternative<EndHeldTransactions>(step);
+         std::holds_alternative<EndHeldTransactions>(step) ||
+         std::holds_alternative<ReadCommitted>(step);
 }
 
 }  // namespace headroom

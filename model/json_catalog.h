@@ -75,6 +75,7 @@ void fields(auto& io, Is<PlanNode> auto& it) {
   io.field("loops", it.loops);
   io.field("buffers", it.buffers);
   io.field("children", it.children);
+  io.field("rows_locked", it.rows_locked);
 }
 
 void fields(auto& io, Is<Column> auto& it) {

@@ -246,6 +246,7 @@ void fields(auto& io, Is<Activity> auto& it) {
   io.field("waits", it.waits);
   io.field("blockings", it.blockings);
   io.field("oldest_snapshot", it.oldest_snapshot);
+  io.field("lock_waits", it.lock_waits);
 }
 
 inline auto names(Tag<Dialect>) {

@@ -12,10 +12,11 @@ namespace headroom {
 
 // What a change must lower in order to count.
 enum class Metric {
-  buffers,    // for each of the aimed operations
-  failures,   // the share of their tries that fail
-  latency,    // their mean, from the scheduled time
-  user_wait,  // the mean of the named UserWait
+  buffers,     // for each of the aimed operations
+  failures,    // the share of their tries that fail
+  latency,     // their mean, from the scheduled time
+  user_wait,   // the mean of the named UserWait
+  lock_waits,  // in 100 operations of any kind
 };
 
 struct Aim {

@@ -113,7 +113,8 @@ struct Activity {
   std::vector<Wait> waits;          // most samples first
   std::vector<Blocking> blockings;  // most samples first
   std::optional<OldSnapshot> oldest_snapshot;
-  std::uint64_t peak_sessions = 0;  // the most that were busy in one look
+  std::uint64_t peak_sessions = 0;   // the most that were busy in one look
+  std::optional<double> lock_waits;  // all that began, where the server counts them
 };
 
 // A file of the store, where the engine tells of it.

@@ -76,6 +76,7 @@ struct PlanNode {
   double loops = 0;
   double buffers = 0;
   std::vector<PlanNode> children;
+  std::optional<double> rows_locked;  // by the whole statement, gaps included; on the root only
 };
 
 }  // namespace headroom

@@ -58,6 +58,12 @@ std::optional<double> user_wait(const Aim& aim, const Sample& sample) {
   return wait == sample.user_wait_ms.end() ? std::nullopt : std::optional(wait->second);
 }
 
+std::optional<double> lock_waits_in_100(const Sample& sample) {
+  const double count = foreground_count(sample);
+  if (!sample.lock_waits || count == 0) return std::nullopt;
+  return 100 * *sample.lock_waits / count;
+}
+
 std::optional<Pair> both(std::optional<double> before, std::optional<double> after) {
   return before && after ? std::optional(Pair{*before, *after}) : std::nullopt;
 }
@@ -124,6 +130,10 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after) {
     case Metric::user_wait:
       result.metric = both(user_wait(aim, before), user_wait(aim, after));
       break;
+    case Metric::lock_waits:
+      result.metric = both(lock_waits_in_100(before), lock_waits_in_100(after));
+      result.failed_tries = {before.lock_waits.value_or(0), after.lock_waits.value_or(0)};
+      break;
   }
   return result;
 }
@@ -139,6 +149,8 @@ std::string metric_name(const Aim& aim) {
       return "failures in 100 tries of " + (is_named ? operations : "any operation");
     case Metric::latency:
       return "mean latency of " + (is_named ? operations : "an operation");
+    case Metric::lock_waits:
+      return "lock waits in 100 operations";
     case Metric::user_wait:
       break;
   }

@@ -5,7 +5,10 @@
 namespace headroom::trials {
 
 Sample sample_of(const Run& run) {
-  Sample sample{.vacuum_work = run.vacuum_work, .violations = run.violations()};
+  Sample sample{.vacuum_work = run.vacuum_work,
+                .violations = run.violations(),
+                .lock_waits = run.activity.lock_waits,
+                .work_unit = run.server.work_unit};
   for (const Operation& operation : run.operations) {
     sample.operations[operation.name] = {
         .background = operation.background,

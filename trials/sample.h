@@ -32,6 +32,8 @@ struct Sample {
   double apply_ms = 0;
   std::uint64_t violations = 0;
   std::map<std::string, PlanNode> plans;  // by Statement::sql
+  std::optional<double> lock_waits;
+  std::string work_unit = "buffers";
 };
 
 Sample sample_of(const Run& run);

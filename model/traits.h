@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/dialect.h"
+
+namespace headroom {
+
+// What an engine can do and how it stores rows, as far as advice depends on that.
+struct Traits {
+  std::string_view product;  // for people
+  std::string_view log;      // its word for what a commit flushes
+  std::string_view client;   // the program that runs apply.sql
+  bool partial_indexes = false;
+  bool included_columns = false;
+  bool expression_indexes = false;
+  bool null_order = false;  // an index can put NULLs first or last
+  // A table's rows lie in its primary key, whose columns every other index holds.
+  bool clustered_keys = false;
+  bool indexes_foreign_keys = false;  // by itself, and refuses to drop such an index
+  bool fill_factor = false;           // room can be left in a table's pages for updates
+  bool heap_only_updates = false;
+  bool vacuum = false;           // dead rows stay until a vacuum, which can be tuned
+  bool row_versions = false;     // an old snapshot keeps dead rows from being removed
+  bool invalid_indexes = false;  // a failed build can leave one behind
+  bool gap_locks = false;        // a locking read also keeps inserts out of the range
+  bool row_locks = false;        // false where one writer locks the whole store
+  bool server = false;           // false where the engine runs inside its client
+};
+
+const Traits& traits_of(Dialect dialect);
+
+}  // namespace headroom
