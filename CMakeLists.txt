@@ -3,6 +3,8 @@ project(Headroom VERSION 0.1.0 LANGUAGES CXX)
 
 option(HEADROOM_TESTS "Build the tests and benchmarks" ON)
 option(HEADROOM_WERROR "Treat compiler warnings as errors" "$ENV{HEADROOM_WERROR}")
+option(HEADROOM_FUZZ "Build the libFuzzer targets; needs clang" OFF)
+set(HEADROOM_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

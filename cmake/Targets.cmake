@@ -8,6 +8,12 @@ target_compile_options(headroom_options INTERFACE
   # g++ 12 reports these falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
   $<$<BOOL:${HEADROOM_WERROR}>:-Werror>)
+if(HEADROOM_SANITIZE)
+  target_compile_options(headroom_options INTERFACE
+    -fsanitize=${HEADROOM_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS
+    $<$<BOOL:${HEADROOM_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  target_link_options(headroom_options INTERFACE -fsanitize=${HEADROOM_SANITIZE})
+endif()
 
 # headroom_library(NAME [LIBRARY...]): the sources of the current folder, as headroom_NAME.
 function(headroom_library name)
