@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "loadgen/ledger.h"
 #include "loadgen/recorder.h"
 #include "model/units.h"
 
@@ -20,6 +21,7 @@ struct Measured {
   std::vector<UserWait> user_waits;
   std::vector<SentStatement> statements;
   std::vector<InvariantCheck> invariants;
+  Ledger ledger;
 };
 
 // Keeps a run's clock, hands out recorders, and merges what they hold. The clock runs only inside

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "loadgen/share.h"
 #include "model/change.h"
 #include "model/load.h"
 #include "model/units.h"
@@ -50,6 +51,7 @@ struct Plan {
   Duration grace = std::chrono::seconds(2);  // for operations that are under way at the end
   Adjustments adjustments;
   std::optional<std::uint64_t> seed;  // in place of the workload's own
+  Share share;
 };
 
 // Calls from a run to whoever measures it. Only on_tick can overlap with another.

@@ -7,18 +7,10 @@
 
 #include "loadgen/cluster/arrivals.h"
 #include "loadgen/cluster/request.h"
+#include "loadgen/ledger.h"
 #include "model/load.h"
 
 namespace headroom::loadgen {
-
-// What the store acknowledged, for the invariant checks to hold it to.
-struct Ledger {
-  std::int64_t first_job = 0;  // ids below these belong to the history and the backlog
-  std::int64_t first_allocation = 0;
-  std::int64_t tasks_added = 0;
-  std::int64_t attempts_ended = 0;
-  std::vector<std::int64_t> held_allocations;  // or asked for, with no answer yet
-};
 
 // The figures that only the model knows, since start_measuring().
 struct ClusterFigures {
