@@ -24,6 +24,10 @@ struct Flag {
   const char* value;  // for the help: "DIR"
   const char* help;
   Takes takes = Takes::one;
+  std::vector<std::string> choices;  // for the shell to offer
+
+  std::string long_name() const;
+  std::string short_name() const;  // empty where it has none
 };
 
 struct FlagGroup {
@@ -38,6 +42,11 @@ struct Usage {
   std::vector<FlagGroup> groups;
   Flag::Takes operands = Flag::Takes::nothing;
   std::vector<std::string> examples;  // whole command lines
+  std::vector<std::string> choices;   // of operands, for the shell to offer
+
+  // `groups`, and last the flags that every command takes.
+  std::vector<FlagGroup> all_groups() const;
+  std::vector<Flag> all_flags() const;
 };
 
 // A parsed command line. Every member throws InputError, naming the flag.
@@ -61,13 +70,11 @@ class Flags {
 
   // Refuses the first of `names` that was given, as "--NAME reason".
   void refuse(const std::vector<std::string>& names, std::string_view reason) const;
+  // Puts values from elsewhere before those that were typed.
+  void prepend(const std::string& name, const std::vector<std::string>& values);
 
  private:
-  std::string label(const std::string& name) const;
-  void add_config(const Usage& usage);
-
   std::map<std::string, std::vector<std::string>> values_;
-  std::map<std::string, std::string> places_;  // "FILE:LINE: " for each value from --config
   std::vector<std::string> operands_;
 };
 

@@ -54,6 +54,7 @@ struct Trial {
   std::vector<Effect> effects;
   std::optional<PlanNode> plan_before;
   std::optional<PlanNode> plan_after;
+  std::string statement;  // the Statement::sql that those plans are of
 
   // The share of `before` that the change removed; negative where it made things worse.
   double gain() const { return before > 0 ? 1 - after / before : 0; }

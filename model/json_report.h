@@ -11,6 +11,7 @@
 #include "model/json_ranks.h"
 #include "model/json_run.h"
 #include "model/json_scorecard.h"
+#include "model/json_side_by_side.h"
 #include "model/report.h"
 
 // The stored fields of a report. Those of its run, and of a finding's trial, are not nested.
@@ -65,6 +66,7 @@ void fields(auto& io, Is<Trial> auto& it) {
   io.field("effects", it.effects);
   io.field("plan_before", it.plan_before);
   io.field("plan_after", it.plan_after);
+  io.field("statement", it.statement);
 }
 
 void fields(auto& io, Is<Curve::Point> auto& it) {
@@ -174,6 +176,7 @@ void fields(auto& io, Is<Report> auto& it) {
   io.optional_field("capacity", it.capacity);
   io.optional_field("scorecard", it.scorecard);
   io.optional_field("ranks", it.ranks);
+  io.optional_field("side_by_side", it.side_by_side);
 }
 
 }  // namespace headroom::json

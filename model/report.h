@@ -18,6 +18,7 @@ struct Capacity;
 struct Scorecard;
 struct Bottleneck;
 struct Ranks;
+struct SideBySide;
 
 struct ThresholdResult {
   std::string threshold;  // as the user wrote it: "claim.p99<50ms"
@@ -49,6 +50,7 @@ struct Report {
   std::shared_ptr<Capacity> capacity;
   std::shared_ptr<Scorecard> scorecard;
   std::shared_ptr<Ranks> ranks;
+  std::shared_ptr<SideBySide> side_by_side;
   std::shared_ptr<Bottleneck> bottleneck;
 };
 

@@ -167,7 +167,6 @@ struct Document {
   std::vector<Section> sections;  // none is empty
   std::vector<Highlight> highlights;
   Text headroom;  // how much room is left, or how to find out
-  std::string next_step;
 };
 
 Document document_of(const Report& report);

@@ -142,9 +142,8 @@ std::string page_file(std::string_view path) { return std::string(page_files().a
 
 }  // namespace
 
-std::string html(const Report& report) { return html(document_of(report)); }
-
-std::string html(const Document& document) {
+std::string html(const Report& report) {
+  const Document document = document_of(report);
   const kainjow::mustache::partial block = [] { return page_file("page/block.mustache"); };
   kainjow::mustache::mustache page(page_file("page/page.mustache"));
   std::string text = page.render(object({{"style", page_file("page/style.css")},

@@ -137,9 +137,8 @@ std::string render(const Card& card) {
 
 }  // namespace
 
-std::string markdown(const Report& report) { return markdown(document_of(report)); }
-
-std::string markdown(const Document& document) {
+std::string markdown(const Report& report) {
+  const Document document = document_of(report);
   std::string text = fmt::format("# {}\n\n", escaped(document.title));
   text += render(Text(document.subtitle));
   text += caption(document.verdict.headline.words);

@@ -21,11 +21,6 @@ std::string markdown(const Report& report);
 // One file that needs no network.
 std::string html(const Report& report);
 
-// The same two, of a document that is not one report's: a comparison.
-struct Document;
-std::string markdown(const Document& document);
-std::string html(const Document& document);
-
 // Thresholds and invariants as test cases.
 std::string junit(const Report& report);
 

@@ -181,6 +181,7 @@ void Round::conclude(Candidate& candidate, TrialKind kind) {
   const auto& plans = candidate.after.back().plans;
   const auto statement = std::ranges::find(observed_.statements, aim.statement, &Statement::sql);
   if (statement == observed_.statements.end()) return;
+  trial.statement = statement->sql;
   trial.plan_before = statement->plan;
   if (plans.contains(aim.statement)) trial.plan_after = plans.at(aim.statement);
 }
