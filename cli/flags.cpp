@@ -130,6 +130,13 @@ std::optional<std::uint64_t> Flags::whole(const std::string& name, std::uint64_t
   return static_cast<std::uint64_t>(value);
 }
 
+Flags Flags::with(const std::string& name, std::vector<std::string> values) const {
+  Flags copy = *this;
+  copy.values_.erase(name);
+  if (!values.empty()) copy.values_[name] = std::move(values);
+  return copy;
+}
+
 void Flags::refuse(const std::vector<std::string>& names, std::string_view reason) const {
   for (const std::string& name : names) {
     if (has(name)) throw InputError(fmt::format("--{} {}", name, reason));

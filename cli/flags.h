@@ -68,6 +68,9 @@ class Flags {
   std::optional<std::uint64_t> whole(const std::string& name, std::uint64_t least,
                                      std::uint64_t most) const;
 
+  // A copy in which `name` has these values. With none, it was not given.
+  Flags with(const std::string& name, std::vector<std::string> values) const;
+
   // Refuses the first of `names` that was given, as "--NAME reason".
   void refuse(const std::vector<std::string>& names, std::string_view reason) const;
   // Puts values from elsewhere before those that were typed.

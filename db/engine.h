@@ -11,6 +11,8 @@
 
 namespace headroom::db {
 
+class MigrationProbes;
+
 // A database that we created. Destroying this drops it, and ends any session still in it.
 class Database {
  public:
@@ -26,6 +28,8 @@ class Database {
   virtual std::unique_ptr<Database> clone() = 0;
   // Puts the server at the same distance from a checkpoint as for every other run, where we may.
   virtual void checkpoint() = 0;
+  // See db/migration.h. Null where the engine cannot show what a migration locks.
+  virtual std::shared_ptr<MigrationProbes> migration_probes() { return nullptr; }
 };
 
 struct Address {

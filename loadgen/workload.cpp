@@ -75,9 +75,13 @@ void Workload::build_store(db::Database& database, const std::stop_token& stop) 
     run_files(std::exchange(around.ageing, {}), database, stop);
   }
   run_files(around.changes, database, stop);
+  check_statements(database);
+}
+
+void Workload::check_statements(db::Database& database) {
   const auto session = db::open_session(database);
   driver_->check(*session);
-  for (BackgroundScript& background : around.backgrounds)
+  for (BackgroundScript& background : surroundings_.backgrounds)
     check_script(background.checked, *session);
 }
 

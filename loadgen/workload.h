@@ -39,6 +39,8 @@ class Workload {
 
   // Fills an empty database, and has the server check the load's statements.
   void build_store(db::Database& database, const std::stop_token& stop);
+  // That check alone, for a store that was built otherwise. Throws InputError.
+  void check_statements(db::Database& database);
 
   // Changes `database`. A stop request ends the run early, with the figures so far.
   Measured run(db::Engine& engine, db::Database& database, const Plan& plan,

@@ -105,6 +105,10 @@ struct Finding {
   std::vector<Snippet> snippets;
   std::string basis;      // of a finding on a live store: what the prediction rests on
   std::string caused_by;  // "RULE: SUBJECT" of the finding that this one is a symptom of
+  // Of the statement at fault, where that is in one of the user's files.
+  std::optional<std::string> file;
+  std::optional<int> line;
+  std::optional<std::string> waived_because;
 };
 
 }  // namespace headroom

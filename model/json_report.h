@@ -113,6 +113,9 @@ void fields(auto& io, Is<Finding> auto& it) {
   io.field("snippets", it.snippets);
   io.field("basis", it.basis);
   io.field("caused_by", it.caused_by);
+  io.optional_field("file", it.file);
+  io.optional_field("line", it.line);
+  io.optional_field("waived_because", it.waived_because);
 }
 
 void fields(auto& io, Is<Spread> auto& it) {

@@ -43,7 +43,9 @@ class Lab {
 
   db::Engine& engine() const { return engine_; }
   const loadgen::Description& load() const { return workload_.description(); }
+  loadgen::Workload& workload() const { return workload_; }
   const Progress& progress() const { return progress_; }
+  const std::stop_token& stop() const { return stop_; }
   bool stopped() const { return stop_.stop_requested(); }
 
   std::unique_ptr<db::Database> build_store();
