@@ -32,6 +32,7 @@ set(folders
   loadgen
   analyzer
   engines/common
+  engines/odbc
   engines/postgres
   advisors
   reports

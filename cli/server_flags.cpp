@@ -1,22 +1,24 @@
 #include "cli/server_flags.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include <fmt/core.h>
 
+#include "engines/odbc/session.h"
 #include "engines/postgres/engine.h"
 #include "model/error.h"
+#include "model/text.h"
+#include "model/traits.h"
 
 namespace headroom::cli {
 namespace {
 
-postgres::PrivateServerOptions private_options(const Flags& flags, const ServerNeeds& needs) {
-  if (!flags.has("from-backup")) flags.refuse({"database"}, "needs --from-backup");
-  postgres::PrivateServerOptions options{.programs = flags.text("pg-bin").value_or(""),
-                                         .backup = flags.text("from-backup").value_or(""),
-                                         .database = flags.text("database").value_or(""),
-                                         .connections = needs.connections,
-                                         .autovacuum = needs.autovacuum};
+using EnginePointer = std::unique_ptr<db::Engine>;
+
+std::map<std::string, std::string> settings_from(const Flags& flags) {
+  std::map<std::string, std::string> settings;
   for (const auto& [name, value] : flags.assignments("server-setting")) {
     const auto is_plain = [](unsigned char letter) {
       return std::isalnum(letter) || letter == '_' || letter == '.';
@@ -25,9 +27,51 @@ postgres::PrivateServerOptions private_options(const Flags& flags, const ServerN
       throw InputError(fmt::format("--server-setting: '{}' is not a setting", name));
     }
     const bool is_quoted = value.size() >= 2 && value.front() == '\'' && value.back() == '\'';
-    options.settings[name] = is_quoted ? value.substr(1, value.size() - 2) : value;
+    settings[name] = is_quoted ? value.substr(1, value.size() - 2) : value;
   }
-  return options;
+  return settings;
+}
+
+EnginePointer start_postgres(const Flags& flags, const ServerNeeds& needs,
+                             const std::stop_token& stop) {
+  if (!flags.has("from-backup")) flags.refuse({"database"}, "needs --from-backup");
+  return postgres::start_private_server({.programs = flags.text("pg-bin").value_or(""),
+                                         .backup = flags.text("from-backup").value_or(""),
+                                         .database = flags.text("database").value_or(""),
+                                         .connections = needs.connections,
+                                         .autovacuum = needs.autovacuum,
+                                         .settings = settings_from(flags)},
+                                        stop);
+}
+
+struct EngineRow {
+  Dialect dialect;
+  // For --engine. Null where we cannot start one.
+  EnginePointer (*start)(const Flags&, const ServerNeeds&, const std::stop_token&);
+  // For --target odbc:...
+  EnginePointer (*use)(const odbc::ConnectionString&);
+};
+
+// The first is the default.
+constexpr std::array kEngines{
+    EngineRow{Dialect::postgres, start_postgres, postgres::use_server_through_odbc},
+};
+
+const EngineRow& row_named(std::string_view name) {
+  std::vector<std::string> names;
+  for (const EngineRow& row : kEngines) {
+    if (name_of(row.dialect) == name) return row;
+    if (row.start) names.emplace_back(name_of(row.dialect));
+  }
+  throw InputError(fmt::format("--engine: this release has {}, and not '{}'.{}", joined(names),
+                               name, suggestion(name, names)));
+}
+
+Dialect dialect_of_target(const std::string& target) {
+  static std::map<std::string, Dialect> asked;
+  if (const auto known = asked.find(target); known != asked.end()) return known->second;
+  const std::optional<odbc::ConnectionString> odbc = odbc_target(target);
+  return asked[target] = odbc ? odbc::dialect_of_server(*odbc) : Dialect::postgres;
 }
 
 }  // namespace
@@ -35,33 +79,56 @@ postgres::PrivateServerOptions private_options(const Flags& flags, const ServerN
 FlagGroup server_flags() {
   return {
       "The server",
-      {{"engine", "NAME", "Which private server to start: postgres"},
-       {"target", "URL", "Use this server instead, in databases of our own"},
+      {{"engine", "postgres|mariadb|sqlite", "Which private server to start (default: postgres)"},
+       {"target", "URL", "Use this server instead: postgresql://... or odbc:CONNECTION-STRING"},
        {"from-backup", "DIR", "Start the private server on a copy of a pg_basebackup"},
        {"database", "NAME", "The store in that backup"},
        {"server-setting", "NAME=VALUE", "For the private server; may repeat", Flag::Takes::many},
        {"pg-bin", "DIR", "The folder of initdb and postgres (default: the newest installed)"}}};
 }
 
+std::optional<odbc::ConnectionString> odbc_target(std::string_view target) {
+  constexpr std::string_view kScheme = "odbc:";
+  if (lower_case(target.substr(0, kScheme.size())) != kScheme) return std::nullopt;
+  return odbc::ConnectionString::parse(target.substr(kScheme.size()));
+}
+
+Dialect dialect_from(const Flags& flags) {
+  const std::optional<std::string> name = flags.text("engine");
+  const Dialect named = name ? row_named(*name).dialect : kEngines.front().dialect;
+  const std::optional<std::string> target = flags.text("target");
+  if (!target) return named;
+  const Dialect found = dialect_of_target(*target);
+  if (name && found != named) {
+    throw InputError(fmt::format("--engine is {}, but --target is {}. Leave out --engine.", *name,
+                                 traits_of(found).product));
+  }
+  return found;
+}
+
 std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& needs,
                                         Interruption& interruption, Console& console) {
-  if (const std::string name = flags.text("engine").value_or("postgres"); name != "postgres") {
-    throw InputError(fmt::format("--engine: this release has postgres, and not '{}'", name));
-  }
-  std::unique_ptr<db::Engine> engine;
+  const EngineRow& row = row_named(name_of(dialect_from(flags)));
+  const std::string_view product = traits_of(row.dialect).product;
+  EnginePointer engine;
   if (const std::optional<std::string> target = flags.text("target")) {
     flags.refuse({"from-backup", "database", "server-setting", "pg-bin"},
                  "is for the private server, and does not go with --target");
-    if (target->starts_with("odbc:"))
-      throw InputError("--target: this release takes only postgresql:// URLs");
-    engine = postgres::use_server(*target);
+    const std::optional<odbc::ConnectionString> odbc = odbc_target(*target);
+    engine = odbc ? row.use(*odbc) : postgres::use_server(*target);
   } else {
-    const postgres::PrivateServerOptions options = private_options(flags, needs);
+    if (!row.start) {
+      throw InputError(fmt::format(
+          "there is no private {}. Name a server with --target odbc:CONNECTION-STRING.", product));
+    }
+    if (row.dialect != Dialect::postgres)
+      flags.refuse({"from-backup", "database", "pg-bin"}, "is for PostgreSQL");
     // Copying a backup can take long, and until it is done there is nothing to report.
-    if (options.backup.empty()) interruption.hold();
-    console.step(options.backup.empty() ? "Starting a private PostgreSQL"
-                                        : "Starting a private PostgreSQL on a copy of the backup");
-    engine = postgres::start_private_server(options, interruption.token());
+    const bool copies = flags.has("from-backup");
+    if (!copies) interruption.hold();
+    console.step(
+        fmt::format("Starting a private {}{}", product, copies ? " on a copy of the backup" : ""));
+    engine = row.start(flags, needs, interruption.token());
   }
   interruption.listen();
   return engine;

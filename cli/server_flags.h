@@ -6,10 +6,18 @@
 #include "cli/flags.h"
 #include "cli/interruption.h"
 #include "db/engine.h"
+#include "engines/odbc/connection_string.h"
+#include "model/dialect.h"
 
 namespace headroom::cli {
 
 FlagGroup server_flags();
+
+// Empty unless `target` is odbc:CONNECTION-STRING or odbc:DSN.
+std::optional<odbc::ConnectionString> odbc_target(std::string_view target);
+
+// That of --engine, or of the server behind --target, which is asked once.
+Dialect dialect_from(const Flags& flags);
 
 struct ServerNeeds {
   int connections = 0;

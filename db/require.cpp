@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "db/native_access.h"
 #include "model/error.h"
 
 namespace headroom::db {
@@ -19,8 +20,9 @@ Number parse(const Value& value) {
 }  // namespace
 
 std::unique_ptr<Session> open_session(Database& database) {
-  Connected connected =
-      database.connect({.statement_timeout = Duration(0), .lock_timeout = Duration(0)});
+  const SessionOptions patient{.statement_timeout = Duration(0), .lock_timeout = Duration(0)};
+  auto* native = dynamic_cast<NativeAccess*>(&database);
+  Connected connected = native ? native->connect_natively(patient) : database.connect(patient);
   if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);
   return std::move(connected.session);
 }

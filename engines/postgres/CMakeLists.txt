@@ -1,4 +1,4 @@
-headroom_library(postgres headroom_engines_common)
+headroom_library(postgres headroom_engines_common headroom_odbc)
 target_link_libraries(headroom_postgres PRIVATE
   Boost::headers PkgConfig::pqxx nlohmann_json::nlohmann_json ${PG_QUERY_LIBRARY})
 headroom_embed(postgres headroom::postgres::probe_files sql/*.sql)

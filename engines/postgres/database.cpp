@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "db/native_access.h"
+#include "engines/postgres/odbc_session.h"
 #include "engines/postgres/probe_session.h"
 #include "engines/postgres/probes.h"
 #include "model/error.h"
@@ -11,7 +13,7 @@
 namespace headroom::postgres {
 namespace {
 
-class PostgresDatabase final : public db::Database {
+class PostgresDatabase final : public db::Database, public db::NativeAccess {
  public:
   PostgresDatabase(Host& host, const std::string& source, std::string inherited_changes)
       : host_(host),
@@ -29,10 +31,15 @@ class PostgresDatabase final : public db::Database {
   }
 
   db::Connected connect(const db::SessionOptions& options) override {
+    return host_.odbc() ? connect_through_odbc(*host_.odbc(), name_, options)
+                        : connect_natively(options);
+  }
+
+  db::Connected connect_natively(const db::SessionOptions& options) override {
     return host_.connect(name_, options);
   }
 
-  bool multiplexes() const override { return true; }
+  bool multiplexes() const override { return !host_.odbc(); }
 
   std::unique_ptr<db::Probes> probes() override { return make_probes(probe_session()); }
 

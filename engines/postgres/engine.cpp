@@ -8,6 +8,7 @@
 #include "db/require.h"
 #include "engines/postgres/database.h"
 #include "engines/postgres/ddl.h"
+#include "engines/postgres/odbc_session.h"
 #include "engines/postgres/private_server.h"
 #include "engines/postgres/queries.h"
 #include "model/error.h"
@@ -26,7 +27,8 @@ class PostgresEngine final : public db::Engine {
     check_server();
   }
 
-  explicit PostgresEngine(const Conninfo& conninfo) : host_(conninfo, false) {
+  PostgresEngine(const Conninfo& conninfo, std::optional<odbc::ConnectionString> odbc)
+      : host_(conninfo, false, std::move(odbc)) {
     check_server();
     guardian_ =
         std::make_unique<engines::Guardian>([](char) {}, [this] { host_.drop_all_of_ours(); });
@@ -114,7 +116,11 @@ std::unique_ptr<db::Engine> start_private_server(const PrivateServerOptions& opt
 }
 
 std::unique_ptr<db::Engine> use_server(const std::string& url) {
-  return std::make_unique<PostgresEngine>(parse_conninfo(url));
+  return std::make_unique<PostgresEngine>(parse_conninfo(url), std::nullopt);
+}
+
+std::unique_ptr<db::Engine> use_server_through_odbc(const odbc::ConnectionString& target) {
+  return std::make_unique<PostgresEngine>(conninfo_of(target), target);
 }
 
 }  // namespace headroom::postgres

@@ -5,9 +5,10 @@
 #include <string>
 
 #include "db/engine.h"
+#include "engines/odbc/connection_string.h"
 #include "engines/postgres/options.h"
 
-// Both fork a guardian: call them while this process has no other thread.
+// All fork a guardian: call them while this process has no other thread.
 namespace headroom::postgres {
 
 std::unique_ptr<db::Engine> start_private_server(const PrivateServerOptions& options,
@@ -16,5 +17,6 @@ std::unique_ptr<db::Engine> start_private_server(const PrivateServerOptions& opt
 // The user's server, on which we touch only databases that we create. Checks at once that it has
 // the extensions and grants the privileges that a run needs.
 std::unique_ptr<db::Engine> use_server(const std::string& url);
+std::unique_ptr<db::Engine> use_server_through_odbc(const odbc::ConnectionString& target);
 
 }  // namespace headroom::postgres

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "db/require.h"
+#include "engines/postgres/odbc_session.h"
 #include "engines/postgres/private_server.h"
 #include "engines/postgres/queries.h"
 #include "engines/postgres/quoting.h"
@@ -23,13 +24,15 @@ std::string with_hint(const std::string& message) {
 
 }  // namespace
 
-Host::Host(Conninfo conninfo, bool is_private)
+Host::Host(Conninfo conninfo, bool is_private, std::optional<odbc::ConnectionString> odbc)
     : conninfo_(std::move(conninfo)),
       is_private_(is_private),
+      odbc_(std::move(odbc)),
       prefix_("headroom_" + random_token(12) + "_") {
   conninfo_.try_emplace("dbname", "postgres");
   version_ = static_cast<int>(
       db::integer(ask("read the server's version", "SHOW server_version_num").rows.at(0).at(0)));
+  if (odbc_) driver_ = driver_name_of(*odbc_, conninfo_["dbname"]);
 }
 
 db::Session& Host::session() {

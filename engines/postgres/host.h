@@ -5,6 +5,7 @@
 #include <string>
 
 #include "db/engine.h"
+#include "engines/odbc/connection_string.h"
 #include "engines/postgres/conninfo.h"
 
 namespace headroom::postgres {
@@ -13,12 +14,16 @@ namespace headroom::postgres {
 // throws MeasureError. Only connect() is thread-safe.
 class Host {
  public:
-  Host(Conninfo conninfo, bool is_private);
+  // With `odbc`, the load's sessions go through that driver.
+  Host(Conninfo conninfo, bool is_private, std::optional<odbc::ConnectionString> odbc = {});
 
   bool is_private() const { return is_private_; }
   int version() const { return version_; }  // 150004 for 15.4
   const db::Address& address() const { return address_; }
+  const std::optional<odbc::ConnectionString>& odbc() const { return odbc_; }
+  const std::string& driver() const { return driver_; }
 
+  // Always through libpq.
   db::Connected connect(const std::string& database, const db::SessionOptions& options) const;
 
   // Runs SQL in the database that we were given, where we write nothing.
@@ -39,6 +44,8 @@ class Host {
 
   Conninfo conninfo_;
   bool is_private_;
+  std::optional<odbc::ConnectionString> odbc_;
+  std::string driver_ = "libpq";
   std::string prefix_;  // random, so that no database but ours can start with it
   int created_ = 0;
   db::Address address_;

@@ -6,6 +6,7 @@
 
 #include "db/require.h"
 #include "engines/postgres/catalog.h"
+#include "engines/postgres/odbc_session.h"
 #include "engines/postgres/plan.h"
 #include "engines/postgres/queries.h"
 #include "model/statistics.h"
@@ -35,6 +36,7 @@ class PostgresProbes final : public db::Probes {
     for (const db::Row& row : probe_.ask("settings")) server.settings[*row[0]] = *row[1];
     const db::Row facts = probe_.ask("server").at(0);
     server.version = *facts[0];
+    server.driver = probe_.host().driver();
     server.durable = facts[1] == "t";
     server.cache_bytes = number(facts[2]);
     server.max_connections = static_cast<int>(db::integer(facts[3]));
@@ -136,6 +138,11 @@ class PostgresProbes final : public db::Probes {
     }
     run("DROP SCHEMA headroom_flush CASCADE");
     return std::max(0.0, median(extra));
+  }
+
+  std::optional<DriverCost> driver_cost() override {
+    const auto& target = probe_.host().odbc();
+    return target ? std::optional(measure_driver_cost(*target, probe_.database())) : std::nullopt;
   }
 
   void run_due_maintenance() override {

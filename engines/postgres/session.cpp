@@ -193,19 +193,12 @@ class PqxxSession final : public db::Session {
 };
 
 void add_options(Conninfo& conninfo, const db::SessionOptions& options) {
-  const auto add_limit = [&](std::string_view setting, std::optional<Duration> limit) {
-    if (!limit) return;
-    conninfo["options"] += fmt::format(" -c {}={:.0f}", setting, std::ceil(to_ms(*limit)));
-  };
-  add_limit("statement_timeout", options.statement_timeout);
-  add_limit("lock_timeout", options.lock_timeout);
+  add_session_settings(conninfo, options);
   if (options.connect_timeout) {
     const double seconds = std::ceil(to_seconds(*options.connect_timeout));
     conninfo["connect_timeout"] = fmt::format("{:.0f}", seconds);
   }
   conninfo.try_emplace("connect_timeout", "10");
-  conninfo.try_emplace("fallback_application_name", "headroom");
-  conninfo.try_emplace("client_encoding", "UTF8");
   if (options.proxy_port) {
     // `host` stays, for the certificate check and the password file.
     conninfo["hostaddr"] = "127.0.0.1";
@@ -220,6 +213,17 @@ db::Address address_of(const PGconn* raw) {
 }
 
 }  // namespace
+
+void add_session_settings(Conninfo& conninfo, const db::SessionOptions& options) {
+  const auto add_limit = [&](std::string_view setting, std::optional<Duration> limit) {
+    if (!limit) return;
+    conninfo["options"] += fmt::format(" -c {}={:.0f}", setting, std::ceil(to_ms(*limit)));
+  };
+  add_limit("statement_timeout", options.statement_timeout);
+  add_limit("lock_timeout", options.lock_timeout);
+  conninfo.try_emplace("fallback_application_name", "headroom");
+  conninfo.try_emplace("client_encoding", "UTF8");
+}
 
 FailureKind kind_of(std::string_view code) {
   if (code == "57014" || code == "25P04") return FailureKind::timeout;

@@ -16,6 +16,9 @@ constexpr std::string_view kOwnMark = "/* headroom */";
 db::Connected connect(Conninfo conninfo, const db::SessionOptions& options,
                       db::Address* reached = nullptr);
 
+// Adds the timeouts and names that a session of ours starts with, whatever its driver.
+void add_session_settings(Conninfo& conninfo, const db::SessionOptions& options);
+
 // The class of a SQLSTATE.
 FailureKind kind_of(std::string_view code);
 

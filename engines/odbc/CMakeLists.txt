@@ -1,0 +1,2 @@
+headroom_library(odbc headroom_engines_common)
+target_link_libraries(headroom_odbc PRIVATE PkgConfig::odbc)
