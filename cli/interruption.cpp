@@ -23,10 +23,10 @@ void Interruption::listen() {
   listener_ = std::jthread([this](const std::stop_token& done) {
     // `timeout` and `sudo` pass one signal on twice.
     constexpr Duration kEcho = std::chrono::milliseconds(500);
-    const timespec a_while{.tv_nsec = 50'000'000};
+    const std::stop_callback wake(done, [self = pthread_self()] { pthread_kill(self, SIGINT); });
     Clock::time_point first;
     while (!done.stop_requested()) {
-      if (sigtimedwait(&signals_, nullptr, &a_while) < 0) continue;
+      if (sigwaitinfo(&signals_, nullptr) < 0 || done.stop_requested()) continue;
       if (!stop_.stop_requested()) {
         first = Clock::now();
         stop_.request_stop();

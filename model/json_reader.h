@@ -38,6 +38,12 @@ class Reader {
     leave();
     fields(*this, member.emplace());
   }
+  template <class T>
+  void flattened(std::string_view sign, std::shared_ptr<T>& member) {
+    if (!enter(sign)) return;
+    leave();
+    value(member);
+  }
   void group(std::string_view key, bool /*present*/, const auto& read_fields) {
     if (!enter(key)) return;
     read_fields();

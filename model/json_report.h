@@ -174,7 +174,7 @@ void fields(auto& io, Is<Report> auto& it) {
   io.field("thresholds", it.thresholds);
   io.optional_field("gate", it.gate);
   io.optional_field("inspection", it.inspection);
-  io.optional_field("digest", it.digest);
+  io.flattened("digest", it.digest);
   io.optional_field("bottleneck", it.bottleneck);
   io.optional_field("capacity", it.capacity);
   io.optional_field("scorecard", it.scorecard);

@@ -37,8 +37,7 @@ class Writer {
     if (member) field(key, *member);
   }
   // The member's fields join those of the current object. A reader knows them by the key `sign`.
-  template <class T>
-  void flattened(std::string_view /*sign*/, const std::optional<T>& member) {
+  void flattened(std::string_view /*sign*/, const auto& member) {
     if (member) fields(*this, *member);
   }
   // An object that has no type of its own: `add_fields` fills it.

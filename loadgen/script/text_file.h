@@ -6,7 +6,7 @@
 
 namespace headroom::loadgen {
 
-// Reads a text file in blocks, as it would be had it been saved plainly: unpacked from gzip, in
+// Reads a text file in blocks, as it would be had it been saved plainly: unpacked, in
 // UTF-8 if its byte-order mark says UTF-16, without that mark, and with \n for its line ends.
 // Every member throws InputError.
 class TextFile {

@@ -1,2 +1,2 @@
 headroom_library(trace headroom_model)
-target_link_libraries(headroom_trace PRIVATE Boost::iostreams nlohmann_json::nlohmann_json)
+target_link_libraries(headroom_trace PRIVATE nlohmann_json::nlohmann_json)

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "loadgen/trace/text_stream.h"
+#include "model/text_stream.h"
 
 namespace headroom::loadgen::trace {
 

@@ -104,7 +104,10 @@ class Filler {
 
 TEST(JsonRoundTrip, LosesNothing) {
   for (unsigned seed = 1; seed <= 60 && !HasFailure(); ++seed) {
-    const std::string text = to_json(Filler(seed).any<Report>());
+    auto report = Filler(seed).any<Report>();
+    // No command has both, and they share the key "statements".
+    seed % 4 == 0 ? report.run.reset() : report.digest.reset();
+    const std::string text = to_json(report);
     EXPECT_EQ(to_json(report_from_json(text)), text) << "seed " << seed;
   }
 }

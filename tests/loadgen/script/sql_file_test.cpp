@@ -133,7 +133,7 @@ TEST_F(SqlFileTest, NamesTheLineAndTheCause) {
            {"\\set a `date`", "a.sql:1: a `shell command`"},
            {"\\i", "a.sql:1: \\i needs a name"},
            {"\\ir a.sql", "included more than 16 deep"},
-           {"\\ir absent.sql", "absent.sql: cannot be read: No such file"},
+           {"\\ir absent.sql", "absent.sql: cannot open it: No such file"},
            {"SELECT\n'open;\nSELECT 2;", "a.sql:2: this quote is never closed: 'open;"},
            {"\n/* open", "a.sql:2: this comment is never closed"},
            {"SELECT 1,\nf(1;\nSELECT 2;", "a.sql:2: a ( on this line is never closed"},
@@ -173,7 +173,7 @@ TEST_F(SqlFileTest, ReadsAFileHoweverItWasSaved) {
   gzclose(file);
   EXPECT_EQ(read_all(packed), plain);
   std::filesystem::resize_file(packed, 30);
-  EXPECT_THAT(refusal_of([&] { read_all(packed); }), HasSubstr("damaged or cut short"));
+  EXPECT_THAT(refusal_of([&] { read_all(packed); }), HasSubstr("cut off or damaged"));
 }
 
 TEST_F(SqlFileTest, KeepsOddCharactersInsideStringsOnly) {

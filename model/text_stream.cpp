@@ -1,9 +1,11 @@
-#include "loadgen/trace/text_stream.h"
+#include "model/text_stream.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <string_view>
+#include <utility>
 
 #include <boost/iostreams/filter/bzip2.hpp>
 #include <boost/iostreams/filter/gzip.hpp>
@@ -13,13 +15,14 @@
 #include <fmt/core.h>
 #include <iconv.h>
 
-namespace headroom::loadgen::trace {
+namespace headroom {
 namespace {
 
 namespace io = boost::iostreams;
 using namespace std::string_view_literals;
 
 constexpr std::streamsize kBlockBytes = 64 * 1024;
+constexpr std::streamsize kUnpackedBytes = 512;  // at a time, which is all that damage can cost
 
 // Boost's zstd filter takes a cut-off file for a whole one. So a frame of our own follows the
 // file: its content comes out as the last bytes only if the file's last frame was complete.
@@ -44,7 +47,7 @@ struct FileSource {
   }
 
   std::string before;
-  std::filebuf* file;
+  std::streambuf* file;
   std::string after;
 };
 
@@ -66,11 +69,16 @@ class TextStream::Bytes {
     }
   }
 
+  explicit Bytes(std::istream& bytes) : source_(bytes.rdbuf()) {}
+
   // Empty at the end.
   std::string next() {
     try {
-      if (chain_.empty()) start();
-      return compression_ == "zstd" ? next_before_end_mark() : read_block(chain_, kBlockBytes);
+      if (!std::exchange(started_, true)) {
+        if (std::string block = start(); compression_.empty()) return block;
+      }
+      if (compression_.empty()) return read_block(*source_, kBlockBytes);
+      return compression_ == "zstd" ? next_before_end_mark() : next_unpacked();
     } catch (const std::ios::failure& error) {
       if (compression_.empty()) throw StreamError(fmt::format("cannot read it: {}", error.what()));
       throw StreamError(fmt::format("the {} data is cut off or damaged", compression_));
@@ -78,28 +86,43 @@ class TextStream::Bytes {
   }
 
  private:
-  void start() {
-    FileSource source{.before = read_block(file_, 6), .file = &file_};
+  // Returns the first block as it is in the file.
+  std::string start() {
+    FileSource source{.before = read_block(*source_, kBlockBytes), .file = source_};
     const std::string_view magic = source.before;
     if (magic.starts_with("\x1F\x8B")) {
       compression_ = "gzip";
-      chain_.push(io::gzip_decompressor());
+      chain_.push(io::gzip_decompressor(), kUnpackedBytes);
     } else if (magic.starts_with("BZh")) {
       compression_ = "bzip2";
-      chain_.push(io::bzip2_decompressor());
+      chain_.push(io::bzip2_decompressor(), kUnpackedBytes);
     } else if (magic.starts_with("\3757zXZ")) {
       compression_ = "xz";
-      chain_.push(io::lzma_decompressor());
+      chain_.push(io::lzma_decompressor(), kUnpackedBytes);
     } else if (magic.starts_with("\x28\xB5\x2F\xFD") || magic.starts_with("\x50\x2A\x4D\x18")) {
       compression_ = "zstd";  // the second is how pzstd starts
-      chain_.push(io::zstd_decompressor());
+      chain_.push(io::zstd_decompressor(), kUnpackedBytes);
       source.after.append(kEndFrameHeader).append(kEndMark);
     }
-    chain_.push(source);
+    if (!compression_.empty()) chain_.push(source);
+    return std::move(source.before);
+  }
+
+  std::string next_unpacked() {
+    std::string block;
+    try {
+      while (!is_damaged_ && std::ssize(block) < kBlockBytes && chain_.sgetc() != EOF) {
+        block += read_block(chain_, std::max<std::streamsize>(chain_.in_avail(), 1));
+      }
+    } catch (const std::ios::failure&) {
+      is_damaged_ = true;
+    }
+    if (is_damaged_ && block.empty()) throw std::ios::failure("damaged");
+    return block;
   }
 
   std::string next_before_end_mark() {
-    std::string block = held_ + read_block(chain_, kBlockBytes);
+    std::string block = held_ + next_unpacked();
     if (block == kEndMark) {
       held_ = block;
       return {};
@@ -111,9 +134,12 @@ class TextStream::Bytes {
   }
 
   std::filebuf file_;
+  std::streambuf* source_ = &file_;
   io::filtering_istreambuf chain_;
   std::string_view compression_;
   std::string held_;
+  bool started_ = false;
+  bool is_damaged_ = false;
 };
 
 // Converts block by block, from text that starts with a byte-order mark.
@@ -149,6 +175,8 @@ class TextStream::Utf16 {
 
 TextStream::TextStream(const std::filesystem::path& file) : bytes_(std::make_unique<Bytes>(file)) {}
 
+TextStream::TextStream(std::istream& bytes) : bytes_(std::make_unique<Bytes>(bytes)) {}
+
 TextStream::~TextStream() = default;
 
 bool TextStream::append_to(std::string& text) {
@@ -170,4 +198,18 @@ bool TextStream::append_to(std::string& text) {
   return more;
 }
 
-}  // namespace headroom::loadgen::trace
+void PlainLineEnds::convert(std::string& block) {
+  if (!returns_end_lines_) {
+    const std::size_t end = block.find_first_of("\r\n");
+    if (end != std::string::npos) returns_end_lines_ = block[end] == '\r';
+  }
+  if (!returns_end_lines_.value_or(false)) return;
+  std::size_t kept = 0;
+  for (const char letter : block) {
+    if (letter != '\n' || !after_return_) block[kept++] = letter == '\r' ? '\n' : letter;
+    after_return_ = letter == '\r';
+  }
+  block.resize(kept);
+}
+
+}  // namespace headroom

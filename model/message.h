@@ -1,0 +1,23 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// A server's messages, which often quote the user's data.
+namespace headroom {
+
+// What the holes {0} to {9} of a pattern stand for. A hole {} matches text that is not kept.
+using Holes = std::array<std::string_view, 10>;
+
+// Empty unless the whole text fits. Each hole but the last takes as little as it can.
+std::optional<Holes> matched(std::string_view pattern, std::string_view text);
+// The pattern with its holes filled in. A hole {} becomes "…".
+std::string filled(std::string_view pattern, const Holes& holes);
+
+// An error message without values. One that we do not know may hold them anywhere, as a RAISE does,
+// so none of it is kept.
+std::string masked_message(std::string_view message);
+
+}  // namespace headroom

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace headroom {
+
+// What a server's clients sent, taken from its log in order to send it again. It holds the user's
+// literals, so it is never stored.
+struct Recording {
+  // Where a log's clock is coarse, the order of its lines still tells what came first.
+  struct Moment {
+    double seconds = 0;  // from the first statement
+    std::uint64_t order = 0;
+
+    auto operator<=>(const Moment&) const = default;
+  };
+
+  struct Text {
+    std::string sql;
+    std::size_t statement_class = 0;  // the same for texts that differ only in their literals
+    std::size_t file = 0;             // with `line`, where it first occurs
+    std::uint64_t line = 0;
+  };
+
+  struct Statement {
+    std::size_t text = 0;
+    std::vector<std::optional<std::string>> parameters;  // empty ones are NULL
+    double seconds = 0;                                  // when it began
+    bool is_prepared = false;                            // under a name, to be used again
+  };
+
+  // From BEGIN to its end, or one statement outside any.
+  struct Transaction {
+    std::size_t connection = 0;
+    std::size_t operation = 0;
+    Moment start;
+    Moment end;
+    std::vector<Statement> statements;
+  };
+
+  struct Connection {
+    bool was_seen_to_open = false;
+    bool keeps_state = false;  // settings, temporary tables or locks that outlast a transaction
+  };
+
+  std::vector<std::string> files;
+  std::vector<Text> texts;
+  std::vector<std::string> operations;  // named after a transaction's main statement
+  std::vector<Connection> connections;
+  std::vector<Transaction> transactions;          // by start
+  std::map<std::string, std::uint64_t> left_out;  // statements, by reason
+  std::vector<std::string> notes;
+};
+
+}  // namespace headroom
