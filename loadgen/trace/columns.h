@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "loadgen/trace/fields.h"
+#include "model/fields.h"
 
 namespace headroom::loadgen::trace {
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "loadgen/trace/columns.h"
-#include "loadgen/trace/fields.h"
 #include "loadgen/trace/input.h"
+#include "model/fields.h"
 
 // Finds, from the sample, where a file's rows start and how they divide into fields.
 namespace headroom::loadgen::trace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "loadgen/trace/fields.h"
+#include "model/fields.h"
 #include "model/text.h"
 
 namespace headroom::loadgen::trace {

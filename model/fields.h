@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace headroom::loadgen::trace {
+namespace headroom {
 
 using Fields = std::vector<std::string_view>;
 
@@ -15,4 +15,4 @@ constexpr char kBlanks = ' ';
 bool split(std::string_view row, char separator, Fields& fields);
 Fields split(std::string_view row, char separator);
 
-}  // namespace headroom::loadgen::trace
+}  // namespace headroom

@@ -1,10 +1,10 @@
-#include "loadgen/trace/fields.h"
+#include "model/fields.h"
 
 #include <algorithm>
 
 #include "model/text.h"
 
-namespace headroom::loadgen::trace {
+namespace headroom {
 namespace {
 
 constexpr auto kNone = std::string_view::npos;
@@ -54,4 +54,4 @@ Fields split(std::string_view row, char separator) {
   return fields;
 }
 
-}  // namespace headroom::loadgen::trace
+}  // namespace headroom
