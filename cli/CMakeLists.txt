@@ -1,4 +1,4 @@
-headroom_library(cli headroom_cluster headroom_postgres headroom_reports headroom_trials
+headroom_library(cli headroom_cluster headroom_postgres headroom_ranks headroom_reports headroom_trials
   Boost::program_options)
 target_compile_definitions(headroom_cli PRIVATE HEADROOM_VERSION="${PROJECT_VERSION}")
 

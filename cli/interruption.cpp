@@ -1,6 +1,7 @@
 #include "cli/interruption.h"
 
 #include <cstdlib>
+#include <optional>
 
 #include "cli/commands.h"
 #include "model/units.h"
@@ -24,13 +25,13 @@ void Interruption::listen() {
     // `timeout` and `sudo` pass one signal on twice.
     constexpr Duration kEcho = std::chrono::milliseconds(500);
     const std::stop_callback wake(done, [self = pthread_self()] { pthread_kill(self, SIGINT); });
-    Clock::time_point first;
+    std::optional<Clock::time_point> first;
     while (!done.stop_requested()) {
       if (sigwaitinfo(&signals_, nullptr) < 0 || done.stop_requested()) continue;
-      if (!stop_.stop_requested()) {
+      if (!first) {
         first = Clock::now();
         stop_.request_stop();
-      } else if (Clock::now() - first > kEcho) {
+      } else if (Clock::now() - *first > kEcho) {
         std::_Exit(static_cast<int>(Exit::could_not_measure));  // the guardian cleans up
       }
     }

@@ -12,6 +12,7 @@ class Interruption {
   Interruption();
 
   std::stop_token token() const { return stop_.get_token(); }
+  std::stop_source source() const { return stop_; }
   // Holds the signals back until listen(). Starts no thread, so a fork may follow.
   void hold();
   void listen();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "loadgen/cluster/cluster_driver.h"
+#include "loadgen/ranks/roles.h"
 #include "loadgen/scenario/scenario_file.h"
 #include "loadgen/script/limits.h"
 #include "loadgen/set_up.h"
@@ -115,7 +116,7 @@ std::vector<FlagGroup> load_flags() {
         {"bandwidth", "SIZE", "Each second and each way, such as 10MB or 100Mbit"}}}};
 }
 
-ChosenLoad load_from(const Flags& flags) {
+ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch) {
   if (!flags.has("trace")) flags.refuse({"columns"}, "needs --trace");
   Surroundings around = surroundings_from(flags);
   std::optional<TraceSummary> trace;
@@ -123,7 +124,15 @@ ChosenLoad load_from(const Flags& flags) {
                     ? script_driver_from(flags, around)
                     : cluster_driver_from(flags, around, trace);
   add_backgrounds(flags, driver->describe().operations, around);
-  return {loadgen::Workload(std::move(driver), std::move(around)), std::move(trace)};
+  std::shared_ptr<loadgen::Lead> lead;
+  if (launch) {
+    loadgen::require_shareable(driver->describe(), around, launch->share.ranks);
+    if (launch->share.leads()) lead = std::make_shared<loadgen::Lead>();
+    driver = lead ? loadgen::make_leading_driver(std::move(driver), *lead)
+                  : loadgen::make_following_driver(std::move(driver), around);
+  }
+  return {loadgen::Workload(std::move(driver), std::move(around)), std::move(trace),
+          std::move(launch), std::move(lead)};
 }
 
 }  // namespace headroom::cli

@@ -5,8 +5,13 @@
 #include <vector>
 
 #include "cli/flags.h"
+#include "cli/launch.h"
 #include "loadgen/workload.h"
 #include "model/trace_summary.h"
+
+namespace headroom::loadgen {
+struct Lead;
+}
 
 // The flags that say what load to run, which `tune` and `stress` share.
 namespace headroom::cli {
@@ -17,10 +22,12 @@ Flag columns_flag();
 struct ChosenLoad {
   loadgen::Workload workload;
   std::optional<TraceSummary> trace;
+  std::optional<Launch> launch;
+  std::shared_ptr<loadgen::Lead> lead;  // for rank 0 of a launch
 };
 
 // Reads every file that the flags name, so that bad input shows before a server is started.
-ChosenLoad load_from(const Flags& flags);
+ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch = {});
 
 // In script_flags.cpp.
 std::unique_ptr<loadgen::Driver> script_driver_from(const Flags& flags,

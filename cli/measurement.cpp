@@ -2,16 +2,18 @@
 
 #include <algorithm>
 
+#include "cli/ranks.h"
 #include "cli/server_flags.h"
 #include "model/error.h"
 
 namespace headroom::cli {
 
-std::vector<FlagGroup> measurement_flags(FlagGroup own) {
+std::vector<FlagGroup> measurement_flags(FlagGroup own, bool has_ranks) {
   own.flags.push_back(out_flag());
   std::vector<FlagGroup> groups = load_flags();
   groups.insert(groups.begin(), std::move(own));
   groups.push_back(server_flags());
+  if (has_ranks) groups.push_back(launch_flags());
   return groups;
 }
 
@@ -22,7 +24,10 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   Console console(flags.has("quiet"));
   Interruption interruption;
   const ServerNeeds needs{load.workload.description().connections, autovacuum};
+  const auto team = team_for(flags, load, interruption);
   const auto engine = engine_from(flags, needs, interruption, console);
+  if (team && !load.lead) return follow(*team, load, *engine, output, interruption);
+  if (team) lead(*team, load, report, console);
   trials::Lab lab(*engine, load.workload,
                   {.step = [&](const std::string& line) { console.step(line); },
                    .detail = [&](const std::string& line) { console.detail(line); },
@@ -37,6 +42,7 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
     // With nothing measured, an earlier report in the folder is worth more than an empty one.
     if (!report.run && !lab.stopped()) throw;
     report.partial = lab.stopped() ? "interrupted" : without_passwords(error.what());
+    if (team && team->loss()) report.partial = without_passwords(*team->loss());
     console.clear();
     output.publish();
     throw MeasureError(*report.partial + "; the report is partial");

@@ -10,7 +10,7 @@
 namespace headroom::cli {
 
 // Their flags, around the command's own.
-std::vector<FlagGroup> measurement_flags(FlagGroup own);
+std::vector<FlagGroup> measurement_flags(FlagGroup own, bool has_ranks = false);
 
 // Starts the server, runs `experiment`, and publishes the report, also a partial one.
 Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacuum,

@@ -56,6 +56,7 @@ Output::~Output() {
 void Output::write(const std::string& name, const std::string& text) const {
   const fs::path draft = draft_in(folder_);
   std::error_code error;
+  fs::create_directories(folder_, error);  // another rank may have taken it away, still empty
   if (!(std::ofstream(draft, std::ios::binary) << text << std::flush))
     error.assign(errno, std::generic_category());
   if (!error) fs::rename(draft, folder_ / name, error);

@@ -15,12 +15,13 @@ Usage stress_usage() {
                {{"threshold", "RULE", "Such as 'claim.p99<50ms' or 'load.failed<1'; may repeat",
                  Flag::Takes::many},
                 {"fault", "KIND[@TIME[+LENGTH]]", "drop, lost-commit, restart or pause; may repeat",
-                 Flag::Takes::many}}})};
+                 Flag::Takes::many}}},
+              /*has_ranks=*/true)};
 }
 
 Exit stress(const Flags& flags) {
   Output output(flags, "stress");
-  ChosenLoad load = load_from(flags);
+  ChosenLoad load = load_from(flags, launch_from(flags));
   const loadgen::Description& description = load.workload.description();
   std::vector<trials::Threshold> thresholds;
   for (const std::string& text : flags.all("threshold")) {

@@ -7,3 +7,4 @@ target_link_libraries(headroom_loadgen PRIVATE Boost::context)
 
 add_subdirectory(scenario)
 add_subdirectory(cluster)
+add_subdirectory(ranks)

@@ -39,6 +39,14 @@ std::optional<double> limit_set_by(const ScriptLoad& load, ScriptStatement::Sets
   return std::nullopt;
 }
 
+// This rank's part of the clients, and of what they do.
+ScriptLoad share_of(ScriptLoad load, const Share& share) {
+  const int all = std::max(load.clients, share.ranks);
+  load.clients = static_cast<int>(share.of(all));
+  if (load.rate) *load.rate *= ratio(load.clients, all);
+  return load;
+}
+
 // One run of the scripts: a warm-up and some parts, over the same connections.
 class ScriptRun {
  public:
@@ -63,12 +71,13 @@ class ScriptRun {
     db::SessionOptions session = stage.session;
     if (threads_ < load.clients) session.await_readable = await_readable;
     for (int id = 0; id < load.clients; ++id) {
-      const std::uint64_t seed = stage.seed * 7919 + id + 1;
+      const auto client_id = static_cast<int>(stage.plan.share.number(id));
+      const std::uint64_t seed = stage.seed * 7919 + client_id + 1;
       // Sharing keeps the histograms in the processor's cache.
       Recorder* shared = id < threads_ ? nullptr : &callers_[id % threads_]->recorder();
       ScriptClient& client = clients_.emplace_back(
-          stage, CallerOptions{session, load.connect_delay, seed, false, shared}, retries_, id,
-          load.defines);
+          stage, CallerOptions{session, load.connect_delay, seed, false, shared}, retries_,
+          client_id, load.defines);
 
       callers_.push_back(&client.caller());
       choosers_.emplace_back(static_cast<std::uint32_t>(seed * 2654435761U));
@@ -82,6 +91,7 @@ class ScriptRun {
     const Plan& plan = stage_.plan;
     std::optional<Duration> duration = plan.duration;
     std::optional<std::uint64_t> passes = plan.passes;
+    if (passes) passes = plan.share.of(static_cast<std::int64_t>(*passes));
     if (!duration && !passes) {
       if (load_.transactions) passes = *load_.transactions * load_.clients;
       duration = passes ? load_.duration : load_.duration.value_or(kDefaultLength);
@@ -127,7 +137,7 @@ class ScriptRun {
     const auto end = duration ? start + *duration : Clock::time_point::max();
     // Arrivals that are waiting carry over from one part to the next.
     if (pacer_) pacer_->postpone(start - last_end_);
-    if (rate_ && !pacer_) pacer_.emplace(*rate_, stage_.seed + 1, start);
+    if (rate_ && !pacer_) pacer_.emplace(*rate_, stage_.seed + stage_.plan.share.rank + 1, start);
     const auto serve = [&](std::size_t id) {
       // As in pgbench, each client has its own share. Who gets the remainder varies with the part.
       const std::uint64_t count = clients_.size();
@@ -223,7 +233,8 @@ class ScriptDriver final : public Driver {
   }
 
   Conclusion drive(const Stage& stage) const override {
-    ScriptRun run(load_, stage);
+    const ScriptLoad load = share_of(load_, stage.plan.share);
+    ScriptRun run(load, stage);
     run.run();
     return run.conclusion();
   }

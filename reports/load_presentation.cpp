@@ -50,6 +50,7 @@ std::vector<Section> sections_of(const Report& report) {
     }
   }
   if (report.trace) sections.push_back(trace_section(*report.trace));
+  sections.push_back(ranks_section(report));
   sections.push_back(not_checked_section(report));
   if (report.run) sections.push_back(conditions_section(*report.run));
   return sections;

@@ -25,6 +25,9 @@ Section storage_section(const Run& run);
 Section connection_section(const Run& run);
 Section activity_section(const Run& run);
 
+// ranks_section.cpp
+Section ranks_section(const Report& report);
+
 // trace_section.cpp
 Section trace_section(const TraceSummary& trace);
 

@@ -20,31 +20,37 @@ std::int32_t next_batch(std::int32_t remaining, std::int64_t size) {
 
 }  // namespace
 
-Cluster::Cluster(const Scenario& scenario, const Replay* replay, std::uint64_t seed)
+Cluster::Cluster(const Scenario& scenario, const Replay* replay, std::uint64_t seed, Share share)
     : scenario_(scenario),
       replay_(replay),
       seed_(seed),
+      share_(share),
       arrivals_(scenario, replay, seed),
       next_poll_(scenario.poll_interval),
       // Loaded jobs come in blocks of eight, so their ids can run a little past their tasks.
       next_job_(scenario.history + scenario.backlog + 16),
       next_allocation_(scenario.history + 1),
-      slots_(scenario.nodes * scenario.slots),
+      slots_(share.of(scenario.nodes) * scenario.slots),
       ledger_{.first_job = next_job_, .first_allocation = next_allocation_} {
+  next_job_ += share.rank;
+  next_allocation_ += share.rank;
   // Nodes do not all start, or beat, at the same instant.
   const Duration start_up = std::min<Duration>(scenario.task_time, std::chrono::seconds(1));
   for (std::int32_t slot = 0; slot < std::ssize(slots_); ++slot) {
     claim(slot, scaled(start_up, ratio(slot, slots_.size())));
   }
-  for (std::int32_t node = 0; node < scenario.nodes; ++node) {
+  for (std::int32_t node = share.rank; node < scenario.nodes; node += share.ranks) {
     const Duration offset = scaled(scenario.heartbeat_interval, ratio(node, scenario.nodes) - 1);
     repeat_every(scenario.heartbeat_interval, {.op = Op::heartbeat, .due = offset, .node = node});
   }
-  repeat_every(scenario.dashboard_interval,
-               {.op = Op::dashboard, .due = -scenario.dashboard_interval / 2});
-  repeat_every(scenario.purge_interval, {.op = Op::purge,
-                                         .due = -scenario.purge_interval * 2 / 3,
-                                         .count = static_cast<std::int32_t>(scenario.purge_batch)});
+  if (share.leads()) {
+    repeat_every(scenario.dashboard_interval,
+                 {.op = Op::dashboard, .due = -scenario.dashboard_interval / 2});
+    repeat_every(scenario.purge_interval,
+                 {.op = Op::purge,
+                  .due = -scenario.purge_interval * 2 / 3,
+                  .count = static_cast<std::int32_t>(scenario.purge_batch)});
+  }
   for (std::int64_t n = 0; n < scenario.pipelines; ++n) start_pipeline({});
   admit_next_arrival();
 }
@@ -144,11 +150,13 @@ std::int64_t Cluster::admit(Job job) {
             .owner = job.spec.owner,
             .priority = job.spec.priority});
   jobs_.emplace(next_job_, std::move(job));
-  return next_job_++;
+  return std::exchange(next_job_, next_job_ + share_.ranks);
 }
 
 void Cluster::admit_next_arrival() {
+  // Every rank draws all the jobs and keeps its own, so that together they submit what one would.
   std::optional<JobSpec> spec = arrivals_.next();
+  while (arrivals_drawn_++ % share_.ranks != share_.rank && spec) spec = arrivals_.next();
   next_arrival_ = spec ? admit({.spec = std::move(*spec)}) : 0;
 }
 
@@ -208,6 +216,12 @@ void Cluster::retire(std::int64_t id, Duration now) {
   if (job && job.mapped().is_pipeline) start_pipeline(now);
 }
 
+// For a job that another rank submitted, or that this one has forgotten.
+const TraceJob* Cluster::recorded(std::int64_t id) const {
+  const auto nth = static_cast<std::size_t>(id - ledger_.first_job);
+  return share_.ranks > 1 && replay_ && nth < replay_->jobs ? &replay_->trace->jobs[nth] : nullptr;
+}
+
 void Cluster::validate_next(Duration now) {
   if (to_validate_.empty()) return;
   const Job& job = jobs_.at(to_validate_.front());
@@ -234,6 +248,8 @@ void Cluster::on_validated(const Request& request, const Reply& reply, Duration 
     if (!job.is_pipeline && !job.is_giant) validation_ms_.record(waited_ms);
     if (job.spec.cancel_after) {
       schedule({.op = Op::cancel, .due = now + *job.spec.cancel_after, .job = request.job});
+    } else if (share_.ranks > 1) {
+      jobs_.erase(request.job);  // its end may come on another rank
     }
   }
   validate_next(now);
@@ -241,14 +257,15 @@ void Cluster::on_validated(const Request& request, const Reply& reply, Duration 
 
 void Cluster::claim(std::int32_t slot, Duration due, bool is_poll) {
   Slot& state = slots_[slot];
-  if (!state.may_be_claimed) state.allocation = next_allocation_++;
+  if (!state.may_be_claimed)
+    state.allocation = std::exchange(next_allocation_, next_allocation_ + share_.ranks);
   schedule({.op = Op::claim,
             .may_repeat = state.may_be_claimed,
             .is_poll = is_poll,
             .due = due,
             .allocation = state.allocation,
             .slot = slot,
-            .node = static_cast<std::int32_t>(slot % scenario_.nodes)});
+            .node = static_cast<std::int32_t>(share_.number(slot % share_.of(scenario_.nodes)))});
 }
 
 void Cluster::wake(std::int64_t slots, Duration now, bool is_poll) {
@@ -270,7 +287,7 @@ void Cluster::on_claimed(const Request& request, const Reply& reply, Duration no
 
   const auto known = jobs_.find(reply.job);
   const Job* job = known == jobs_.end() ? nullptr : &known->second;
-  const Fate fate = fate_of(reply, scenario_, job ? job->spec.recorded : nullptr,
+  const Fate fate = fate_of(reply, scenario_, job ? job->spec.recorded : recorded(reply.job),
                             replay_ ? replay_->speed : 1, seed_);
   const bool has_more_stages =
       job && job->is_pipeline && reply.task / scenario_.stage_tasks < scenario_.stages - 1;

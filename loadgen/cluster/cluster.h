@@ -8,6 +8,7 @@
 #include "loadgen/cluster/arrivals.h"
 #include "loadgen/cluster/request.h"
 #include "loadgen/ledger.h"
+#include "loadgen/share.h"
 #include "model/load.h"
 
 namespace headroom::loadgen {
@@ -27,7 +28,7 @@ struct ClusterFigures {
 class Cluster {
  public:
   // `replay` may be null. Both must outlive this.
-  Cluster(const Scenario& scenario, const Replay* replay, std::uint64_t seed);
+  Cluster(const Scenario& scenario, const Replay* replay, std::uint64_t seed, Share share = {});
 
   // When take() may next have something. Duration::max() where only a reply can bring more.
   Duration next_due() const;
@@ -77,6 +78,7 @@ class Cluster {
   void validate_next(Duration now);
   void abandon(std::int64_t id, Duration now);
   void retire(std::int64_t id, Duration now);
+  const TraceJob* recorded(std::int64_t id) const;
   void claim(std::int32_t slot, Duration due, bool is_poll = false);
   void wake(std::int64_t slots, Duration now, bool is_poll = false);
 
@@ -89,7 +91,9 @@ class Cluster {
   const Scenario& scenario_;
   const Replay* replay_;
   std::uint64_t seed_;
+  Share share_;
   Arrivals arrivals_;
+  std::int64_t arrivals_drawn_ = 0;
   std::priority_queue<Request, std::vector<Request>, Later> events_;
   Duration next_poll_;
   std::int64_t next_job_;

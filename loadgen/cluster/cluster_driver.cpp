@@ -29,7 +29,8 @@ constexpr std::array kBatchKeys{
 
 Scenario adjusted(Scenario scenario, const Plan& plan) {
   const Adjustments& change = plan.adjustments;
-  scenario.pool_size = change.pool_size.value_or(scenario.pool_size);
+  scenario.pool_size =
+      std::max<std::int64_t>(1, plan.share.of(change.pool_size.value_or(scenario.pool_size)));
   if (change.reuse_connections || plan.hurried) scenario.reconnect = false;
   for (const BatchKey& key : kBatchKeys) {
     const auto size = change.batch_sizes.find(std::string(name_of(key.op)));
@@ -125,7 +126,8 @@ class ClusterDriver final : public Driver {
 
   Conclusion drive(const Stage& stage) const override {
     const Scenario scenario = adjusted(load_.scenario, stage.plan);
-    Cluster cluster(scenario, load_.replay ? &*load_.replay : nullptr, stage.seed);
+    Cluster cluster(scenario, load_.replay ? &*load_.replay : nullptr, stage.seed,
+                    stage.plan.share);
     Dispatcher dispatcher(cluster, scenario, texts_, stage);
     if (scenario.warm_up().count() > 0) dispatcher.run_until(scenario.warm_up(), false);
     stage.observer.on_start();
@@ -134,9 +136,10 @@ class ClusterDriver final : public Driver {
     return [this, &stage, scenario, figures = cluster.figures(dispatcher.now()),
             ledger = cluster.ledger()](Measured& measured) {
       add_figures(measured, scenario, figures);
+      measured.ledger += ledger;
       if (!stage.plan.checks_invariants) return;
       measured.invariants =
-          check_invariants(*db::open_session(stage.database), load_.engine, ledger);
+          check_invariants(*db::open_session(stage.database), load_.engine, measured.ledger);
     };
   }
 

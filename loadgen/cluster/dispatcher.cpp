@@ -37,7 +37,8 @@ Dispatcher::Dispatcher(Cluster& cluster, const Scenario& scenario, const Stateme
       retries_(scenario.retry_policy()),
       recorder_(stage.meter.add_recorder(true)) {
   for (std::int64_t n = 0; n < scenario.pool_size; ++n) {
-    const CallerOptions options{stage.session, scenario.connect_delay, stage.seed + n + 1};
+    const CallerOptions options{stage.session, scenario.connect_delay,
+                                stage.seed + stage.plan.share.number(n) + 1};
     pool_.push_back(&callers_.emplace_back(stage.database, options, stage.meter, retries_));
   }
   open_callers(pool_, statements_.by_slot());

@@ -1,0 +1,2 @@
+headroom_library(ranks headroom_loadgen)
+target_link_libraries(headroom_ranks PRIVATE nlohmann_json::nlohmann_json)
