@@ -1,1 +1,3 @@
-headroom_library(advisors headroom_model)
+add_subdirectory(bottleneck)
+
+headroom_library(advisors headroom_bottleneck headroom_model)

@@ -26,7 +26,9 @@ void Observation::start() {
     catalog_at_start_ = probes_->catalog();
     sampler_.emplace(database_.probes());
   }
+  if (options_.watches) sampler_.emplace(database_.probes(), Sampler::Looks::often);
   counters_at_start_ = probes_->statements();
+  if (sampler_) host_watch_.emplace(options_.server);
 }
 
 void Observation::part(std::uint64_t operations_so_far) {
@@ -39,6 +41,7 @@ void Observation::part(std::uint64_t operations_so_far) {
 }
 
 void Observation::end() {
+  if (host_watch_) host_ = std::make_shared<HostUsage>(host_watch_->finish());
   if (sampler_) activity_ = sampler_->finish();
   if (options_.everything) probes_->await_closed_sessions();
   counted_ = counted_between(counters_at_start_, probes_->statements());
@@ -52,6 +55,7 @@ void Observation::conclude(Run& run, const std::vector<SentStatement>& sent) {
   }
   run.server = probes_->server();
   run.activity = activity_;
+  run.host = host_;
   if (options_.everything) {
     run.catalog = catalog_between(catalog_at_start_, probes_->catalog());
     run.not_checked = probes_->blind_spots();

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "analyzer/host/host_watch.h"
 #include "analyzer/sampler.h"
 #include "db/engine.h"
 #include "model/run.h"
@@ -16,6 +17,8 @@ struct ObservationOptions {
   std::string plan_for;    // without `everything`, the one Statement::sql to explain
   bool maintains = false;  // runs what autovacuum would, before each part
   int parts = 1;
+  bool watches = false;  // without `everything`: what the sessions and the host did, looking often
+  HostUsage::Server server = HostUsage::Server::remote;
 };
 
 // The server's side of one run. Call start(), part() for each, end() and conclude(), in that order
@@ -46,6 +49,8 @@ class Observation {
   std::unique_ptr<db::Probes> probes_;
   std::optional<Sampler> sampler_;
   Activity activity_;
+  std::optional<HostWatch> host_watch_;
+  std::shared_ptr<HostUsage> host_;
   Catalog catalog_at_start_;
   std::vector<db::StatementCounters> counters_at_start_;
   std::vector<db::StatementCounters> counted_;

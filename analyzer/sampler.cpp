@@ -12,7 +12,11 @@ constexpr std::size_t kMostBlockings = 1000;  // of distinct pairs of statements
 
 // A look takes from the load, and more so the busier the server is. We spend about a hundredth of
 // the time on it. The bounds are primes, so as not to keep step with the load's own timers.
-Duration pause_after(Duration look) {
+Duration pause_after(Duration look, Sampler::Looks looks) {
+  if (looks == Sampler::Looks::often) {
+    return std::clamp<Duration>(30 * look, std::chrono::milliseconds(23),
+                                std::chrono::milliseconds(97));
+  }
   return std::clamp<Duration>(100 * look, std::chrono::milliseconds(23),
                               std::chrono::milliseconds(293));
 }
@@ -21,8 +25,12 @@ Duration pause_after(Duration look) {
 
 void ActivityTally::add_look(const std::vector<db::BusySession>& sessions) {
   ++looks_;
+  peak_sessions_ = std::max<std::uint64_t>(peak_sessions_, sessions.size());
+  std::map<const Wait*, std::uint64_t> in_this_look;
   for (const db::BusySession& session : sessions) {
-    ++waits_[{session.wait.kind, session.wait.event}];
+    Wait& tally = waits_[{session.wait.kind, session.wait.event}];
+    ++tally.samples;
+    tally.peak = std::max(tally.peak, ++in_this_look[&tally]);
     if (const auto& block = session.blocking; block && blockings_.size() < kMostBlockings) {
       ++blockings_[{normalize(block->waiter_sql), normalize(block->holder_sql), block->holder_idle,
                     block->lock}];
@@ -46,9 +54,9 @@ void ActivityTally::note_snapshots(const std::vector<db::BusySession>& sessions)
 }
 
 Activity ActivityTally::activity() const {
-  Activity activity{.looks = looks_};
-  for (const auto& [wait, samples] : waits_)
-    activity.waits.push_back({wait.first, wait.second, samples});
+  Activity activity{.looks = looks_, .peak_sessions = peak_sessions_};
+  for (const auto& [wait, tally] : waits_)
+    activity.waits.push_back({wait.first, wait.second, tally.samples, tally.peak});
   for (const auto& [block, samples] : blockings_) {
     const auto& [waiter, holder, idle, lock] = block;
     activity.blockings.push_back({waiter, holder, idle, lock, samples});
@@ -63,11 +71,11 @@ Activity ActivityTally::activity() const {
   return activity;
 }
 
-Sampler::Sampler(std::unique_ptr<db::Probes> probes)
-    : thread_([this, probes = std::move(probes)](const std::stop_token& stop) mutable {
+Sampler::Sampler(std::unique_ptr<db::Probes> probes, Looks looks)
+    : thread_([this, looks, probes = std::move(probes)](const std::stop_token& stop) mutable {
         Duration last_look{};
         while (!stop.stop_requested()) {
-          std::this_thread::sleep_for(pause_after(last_look));
+          std::this_thread::sleep_for(pause_after(last_look, looks));
           const auto start = Clock::now();
           try {
             tally_.add_look(probes->busy_sessions());

@@ -24,7 +24,8 @@ class ActivityTally {
   };
 
   std::uint64_t looks_ = 0;
-  std::map<std::pair<WaitKind, std::string>, std::uint64_t> waits_;
+  std::uint64_t peak_sessions_ = 0;
+  std::map<std::pair<WaitKind, std::string>, Wait> waits_;
   std::map<std::tuple<std::string, std::string, bool, std::string>, std::uint64_t> blockings_;
   std::map<std::string, Holder> open_;  // the transactions of the last look, by id
   Holder longest_;
@@ -33,7 +34,9 @@ class ActivityTally {
 // Looks at the server's sessions, on a thread of its own, until finish().
 class Sampler {
  public:
-  explicit Sampler(std::unique_ptr<db::Probes> probes);
+  enum class Looks { seldom, often };  // often, for a run of a few seconds
+
+  explicit Sampler(std::unique_ptr<db::Probes> probes, Looks looks = Looks::seldom);
 
   // Also closes the probes' session.
   Activity finish();

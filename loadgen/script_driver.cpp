@@ -40,8 +40,10 @@ std::optional<double> limit_set_by(const ScriptLoad& load, ScriptStatement::Sets
 }
 
 // This rank's part of the clients, and of what they do.
-ScriptLoad share_of(ScriptLoad load, const Share& share) {
-  const int all = std::max(load.clients, share.ranks);
+ScriptLoad share_of(ScriptLoad load, const Plan& plan) {
+  const Share& share = plan.share;
+  if (const auto rate = plan.adjustments.rate) load.rate = *rate > 0 ? rate : std::nullopt;
+  const int all = std::max(plan.adjustments.clients.value_or(load.clients), share.ranks);
   load.clients = static_cast<int>(share.of(all));
   if (load.rate) *load.rate *= ratio(load.clients, all);
   return load;
@@ -96,7 +98,8 @@ class ScriptRun {
       if (load_.transactions) passes = *load_.transactions * load_.clients;
       duration = passes ? load_.duration : load_.duration.value_or(kDefaultLength);
     }
-    if (plan.warm_up_passes > 0) stretch(false, duration, plan.warm_up_passes);
+    if (plan.warm_up_passes > 0)
+      stretch(false, plan.adjustments.rate ? plan.warm_up : duration, plan.warm_up_passes);
     stage_.observer.on_start();
     const std::uint64_t ok_before = stage_.meter.pulse().ok;
     const auto parts = std::min<std::uint64_t>(plan.parts, passes.value_or(kUnlimited));
@@ -210,7 +213,8 @@ class ScriptDriver final : public Driver {
                             .length = load_.duration,
                             .has_own_length = load_.duration || load_.transactions,
                             .counts_passes = true,
-                            .timed_trial = 2s};
+                            .timed_trial = 2s,
+                            .rate = load_.rate};
     std::vector<std::string> files;
     for (const WeightedScript& weighted : load_.scripts) {
       description.operations.push_back(weighted.checked.name);
@@ -233,7 +237,7 @@ class ScriptDriver final : public Driver {
   }
 
   Conclusion drive(const Stage& stage) const override {
-    const ScriptLoad load = share_of(load_, stage.plan.share);
+    const ScriptLoad load = share_of(load_, stage.plan);
     ScriptRun run(load, stage);
     run.run();
     return run.conclusion();

@@ -107,7 +107,8 @@ Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& p
   const Surroundings& around = surroundings_;
   const auto proxy = plan.hurried ? nullptr : proxy_for(engine, around, plan);
   Meter meter(plan.duration.value_or(description_.length.value_or(0s)), observer.on_tick);
-  Stage stage{database, plan, observer, meter, session_for(plan), around.seed, stop};
+  Stage stage{database, plan, observer, meter, session_for(plan), plan.seed.value_or(around.seed),
+              stop};
   if (proxy) stage.session.proxy_port = proxy->port();
 
   std::list<Background> backgrounds;

@@ -37,7 +37,6 @@ struct HostUsage {
   std::optional<double> server_memory_bytes;
   std::optional<double> server_memory_rise_bytes;
   std::optional<double> server_read_bytes;  // from the disk, not from the system's cache
-  std::optional<double> server_written_bytes;
 };
 
 }  // namespace headroom

@@ -31,7 +31,6 @@ void fields(auto& io, Is<HostUsage> auto& it) {
   io.field("server_memory_bytes", it.server_memory_bytes);
   io.field("server_memory_rise_bytes", it.server_memory_rise_bytes);
   io.field("server_read_bytes", it.server_read_bytes);
-  io.field("server_written_bytes", it.server_written_bytes);
 }
 
 }  // namespace headroom::json

@@ -1,4 +1,5 @@
 #include "model/units.h"
+#include "reports/bottleneck_section.h"
 #include "reports/presentation.h"
 #include "reports/screen_parts.h"
 #include "reports/sections.h"
@@ -42,7 +43,7 @@ Facts key_figures_of(const Report& report) {
 std::vector<Section> sections_of(const Report& report) {
   std::vector<Section> sections{changes_section(report), answers_section(report),
                                 refuted_section(report), notes_section(report),
-                                checks_section(report)};
+                                checks_section(report),  bottleneck_section(report)};
   if (report.run) {
     for (const auto section_of : {load_section, statements_section, failures_section,
                                   storage_section, connection_section, activity_section}) {
@@ -57,6 +58,7 @@ std::vector<Section> sections_of(const Report& report) {
 }
 
 void show(const Report& report, Screen& screen) {
+  show_bottleneck(report, screen);
   if (report.run && (report.command != "tune" || report.findings.empty())) {
     show_load(*report.run, screen);
   }

@@ -36,6 +36,15 @@ std::optional<std::uint64_t> dry_by_wal(const Run& run, const std::vector<Part>&
   return passes;
 }
 
+HostUsage::Server place_of(db::Engine& engine) {
+  if (engine.embedded()) return HostUsage::Server::embedded;
+  if (engine.control()) return HostUsage::Server::own;
+  const std::string host = engine.address().host;
+  const bool is_here =
+      host.starts_with('/') || host.starts_with("127.") || host == "::1" || host == "localhost";
+  return is_here ? HostUsage::Server::local : HostUsage::Server::remote;
+}
+
 void add_default_timeouts(Client& client, const db::SessionOptions& defaults) {
   if (!client.statement_timeout_ms)
     client.statement_timeout_ms = loadgen::limit_ms(defaults.statement_timeout);
@@ -94,6 +103,7 @@ Connection Lab::probe_connection(db::Database& database) const {
 Run Lab::run(db::Database& database, const loadgen::Plan& plan, Extras& extras) const {
   if (stopped()) throw Interrupted();
   extras.options.parts = plan.parts;
+  extras.options.server = place_of(engine_);
   analyzer::Observation observation(database, extras.options);
   loadgen::Observer observer{.on_ready =
                                  [&] {
@@ -128,6 +138,11 @@ Run Lab::observe(db::Database& database, const loadgen::Plan& plan, bool maintai
   Run observed = run(database, plan, extras);
   add_default_timeouts(observed.client, database.probes()->default_timeouts());
   return observed;
+}
+
+Run Lab::watch(db::Database& database, const loadgen::Plan& plan) const {
+  Extras extras{.options = {.everything = false, .watches = true}};
+  return run(database, plan, extras);
 }
 
 Run Lab::run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan,

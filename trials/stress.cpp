@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisors/bottleneck/bottleneck.h"
 #include "advisors/rules.h"
 #include "model/error.h"
 #include "trials/baseline.h"
@@ -41,6 +42,7 @@ void stress(Lab& lab, const std::vector<Threshold>& thresholds, Report& report) 
   if (lab.stopped()) throw Interrupted();
   for (const Threshold& threshold : thresholds) report.thresholds.push_back(check(threshold, run));
   require_something_measured(run);
+  report.bottleneck = std::make_shared<Bottleneck>(advisors::find_bottleneck(run));
   add_suspicions(run, report);
 }
 

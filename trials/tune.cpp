@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/bottleneck/bottleneck.h"
 #include "model/error.h"
 #include "trials/baseline.h"
 #include "trials/search.h"
@@ -43,6 +44,7 @@ void tune(Lab& lab, const TimeAllowed& time, Report& report) {
   report.not_checked = baseline.not_checked;
   if (lab.stopped()) throw Interrupted();
   require_something_measured(baseline);
+  report.bottleneck = std::make_shared<Bottleneck>(advisors::find_bottleneck(baseline));
   baseline.patient_tries = try_patiently(lab, *store, baseline);
   baseline.distant_runs = try_at_a_distance(lab, *store, baseline);
 

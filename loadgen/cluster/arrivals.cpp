@@ -15,6 +15,8 @@ using namespace std::chrono_literals;
 constexpr int kOwners = 97;
 constexpr int kPriorities = 3;
 constexpr double kLargestJob = 1e6;
+// A larger array would be the only job of a short run.
+constexpr std::int32_t kLargestSteadyArray = 1000;
 
 // What a small server keeps up with, so that a replay shows the history's bursts and not overload.
 constexpr double kReplayedTasksPerSecond = 250;
@@ -75,8 +77,24 @@ bool Arrivals::advance() {
 }
 
 std::optional<JobSpec> Arrivals::next() {
+  if (scenario_.steady_rate) return next_steady();
   if (replay_) return next_replayed();
-  if (!advance()) return std::nullopt;
+  return advance() ? std::optional(drawn()) : std::nullopt;
+}
+
+// The gap after a job is in proportion to its size, so that tasks arrive at an even rate. A
+// history gives its jobs in random order, so that a short run sees a fair sample.
+JobSpec Arrivals::next_steady() {
+  JobSpec job =
+      replay_ ? replayed(replay_->trace->jobs[random_() % replay_->trace->jobs.size()]) : drawn();
+  if (job.recorded && job.edges.empty()) job.tasks = std::min(job.tasks, kLargestSteadyArray);
+  if (job.recorded && job.cancel_after) job.cancel_after = scenario_.task_time / 2;
+  job.at = now_;
+  now_ += from_seconds(ratio(job.tasks, *scenario_.steady_rate));
+  return job;
+}
+
+JobSpec Arrivals::drawn() {
   const auto uniform = [&] { return boost::random::uniform_01<>()(random_); };
   // One task, and a log-normal number more: the mean is as set, whatever the skew.
   const double sigma = scenario_.skew;
@@ -98,7 +116,10 @@ std::optional<JobSpec> Arrivals::next() {
 
 std::optional<JobSpec> Arrivals::next_replayed() {
   if (replayed_ == replay_->jobs) return std::nullopt;
-  const TraceJob& recorded = replay_->trace->jobs[replayed_++];
+  return replayed(replay_->trace->jobs[replayed_++]);
+}
+
+JobSpec Arrivals::replayed(const TraceJob& recorded) const {
   JobSpec job{
       .at = from_seconds(recorded.submit_seconds / replay_->speed),
       .tasks = static_cast<std::int32_t>(std::min<std::int64_t>(recorded.tasks, 100'000'000)),

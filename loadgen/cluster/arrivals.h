@@ -45,6 +45,9 @@ class Arrivals {
 
  private:
   std::optional<JobSpec> next_replayed();
+  JobSpec next_steady();
+  JobSpec drawn();
+  JobSpec replayed(const TraceJob& recorded) const;
   bool advance();
 
   const Scenario& scenario_;

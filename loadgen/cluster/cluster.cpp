@@ -36,7 +36,8 @@ Cluster::Cluster(const Scenario& scenario, const Replay* replay, std::uint64_t s
   next_allocation_ += share.rank;
   // Nodes do not all start, or beat, at the same instant.
   const Duration start_up = std::min<Duration>(scenario.task_time, std::chrono::seconds(1));
-  for (std::int32_t slot = 0; slot < std::ssize(slots_); ++slot) {
+  if (scenario.steady_rate) stand_by();
+  for (std::int32_t slot = 0; !pace_ && slot < std::ssize(slots_); ++slot) {
     claim(slot, scaled(start_up, ratio(slot, slots_.size())));
   }
   for (std::int32_t node = share.rank; node < scenario.nodes; node += share.ranks) {
@@ -52,7 +53,7 @@ Cluster::Cluster(const Scenario& scenario, const Replay* replay, std::uint64_t s
                   .count = static_cast<std::int32_t>(scenario.purge_batch)});
   }
   for (std::int64_t n = 0; n < scenario.pipelines; ++n) start_pipeline({});
-  admit_next_arrival();
+  if (!pace_ || !pace_->flat_out()) admit_next_arrival();
 }
 
 void Cluster::repeat_every(Duration interval, Request request) {
@@ -66,11 +67,13 @@ void Cluster::resend(Request request, Duration now) {
 }
 
 Duration Cluster::next_due() const {
+  const Duration next_claim = pace_ ? pace_->next_turn() : next_poll_;
   return std::min(events_.empty() ? Duration::max() : events_.top().due,
-                  idle_slots_.empty() ? Duration::max() : next_poll_);
+                  idle_slots_.empty() ? Duration::max() : next_claim);
 }
 
 std::optional<Request> Cluster::take(Duration now) {
+  if (pace_) keep_pace(now);
   if (next_poll_ <= now) {
     next_poll_ = now + scenario_.poll_interval;
     wake(1, now, true);
@@ -87,7 +90,9 @@ std::optional<Request> Cluster::take(Duration now) {
 bool Cluster::prepare(Request& request) {
   switch (request.op) {
     case Op::submit:
-      jobs_.at(request.job).waiting_since = request.due;
+      if (Job& job = jobs_.at(request.job); !std::exchange(job.waiting_since, request.due)) {
+        figures_.tasks_submitted += job.spec.tasks;
+      }
       if (request.job == next_arrival_) admit_next_arrival();
       break;
     case Op::heartbeat:
@@ -207,6 +212,7 @@ void Cluster::abandon(std::int64_t id, Duration now) {
   Job& job = jobs_.at(id);
   job.waiting_since.reset();
   job.is_abandoned = true;
+  if (pace_ && !job.is_giant) pace_->note_validated(job.spec.tasks - job.validated);
   if (job.added == 0) return retire(id, now + scenario_.poll_interval);
   schedule({.op = Op::cancel, .due = now, .job = id});
 }
@@ -236,6 +242,8 @@ void Cluster::on_validated(const Request& request, const Reply& reply, Duration 
   Job& job = jobs_.at(request.job);
   if (reply.ok) {
     job.validated += request.count;
+    figures_.tasks_validated += request.count;
+    if (pace_ && !job.is_giant) pace_->note_validated(request.count);
     wake(request.count, now);
   }
   if (reply.gave_up) {
@@ -255,7 +263,7 @@ void Cluster::on_validated(const Request& request, const Reply& reply, Duration 
   validate_next(now);
 }
 
-void Cluster::claim(std::int32_t slot, Duration due, bool is_poll) {
+void Cluster::claim(std::int32_t slot, Duration due, bool is_poll, Duration late) {
   Slot& state = slots_[slot];
   if (!state.may_be_claimed)
     state.allocation = std::exchange(next_allocation_, next_allocation_ + share_.ranks);
@@ -263,13 +271,14 @@ void Cluster::claim(std::int32_t slot, Duration due, bool is_poll) {
             .may_repeat = state.may_be_claimed,
             .is_poll = is_poll,
             .due = due,
+            .late = late,
             .allocation = state.allocation,
             .slot = slot,
             .node = static_cast<std::int32_t>(share_.number(slot % share_.of(scenario_.nodes)))});
 }
 
 void Cluster::wake(std::int64_t slots, Duration now, bool is_poll) {
-  for (; slots > 0 && !idle_slots_.empty(); --slots) {
+  for (; !pace_ && slots > 0 && !idle_slots_.empty(); --slots) {
     claim(idle_slots_.back(), now, is_poll);
     idle_slots_.pop_back();
   }
@@ -291,21 +300,25 @@ void Cluster::on_claimed(const Request& request, const Reply& reply, Duration no
                             replay_ ? replay_->speed : 1, seed_);
   const bool has_more_stages =
       job && job->is_pipeline && reply.task / scenario_.stage_tasks < scenario_.stages - 1;
-  schedule({.op = Op::finish,
-            .end = fate.end,
-            .may_end_job = !has_more_stages,
-            .due = now + fate.run_time,
-            .job = reply.job,
-            .allocation = slot.allocation,
-            .task = reply.task,
-            .slot = request.slot});
+  const Request finish{.op = Op::finish,
+                       .end = fate.end,
+                       .may_end_job = !has_more_stages,
+                       .due = now + fate.run_time,
+                       .job = reply.job,
+                       .allocation = slot.allocation,
+                       .task = reply.task,
+                       .slot = request.slot};
+  if (!job || !job->is_wide || reply.attempt > 0) return schedule(finish);
+  for (const Request& held : wide_job_.hold(finish, now)) schedule(held);
 }
 
 void Cluster::on_finished(const Request& request, const Reply& reply, Duration now) {
   if (!reply.ok) return resend(request, now);
   ++ledger_.attempts_ended;
   figures_.tasks_finished += request.end == TaskEnd::failed_for_now ? 0 : 1;
-  claim(request.slot, now);
+  figures_.jobs_ended += reply.unfinished == 0 ? 1 : 0;
+  const bool needs_turn = pace_ && request.end != TaskEnd::failed_for_now;
+  needs_turn ? await_turn(request.slot, now) : claim(request.slot, now);
   wake(reply.released, now);
   if (!request.may_end_job) {
     return schedule(
@@ -340,43 +353,16 @@ void Cluster::on_counted(const Request& request, const Reply& reply, Duration no
 void Cluster::start_measuring(Duration now) {
   figures_ = {};
   validation_ms_ = turn_around_ms_ = slot_gap_ms_ = {};
+  // Above every other priority, so that it takes each slot that comes free.
+  if (const auto tasks = static_cast<std::int32_t>(scenario_.wide_tasks)) {
+    admit({.spec = {.at = now, .tasks = tasks, .priority = 9}, .is_wide = true});
+  }
   if (scenario_.giant_tasks == 0) return;
   // Below every other priority, so that its tasks starve no one: only validation is in question.
   admit({.spec = {.at = now + scenario_.giant_at,
                   .tasks = static_cast<std::int32_t>(scenario_.giant_tasks),
                   .priority = -1},
          .is_giant = true});
-}
-
-ClusterFigures Cluster::figures(Duration now) const {
-  UserWait validation{"validation", "from a job's submission until it is validated",
-                      validation_ms_};
-  UserWait turn_around{"turn-around", "from a stage's last task ending until the next is ready",
-                       turn_around_ms_};
-  UserWait slot_gap{"slot-gap", "from one task's end until its slot starts the next", slot_gap_ms_};
-  const auto add_unfinished = [&](UserWait& wait, const Histogram& ended,
-                                  std::optional<Duration> since) {
-    // A wait that had only just begun tells nothing, and would pull the figures down.
-    if (!since || to_ms(now - *since) < ended.mean()) return;
-    wait.ms.record(to_ms(now - *since));
-    ++wait.unfinished;
-  };
-  for (const auto& [id, job] : jobs_) {
-    if (job.is_pipeline && job.validated > 0)
-      add_unfinished(turn_around, turn_around_ms_, job.waiting_since);
-    if (!job.is_pipeline && !job.is_giant)
-      add_unfinished(validation, validation_ms_, job.waiting_since);
-  }
-  for (const Slot& slot : slots_) add_unfinished(slot_gap, slot_gap_ms_, slot.empty_since);
-
-  ClusterFigures figures = figures_;
-  for (UserWait* wait : {&validation, &turn_around, &slot_gap}) {
-    const bool leads = wait->name == scenario_.user_wait;
-    if (leads && scenario_.objective.count() > 0) wait->objective_ms = to_ms(scenario_.objective);
-    if (wait->ms.empty()) continue;
-    figures.user_waits.insert(leads ? figures.user_waits.begin() : figures.user_waits.end(), *wait);
-  }
-  return figures;
 }
 
 Ledger Cluster::ledger() const {

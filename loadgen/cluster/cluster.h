@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "loadgen/cluster/arrivals.h"
+#include "loadgen/cluster/pace.h"
 #include "loadgen/cluster/request.h"
+#include "loadgen/cluster/wide_job.h"
 #include "loadgen/ledger.h"
 #include "loadgen/share.h"
 #include "model/load.h"
@@ -16,7 +18,10 @@ namespace headroom::loadgen {
 // The figures that only the model knows, since start_measuring().
 struct ClusterFigures {
   std::vector<UserWait> user_waits;
+  std::uint64_t tasks_submitted = 0;
+  std::uint64_t tasks_validated = 0;
   std::uint64_t tasks_finished = 0;
+  std::uint64_t jobs_ended = 0;
   Batch added;
   Batch validated;
   Batch purged;
@@ -36,7 +41,10 @@ class Cluster {
   std::optional<Request> take(Duration now);
   void complete(const Request& request, const Reply& reply, Duration now);
 
-  // Forgets the figures so far, and starts the clock of the giant job.
+  // In a steady load: those that are due, but wait for a slot or for the validator.
+  std::uint64_t operations_held_back(Duration now) const;
+
+  // Forgets the figures so far, and submits the giant job and the wide one.
   void start_measuring(Duration now);
   bool awaits_first_turn_around() const {
     return scenario_.pipelines > 0 && turn_around_ms_.empty();
@@ -51,6 +59,7 @@ class Cluster {
     std::int32_t validated = 0;
     bool is_giant = false;
     bool is_pipeline = false;
+    bool is_wide = false;
     bool is_abandoned = false;
     Duration last_task_end{};
     std::optional<Duration> waiting_since;  // until all its tasks are validated
@@ -60,6 +69,7 @@ class Cluster {
     std::int64_t allocation = 0;
     bool may_be_claimed = false;  // under `allocation`, by a claim that got no answer
     std::optional<Duration> empty_since;
+    std::optional<Duration> reporting;  // under a Pace: how long its last task's end took
   };
 
   struct Later {
@@ -79,8 +89,13 @@ class Cluster {
   void abandon(std::int64_t id, Duration now);
   void retire(std::int64_t id, Duration now);
   const TraceJob* recorded(std::int64_t id) const;
-  void claim(std::int32_t slot, Duration due, bool is_poll = false);
+  void claim(std::int32_t slot, Duration due, bool is_poll = false, Duration late = {});
   void wake(std::int64_t slots, Duration now, bool is_poll = false);
+
+  // In steady_cluster.cpp.
+  void stand_by();
+  void keep_pace(Duration now);
+  void await_turn(std::int32_t slot, Duration now);
 
   void on_configured(const Request& request, const Reply& reply, Duration now);
   void on_validated(const Request& request, const Reply& reply, Duration now);
@@ -104,6 +119,8 @@ class Cluster {
   std::deque<std::int64_t> to_validate_;  // the one validator is at work on the front
   std::vector<Slot> slots_;
   std::vector<std::int32_t> idle_slots_;
+  std::optional<Pace> pace_;
+  WideJob wide_job_{scenario_.wide_tasks};
 
   Ledger ledger_;
   ClusterFigures figures_;

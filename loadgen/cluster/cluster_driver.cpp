@@ -29,8 +29,10 @@ constexpr std::array kBatchKeys{
 
 Scenario adjusted(Scenario scenario, const Plan& plan) {
   const Adjustments& change = plan.adjustments;
+  for (const auto& [key, value] : change.scenario_keys) set_key(scenario, key, value, "a trial");
   scenario.pool_size =
       std::max<std::int64_t>(1, plan.share.of(change.pool_size.value_or(scenario.pool_size)));
+  if (plan.share.ranks > 1) scenario.wide_tasks = 0;  // no rank would see all its claims
   if (change.reuse_connections || plan.hurried) scenario.reconnect = false;
   for (const BatchKey& key : kBatchKeys) {
     const auto size = change.batch_sizes.find(std::string(name_of(key.op)));
@@ -42,6 +44,7 @@ Scenario adjusted(Scenario scenario, const Plan& plan) {
                            {.name = "warm-up", .duration = *plan.warm_up, .measured = false});
   }
   if (plan.duration) scenario.stretch_to(*plan.duration);
+  if (change.rate) make_steady(scenario, *change.rate);
   return scenario;
 }
 
@@ -54,11 +57,15 @@ void add_figures(Measured& measured, const Scenario& scenario, const ClusterFigu
                      .retry_limit = scenario.retry_policy().limit,
                      .retry_backoff_ms = to_ms(scenario.retry_backoff)};
   measured.user_waits = figures.user_waits;
+  measured.load.tasks_submitted = figures.tasks_submitted;
+  measured.load.tasks_validated = figures.tasks_validated;
   measured.load.tasks_finished = figures.tasks_finished;
+  measured.load.jobs_ended = figures.jobs_ended;
   for (const BatchKey& key : kBatchKeys) {
     const auto operation =
         std::ranges::find(measured.operations, name_of(key.op), &Operation::name);
     if (operation == measured.operations.end()) continue;
+    operation->serial = key.op == Op::validate;
     operation->batch = figures.*key.figures;
     operation->batch->size = scenario.*key.size;
     operation->batch->setting = key.name;
@@ -89,11 +96,13 @@ class ClusterDriver final : public Driver {
         .label = "scenario " + scenario.name,
         .settings = settings_of(scenario),
         .operations = {kOpNames.begin(), kOpNames.end()},
-        .user_waits = {"validation", "turn-around", "slot-gap"},
+        .user_waits = {"validation", "turn-around", "slot-gap", "gathering"},
         .connections = static_cast<int>(scenario.pool_size) * (scenario.reconnect ? 2 : 1),
         .length = scenario.warm_up() + scenario.measured_length(),
-        .timed_trial = scenario.trial_duration};
+        .timed_trial = scenario.trial_duration,
+        .rate = scenario.jobs_per_second * scenario.tasks_per_job};
     if (const std::optional<Replay>& replay = load_.replay) {
+      description.rate.reset();
       const std::size_t all = replay->trace->jobs.size();
       description.label =
           fmt::format("{}{} of {}, at {} times their speed", replay->jobs < all ? "the first " : "",
@@ -162,6 +171,9 @@ std::unique_ptr<Driver> make_cluster_driver(ClusterLoad load, Surroundings& arou
   const Scenario& scenario = load.scenario;
   if (scenario.nodes * scenario.slots > kMostSlots) {
     throw InputError(fmt::format("nodes times slots is at most {}", format_number(kMostSlots)));
+  }
+  if (scenario.wide_tasks > scenario.nodes * scenario.slots) {
+    throw InputError("wide_tasks is at most nodes times slots, or the job could never start");
   }
   around.timeouts = scenario.timeouts();
   around.faults.insert(around.faults.end(), scenario.faults.begin(), scenario.faults.end());

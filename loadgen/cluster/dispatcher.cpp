@@ -63,7 +63,7 @@ void Dispatcher::run_until(Duration end, bool measured) {
   };
   const auto backlog = [&] {
     const std::lock_guard lock(mutex_);
-    return ready_.size();
+    return ready_.size() + cluster_.operations_held_back(open_ ? clock() : stopped_at_);
   };
   std::jthread parts;
   stage_.meter.time(measured, backlog, [&] {
@@ -137,7 +137,7 @@ void Dispatcher::serve(Caller& caller) {
       continue;
     }
     if (recorder_.measuring) recorder_.pool_wait_ms.record(to_ms(started - released_at));
-    const Clock::time_point due = origin_ + request.due;
+    const Clock::time_point due = origin_ + request.due - request.late;
     ++in_flight_;
     lock.unlock();
     const Reply reply =

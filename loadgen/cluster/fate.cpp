@@ -29,6 +29,9 @@ Fate replayed_fate(const Reply& claim, const TraceJob& job, double speed) {
 
 Fate fate_of(const Reply& claim, const Scenario& scenario, const TraceJob* recorded, double speed,
              std::uint64_t seed) {
+  if (recorded && scenario.steady_rate) {
+    return {scenario.task_time, replayed_fate(claim, *recorded, speed).end};
+  }
   if (recorded) return replayed_fate(claim, *recorded, speed);
   const std::uint64_t key = mixed(mixed(mixed(seed + claim.job) + claim.task) + claim.attempt);
   boost::random::rand48 random(static_cast<std::uint32_t>(key));

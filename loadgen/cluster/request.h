@@ -41,7 +41,8 @@ struct Request {
   bool may_end_job = true;  // false where more stages will follow
   bool may_repeat = false;  // an earlier claim with this allocation may have taken effect
   bool is_poll = false;
-  Duration due{};  // from the start of the run
+  Duration due{};   // from the start of the run
+  Duration late{};  // how long before that it would have been due, had a slot been free
   std::int64_t job = 0;
   std::int64_t allocation = 0;
   std::int32_t task = 0;   // the first, of `count`

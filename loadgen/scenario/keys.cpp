@@ -44,6 +44,7 @@ const std::vector<Key>& keys() {
       {"trace_speed", &S::trace_speed, 0, 1e9},
       {"giant_tasks", &S::giant_tasks, 0, 1e8},
       {"giant_at", &S::giant_at, 0, kWeek},
+      {"wide_tasks", &S::wide_tasks, 0, 1e6},
       {"pipelines", &S::pipelines, 0, 10'000},
       {"stages", &S::stages, 1, 1000},
       {"stage_tasks", &S::stage_tasks, 1, 1e6},

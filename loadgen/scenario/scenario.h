@@ -49,6 +49,7 @@ struct Scenario {
 
   std::int64_t giant_tasks = 0;
   Duration giant_at{};
+  std::int64_t wide_tasks = 0;
   std::int64_t pipelines = 0;
   std::int64_t stages = 0;
   std::int64_t stage_tasks = 0;
@@ -79,6 +80,7 @@ struct Scenario {
 
   std::vector<Phase> phases;
   std::vector<Fault> faults;
+  std::optional<double> steady_rate;  // not a key: see make_steady()
 
   db::SessionOptions timeouts() const;
   RetryPolicy retry_policy() const;

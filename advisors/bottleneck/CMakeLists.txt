@@ -1,0 +1,1 @@
+headroom_library(bottleneck headroom_model)

@@ -1,0 +1,1 @@
+headroom_library(host headroom_model)
