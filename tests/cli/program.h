@@ -49,16 +49,22 @@ class ProgramTest : public testing::Test {
     return wait();
   }
 
-  void start(const Words& arguments) {
+  void start(const Words& arguments, const Words& variables = {}) {
+    pid_ = spawn(arguments, variables, "output");
+  }
+
+  // A further process, which ends with the test at the latest. `log_name` gets its output.
+  pid_t spawn(const Words& arguments, const Words& variables, const std::string& log_name) {
     const char* path = std::getenv("PATH");
     Words command = Words{HEADROOM_PROGRAM} + arguments;
     Words environment{"TMPDIR=" + scratch_.path().string(), "HOME=" + folder_.path().string(),
                       std::string("PATH=") + (path ? path : "/usr/bin:/bin")};
+    environment = environment + variables;
     const std::vector<char*> argv = pointers_to(command);
     const std::vector<char*> envp = pointers_to(environment);
-    const int log = open(folder_.write("output", "").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-    pid_ = fork();
-    if (pid_ == 0) {
+    const int log = open(folder_.write(log_name, "").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    const pid_t child = fork();
+    if (child == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       dup2(log, STDOUT_FILENO);
       dup2(log, STDERR_FILENO);
@@ -66,7 +72,8 @@ class ProgramTest : public testing::Test {
       _exit(127);
     }
     close(log);
-    if (pid_ < 0) throw std::runtime_error("could not fork");
+    if (child < 0) throw std::runtime_error("could not fork");
+    return child;
   }
 
   bool has_printed(const std::string& words) const {
@@ -78,6 +85,13 @@ class ProgramTest : public testing::Test {
     return wait();
   }
 
+  Exited wait() {
+    int status = 0;
+    waitpid(std::exchange(pid_, 0), &status, 0);
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+            folder_.read("output")};
+  }
+
   tests::Folder folder_;           // its working folder
   tests::Folder scratch_{"/tmp"};  // its TMPDIR
 
@@ -86,13 +100,6 @@ class ProgramTest : public testing::Test {
     std::vector<char*> pointers(words.size() + 1);
     for (std::size_t n = 0; n < words.size(); ++n) pointers[n] = words[n].data();
     return pointers;
-  }
-
-  Exited wait() {
-    int status = 0;
-    waitpid(std::exchange(pid_, 0), &status, 0);
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-            folder_.read("output")};
   }
 
   pid_t pid_ = 0;
