@@ -144,7 +144,7 @@ bool is_title(const Fields& fields) {
 }
 
 bool Layout::split(std::string_view row, Fields& fields) const {
-  if (starts.empty()) return trace::split(row, separator, fields);
+  if (starts.empty()) return headroom::split(row, separator, fields);
   fields.clear();
   for (std::size_t at = 0; at < starts.size(); ++at) {
     const std::string_view up_to_end = at + 1 < starts.size() ? row.substr(0, starts[at + 1]) : row;
