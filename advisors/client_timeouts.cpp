@@ -16,14 +16,18 @@ std::string with_unit(double ms) {
 
 }  // namespace
 
-std::vector<Snippet> timeout_snippets(const Timeouts& timeouts) {
+std::vector<Snippet> timeout_snippets(const Timeouts& timeouts, Dialect dialect) {
   const long long connect = seconds(timeouts.connect_ms);
   const long long command = seconds(timeouts.statement_ms);
   const std::string statement = with_unit(timeouts.statement_ms);
   const std::string lock = with_unit(timeouts.lock_ms);
   // The client's own limit comes later, so that the server cancels first and the session survives.
   const long long backstop = command + 5;
-  return {
+  if (dialect == Dialect::sqlite) {
+    return {{"SQLite, on each connection. It has no statement timeout: call sqlite3_interrupt()",
+             fmt::format("PRAGMA busy_timeout = {};", std::llround(timeouts.lock_ms))}};
+  }
+  std::vector<Snippet> snippets{
       {"PostgreSQL, logged in as the scheduler's role",
        fmt::format("ALTER ROLE CURRENT_USER SET statement_timeout = '{}';\n"
                    "ALTER ROLE CURRENT_USER SET lock_timeout = '{}';",
@@ -47,6 +51,12 @@ std::vector<Snippet> timeout_snippets(const Timeouts& timeouts) {
       {fmt::format("MySQL (limits SELECT only), with connect_timeout={} on the client", connect),
        fmt::format("SET SESSION max_execution_time = {};", std::llround(timeouts.statement_ms))},
   };
+  if (dialect == Dialect::postgres) return snippets;
+  std::erase_if(snippets, [&](const Snippet& snippet) {
+    return dialect == Dialect::mariadb ? !snippet.text.starts_with("SET SESSION")
+                                       : snippet.where.find("SqlClient") == std::string::npos;
+  });
+  return snippets;
 }
 
 }  // namespace headroom::advisors

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "model/dialect.h"
 #include "model/finding.h"
 
 namespace headroom::advisors {
@@ -13,6 +14,7 @@ struct Timeouts {
 };
 
 // The line to paste, for each client library.
-std::vector<Snippet> timeout_snippets(const Timeouts& timeouts);
+std::vector<Snippet> timeout_snippets(const Timeouts& timeouts,
+                                      Dialect dialect = Dialect::postgres);
 
 }  // namespace headroom::advisors

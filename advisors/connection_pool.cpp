@@ -102,6 +102,10 @@ Proposal reuse(const Run& run, const Connecting& connecting) {
           {"pgbouncer.ini", fmt::format("pool_mode = transaction\ndefault_pool_size = {}", size)},
           {"HikariCP", fmt::format("maximumPoolSize={}", size)},
           {"Npgsql and SqlClient", fmt::format("Pooling=true;Max Pool Size={}", size)}}};
+  if (run.server.dialect != Dialect::postgres) {  // PgBouncer serves no other
+    finding.caveats = {"Short-lived processes cannot share a pool of their own."};
+    finding.snippets.erase(finding.snippets.begin());
+  }
   if (run.connection) finding.evidence.push_back(cost_of_connecting(*run.connection));
   if (wait) finding.evidence.push_back(objective_sentence(*wait));
   return proposal;

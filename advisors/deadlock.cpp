@@ -45,7 +45,7 @@ Advice deadlock(const Run& run) {
           "each by key, before writing any.",
       .evidence = {fmt::format("The victims' tries wasted {}.", format_ms(victims.wasted_ms))},
       .caveats = {"Retrying hides a deadlock and does not cure it: each one still stalls both "
-                  "sides for deadlock_timeout, and throws one side's work away."}};
+                  "sides until the server notices, and throws one side's work away."}};
   for (const Statement& statement : run.statements) {
     if (const std::uint64_t count = count_of(statement.errors, FailureKind::deadlock); count > 0) {
       finding.evidence.push_back(

@@ -66,7 +66,10 @@ Advice file_placement(const Run& run) {
     finding.action =
         "Move the log to a device of its own, with a write cache that survives a "
         "power cut.";
-    finding.caveats.emplace_back("Stop the server to move pg_wal, and link to it from its place.");
+    finding.caveats.emplace_back(
+        run.server.dialect == Dialect::postgres
+            ? "Stop the server to move pg_wal, and link to it from its place."
+            : "The log can be moved only while the store is closed.");
   }
   return only(std::move(finding));
 }

@@ -49,7 +49,7 @@ Proposal read_whole(const Run& run, const Table& table, const Usage& readers) {
            .evidence = {cost_sentence(run, costliest),
                         fmt::format("The table takes {}.", format_bytes(table.before.bytes))},
            .caveats = {"A purge deletes data, so it is never in apply.sql. Whole scans "
-                       "gain only once the table is rewritten, by pg_repack or in a "
+                       "gain only once the table is rewritten, by an online tool or in a "
                        "maintenance window."},
            .snippets = {batched_delete(run, table)}},
       .stake = readers.share};

@@ -185,6 +185,7 @@ std::optional<Proposal> proposal_for(const Table& table, const Run& run) {
 }  // namespace
 
 Advice index_blocks_hot(const Run& run) {
+  if (!traits_of(run.server.dialect).heap_only_updates) return {};
   Advice advice;
   for (const Table& table : run.catalog.tables) {
     if (auto proposal = proposal_for(table, run)) advice.proposals.push_back(*proposal);

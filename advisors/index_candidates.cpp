@@ -1,6 +1,9 @@
 #include "advisors/index_candidates.h"
 
+#include <utility>
+
 #include "advisors/index_facts.h"
+#include "model/traits.h"
 
 namespace headroom::advisors::indexes {
 namespace {
@@ -93,6 +96,29 @@ Lookup sparing(Lookup lookup, const std::vector<std::string>& columns) {
   return lookup;
 }
 
+// What is left of the index on an engine that lacks some of its features.
+void fit(CreateIndex& index, const Run& run) {
+  const Traits& engine = traits_of(run.server.dialect);
+  if (!engine.partial_indexes) index.predicate.clear();
+  if (!engine.expression_indexes) {
+    const auto is_expression = [](const auto& part) { return !part.expression.empty(); };
+    index.keys.erase(std::ranges::find_if(index.keys, is_expression), index.keys.end());
+    std::erase_if(index.predicate, is_expression);
+  }
+  for (const Index* other : run.catalog.indexes_on(index.table)) {
+    if (!other->clustered) continue;  // every index holds its keys
+    std::erase_if(index.included,
+                  [&](const std::string& column) { return has_key(other->keys, {column}); });
+  }
+  if (!engine.included_columns) {
+    for (const std::string& column : std::exchange(index.included, {}))
+      add_key(index.keys, {column});
+  }
+  for (Key& key : index.keys) {
+    if (!engine.null_order) key.nulls_first.reset();
+  }
+}
+
 bool same_conditions(const std::vector<Filter>& one, const std::vector<Filter>& other) {
   return implies({.filters = one}, other) && implies({.filters = other}, one);
 }
@@ -117,21 +143,24 @@ bool exists(const CreateIndex& wanted, const Catalog& catalog) {
 
 std::vector<CreateIndex> candidates_for(const Need& need, const Run& run) {
   const Table& table = *need.table;
+  const bool partial = traits_of(run.server.dialect).partial_indexes;
   std::vector<CreateIndex> candidates;
   const auto offer = [&](std::optional<CreateIndex> index) {
+    if (index) fit(*index, run);
     if (index) ensure_key(*index, table);
     if (index && !index->keys.empty() && !exists(*index, run.catalog)) add_once(candidates, *index);
   };
-  for (const Lookup& lookup : need.lookups) offer(index_for(lookup, table, true));
+  for (const Lookup& lookup : need.lookups) offer(index_for(lookup, table, partial));
   if (!need.lookups.empty()) {
-    offer(index_for(sparing(need.lookups.front(), heap_only_columns(table, run)), table, true));
+    offer(index_for(sparing(need.lookups.front(), heap_only_columns(table, run)), table, partial));
   }
-  if (need.to_cover) offer(covering(index_for(*need.to_cover, table, true), need));
+  if (need.to_cover) offer(covering(index_for(*need.to_cover, table, partial), need));
   for (const Lookup& lookup : need.lookups) offer(index_for(lookup, table, false));
   return candidates;
 }
 
 std::vector<std::string> heap_only_columns(const Table& table, const Run& run) {
+  if (!traits_of(run.server.dialect).heap_only_updates) return {};
   std::vector<std::string> indexed;
   for (const Index* index : run.catalog.indexes_on(table.name)) add_all(indexed, index->columns);
   const auto is_indexed = [&](const std::string& column) { return contains(indexed, column); };

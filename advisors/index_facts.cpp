@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/text.h"
+#include "model/traits.h"
 #include "model/units.h"
 
 namespace headroom::advisors::indexes {
@@ -57,9 +58,9 @@ std::string write_cost(const Table& table) {
     return fmt::format("This load added no index entries to {}.", table.name.label());
   }
   return fmt::format(
-      "Each insert into {}, and each update that is not heap-only, can write to every index: the "
-      "run had {}.",
-      table.name.label(), format_number(index_writes(table)));
+      "Each insert into {}, and each update{}, can write to every index: the run had {}.",
+      table.name.label(), table.activity.heap_only_updates > 0 ? " that is not heap-only" : "",
+      format_number(index_writes(table)));
 }
 
 std::vector<const Statement*> writers_of(const Run& run, const Relation& table,
@@ -103,7 +104,9 @@ bool supports(const Index& index, const ForeignKey& key, const Catalog& catalog)
     if (!contains(key.columns, part.column)) break;
     const Column* column = find_column(*table, part.column);
     const double values = column ? column->distinct_values.value_or(1) : 1;
-    if (++leading == key.columns.size() || rows_of(*table) <= values * kFewRows) return true;
+    const bool part_will_do =
+        !traits_of(catalog.dialect).indexes_foreign_keys && rows_of(*table) <= values * kFewRows;
+    if (++leading == key.columns.size() || part_will_do) return true;
   }
   return false;
 }
@@ -176,8 +179,11 @@ Change drop_all(const std::vector<const Index*>& indexes) {
 std::string unseen_readers_caveat(const Run& run) {
   return fmt::format(
       "Scans were counted for {} of this load only. A monthly job, a report or a replica may need "
-      "an index that this load does not: check idx_scan in pg_stat_user_indexes on each server.",
-      format_ms(run.load.seconds * 1000));
+      "an index that this load does not{}.",
+      format_ms(run.load.seconds * 1000),
+      run.server.dialect == Dialect::postgres
+          ? ": check idx_scan in pg_stat_user_indexes on each server"
+          : "");
 }
 
 }  // namespace headroom::advisors::indexes

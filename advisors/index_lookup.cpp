@@ -35,7 +35,8 @@ Key prefix_key(const Filter& filter) {
 }
 
 // The filters that compare in this way with a value that varies, the most selective first.
-std::vector<Key> keys_compared(Comparison comparison, const Access& access, const Table& table) {
+std::vector<Key> keys_compared(Comparison comparison, const Access& access, const Table& table,
+                               Key (*key_for)(const Filter&) = key_of) {
   std::vector<Filter> filters;
   for (const Filter& filter : access.filters) {
     const bool has_test = std::ranges::any_of(access.filters, [&](const Filter& other) {
@@ -52,7 +53,7 @@ std::vector<Key> keys_compared(Comparison comparison, const Access& access, cons
   });
   std::vector<Key> keys;
   for (const Filter& filter : filters) {
-    add_once(keys, comparison == Comparison::prefix ? prefix_key(filter) : key_of(filter));
+    add_once(keys, key_for(filter));
   }
   return keys;
 }
@@ -162,7 +163,8 @@ std::vector<Lookup> lookups_of(const Access& access, const Table& table, const C
   std::vector<Key> pinned = fixed_keys(base);
   add_all(pinned, bounded);
   if (is_unique(pinned, access, catalog)) return {};
-  add_all(bounded, keys_compared(Comparison::prefix, access, table));
+  add_all(bounded, keys_compared(Comparison::prefix, access, table,
+                                 catalog.dialect == Dialect::postgres ? prefix_key : key_of));
   add_all(bounded, keys_compared(Comparison::range, access, table));
 
   std::vector<Lookup> lookups;

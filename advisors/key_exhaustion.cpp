@@ -22,7 +22,11 @@ struct Holder {
 
 std::optional<double> largest_of_type(const Column& column) {
   if (column.type == "smallint") return 32'767;
-  if (column.type == "integer") return 2'147'483'647;
+  if (column.type == "smallint unsigned") return 65'535;
+  if (column.type == "mediumint") return 8'388'607;
+  if (column.type == "mediumint unsigned") return 16'777'215;
+  if (column.type == "integer" || column.type == "int") return 2'147'483'647;
+  if (column.type == "int unsigned") return 4'294'967'295;
   return std::nullopt;
 }
 
@@ -48,7 +52,25 @@ std::string sql_literal(const std::string& text) {
   return literal + "'";
 }
 
-Snippet widening(const Table& table, const Column& key, const std::vector<Holder>& holders) {
+// MODIFY and ALTER COLUMN restate the whole column.
+Snippet restating(const Column& key, const std::vector<Holder>& holders, Dialect dialect) {
+  const bool is_mariadb = dialect == Dialect::mariadb;
+  std::string sql;
+  for (const Holder& holder : holders) {
+    const Column& column = *holder.column;
+    sql +=
+        fmt::format("ALTER TABLE {} {} {} bigint{}{}{};\n", sql_name(holder.table->name, dialect),
+                    is_mariadb ? "MODIFY" : "ALTER COLUMN", sql_name(column.name, dialect),
+                    column.type.ends_with("unsigned") ? " unsigned" : "",
+                    column.nullable ? " NULL" : " NOT NULL",
+                    is_mariadb && &column == &key ? " AUTO_INCREMENT" : "");
+  }
+  return {"In a maintenance window, with the constraints on these columns dropped meanwhile", sql};
+}
+
+Snippet widening(const Table& table, const Column& key, const std::vector<Holder>& holders,
+                 Dialect dialect) {
+  if (dialect != Dialect::postgres) return restating(key, holders, dialect);
   std::string sql;
   for (const Holder& holder : holders) {
     sql += fmt::format("ALTER TABLE {} ALTER COLUMN {} TYPE bigint;\n",
@@ -85,7 +107,7 @@ std::optional<Finding> judge(const Run& run, const Table& table, const Column& k
                   "one, fill a new column in batches and swap it in.",
                   "Clients must read the key as 64 bits. A sequence that is meant to cycle needs "
                   "none of this."},
-      .snippets = {widening(table, key, holders)}};
+      .snippets = {widening(table, key, holders, run.server.dialect)}};
   if (used >= kNearlyOut) {
     finding.severity = Severity::critical;
   } else if (used >= kHalfGone && is_in_use) {

@@ -67,9 +67,11 @@ const Table* contended_table(const Run& run, const Usage& suspects) {
 bool claims_without_skipping(const Run& run, const Usage& suspects, const Table& table) {
   return std::ranges::any_of(suspects.statements, [&](const Statement* statement) {
     const auto takes_head = [](const Access& access) { return access.limited; };
+    const std::string sql = lower_case(on_one_line(statement->sql));
     return has_access(run, *statement, table, takes_head) &&
            has_access(run, *statement, table, takes_row_locks) &&
-           lower_case(on_one_line(statement->sql)).find("skip locked") == std::string::npos;
+           sql.find("skip locked") == std::string::npos &&
+           sql.find("readpast") == std::string::npos;
   });
 }
 
@@ -80,7 +82,9 @@ Diagnosis diagnose(const Run& run, const Blocking& blocking) {
   }
   if (blocking.lock == "advisory") {
     return {"advisory lock", "an advisory lock",
-            "Take one lock for each job or queue, or use pg_try_advisory_xact_lock and move on."};
+            fmt::format("Take one lock for each job or queue, or use {} and move on.",
+                        run.server.dialect == Dialect::postgres ? "pg_try_advisory_xact_lock"
+                                                                : "a timeout of 0")};
   }
   if (blocking.lock == "object") {
     return {"object lock",
@@ -95,7 +99,10 @@ Diagnosis diagnose(const Run& run, const Blocking& blocking) {
   const std::string name = table->name.label();
   if (claims_without_skipping(run, suspects, *table)) {
     return {name, fmt::format("the first row of {}", name),
-            "Claim with FOR UPDATE SKIP LOCKED, so that each worker takes a different row."};
+            fmt::format("Claim with {}, so that each worker takes a different row.",
+                        run.server.dialect == Dialect::sqlserver
+                            ? "the hints UPDLOCK, READPAST and ROWLOCK"
+                            : "FOR UPDATE SKIP LOCKED")};
   }
   constexpr double kHotRow = 10;  // updates for each row
   if (table->activity.updates >= kHotRow * std::max(1.0, table->after.rows)) {

@@ -152,7 +152,7 @@ Option option_for(const Cure& cure, const Catalog& catalog, const std::vector<Re
   return option;
 }
 
-std::string summary_of(const Need& need) {
+std::string summary_of(const Need& need, const std::string& unit) {
   const Statement& statement = *need.statement;
   const std::string table = need.table->name.label();
   if (never_finished(statement)) {
@@ -161,10 +161,10 @@ std::string summary_of(const Need& need) {
   }
   const bool sorted = !need.lookups.empty() && need.lookups.front().sorted;
   const std::string_view fit = sorted ? "fits its filter and order" : "fits its filter";
-  return fmt::format("{} reads {} buffers for each call, because no index on {} {}.",
-                     label_of(statement),
-                     format_number(std::round(ratio(statement.work.buffers, statement.calls))),
-                     table, need.lookups.empty() ? "holds all the columns that it reads" : fit);
+  return fmt::format(
+      "{} reads {} {} for each call, because no index on {} {}.", label_of(statement),
+      format_number(std::round(ratio(statement.work.buffers, statement.calls))), unit, table,
+      need.lookups.empty() ? "holds all the columns that it reads" : fit);
 }
 
 void add_evidence(const Need& need, const Run& run, std::vector<std::string>& evidence) {
@@ -173,12 +173,20 @@ void add_evidence(const Need& need, const Run& run, std::vector<std::string>& ev
            never_finished(statement)
                ? fmt::format("{} timed out {} and never finished.", label_of(statement),
                              format_count(count_of(statement.errors, FailureKind::timeout), "time"))
-               : fmt::format("{} ran {}, for {} of the load's buffers; buffers for each call: {}; "
-                             "rows: {}.",
+               : fmt::format("{0} ran {1}, for {2} of the load's {5}; {5} for each call: {3}; "
+                             "rows: {4}.",
                              label_of(statement), format_count(statement.calls, "time"),
                              format_share(run.share_of_work(statement)),
                              format_number(ratio(statement.work.buffers, statement.calls)),
-                             format_number(ratio(statement.work.rows, statement.calls))));
+                             format_number(ratio(statement.work.rows, statement.calls)),
+                             run.server.work_unit));
+  if (statement.plan &&
+      statement.plan->rows_locked > 10 * (ratio(statement.work.rows, statement.calls) + 10)) {
+    add_once(evidence,
+             fmt::format(
+                 "One call of {} locks the {} rows that it passes, and their writers wait for it.",
+                 label_of(statement), format_number(*statement.plan->rows_locked)));
+  }
   if (!need.reading) return;
   const Reading& reading = *need.reading;
   const bool by_index = !reading.whole && !reading.indexes.empty();
@@ -269,7 +277,7 @@ class Proposer {
     }
     proposal.stake = std::min(proposal.stake, 1.0);
     proposal.aim = aim_at(statements);
-    proposal.finding.summary = summary_of(worst);
+    proposal.finding.summary = summary_of(worst, run_.server.work_unit);
     if (proposal.stake >= limits::kWarningShare) proposal.finding.severity = Severity::warning;
     if (never_finished(*worst.statement)) {
       proposal.finding.severity = Severity::critical;

@@ -39,6 +39,9 @@ std::vector<Snippet> snippets() {
 }  // namespace
 
 Advice old_snapshot(const Run& run) {
+  if (!traits_of(run.server.dialect).vacuum) {
+    return {.not_checked = {{.reason = "This engine's old versions of rows were not measured."}}};
+  }
   const OldSnapshot* snapshot = lasting_snapshot(run);
   const std::vector<const Table*> tables = pinned_tables(run);
   if (!snapshot || tables.empty()) return {};

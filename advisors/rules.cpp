@@ -2,28 +2,82 @@
 
 #include <array>
 
+#include <fmt/core.h>
+
 namespace headroom::advisors {
+namespace {
+
+std::string_view without_versions(const Traits& engine) {
+  return engine.row_versions ? "" : "keeps no old versions of rows in its tables";
+}
+std::string_view without_invalid_indexes(const Traits& engine) {
+  return engine.invalid_indexes ? "" : "leaves no index behind when a build fails";
+}
+std::string_view without_heap(const Traits& engine) {
+  return engine.heap_only_updates ? "" : "updates only the indexes whose columns change";
+}
+std::string_view with_own_key_indexes(const Traits& engine) {
+  return engine.indexes_foreign_keys ? "indexes every foreign key by itself" : "";
+}
+std::string_view without_vacuum(const Traits& engine) {
+  return engine.vacuum ? "" : "reuses the space of deleted rows without a vacuum";
+}
+std::string_view without_fill_factor(const Traits& engine) {
+  return engine.fill_factor ? "" : "has no fill factor that keeps room for a table's updates";
+}
+std::string_view without_server(const Traits& engine) {
+  return engine.server ? "" : "runs inside its client, on a file of the same machine";
+}
+std::string_view without_row_locks(const Traits& engine) {
+  return engine.row_locks ? "" : "has one lock for the whole store, so none are taken out of order";
+}
+
+// A rule that an engine has in a form of its own.
+struct OwnForm {
+  Dialect dialect;
+  std::string_view id;
+  Advice (*advise)(const Run&);
+};
+
+const std::vector<OwnForm>& own_forms() {
+  static const std::vector<OwnForm> table{};
+  return table;
+}
+
+Advice advice_of(const Rule& rule, const Run& run) {
+  const Traits& engine = traits_of(run.server.dialect);
+  if (const std::string_view why = rule.exemption ? rule.exemption(engine) : ""; !why.empty()) {
+    return {
+        .not_checked = {{.reason = fmt::format("Does not apply: {} {}.", engine.product, why)}}};
+  }
+  for (const OwnForm& own : own_forms()) {
+    if (own.dialect == run.server.dialect && own.id == rule.id) return own.advise(run);
+  }
+  return rule.advise(run);
+}
+
+}  // namespace
 
 std::span<const Rule> rules() {
   static constexpr std::array table{
-      Rule{"old-snapshot", old_snapshot},
+      Rule{"old-snapshot", old_snapshot, without_versions},
       Rule{"stale-statistics", stale_statistics},
-      Rule{"invalid-index", invalid_index},
+      Rule{"invalid-index", invalid_index, without_invalid_indexes},
       Rule{"sparse-index", sparse_index},
-      Rule{"index-blocks-hot", index_blocks_hot},
+      Rule{"index-blocks-hot", index_blocks_hot, without_heap},
       Rule{"redundant-index", redundant_index},
-      Rule{"unindexed-foreign-key", unindexed_foreign_key},
+      Rule{"unindexed-foreign-key", unindexed_foreign_key, with_own_key_indexes},
       Rule{"missing-index", missing_index},
       Rule{"unused-index", unused_index},
-      Rule{"autovacuum", autovacuum},
-      Rule{"fill-factor", fill_factor},
+      Rule{"autovacuum", autovacuum, without_vacuum},
+      Rule{"fill-factor", fill_factor, without_fill_factor},
       Rule{"timeout", timeout},
       Rule{"retry-storm", retry_storm},
       Rule{"batching", batching},
       Rule{"connection-pool", connection_pool},
-      Rule{"remote-hosting", remote_hosting},
+      Rule{"remote-hosting", remote_hosting, without_server},
       Rule{"lock-contention", lock_contention},
-      Rule{"deadlock", deadlock},
+      Rule{"deadlock", deadlock, without_row_locks},
       Rule{"history-growth", history_growth},
       Rule{"key-exhaustion", key_exhaustion},
       Rule{"server-settings", server_settings},
@@ -35,7 +89,7 @@ std::span<const Rule> rules() {
 Advice advise(const Run& run) {
   Advice all;
   for (const Rule& rule : rules()) {
-    Advice advice = rule.advise(run);
+    Advice advice = advice_of(rule, run);
     for (Proposal& proposal : advice.proposals) {
       proposal.finding.rule = rule.id;
       all.proposals.push_back(std::move(proposal));

@@ -5,6 +5,7 @@
 
 #include "model/proposal.h"
 #include "model/run.h"
+#include "model/traits.h"
 
 // An advisor is a pure function from a run to suspicions. It knows no table or column by name.
 // Each has one source, one test and one entry in docs/rules/, all named after its rule id.
@@ -41,6 +42,9 @@ Advice file_placement(const Run& run);
 struct Rule {
   std::string_view id;
   Advice (*advise)(const Run&);
+  // Why the rule does not apply to an engine, after that engine's name. Null or empty where it
+  // does.
+  std::string_view (*exemption)(const Traits&) = nullptr;
 };
 
 // Repairs come before additions: where two cures do equally well, the earlier rule's is kept.

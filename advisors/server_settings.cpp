@@ -158,6 +158,10 @@ std::optional<Finding> waits_for_commits(const Run& run) {
 
 Advice server_settings(const Run& run) {
   Advice advice;
+  if (run.server.dialect != Dialect::postgres) {
+    advice.not_checked.push_back({.reason = "This engine's settings are not judged."});
+    return advice;
+  }
   std::vector<Check> checks{spills, waits_for_commits};
   if (run.server.is_private) {
     advice.not_checked.push_back({.reason = "The private server's settings are not yours: use "

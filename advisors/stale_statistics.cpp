@@ -57,9 +57,9 @@ Usage misled_statements(const Run& run, const Table& table) {
   });
 }
 
-Option refresh(const Table& table) {
+Option refresh(const Table& table, bool has_autovacuum) {
   const std::string name = table.name.label();
-  if (table.autovacuum.enabled && !is_lax(analyze_trigger(table), table)) {
+  if (!has_autovacuum || (table.autovacuum.enabled && !is_lax(analyze_trigger(table), table))) {
     return {.action = fmt::format("Analyse {}.", name), .change = {Analyze{table.name}}};
   }
   // Soon enough to catch another burst like this one.
@@ -83,7 +83,7 @@ std::vector<std::string> evidence_of(const Run& run, const Table& table, const U
                                    format_number(scan->estimated_rows), format_number(scan->rows)));
     break;
   }
-  if (table.analyzed && table.rows_changed_since_analyze) {
+  if (table.analyzed && table.rows_changed_since_analyze && traits_of(run.server.dialect).vacuum) {
     evidence.push_back(fmt::format(
         "{} rows had changed since the last ANALYZE, and {}.",
         format_number(*table.rows_changed_since_analyze),
@@ -96,24 +96,29 @@ std::vector<std::string> evidence_of(const Run& run, const Table& table, const U
 }  // namespace
 
 Advice stale_statistics(const Run& run) {
+  const bool has_autovacuum = traits_of(run.server.dialect).vacuum;
   Advice advice;
   for (const Table& table : run.catalog.tables) {
     const Usage misled = misled_statements(run, table);
     if (misled.empty()) continue;
     const std::string name = table.name.label();
     advice.proposals.push_back(
-        {.finding = {.severity = severity_at(misled.share),
-                     .subject = name,
-                     .summary = table.analyzed
-                                    ? fmt::format("The planner's statistics for {} no longer "
-                                                  "describe its rows.",
-                                                  name)
-                                    : fmt::format("The planner has no statistics for {}.", name),
-                     .evidence = evidence_of(run, table, misled),
-                     .caveats = {"Autovacuum may come a minute late: a client that loads rows in "
-                                 "bulk should run ANALYZE itself."}},
+        {.finding =
+             {.severity = severity_at(misled.share),
+              .subject = name,
+              .summary = table.analyzed
+                             ? fmt::format("The planner's statistics for {} no longer "
+                                           "describe its rows.",
+                                           name)
+                             : fmt::format("The planner has no statistics for {}.", name),
+              .evidence = evidence_of(run, table, misled),
+              .caveats =
+                  {has_autovacuum
+                       ? "Autovacuum may come a minute late: a client that loads rows in "
+                         "bulk should run ANALYZE itself."
+                       : "A client that loads rows in bulk should refresh the statistics itself."}},
          .aim = misled.aim(),
-         .options = {refresh(table)},
+         .options = {refresh(table, has_autovacuum)},
          .stake = misled.share,
          .summary_if_refuted = fmt::format(
              "The statistics for {} lag behind its rows, but fresh ones bring no better plan.",

@@ -111,7 +111,7 @@ void add_limits(const Run& run, double statement_ms, Finding& finding) {
                  "work that runs away, and undoes it"},
                 {"Lock", now(client.lock_timeout_ms), format_ms(advised.lock_ms),
                  "a wait behind another transaction"}}});
-  finding.snippets = timeout_snippets(advised);
+  finding.snippets = timeout_snippets(advised, run.server.dialect);
   finding.caveats.emplace_back(
       "Set the lock timeout only if the scheduler retries after one: to some it is fatal.");
   const double statement_now = client.statement_timeout_ms.value_or(0);

@@ -115,10 +115,10 @@ std::optional<Proposal> proposal_for(const ForeignKey& key, const Run& run) {
                                   format_bytes(child->after.bytes))};
   if (searches.count > 0) {
     finding.evidence.push_back(fmt::format(
-        "The run searched it for {} rows of {}, at {}{} buffers each: {} of the load's buffers.",
+        "The run searched it for {} rows of {}, at {}{} {} each: {} of the load's {}.",
         format_number(searches.count), key.parent.label(), searches.measured ? "" : "an estimated ",
-        format_number(searches.buffers / searches.count),
-        format_share(share_of_load(run, searches.buffers))));
+        format_number(searches.buffers / searches.count), run.server.work_unit,
+        format_share(share_of_load(run, searches.buffers)), run.server.work_unit));
   }
   finding.caveats = {write_cost(*child)};
   if (proposal.stake >= limits::kWarningShare) finding.severity = Severity::warning;

@@ -79,8 +79,8 @@ double rows_per_call(const Statement& statement) {
 }
 
 std::string cost_sentence(const Run& run, const Statement& statement) {
-  return fmt::format("{} touches {} buffers a call, {} of the load's work.", cited(statement.sql),
-                     format_number(buffers_per_call(statement)),
+  return fmt::format("{} touches {} {} a call, {} of the load's work.", cited(statement.sql),
+                     format_number(buffers_per_call(statement)), run.server.work_unit,
                      format_share(run.share_of_work(statement)));
 }
 

@@ -18,7 +18,13 @@ double decade_of(double value) { return std::pow(10, std::floor(std::log10(value
 
 std::string cited(std::string_view sql) { return "'" + shortened(on_one_line(sql), 90) + "'"; }
 
-std::string sql_name(std::string_view name) {
+std::string sql_name(std::string_view name, Dialect dialect) {
+  if (dialect != Dialect::postgres) {
+    const char quote = dialect == Dialect::mariadb ? '`' : '"';
+    std::string quoted(1, quote);
+    for (const char letter : name) quoted.append(letter == quote ? 2 : 1, letter);
+    return quoted + quote;
+  }
   // A crontab gives the backslash a meaning of its own, so it is escaped too.
   const auto needs_escape = [](char letter) { return is_control(letter) || letter == '\\'; };
   std::string quoted = std::ranges::any_of(name, needs_escape) ? "U&\"" : "\"";
@@ -32,15 +38,15 @@ std::string sql_name(std::string_view name) {
   return quoted + '"';
 }
 
-std::string sql_name(const Relation& relation) {
-  const std::string name = sql_name(relation.name);
-  return relation.schema.empty() ? name : sql_name(relation.schema) + "." + name;
+std::string sql_name(const Relation& relation, Dialect dialect) {
+  const std::string name = sql_name(relation.name, dialect);
+  return relation.schema.empty() ? name : sql_name(relation.schema, dialect) + "." + name;
 }
 
-std::string sql_names(const std::vector<std::string>& names) {
+std::string sql_names(const std::vector<std::string>& names, Dialect dialect) {
   std::vector<std::string> quoted;
   quoted.reserve(names.size());
-  for (const std::string& name : names) quoted.push_back(sql_name(name));
+  for (const std::string& name : names) quoted.push_back(sql_name(name, dialect));
   return joined(quoted);
 }
 

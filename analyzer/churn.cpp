@@ -33,7 +33,7 @@ Catalog catalog_between(const Catalog& before, Catalog after) {
     if (const Table* earlier = before.find_table(table.name)) compare(*earlier, table);
   }
   for (Index& index : after.indexes) {
-    parse_definition(index);
+    parse_definition(index, after);
     const auto earlier = std::ranges::find(before.indexes, index.name, &Index::name);
     if (earlier == before.indexes.end()) continue;
     index.before = earlier->after;

@@ -58,8 +58,7 @@ std::optional<double> bandwidth(db::Session& session, double round_trip_ms) {
   constexpr double kLongEnoughMs = 50;
   db::Value payload = std::string(1024, 'x');
   const auto echo = [&] {
-    return timed_ms(
-               [&] { db::require(session, "measure bandwidth", "SELECT $1::text", {payload}); }) -
+    return timed_ms([&] { db::require(session, "measure bandwidth", "SELECT $1", {payload}); }) -
            round_trip_ms;
   };
   while (payload->size() < kMostBytes && echo() < kLongEnoughMs)

@@ -24,9 +24,11 @@ void Observation::start() {
   if (options_.maintains) probes_->run_due_maintenance();
   if (options_.everything) {
     catalog_at_start_ = probes_->catalog();
-    sampler_.emplace(database_.probes());
+    sampler_.emplace(database_.probes(), Sampler::Looks::seldom, catalog_at_start_.dialect);
   }
-  if (options_.watches) sampler_.emplace(database_.probes(), Sampler::Looks::often);
+  if (options_.watches)
+    sampler_.emplace(database_.probes(), Sampler::Looks::often, probes_->server().dialect);
+  lock_waits_at_start_ = probes_->lock_waits();
   counters_at_start_ = probes_->statements();
   if (sampler_) host_watch_.emplace(options_.server);
 }
@@ -43,17 +45,22 @@ void Observation::part(std::uint64_t operations_so_far) {
 void Observation::end() {
   if (host_watch_) host_ = std::make_shared<HostUsage>(host_watch_->finish());
   if (sampler_) activity_ = sampler_->finish();
+  if (lock_waits_at_start_) {
+    // A restart of the server sets the count back.
+    activity_.lock_waits = std::max(0.0, probes_->lock_waits().value_or(0) - *lock_waits_at_start_);
+  }
   if (options_.everything) probes_->await_closed_sessions();
   counted_ = counted_between(counters_at_start_, probes_->statements());
 }
 
 void Observation::conclude(Run& run, const std::vector<SentStatement>& sent) {
-  std::vector<StatementClass> classes = classify(sent, counted_, run.operations);
+  run.server = probes_->server();
+  std::vector<StatementClass> classes =
+      classify(sent, counted_, run.operations, run.server.dialect);
   run.vacuum_work = work_in(counted_, true);
   for (const Part& part : parts_) {
     if (part.operations > 0) run.work_trend.push_back(ratio(part.work.buffers, part.operations));
   }
-  run.server = probes_->server();
   run.activity = activity_;
   run.host = host_;
   if (options_.everything) {

@@ -52,6 +52,7 @@ class Observation {
   std::optional<HostWatch> host_watch_;
   std::shared_ptr<HostUsage> host_;
   Catalog catalog_at_start_;
+  std::optional<double> lock_waits_at_start_;
   std::vector<db::StatementCounters> counters_at_start_;
   std::vector<db::StatementCounters> counted_;
   std::vector<Part> parts_;

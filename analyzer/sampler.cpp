@@ -32,8 +32,8 @@ void ActivityTally::add_look(const std::vector<db::BusySession>& sessions) {
     ++tally.samples;
     tally.peak = std::max(tally.peak, ++in_this_look[&tally]);
     if (const auto& block = session.blocking; block && blockings_.size() < kMostBlockings) {
-      ++blockings_[{normalize(block->waiter_sql), normalize(block->holder_sql), block->holder_idle,
-                    block->lock}];
+      ++blockings_[{normalize(block->waiter_sql, dialect_), normalize(block->holder_sql, dialect_),
+                    block->holder_idle, block->lock}];
     }
   }
   note_snapshots(sessions);
@@ -65,14 +65,15 @@ Activity ActivityTally::activity() const {
   std::ranges::stable_sort(activity.blockings, std::greater(), &Blocking::samples);
   if (longest_.looks > 0) {
     OldSnapshot& oldest = activity.oldest_snapshot.emplace(longest_.snapshot);
-    oldest.sql = normalize(oldest.sql);
+    oldest.sql = normalize(oldest.sql, dialect_);
     oldest.share_of_run = ratio(longest_.looks, looks_);
   }
   return activity;
 }
 
-Sampler::Sampler(std::unique_ptr<db::Probes> probes, Looks looks)
-    : thread_([this, looks, probes = std::move(probes)](const std::stop_token& stop) mutable {
+Sampler::Sampler(std::unique_ptr<db::Probes> probes, Looks looks, Dialect dialect)
+    : tally_(dialect),
+      thread_([this, looks, probes = std::move(probes)](const std::stop_token& stop) mutable {
         Duration last_look{};
         while (!stop.stop_requested()) {
           std::this_thread::sleep_for(pause_after(last_look, looks));

@@ -12,6 +12,8 @@ namespace headroom::analyzer {
 // Adds up looks at the server's sessions.
 class ActivityTally {
  public:
+  explicit ActivityTally(Dialect dialect = Dialect::postgres) : dialect_(dialect) {}
+
   void add_look(const std::vector<db::BusySession>& sessions);
   Activity activity() const;
 
@@ -23,6 +25,7 @@ class ActivityTally {
     std::uint64_t looks = 0;
   };
 
+  Dialect dialect_;
   std::uint64_t looks_ = 0;
   std::uint64_t peak_sessions_ = 0;
   std::map<std::pair<WaitKind, std::string>, Wait> waits_;
@@ -36,7 +39,8 @@ class Sampler {
  public:
   enum class Looks { seldom, often };  // often, for a run of a few seconds
 
-  explicit Sampler(std::unique_ptr<db::Probes> probes, Looks looks = Looks::seldom);
+  explicit Sampler(std::unique_ptr<db::Probes> probes, Looks looks = Looks::seldom,
+                   Dialect dialect = Dialect::postgres);
 
   // Also closes the probes' session.
   Activity finish();

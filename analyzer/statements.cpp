@@ -24,10 +24,10 @@ struct Group {
 using Groups = std::map<std::pair<bool, std::string>, Group>;  // by nested and class key
 
 Groups group(const std::vector<SentStatement>& sent,
-             const std::vector<db::StatementCounters>& counted) {
+             const std::vector<db::StatementCounters>& counted, Dialect dialect) {
   Groups groups;
   for (const SentStatement& one : sent) {
-    Group& group = groups[{false, class_key(one.sample_sql)}];
+    Group& group = groups[{false, class_key(one.sample_sql, dialect)}];
     // The member with the most calls lends the class its name and its constants.
     if (group.calls.empty() || one.latency_ms.count() > group.sent.latency_ms.count()) {
       group.sent.name = one.name;
@@ -38,7 +38,7 @@ Groups group(const std::vector<SentStatement>& sent,
   }
   for (const db::StatementCounters& one : counted) {
     if (one.is_our_vacuum) continue;
-    auto& sum = groups[{one.nested, class_key(one.sql)}].counted;
+    auto& sum = groups[{one.nested, class_key(one.sql, dialect)}].counted;
     if (!sum) sum = db::StatementCounters{.sql = one.sql, .nested = one.nested};
     sum->calls += one.calls;
     sum->work += one.work;
@@ -71,13 +71,13 @@ void share_out(const Work& work, const CallsByOperation& calls,
   }
 }
 
-StatementClass class_of(const Group& group, const CallsByOperation& calls) {
+StatementClass class_of(const Group& group, const CallsByOperation& calls, Dialect dialect) {
   const SentStatement& sent = group.sent;
   const bool was_sent = !group.calls.empty();
   const std::string& text = !was_sent          ? group.counted->sql
                             : sent.sql.empty() ? sent.sample_sql
                                                : sent.sql;
-  StatementClass one{.statement = {.sql = normalize(text),
+  StatementClass one{.statement = {.sql = normalize(text, dialect),
                                    .name = sent.name,
                                    .nested = group.counted && group.counted->nested,
                                    .calls = sent.latency_ms.count(),
@@ -145,8 +145,8 @@ std::vector<db::StatementCounters> counted_between(
 
 std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
                                      const std::vector<db::StatementCounters>& counted,
-                                     std::vector<Operation>& operations) {
-  const Groups groups = group(sent, counted);
+                                     std::vector<Operation>& operations, Dialect dialect) {
+  const Groups groups = group(sent, counted, dialect);
   const CallsByOperation unmatched = owners_of_unmatched(groups, operations);
   for (Operation& operation : operations) {
     if (operation.ok > 0) operation.work.emplace();
@@ -156,7 +156,7 @@ std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
     const bool nested = key.first;
     const CallsByOperation& calls = nested || !group.calls.empty() ? group.calls : unmatched;
     if (group.counted) share_out(group.counted->work, calls, operations);
-    classes.push_back(class_of(group, calls));
+    classes.push_back(class_of(group, calls, dialect));
   }
   for (Operation& operation : operations) {
     // The text of a call to a function does not show that it writes.

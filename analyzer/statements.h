@@ -25,7 +25,8 @@ struct StatementClass {
 // `operations`.
 std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
                                      const std::vector<db::StatementCounters>& counted,
-                                     std::vector<Operation>& operations);
+                                     std::vector<Operation>& operations,
+                                     Dialect dialect = Dialect::postgres);
 
 // Fills in shapes, and for nested statements their source and the operations that may lead to them.
 void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/server_flags.h"
 #include "loadgen/cluster/cluster_driver.h"
 #include "loadgen/ranks/roles.h"
 #include "loadgen/scenario/scenario_file.h"
@@ -29,6 +30,7 @@ Surroundings surroundings_from(const Flags& flags) {
   Surroundings around{.protocol = protocol_from(flags),
                       .seed = flags.whole("seed", 0, 1'000'000'000'000'000).value_or(1),
                       .confined = flags.has("target")};
+  around.dialect = dialect_from(flags);
   for (const std::string& path : flags.all("setup")) around.set_up.emplace_back(path);
   for (const std::string& path : flags.all("apply")) around.changes.emplace_back(path);
   for (const std::string& path : flags.all("age")) around.ageing.emplace_back(path);
@@ -64,10 +66,11 @@ std::unique_ptr<loadgen::Driver> cluster_driver_from(const Flags& flags, Surroun
   flags.refuse({"transactions", "max-tries"},
                "is for scripts. A scenario has --duration and --set retry_limit=N.");
   if (!flags.has("background")) flags.refuse({"protocol"}, "is for scripts");
-  loadgen::ClusterLoad load{.engine = "postgres", .scenario = scenario_from(flags)};
+  loadgen::ClusterLoad load{.engine = std::string(name_of(around.dialect)),
+                            .scenario = scenario_from(flags)};
   for (const auto& [name, path] : flags.assignments("statement")) {
     load.replaced[name] = loadgen::read_small_file(path, loadgen::kMaxScriptBytes);
-    if (around.confined) loadgen::refuse_outside(load.replaced[name], path, 1);
+    if (around.confined) loadgen::refuse_outside(load.replaced[name], path, 1, around.dialect);
   }
   if (const std::optional<std::string> file = flags.text("trace")) {
     flags.refuse({"rate"}, "does not go with --trace. Use --set trace_speed=N.");
@@ -94,7 +97,7 @@ std::vector<FlagGroup> load_flags() {
         columns_flag(),
         {"statement", "NAME=FILE", "Replace one of the schema's statements; may repeat", kMany}}},
       {"Your own store",
-       {{"setup", "FILE", "Schema and data, such as a plain pg_dump; may repeat", kMany},
+       {{"setup", "FILE", "Schema and data, such as a plain dump; may repeat", kMany},
         {"script,f", "FILE[@WEIGHT]", "A pgbench script; may repeat", kMany},
         {"builtin,b", "NAME[@WEIGHT]", "tpcb-like, simple-update or select-only; may repeat",
          kMany},

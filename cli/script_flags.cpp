@@ -4,6 +4,7 @@
 
 #include "cli/load_flags.h"
 #include "loadgen/scenario/scenario.h"
+#include "loadgen/script/sql_file.h"
 #include "loadgen/script_driver.h"
 #include "loadgen/set_up.h"
 #include "model/error.h"
@@ -38,7 +39,8 @@ double checked_rate(double rate, std::string_view flag) {
 // Gives it a name that no other operation has.
 CheckedScript admit(loadgen::Script script, std::vector<std::string>& names, bool confined) {
   for (const loadgen::ScriptStatement& statement : script.statements()) {
-    if (confined) loadgen::refuse_outside(statement.text, script.path(), statement.line);
+    if (confined)
+      loadgen::refuse_outside(statement.text, script.path(), statement.line, script.dialect());
   }
   CheckedScript checked(std::move(script));
   for (int copy = 2; std::ranges::count(names, checked.name) > 0; ++copy) {
@@ -48,25 +50,30 @@ CheckedScript admit(loadgen::Script script, std::vector<std::string>& names, boo
   return checked;
 }
 
-void add_scripts(const Flags& flags, bool confined, ScriptLoad& load) {
+void add_scripts(const Flags& flags, const Surroundings& around, ScriptLoad& load) {
   std::vector<std::string> names{"load"};  // in a threshold, that means all of them
   for (const std::string flag : {"script", "builtin"}) {
     for (const std::string& given : flags.all(flag)) {
       const auto [source, weight] = split_number(given, "--" + flag);
-      auto script =
-          flag == "script" ? loadgen::read_script(source) : loadgen::builtin_script(source);
+      auto script = flag == "script" ? loadgen::read_script(source, around.dialect)
+                                     : loadgen::builtin_script(source, around.dialect);
       if (weight != 0)
-        load.scripts.push_back({admit(std::move(script), names, confined), weight.value_or(1)});
+        load.scripts.push_back(
+            {admit(std::move(script), names, around.confined), weight.value_or(1)});
     }
   }
   if (load.scripts.empty()) throw InputError("every script has a weight of 0");
 }
 
-std::vector<std::string> pgbench_tables(const loadgen::Defines& defines) {
+std::vector<std::string> pgbench_tables(const loadgen::Defines& defines, Dialect dialect) {
   constexpr double kLargestScale = 20'000;  // account ids are 32-bit
   const double scale =
       parse_number(defines.contains("scale") ? defines.at("scale") : "1", "-D scale");
   if (scale < 1 || scale > kLargestScale) throw InputError("-D scale must be from 1 to 20,000");
+  if (dialect != Dialect::postgres) {
+    return loadgen::statements_of(schema::sql(name_of(dialect), "pgbench"), dialect,
+                                  {{"scale", fmt::format("{:.0f}", scale)}});
+  }
   return {fmt::format("SET headroom.scale = {:.0f}", scale), schema::sql("postgres", "pgbench"),
           "VACUUM (ANALYZE) pgbench_branches, pgbench_tellers, pgbench_accounts, pgbench_history"};
 }
@@ -110,10 +117,10 @@ std::unique_ptr<loadgen::Driver> script_driver_from(const Flags& flags, Surround
                   .reconnect = flags.has("reconnect")};
   if (flags.has("rate"))
     load.rate = checked_rate(parse_number(*flags.text("rate"), "--rate"), "--rate");
-  add_scripts(flags, around.confined, load);
+  add_scripts(flags, around, load);
   add_client_keys(flags, load, around);
   if (flags.has("builtin") && !flags.has("setup") && !flags.has("from-backup")) {
-    load.own_tables = pgbench_tables(around.defines);
+    load.own_tables = pgbench_tables(around.defines, around.dialect);
   }
   return loadgen::make_script_driver(std::move(load));
 }
@@ -124,7 +131,7 @@ void add_backgrounds(const Flags& flags, std::vector<std::string> names_taken,
     const auto [path, rate] = split_number(given, "--background");
     if (rate) checked_rate(*rate, "--background");
     around.backgrounds.push_back(
-        {admit(loadgen::read_script(path), names_taken, around.confined), rate});
+        {admit(loadgen::read_script(path, around.dialect), names_taken, around.confined), rate});
   }
 }
 

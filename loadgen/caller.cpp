@@ -20,7 +20,8 @@ Writes writes_of(std::string_view sql) {
       words, [](char letter) { return letter == '(' || letter == ')' || letter == ';'; }, ' ');
   if (words.starts_with(" commit ") || words.starts_with(" end ")) return Writes::commit;
   const auto has = [&](const char* word) { return words.find(word) != std::string::npos; };
-  const std::array verbs{" insert ", " update ", " delete ", " merge ", " call ", " truncate "};
+  const std::array verbs{" insert ", " update ",   " delete ",       " merge ",
+                         " call ",   " truncate ", " replace into ", " exec "};
   if (std::ranges::any_of(verbs, has)) return Writes::rows;
   return calls ? Writes::maybe : Writes::nothing;
 }

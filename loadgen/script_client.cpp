@@ -10,12 +10,23 @@
 namespace headroom::loadgen {
 namespace {
 
-std::string replacement_for(const ScriptStatement& statement, const Adjustments& adjustments) {
+std::string replacement_for(const ScriptStatement& statement, const Adjustments& adjustments,
+                            Dialect dialect) {
   using Sets = ScriptStatement::Sets;
   if (statement.sets == Sets::nothing) return "";
   const bool is_lock = statement.sets == Sets::lock_timeout;
   const auto limit = is_lock ? adjustments.lock_timeout : adjustments.statement_timeout;
   if (!limit) return "";
+  const bool lifts = limit->count() == 0;
+  if (dialect == Dialect::sqlserver) {
+    return fmt::format("SET LOCK_TIMEOUT {:.0f}", lifts ? -1 : std::ceil(to_ms(*limit)));
+  }
+  if (dialect == Dialect::mariadb) {
+    // To InnoDB, 0 is no wait at all.
+    return is_lock ? fmt::format("SET innodb_lock_wait_timeout = {:.0f}",
+                                 lifts ? 1e8 : std::ceil(to_seconds(*limit)))
+                   : fmt::format("SET max_statement_time = {:.6f}", to_seconds(*limit));
+  }
   return fmt::format("SET {}{}_timeout = {:.0f}", statement.sets_local ? "LOCAL " : "",
                      is_lock ? "lock" : "statement", std::ceil(to_ms(*limit)));
 }
@@ -43,16 +54,16 @@ void check_script(CheckedScript& checked, db::Session& session) {
     if (!failure) continue;
     if (session.broken()) throw MeasureError("could not check the scripts: " + failure->message);
     const bool has_parameters = statement.sql != statement.text;
-    const bool is_about_names =
-        failure->code == "42P01" || failure->code == "42703" || failure->code == "3F000";
+    const bool lacks_table = failure->code == "42P01" || failure->code == "42S02";
+    const bool is_about_names = lacks_table || failure->code == "42S22" ||
+                                failure->code == "42703" || failure->code == "3F000";
     const bool is_at_parameter = failure->message.find("\"$") != std::string::npos;
     const bool is_syntax = failure->code == "42601" && !is_at_parameter;
     if (is_syntax || (could_be_known && (is_about_names || !has_parameters))) {
       throw InputError(fmt::format(
           "{}:{}: {}{}", checked.script.path(), statement.line, failure->message,
-          failure->code == "42P01"
-              ? ". The load runs in a new database, which has only what --setup creates."
-              : ""));
+          lacks_table ? ". The load runs in a new database, which has only what --setup creates."
+                      : ""));
     }
     checked.as_text[n] = true;
   }
@@ -71,7 +82,7 @@ ScriptInRun::ScriptInRun(const CheckedScript& checked, const Stage& stage, Proto
                                          source.preparable ? source.sql : ""),
          .writes = writes_of(source.text),
          .as_text = protocol == Protocol::simple || checked.as_text[n],
-         .replacement = replacement_for(source, stage.plan.adjustments)});
+         .replacement = replacement_for(source, stage.plan.adjustments, script->dialect())});
   }
 }
 

@@ -30,7 +30,10 @@ std::optional<double> limit_set_by(const ScriptLoad& load, ScriptStatement::Sets
       std::string value = statement.text.substr(digit);
       std::erase_if(value, [](char letter) { return letter == '\'' || letter == ' '; });
       try {
-        return limit_ms(parse_duration(std::isdigit(value.back()) ? value + "ms" : value, ""));
+        if (std::isdigit(value.back()) && weighted.checked.script.dialect() != Dialect::mariadb) {
+          value += "ms";
+        }
+        return limit_ms(parse_duration(value, ""));
       } catch (const InputError&) {
         continue;
       }

@@ -10,8 +10,8 @@
 
 namespace headroom::loadgen {
 
-void refuse_outside(std::string_view sql, const std::string& path, int line) {
-  if (const std::optional<std::string> reach = reaches_outside(sql)) {
+void refuse_outside(std::string_view sql, const std::string& path, int line, Dialect dialect) {
+  if (const std::optional<std::string> reach = reaches_outside(sql, dialect)) {
     throw InputError(
         fmt::format("{}:{}: {} reaches outside the database that Headroom creates, so it is "
                     "refused under --target",
@@ -19,25 +19,26 @@ void refuse_outside(std::string_view sql, const std::string& path, int line) {
   }
 }
 
-void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined) {
+void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined,
+                    Dialect dialect) {
   // A pipe can be read only once.
   if (std::error_code unknown; std::filesystem::is_fifo(path, unknown)) return;
-  SqlFile file(path, defines);
+  SqlFile file(path, defines, dialect);
   while (const std::optional<SqlCommand> command = file.next()) {
-    if (confined) refuse_outside(command->sql, command->path, command->line);
+    if (confined) refuse_outside(command->sql, command->path, command->line, dialect);
   }
 }
 
 void run_sql_file(db::Database& database, const std::filesystem::path& path, const Defines& defines,
-                  bool confined, const std::stop_token& stop) {
+                  bool confined, const std::stop_token& stop, Dialect dialect) {
   const auto session = db::open_session(database);
-  SqlFile file(path, defines);
+  SqlFile file(path, defines, dialect);
   const auto next_rows = [&](std::string& chunk) {
     if (stop.stop_requested()) throw Interrupted();
     return file.read_copy_data(chunk);
   };
   while (const std::optional<SqlCommand> command = file.next()) {
-    if (confined) refuse_outside(command->sql, command->path, command->line);
+    if (confined) refuse_outside(command->sql, command->path, command->line, dialect);
     // Counts that arrived later would pass for changes since the ANALYZE.
     const std::string verb = lower_case(command->sql.substr(0, 6));
     if (verb == "vacuum" || verb == "analyz" || verb == "analys") session->publish_counters();

@@ -10,14 +10,16 @@
 namespace headroom::loadgen {
 
 // Throws InputError, naming file and line, if `sql` acts outside its own database.
-void refuse_outside(std::string_view sql, const std::string& path, int line);
+void refuse_outside(std::string_view sql, const std::string& path, int line,
+                    Dialect dialect = Dialect::postgres);
 
 // Reads the whole file without running it, so that its faults show before any long work. With
 // `confined`, also refuses SQL that reaches outside the database. Throws InputError.
-void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined);
+void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined,
+                    Dialect dialect = Dialect::postgres);
 
 // Runs the file in a session of its own, as psql would with ON_ERROR_STOP. Throws InputError.
 void run_sql_file(db::Database& database, const std::filesystem::path& path, const Defines& defines,
-                  bool confined, const std::stop_token& stop);
+                  bool confined, const std::stop_token& stop, Dialect dialect = Dialect::postgres);
 
 }  // namespace headroom::loadgen

@@ -61,7 +61,8 @@ Workload::Workload(std::unique_ptr<Driver> driver, Surroundings surroundings)
     ++description_.connections;
   }
   for (const auto* files : {&around.set_up, &around.ageing, &around.changes}) {
-    for (const auto& path : *files) check_sql_file(path, around.defines, around.confined);
+    for (const auto& path : *files)
+      check_sql_file(path, around.defines, around.confined, around.dialect);
   }
 }
 
@@ -88,7 +89,8 @@ void Workload::check_statements(db::Database& database) {
 void Workload::run_files(const std::vector<std::filesystem::path>& files, db::Database& database,
                          const std::stop_token& stop) const {
   for (const auto& path : files) {
-    run_sql_file(database, path, surroundings_.defines, surroundings_.confined, stop);
+    run_sql_file(database, path, surroundings_.defines, surroundings_.confined, stop,
+                 surroundings_.dialect);
   }
 }
 

@@ -5,7 +5,7 @@ namespace {
 
 constexpr Traits kPostgres{.product = "PostgreSQL",
                            .log = "WAL",
-                           .client = "psql",
+                           .client = "psql -v ON_ERROR_STOP=1 -d STORE -f",
                            .partial_indexes = true,
                            .included_columns = true,
                            .expression_indexes = true,
@@ -21,7 +21,7 @@ constexpr Traits kPostgres{.product = "PostgreSQL",
 // innodb_fill_factor affects only the building of an index.
 constexpr Traits kMariadb{.product = "MariaDB",
                           .log = "redo log",
-                          .client = "mariadb",
+                          .client = "mariadb STORE <",
                           .clustered_keys = true,
                           .indexes_foreign_keys = true,
                           .row_versions = true,
@@ -31,13 +31,13 @@ constexpr Traits kMariadb{.product = "MariaDB",
 
 constexpr Traits kSqlite{.product = "SQLite",
                          .log = "journal",
-                         .client = "sqlite3",
+                         .client = "sqlite3 -bail STORE <",
                          .partial_indexes = true,
                          .expression_indexes = true};
 
 constexpr Traits kSqlServer{.product = "SQL Server",
                             .log = "transaction log",
-                            .client = "sqlcmd",
+                            .client = "sqlcmd -b -I -d STORE -i",
                             .partial_indexes = true,
                             .included_columns = true,
                             .clustered_keys = true,

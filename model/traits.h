@@ -10,7 +10,8 @@ namespace headroom {
 struct Traits {
   std::string_view product;  // for people
   std::string_view log;      // its word for what a commit flushes
-  std::string_view client;   // the program that runs apply.sql
+  // The command that runs a file of SQL and stops at an error, up to the file's name.
+  std::string_view client;
   bool partial_indexes = false;
   bool included_columns = false;
   bool expression_indexes = false;

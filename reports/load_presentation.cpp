@@ -1,3 +1,4 @@
+#include "model/traits.h"
 #include "model/units.h"
 #include "reports/bottleneck_section.h"
 #include "reports/presentation.h"
@@ -71,7 +72,8 @@ void show(const Report& report, Screen& screen) {
 std::string next_step(const Report& report, const std::string& out_dir) {
   std::string read = "Next: open " + path_in(out_dir, "report.html");
   if (!findings_to_apply(report).empty()) {
-    return read + ", then run: psql -v ON_ERROR_STOP=1 -d STORE -f " +
+    const Dialect dialect = report.run ? report.run->server.dialect : Dialect::postgres;
+    return read + ", then run: " + std::string(traits_of(dialect).client) + " " +
            path_in(out_dir, "apply.sql");
   }
   if (report.partial) return read + ", or run again for a whole report";

@@ -28,18 +28,20 @@ Text recovery_of(const FaultOutcome& fault) {
 
 Sheet costs_sheet(const Run& run) {
   Sheet sheet{"What one successful operation costs",
-              {"Operation", "Mean time", "Round trips", "Commits", "Buffers", "Rows", "WAL"}};
+              {"Operation", "Mean time", "Round trips", "Commits", work_heading(run), "Rows",
+               log_heading(run)}};
   for (const Operation& operation : run.operations) {
     if (operation.ok == 0) continue;
     const auto work = [&](double Work::*part, Formatter format) {
       return operation.work ? format((*operation.work).*part) : kNotMeasured;
     };
     const Histogram& service = operation.service_ms;
-    sheet.rows.push_back(
-        {operation.name, service.empty() ? kNotMeasured : format_ms(service.mean()),
-         format_number(ratio(operation.round_trips, operation.ok)),
-         format_number(ratio(operation.commits, operation.ok)), work(&Work::buffers, format_number),
-         work(&Work::rows, format_number), work(&Work::wal_bytes, format_bytes)});
+    sheet.rows.push_back({operation.name,
+                          service.empty() ? kNotMeasured : format_ms(service.mean()),
+                          format_number(ratio(operation.round_trips, operation.ok)),
+                          format_number(ratio(operation.commits, operation.ok)),
+                          work(&Work::buffers, format_number), work(&Work::rows, format_number),
+                          counts_log(run) ? work(&Work::wal_bytes, format_bytes) : kNotMeasured});
   }
   return sheet;
 }

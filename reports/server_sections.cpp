@@ -51,7 +51,8 @@ std::string for_each_call(const Statement& statement, double total, Formatter fo
 
 Card card_of(const Statement& statement, const Run& run, bool folded) {
   Card card{.title = label_of(statement), .folded = folded};
-  card.badges.emplace_back(format_share(run.share_of_work(statement)) + " of buffers", Tone::muted);
+  card.badges.emplace_back(
+      format_share(run.share_of_work(statement)) + " of " + run.server.work_unit, Tone::muted);
   if (statement.plan) card.badges.emplace_back("plan", Tone::muted);
   if (!statement.errors.empty()) card.badges.emplace_back(words_for(statement.errors), Tone::bad);
   card.blocks.add(Code{"", statement.sql, "sql"});
@@ -140,19 +141,19 @@ const char* state_of(WaitKind kind) {
 
 Section statements_section(const Run& run) {
   Section section{"Slow statements"};
-  Sheet sheet{"By total time. Buffers, rows and WAL are for one call.",
-              {"Statement", "Calls", "Server time", "p50", "p99", "Buffers", "Rows", "WAL",
-               "Failed tries"}};
+  Sheet sheet{"By total time. Work, rows and log are for one call.",
+              {"Statement", "Calls", "Server time", "p50", "p99", work_heading(run), "Rows",
+               log_heading(run), "Failed tries"}};
   for (const Statement* statement :
        heaviest(run.statements, kMostStatements, time_of, section.blocks, "costliest")) {
     const Work& work = statement->work;
-    sheet.rows.push_back({label_of(*statement), count(statement->calls), format_ms(work.server_ms),
-                          percentile(statement->latency_ms, 0.5),
-                          percentile(statement->latency_ms, 0.99),
-                          for_each_call(*statement, work.buffers, format_number),
-                          for_each_call(*statement, work.rows, format_number),
-                          for_each_call(*statement, work.wal_bytes, format_bytes),
-                          trouble(total_of(statement->errors))});
+    sheet.rows.push_back(
+        {label_of(*statement), count(statement->calls), format_ms(work.server_ms),
+         percentile(statement->latency_ms, 0.5), percentile(statement->latency_ms, 0.99),
+         for_each_call(*statement, work.buffers, format_number),
+         for_each_call(*statement, work.rows, format_number),
+         counts_log(run) ? for_each_call(*statement, work.wal_bytes, format_bytes) : kNotMeasured,
+         trouble(total_of(statement->errors))});
     section.cards.push_back(card_of(*statement, run, /*folded=*/!section.cards.empty()));
   }
   section.blocks.add(sheet);

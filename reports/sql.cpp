@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/traits.h"
 #include "model/units.h"
 #include "reports/printable.h"
 #include "reports/reports.h"
@@ -19,8 +20,12 @@ std::string preface(const Report& report, const std::string& contents) {
   if (report.run) text += comment("Measured with " + subject_of(report));
   if (report.partial) text += comment("Partial report: " + *report.partial);
   if (findings_to_apply(report).empty()) return text;
-  return text + comment("Run it outside a transaction: psql -v ON_ERROR_STOP=1 -d STORE -f FILE") +
-         comment("If apply.sql stops part-way, run undo.sql and then start again.") +
+  const Dialect dialect = report.run ? report.run->server.dialect : Dialect::postgres;
+  text += comment(fmt::format("Run it outside a transaction: {} FILE", traits_of(dialect).client)) +
+          comment("If apply.sql stops part-way, run undo.sql and then start again.");
+  if (dialect == Dialect::mariadb) return text + "SET max_statement_time = 0;\n";
+  if (dialect != Dialect::postgres) return text;
+  return text +
          comment("A timeout would leave a concurrent build half done, so this session has none.") +
          "SET statement_timeout = 0;\nSET lock_timeout = 0;\n";
 }

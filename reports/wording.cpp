@@ -113,6 +113,20 @@ std::string route_of(const Finding& finding) {
   return "for " + words_for(finding.actor);
 }
 
+std::string work_heading(const Run& run) {
+  std::string heading = run.server.work_unit;
+  if (!heading.empty()) heading[0] = static_cast<char>(std::toupper(heading[0]));
+  return heading;
+}
+
+std::string log_heading(const Run& run) {
+  return run.server.dialect == Dialect::postgres ? "WAL" : "Log";
+}
+
+bool counts_log(const Run& run) {
+  return run.server.dialect == Dialect::postgres || run.total_work().wal_bytes > 0;
+}
+
 std::string plan_text(const PlanNode& plan) {
   std::vector<std::string> lines;
   add_plan_lines(plan, 0, lines);

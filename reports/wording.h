@@ -45,6 +45,12 @@ const std::string& title_of(const Finding& finding);
 // How the change gets made: "in apply.sql", "for the DBA".
 std::string route_of(const Finding& finding);
 
+// Column headings for Work::buffers and Work::wal_bytes, in the engine's own words.
+std::string work_heading(const Run& run);
+std::string log_heading(const Run& run);
+// Only some engines count the log that each statement writes.
+bool counts_log(const Run& run);
+
 // An indented line for each step.
 std::string plan_text(const PlanNode& plan);
 

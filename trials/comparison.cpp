@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/text.h"
+#include "model/traits.h"
 #include "model/units.h"
 
 namespace headroom::trials {
@@ -91,7 +92,9 @@ double Comparison::buffers_added() const {
 }
 
 Comparison compare(const Aim& aim, const Sample& before, const Sample& after) {
-  Comparison result{.store_bytes = {before.store_bytes, after.store_bytes}};
+  Comparison result{.store_bytes = {before.store_bytes, after.store_bytes},
+                    .work_unit = before.work_unit,
+                    .log = traits_of(before.dialect).log};
   const double count = foreground_count(before);
   double aimed_weight = 0;
   for (const auto& [name, later] : after.operations) {
@@ -138,13 +141,13 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after) {
   return result;
 }
 
-std::string metric_name(const Aim& aim) {
+std::string metric_name(const Aim& aim, const std::string& work_unit) {
   constexpr std::size_t kMostNamed = 3;
   const bool is_named = !aim.operations.empty() && aim.operations.size() <= kMostNamed;
   const std::string operations = is_named ? joined(aim.operations, " or ") : "operation";
   switch (aim.metric) {
     case Metric::buffers:
-      return "buffers for each " + operations;
+      return work_unit + " for each " + operations;
     case Metric::failures:
       return "failures in 100 tries of " + (is_named ? operations : "any operation");
     case Metric::latency:

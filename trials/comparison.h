@@ -17,9 +17,11 @@ struct Comparison {
   Pair other_buffers;  // with those of vacuums
   Pair wal_bytes;
   Pair latency_ms;    // of the aimed operations
-  Pair failed_tries;  // of those, where failures are the metric
+  Pair failed_tries;  // of those, where failures are the metric; or else lock waits
   Pair store_bytes;
   std::string fails_more;  // an operation that does so after the change, if any
+  std::string work_unit = "buffers";
+  std::string_view log = "WAL";
 
   double gain() const {
     return metric && metric->before > 0 ? 1 - metric->after / metric->before : 0;
@@ -35,6 +37,6 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after);
 bool exceeds_by_more_than_chance(double count, double other);
 
 // "buffers for each claim"
-std::string metric_name(const Aim& aim);
+std::string metric_name(const Aim& aim, const std::string& work_unit = "buffers");
 
 }  // namespace headroom::trials

@@ -8,7 +8,8 @@ Sample sample_of(const Run& run) {
   Sample sample{.vacuum_work = run.vacuum_work,
                 .violations = run.violations(),
                 .lock_waits = run.activity.lock_waits,
-                .work_unit = run.server.work_unit};
+                .work_unit = run.server.work_unit,
+                .dialect = run.server.dialect};
   for (const Operation& operation : run.operations) {
     sample.operations[operation.name] = {
         .background = operation.background,

@@ -34,6 +34,7 @@ struct Sample {
   std::map<std::string, PlanNode> plans;  // by Statement::sql
   std::optional<double> lock_waits;
   std::string work_unit = "buffers";
+  Dialect dialect = Dialect::postgres;
 };
 
 Sample sample_of(const Run& run);

@@ -32,8 +32,7 @@ void tune(Lab& lab, const TimeAllowed& time, Report& report) {
   const auto store = lab.build_store();
   if (!lab.engine().control()) {
     lab.progress().step(
-        fmt::format("Each of the dozens of runs copies {} on your server, through its WAL, and "
-                    "ends in a checkpoint",
+        fmt::format("Each of the dozens of runs copies {} on your server, through its log",
                     format_bytes(store->probes()->store_bytes())));
   }
   const Connection connection = lab.probe_connection(*store->clone());

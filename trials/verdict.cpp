@@ -42,10 +42,14 @@ std::vector<Effect> effects_of(const Aim& aim, const Comparisons& pairs) {
     effects.push_back(effect_on("mean latency", Unit::ms, pairs, &Comparison::latency_ms));
   }
   if (aim.metric != Metric::buffers) return effects;
-  effects.push_back(effect_on("other work, in buffers for each operation", Unit::count, pairs,
-                              &Comparison::other_buffers));
   effects.push_back(
-      effect_on("WAL for each operation", Unit::bytes, pairs, &Comparison::wal_bytes));
+      effect_on(fmt::format("other work, in {} for each operation", pairs.front().work_unit),
+                Unit::count, pairs, &Comparison::other_buffers));
+  // Only PostgreSQL counts the log of every statement.
+  if (pairs.front().log == "WAL" || pairs.front().wal_bytes.before > 0) {
+    effects.push_back(effect_on(fmt::format("{} for each operation", pairs.front().log),
+                                Unit::bytes, pairs, &Comparison::wal_bytes));
+  }
   effects.push_back(effect_on("size of the store", Unit::bytes, pairs, &Comparison::store_bytes));
   return effects;
 }
@@ -62,8 +66,8 @@ std::string outweighed(const Aim& aim, const Comparisons& pairs, double gain) {
   const double saved = mean(each(pairs, &Comparison::buffers_saved));
   const double added = mean(each(pairs, &Comparison::buffers_added));
   if (added >= saved) {
-    return fmt::format("It saves {} buffers for each operation, but adds {} elsewhere.",
-                       format_number(saved), format_number(added));
+    return fmt::format("It saves {} {} for each operation, but adds {} elsewhere.",
+                       format_number(saved), pairs.front().work_unit, format_number(added));
   }
   const Pair size = pairs.back().store_bytes;
   const double growth = size.after - size.before;
@@ -87,7 +91,7 @@ std::string within_noise(const Trial& trial) {
 }
 
 // The same for a gain in failures. What failed most of the time and now never does is no chance.
-std::string too_few_failures(const Comparisons& pairs, const Trial& trial) {
+std::string too_few_failures(const Comparisons& pairs, const Trial& trial, std::string_view what) {
   Pair all;
   for (const Comparison& pair : pairs)
     all = {all.before + pair.failed_tries.before, all.after + pair.failed_tries.after};
@@ -95,7 +99,7 @@ std::string too_few_failures(const Comparisons& pairs, const Trial& trial) {
   if ((all.after == 0 && trial.before >= kMostly) ||
       exceeds_by_more_than_chance(all.before, all.after))
     return "";
-  return fmt::format("{} failed tries against {} could be chance.", format_number(all.after),
+  return fmt::format("{} {} against {} could be chance.", format_number(all.after), what,
                      format_number(all.before));
 }
 
@@ -120,9 +124,11 @@ std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
     return {Status::inconclusive, fmt::format("There was time for only {} of {} pairs of runs.",
                                               gaining, limits::kPairs)};
   }
-  const std::string noise = aim.metric == Metric::failures ? too_few_failures(pairs, trial)
-                            : is_timed(aim)                ? within_noise(trial)
-                                                           : "";
+  const std::string noise =
+      aim.metric == Metric::failures     ? too_few_failures(pairs, trial, "failed tries")
+      : aim.metric == Metric::lock_waits ? too_few_failures(pairs, trial, "lock waits")
+      : is_timed(aim)                    ? within_noise(trial)
+                                         : "";
   if (!noise.empty()) return {Status::inconclusive, noise};
   return {Status::verified,
           fmt::format("Each of {} pairs of runs gained at least {}.", gaining,
@@ -132,8 +138,9 @@ std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
 }  // namespace
 
 Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vector<Sample>& after) {
-  Verdict verdict{.trial = {.metric = metric_name(aim),
-                            .unit = is_timed(aim) ? Effect::Unit::ms : Effect::Unit::count}};
+  Verdict verdict{
+      .trial = {.metric = metric_name(aim, before.empty() ? "buffers" : before.front().work_unit),
+                .unit = is_timed(aim) ? Effect::Unit::ms : Effect::Unit::count}};
   Trial& trial = verdict.trial;
   Comparisons pairs;
   for (std::size_t n = 0; n < after.size(); ++n) {
@@ -184,7 +191,7 @@ void discount_fading(Verdict& verdict, const std::vector<double>& long_trend) {
   const auto [before, after] = verdict.load_buffers;
   const double lasting = verdict.trial.gain() * ratio(long_trend.back() - after, before - after);
   const std::string fall =
-      fmt::format("Left alone, the load's work falls from {} to {} buffers for each operation",
+      fmt::format("Left alone, the load's work falls from {} to {} for each operation",
                   format_number(long_trend.front()), format_number(long_trend.back()));
   if (lasting < limits::kLeastGain) {
     verdict.status = Status::refuted;

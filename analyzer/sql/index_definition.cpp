@@ -1,5 +1,6 @@
 #include "analyzer/sql/conditions.h"
 #include "analyzer/sql/expression.h"
+#include "analyzer/sql/other_dialects.h"
 #include "analyzer/sql/shape.h"
 #include "analyzer/sql/tokens.h"
 
@@ -54,6 +55,11 @@ void parse_definition(Index& index) {
     const std::vector<Token> tokens = scan(index.definition);
     index.predicate = text_of(Tokens(tokens).subspan(find_outermost(tokens, {"where"}) + 1));
   }
+}
+
+void parse_definition(Index& index, const Catalog& catalog) {
+  catalog.dialect == Dialect::postgres ? parse_definition(index)
+                                       : parse_definition_in_dialect(index, catalog);
 }
 
 }  // namespace headroom::analyzer

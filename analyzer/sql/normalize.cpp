@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analyzer/sql/tokens.h"
+#include "model/text.h"
 
 // All of this rests on the scanner alone. libpg_query's normaliser passes on the literals of most
 // utility statements, and gives nothing for text that it cannot parse.
@@ -114,21 +115,21 @@ bool may_become_parameter(Tokens tokens, std::size_t i) {
 
 }  // namespace
 
-std::string normalize(std::string_view sql) {
-  const std::vector<Token> tokens = scan(sql);
+std::string normalize(std::string_view sql, Dialect dialect) {
+  const std::vector<Token> tokens = scan(sql, dialect);
   std::uint64_t last = highest_parameter(tokens);
   return masked(tokens, [&] { return "$" + std::to_string(++last); });
 }
 
-std::string class_key(std::string_view sql) {
-  const std::vector<Token> tokens = scan(sql);
+std::string class_key(std::string_view sql, Dialect dialect) {
+  const std::vector<Token> tokens = scan(sql, dialect);
   std::string key;
   key.reserve(sql.size());
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (continues_string(tokens, i)) continue;
     if (!may_become_parameter(tokens, i)) {
       key += ' ';
-      key += tokens[i].value();
+      key += dialect == Dialect::postgres ? tokens[i].value() : lower_case(tokens[i].value());
       continue;
     }
     // The server folds a sign into its number, and only a parser can tell a sign from a minus.

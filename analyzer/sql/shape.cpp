@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "analyzer/sql/other_dialects.h"
 #include "analyzer/sql/result_order.h"
 #include "analyzer/sql/shape_builder.h"
-#include "analyzer/sql/tokens.h"
+#include "analyzer/sql/translate.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -124,6 +125,11 @@ class Reader {
         continue;
       }
       Output column{.name = value["funcname"].back().text};
+      if (column.name == kUpdateMark || column.name == kDeleteMark) {
+        builder_.mark_written(value["args"], scope,
+                              column.name == kUpdateMark ? Write::update : Write::remove);
+        continue;
+      }
       const std::optional<Reference> stored = resolve(value, scope);
       if (stored && stored->scope == &scope) {
         column = stored->column;
@@ -360,6 +366,7 @@ std::optional<Node> parse_plpgsql_expression(std::string_view sql) {
 }  // namespace
 
 std::optional<Shape> shape_of(std::string_view sql, const Catalog& catalog) {
+  if (catalog.dialect != Dialect::postgres) return shape_in_dialect(sql, catalog);
   std::optional<Node> statements = parse(sql);
   if (!statements) statements = parse_plpgsql_expression(sql);
   if (!statements) return std::nullopt;

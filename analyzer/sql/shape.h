@@ -8,7 +8,7 @@
 #include "model/catalog.h"
 #include "model/shape.h"
 
-// What PostgreSQL statements ask of the tables in a catalog.
+// What statements ask of the tables in a catalog, in that catalog's dialect.
 namespace headroom::analyzer {
 
 // Empty where the text cannot be parsed, or is too long or too deep to parse safely. A utility
@@ -24,6 +24,8 @@ std::vector<std::string> statements_in(const Definition& function);
 // Fills method, keys, included, predicate (unless it is set), filters, columns and plain_keys from
 // `definition`. A definition that cannot be parsed leaves no keys, and plain_keys false.
 void parse_definition(Index& index);
+// The same in the catalog's dialect. Outside PostgreSQL, keys that the engine gave stay.
+void parse_definition(Index& index, const Catalog& catalog);
 
 // Clears the constants that could be someone's data. Booleans and enum labels stay, and so do the
 // values of a column that has few. An expression that holds text other than a name is removed.

@@ -59,6 +59,30 @@ void ShapeBuilder::mark_read(const Output& column) {
   }
 }
 
+void ShapeBuilder::mark_written(const Node& columns, const Scope& scope, Write write) {
+  std::vector<Origin> origins;
+  for (const Reference& reference : columns_in(columns, scope)) {
+    std::ranges::copy(reference.column.origins, std::back_inserter(origins));
+  }
+  for (const Output& column : expand_star(columns.front(), scope)) {
+    std::ranges::copy(column.origins, std::back_inserter(origins));
+  }
+  for (const Origin& origin : origins) {
+    access(origin.access).write = write;
+    if (write == Write::update) access(origin.access).columns_written.push_back(origin.column);
+  }
+  if (!origins.empty() || scope.sources.empty()) return;
+  // A limit hides a column's origin, as in WITH next AS (SELECT TOP 1 ...) UPDATE next.
+  const Source& first = scope.sources.front();
+  if (first.accesses.empty() && first.open) return;
+  if (first.accesses.empty() && shape_.accesses.empty()) return;
+  Access& target = access(first.accesses.empty() ? 0 : first.accesses.front());
+  target.write = write;
+  for (const Node& column : columns) {
+    if (write == Write::update) target.columns_written.push_back(column["fields"].back().text);
+  }
+}
+
 void ShapeBuilder::set_order(const std::vector<std::pair<Term, Key>>& keys, bool limited) {
   if (keys.empty()) return;
   for (const Origin& first : keys.front().first.reference.column.origins) {

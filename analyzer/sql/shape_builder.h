@@ -16,6 +16,8 @@ class ShapeBuilder {
   void add(const Condition& condition);
   void add_filter(const Output& column, Filter filter);
   void mark_read(const Output& column);
+  // For the tables of these columns or, where none is known, the first in the scope.
+  void mark_written(const Node& columns, const Scope& scope, Write write);
   // Keeps the leading keys that belong to one source.
   void set_order(const std::vector<std::pair<Term, Key>>& keys, bool limited);
   // The source's rows are worked out in full before anything outside can filter them.

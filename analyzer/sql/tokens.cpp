@@ -1,6 +1,7 @@
 #include "analyzer/sql/tokens.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "model/text.h"
 
@@ -20,8 +21,8 @@ bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
 
 class Scanner {
  public:
-  Scanner(std::string_view sql, bool backslash_escapes)
-      : sql_(sql), backslash_escapes_(backslash_escapes) {}
+  Scanner(std::string_view sql, Dialect dialect, bool backslash_escapes)
+      : sql_(sql), dialect_(dialect), backslash_escapes_(backslash_escapes) {}
 
   std::vector<Token> all() {
     std::vector<Token> tokens;
@@ -53,7 +54,7 @@ class Scanner {
     const std::size_t start = at_;
     for (;;) {
       skip_while(is_blank);
-      if (sees("--")) {
+      if (sees("--") || (dialect_ == Dialect::mariadb && peek() == '#')) {
         skip_while([](char c) { return c != '\n' && c != '\r'; });
       } else if (sees("/*")) {
         skip_nested_comment();
@@ -66,9 +67,10 @@ class Scanner {
   }
 
   void skip_nested_comment() {
+    const bool nests = dialect_ == Dialect::postgres || dialect_ == Dialect::sqlserver;
     std::size_t depth = 0;
     do {
-      const bool opens = sees("/*");
+      const bool opens = sees("/*") && (nests || depth == 0);
       const bool closes = sees("*/");
       if (opens) ++depth;
       if (closes) --depth;
@@ -78,6 +80,9 @@ class Scanner {
 
   Kind next() {
     const char c = peek();
+    if (dialect_ != Dialect::postgres) {
+      if (const std::optional<Kind> kind = next_of_dialect()) return *kind;
+    }
     if (c == '\'') return quoted(Kind::string, backslash_escapes_);
     if (c == '"' || c == '`') return quoted(Kind::quoted_name, false);
     if (c == '$') return after_dollar();
@@ -88,8 +93,19 @@ class Scanner {
     return Kind::symbol;
   }
 
+  std::optional<Kind> next_of_dialect() {
+    const char c = peek();
+    const bool is_mariadb = dialect_ == Dialect::mariadb;
+    if (c == '"' && is_mariadb) return quoted(Kind::string, true);
+    if (c == '[' && !is_mariadb) return quoted(Kind::quoted_name, false);
+    if (c != '@' && (c != '#' || dialect_ != Dialect::sqlserver)) return std::nullopt;
+    skip_while([&](char letter) { return letter == c || is_alphanumeric(letter); });
+    return c == '@' ? Kind::parameter : Kind::word;
+  }
+
   Kind quoted(Kind kind, bool escapes) {
-    const char quote = sql_[at_++];
+    const char quote = sql_[at_] == '[' ? ']' : sql_[at_];
+    ++at_;
     while (at_ < sql_.size()) {
       const char c = sql_[at_++];
       if ((c == '\\' && escapes) || (c == quote && peek() == quote)) {
@@ -146,6 +162,7 @@ class Scanner {
   }
 
   std::string_view sql_;
+  Dialect dialect_;
   bool backslash_escapes_;
   std::size_t at_ = 0;
   bool lost_ = false;
@@ -168,21 +185,29 @@ std::string Token::value() const {
     const std::size_t tag = text.find('$', 1) + 1;
     return std::string(text.substr(tag, text.size() - std::min(text.size(), 2 * tag)));
   }
-  const std::size_t open = text.find_first_of("'\"`");
+  const std::size_t open = text.find_first_of("'\"`[");
   std::string content;
   for (std::size_t i = open + 1; i + 1 < text.size(); ++i) {
     content += text[i];
-    if (text[i] == text[open]) ++i;
+    if (text[i] == text.back()) ++i;
   }
   return content;
 }
 
-std::vector<Token> scan(std::string_view sql) {
-  Scanner standard(sql, false);
+std::vector<Token> scan(std::string_view sql, Dialect dialect) {
+  Scanner standard(sql, dialect, dialect == Dialect::mariadb);
   std::vector<Token> tokens = standard.all();
+  // SQL Server records a statement behind its parameters' types: (@P1 int)SELECT ...
+  if (dialect == Dialect::sqlserver && sql.starts_with("(@")) {
+    const std::size_t close = 1 + find_outermost(Tokens(tokens).subspan(1), {")"});
+    tokens.erase(
+        tokens.begin(),
+        tokens.begin() + std::ssize(Tokens(tokens).first(std::min(close + 1, tokens.size()))));
+  }
   // MySQL, and PostgreSQL without standard_conforming_strings, write 'it\'s'. Read by the
   // standard, the rest of such a string would pass for names.
-  if (standard.lost_its_way() && sql.find("\\'") != kNowhere) return Scanner(sql, true).all();
+  if (standard.lost_its_way() && sql.find("\\'") != kNowhere)
+    return Scanner(sql, dialect, true).all();
   return tokens;
 }
 

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/dialect.h"
+
 // A light scanner for SQL that may be broken, huge or of another dialect.
 namespace headroom::analyzer {
 
@@ -15,7 +17,7 @@ struct Token {
     quoted_name,  // with its quotes
     string,       // of any style; also whatever follows a quote that is never closed
     number,
-    parameter,  // $1
+    parameter,  // $1; outside PostgreSQL also @name
     symbol,     // one character
   };
   Kind kind = Kind::symbol;
@@ -34,7 +36,7 @@ struct Token {
 using Tokens = std::span<const Token>;
 
 // Leaves out comments and final semicolons.
-std::vector<Token> scan(std::string_view sql);
+std::vector<Token> scan(std::string_view sql, Dialect dialect = Dialect::postgres);
 
 // A token that matches nothing where `position` is out of range, as 0 - 1 is.
 const Token& token_at(Tokens tokens, std::size_t position);

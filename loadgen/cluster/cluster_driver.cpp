@@ -5,6 +5,7 @@
 #include "db/require.h"
 #include "loadgen/cluster/dispatcher.h"
 #include "loadgen/cluster/invariants.h"
+#include "loadgen/script/sql_file.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "schema/schema.h"
@@ -118,17 +119,19 @@ class ClusterDriver final : public Driver {
     db::require(session, "size the store", schema::sql(load_.engine, "sizes"),
                 {std::to_string(scenario.nodes), std::to_string(scenario.slots),
                  std::to_string(scenario.history), std::to_string(scenario.backlog)});
-    const auto sql = [&](const std::string& name) { return schema::sql(load_.engine, name); };
-    db::build(session,
-              {sql("tables"), sql("history"), sql("keys"), sql("variants/" + scenario.schema),
-               sql("vacuum")},
-              stop);
+    for (const std::string& name : std::vector<std::string>{
+             "tables", "history", "keys", "variants/" + scenario.schema, "vacuum"}) {
+      db::build(session, statements_of(schema::sql(load_.engine, name), load_.dialect), stop);
+    }
   }
 
   void check(db::Session& session) override {
     for (const auto& [name, sql] : texts_) {
-      if (const std::optional<Failure> failure = session.check(sql)) {
-        throw InputError(fmt::format("the statement '{}' cannot run: {}", name, failure->message));
+      for (const Part& part : parts_of(name, sql)) {
+        if (const std::optional<Failure> failure = session.check(part.sql)) {
+          throw InputError(
+              fmt::format("the statement '{}' cannot run: {}", part.name, failure->message));
+        }
       }
     }
   }
@@ -137,7 +140,7 @@ class ClusterDriver final : public Driver {
     const Scenario scenario = adjusted(load_.scenario, stage.plan);
     Cluster cluster(scenario, load_.replay ? &*load_.replay : nullptr, stage.seed,
                     stage.plan.share);
-    Dispatcher dispatcher(cluster, scenario, texts_, stage);
+    Dispatcher dispatcher(cluster, scenario, texts_, stage, load_.dialect);
     if (scenario.warm_up().count() > 0) dispatcher.run_until(scenario.warm_up(), false);
     stage.observer.on_start();
     cluster.start_measuring(dispatcher.now());
@@ -148,7 +151,7 @@ class ClusterDriver final : public Driver {
       measured.ledger += ledger;
       if (!stage.plan.checks_invariants) return;
       measured.invariants =
-          check_invariants(*db::open_session(stage.database), load_.engine, measured.ledger);
+          check_invariants(*db::open_session(stage.database), load_.dialect, measured.ledger);
     };
   }
 
@@ -175,11 +178,13 @@ std::unique_ptr<Driver> make_cluster_driver(ClusterLoad load, Surroundings& arou
   if (scenario.wide_tasks > scenario.nodes * scenario.slots) {
     throw InputError("wide_tasks is at most nodes times slots, or the job could never start");
   }
+  load.dialect = around.dialect;
   around.timeouts = scenario.timeouts();
   around.faults.insert(around.faults.end(), scenario.faults.begin(), scenario.faults.end());
   if (scenario.long_reader) {
     const std::string script = schema::sql(load.engine, "long-reader");
-    around.backgrounds.push_back({CheckedScript(parse_script(script, "long-reader.sql"))});
+    around.backgrounds.push_back(
+        {CheckedScript(parse_script(script, "long-reader.sql", load.dialect))});
   }
   return std::make_unique<ClusterDriver>(std::move(load));
 }

@@ -29,11 +29,11 @@ bool comes_from_outside(Op op) {
 }  // namespace
 
 Dispatcher::Dispatcher(Cluster& cluster, const Scenario& scenario, const StatementTexts& texts,
-                       const Stage& stage)
+                       const Stage& stage, Dialect dialect)
     : cluster_(cluster),
       scenario_(scenario),
       stage_(stage),
-      statements_(texts, stage.meter),
+      statements_(texts, stage.meter, dialect),
       retries_(scenario.retry_policy()),
       recorder_(stage.meter.add_recorder(true)) {
   for (std::int64_t n = 0; n < scenario.pool_size; ++n) {

@@ -16,7 +16,7 @@ class Dispatcher {
  public:
   // Opens the pool. Throws MeasureError.
   Dispatcher(Cluster& cluster, const Scenario& scenario, const StatementTexts& texts,
-             const Stage& stage);
+             const Stage& stage, Dialect dialect);
 
   // Runs until the cluster's clock reads `end`. That clock stands still between calls. Operations
   // that had not started are carried over from a warm-up, and skipped after a measured stretch.

@@ -5,11 +5,12 @@
 
 #include "db/session.h"
 #include "loadgen/cluster/cluster.h"
+#include "model/dialect.h"
 
 namespace headroom::loadgen {
 
 // Holds the store to the ledger, once the load has ended. Throws MeasureError.
-std::vector<InvariantCheck> check_invariants(db::Session& session, std::string_view engine,
+std::vector<InvariantCheck> check_invariants(db::Session& session, Dialect dialect,
                                              const Ledger& ledger);
 
 }  // namespace headroom::loadgen

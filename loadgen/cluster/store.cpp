@@ -47,36 +47,37 @@ std::string_view state_after(TaskEnd end) {
   return end == TaskEnd::failed ? "failed" : "queued";
 }
 
-// Comments are for readers of the file, and would travel with every call.
-std::string without_heading(std::string_view sql) {
-  while (sql.starts_with("--")) sql.remove_prefix(std::min(sql.find('\n'), sql.size() - 1) + 1);
-  return std::string(sql);
-}
-
 }  // namespace
 
-Statements::Statements(const StatementTexts& texts, Meter& meter) {
+std::string as_list(const std::vector<std::int64_t>& numbers, Dialect dialect) {
+  const std::string items = fmt::format("{}", fmt::join(numbers, ","));
+  return dialect == Dialect::postgres ? '{' + items + '}' : '[' + items + ']';
+}
+
+Statements::Statements(const StatementTexts& texts, Meter& meter, Dialect dialect)
+    : dialect_(dialect) {
+  std::size_t slots = 0;
   for (std::size_t name = 0; name < kCount; ++name) {
-    sql_[name] = without_heading(texts.at(kFileNames[name]));
-    writes_[name] = writes_of(sql_[name]);
+    for (const Part& part : parts_of(kFileNames[name], texts.at(kFileNames[name]))) {
+      parts_[name].push_back({part, slots++, writes_of(part.sql)});
+    }
   }
   for (std::size_t op = 0; op < kOpNames.size(); ++op) {
     operations_[op] = meter.add_operation(std::string(kOpNames[op]));
-    for (std::size_t name = 0; name < kCount; ++name) {
-      ids_[op][name] = meter.add_statement(operations_[op], kFileNames[name], sql_[name]);
+    for (std::vector<Prepared>& parts : parts_) {
+      for (Prepared& one : parts) {
+        one.ids[op] = meter.add_statement(operations_[op], one.part.name, one.part.sql);
+      }
     }
   }
 }
 
 SqlBySlot Statements::by_slot() const {
   SqlBySlot all;
-  for (std::size_t name = 0; name < kCount; ++name) all[name] = sql_[name];
+  for (const std::vector<Prepared>& parts : parts_) {
+    for (const Prepared& one : parts) all[one.slot] = one.part.sql;
+  }
   return all;
-}
-
-Outgoing Statements::outgoing(Op op, Name name, db::Parameters parameters, db::Fetch fetch) const {
-  return {
-      ids_[static_cast<std::size_t>(op)][name], sql_[name], parameters, name, writes_[name], fetch};
 }
 
 template <class... Values>
@@ -84,8 +85,41 @@ db::Result StoreClient::send(Statements::Name name, const Values&... values) {
   [[maybe_unused]] std::size_t next = 0;
   (assign(parameters_[next++], values), ...);
   const db::Parameters used(parameters_.data(), sizeof...(values));
-  return caller_.send(
-      statements_.outgoing(op_, name, used, std::exchange(fetch_, db::Fetch::count)));
+  const db::Fetch fetch = std::exchange(fetch_, db::Fetch::count);
+  if (name == S::begin || name == S::commit) in_transaction_ = name == S::begin;
+  const S::Prepared& first = statements_.parts(name).front();
+  if (first.part.name != kFileNames[name])
+    return send_parts(name, {used.begin(), used.end()}, fetch);
+  return caller_.send(first.outgoing(op_, used, fetch));
+}
+
+db::Result StoreClient::send_parts(Statements::Name name, db::Row known, db::Fetch fetch) {
+  const auto control = [&](S::Name which) {
+    return caller_.send(statements_.parts(which).front().outgoing(op_, {}, db::Fetch::count));
+  };
+  const bool wraps = !in_transaction_ && statements_.parts(name).size() > 1;
+  if (wraps) control(S::begin);
+  db::Result whole;
+  for (const S::Prepared& one : statements_.parts(name)) {
+    const Part& part = one.part;
+    db::Row own;
+    for (const std::size_t n : part.parameters)
+      own.push_back(n < known.size() ? known[n] : db::Value());
+    const bool wants_rows = part.is_kept || (part.is_result && fetch == db::Fetch::rows);
+    db::Result result =
+        caller_.send(one.outgoing(op_, own, wants_rows ? db::Fetch::rows : db::Fetch::count));
+    if (!result.ok()) return result;
+    if (part.is_required && result.row_count == 0) {
+      whole = {};
+      break;
+    }
+    if (part.is_kept && !result.rows.empty()) {
+      known.insert(known.end(), result.rows[0].begin(), result.rows[0].end());
+    }
+    if (part.is_result) whole = std::move(result);
+  }
+  if (wraps && !control(S::commit).ok()) return {.failure = Failure()};
+  return whole;
 }
 
 template <class... Values>
@@ -100,6 +134,7 @@ Reply StoreClient::perform(const Request& request, Clock::time_point due, bool o
   const Call call{statements_.operation_id(op_), due, own_connection, true};
   const Ending ending = caller_.perform(call, [&](int retry) {
     reply = {};
+    in_transaction_ = false;
     attempt(request, retry > 0, reply);
   });
   reply.ok = ending == Ending::ok;
@@ -153,14 +188,14 @@ void StoreClient::attempt(const Request& request, bool is_retry, Reply& reply) {
 }
 
 void StoreClient::add_dependencies(const Request& request) {
-  std::string predecessors;
-  std::string tasks;
+  std::vector<std::int64_t> predecessors;
+  std::vector<std::int64_t> tasks;
   for (const Edge& edge : *request.edges) {
-    const char separator = tasks.empty() ? '{' : ',';
-    predecessors += separator + std::to_string(edge.predecessor);
-    tasks += separator + std::to_string(edge.task);
+    predecessors.push_back(edge.predecessor);
+    tasks.push_back(edge.task);
   }
-  send(S::add_dependencies, request.job, predecessors + '}', tasks + '}');
+  const Dialect dialect = statements_.dialect();
+  send(S::add_dependencies, request.job, as_list(predecessors, dialect), as_list(tasks, dialect));
 }
 
 void StoreClient::claim(const Request& request, bool may_repeat, Reply& reply) {

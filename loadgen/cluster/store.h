@@ -2,10 +2,12 @@
 
 #include <array>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "loadgen/caller.h"
+#include "loadgen/cluster/parts.h"
 #include "loadgen/cluster/request.h"
 
 // The cluster's operations, as sequences of the schema's named statements.
@@ -13,6 +15,9 @@ namespace headroom::loadgen {
 
 // The text of each named statement.
 using StatementTexts = std::map<std::string, std::string>;
+
+// A list of whole numbers as one parameter: an array on PostgreSQL, and JSON elsewhere.
+std::string as_list(const std::vector<std::int64_t>& numbers, Dialect dialect);
 
 // The schema's statements for one run, registered with its meter. Immutable once built.
 class Statements {
@@ -42,17 +47,29 @@ class Statements {
     kCount
   };
 
-  Statements(const StatementTexts& texts, Meter& meter);
+  // A part as one run sends it.
+  struct Prepared {
+    Part part;
+    std::size_t slot = 0;
+    Writes writes = Writes::nothing;
+    std::array<std::size_t, kOpNames.size()> ids{};  // by operation
 
+    Outgoing outgoing(Op op, db::Parameters parameters, db::Fetch fetch) const {
+      return {ids[static_cast<std::size_t>(op)], part.sql, parameters, slot, writes, fetch};
+    }
+  };
+
+  Statements(const StatementTexts& texts, Meter& meter, Dialect dialect);
+
+  Dialect dialect() const { return dialect_; }
   std::size_t operation_id(Op op) const { return operations_[static_cast<std::size_t>(op)]; }
   SqlBySlot by_slot() const;
-  Outgoing outgoing(Op op, Name name, db::Parameters parameters, db::Fetch fetch) const;
+  std::span<const Prepared> parts(Name name) const { return parts_[name]; }
 
  private:
-  std::array<std::string, kCount> sql_;
-  std::array<Writes, kCount> writes_{};
+  Dialect dialect_;
+  std::array<std::vector<Prepared>, kCount> parts_;
   std::array<std::size_t, kOpNames.size()> operations_{};
-  std::array<std::array<std::size_t, kCount>, kOpNames.size()> ids_{};
 };
 
 // Performs requests over one caller. Every operation can be sent twice without harm.
@@ -74,11 +91,13 @@ class StoreClient {
   db::Result send(Statements::Name name, const Values&... values);
   template <class... Values>
   db::Result fetch(Statements::Name name, const Values&... values);
+  db::Result send_parts(Statements::Name name, db::Row known, db::Fetch fetch);
 
   const Statements& statements_;
   Caller& caller_;
   Op op_ = Op::submit;
   db::Fetch fetch_ = db::Fetch::count;
+  bool in_transaction_ = false;
   std::array<db::Value, 4> parameters_;
 };
 

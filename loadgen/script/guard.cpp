@@ -243,6 +243,8 @@ class Search {
 
 }  // namespace
 
-std::optional<std::string> reaches_outside(std::string_view sql) { return Search(sql, 0).run(); }
+std::optional<std::string> reaches_outside(std::string_view sql, Dialect dialect) {
+  return dialect == Dialect::postgres ? Search(sql, 0).run() : reaches_outside_other(sql, dialect);
+}
 
 }  // namespace headroom::loadgen

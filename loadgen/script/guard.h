@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/dialect.h"
+
 namespace headroom::loadgen {
 
 // Names the first thing in `sql` that acts outside the database it runs in, such as "ALTER SYSTEM"
@@ -11,6 +13,11 @@ namespace headroom::loadgen {
 // EXECUTE. `sql` may hold several statements and :variables, and need not be valid.
 //
 // This guards against accidents. Whoever wants to get past it can.
-std::optional<std::string> reaches_outside(std::string_view sql);
+std::optional<std::string> reaches_outside(std::string_view sql,
+                                           Dialect dialect = Dialect::postgres);
+
+// The same for the dialects other than PostgreSQL's. There a name alone can lead to another
+// database, as in prod.jobs.
+std::optional<std::string> reaches_outside_other(std::string_view sql, Dialect dialect);
 
 }  // namespace headroom::loadgen

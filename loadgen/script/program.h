@@ -88,6 +88,7 @@ struct Program {
   std::vector<ScriptStatement> statements;
   std::vector<Step> steps;
   VariableNames variables;
+  Dialect dialect = Dialect::postgres;
 };
 
 }  // namespace headroom::loadgen

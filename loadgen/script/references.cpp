@@ -19,11 +19,12 @@ struct Neighbours {
 
 bool takes_parameters(std::string_view text) {
   return Tokens(text).next().is_any({"select", "insert", "update", "delete", "merge", "replace",
-                                     "with", "values", "table", "call", "explain", "declare", "("});
+                                     "with", "values", "table", "call", "explain", "declare",
+                                     "exec", "("});
 }
 
-bool is_compound(std::string_view text) {
-  Tokens tokens(text);
+bool is_compound(std::string_view text, Dialect dialect) {
+  Tokens tokens(text, dialect);
   for (Token token = tokens.next(); token.kind != Token::Kind::end; token = tokens.next()) {
     if (token.is(";")) return true;
   }
@@ -69,19 +70,28 @@ void note_timeout(ScriptStatement& statement) {
   Tokens tokens(statement.text);
   if (!tokens.skip("set")) return;
   const bool local = tokens.skip("local");
+  tokens.skip("@ @");
   tokens.skip("session");
-  if (tokens.skip("statement_timeout")) statement.sets = ScriptStatement::Sets::statement_timeout;
-  if (tokens.skip("lock_timeout")) statement.sets = ScriptStatement::Sets::lock_timeout;
+  tokens.skip(".");
+  const Token name = tokens.next();
+  if (tokens.skip_to({","})) return;  // it sets more than one thing
+  if (name.is_any({"statement_timeout", "max_statement_time"})) {
+    statement.sets = ScriptStatement::Sets::statement_timeout;
+  }
+  if (name.is_any({"lock_timeout", "innodb_lock_wait_timeout"})) {
+    statement.sets = ScriptStatement::Sets::lock_timeout;
+  }
   statement.sets_local = local && statement.sets != ScriptStatement::Sets::nothing;
 }
 
 }  // namespace
 
-std::vector<Reference> find_references(std::string_view text, VariableNames& variables) {
+std::vector<Reference> find_references(std::string_view text, VariableNames& variables,
+                                       Dialect dialect) {
   std::vector<Reference> references;
   Neighbours around;
   for (std::size_t at = 0; at < text.size();) {
-    const Token token = first_token(text.substr(at));
+    const Token token = first_token(text.substr(at), dialect);
     const std::size_t end = at + token.text.size();
     if (token.kind == Token::Kind::variable) {
       references.push_back({at, token.text.size(), variables.number(token.text.substr(1)),
@@ -101,14 +111,14 @@ std::vector<Reference> find_references(std::string_view text, VariableNames& var
 }
 
 void describe_statement(ScriptStatement& statement, std::span<const Reference> references,
-                        const std::vector<bool>& is_set) {
+                        const std::vector<bool>& is_set, Dialect dialect) {
   const std::string& text = statement.text;
   const bool parameters_fit = takes_parameters(text) && references.size() <= kMaxParameters;
   const auto needs_text = [&](const Reference& reference) {
     if (reference.role == Role::maybe) return is_set[reference.variable];
     return reference.role == Role::text || !parameters_fit;
   };
-  const bool compound = is_compound(text);
+  const bool compound = is_compound(text, dialect);
   if (!compound) note_timeout(statement);
   statement.preparable = !compound && std::ranges::none_of(references, needs_text);
 

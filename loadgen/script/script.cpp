@@ -15,17 +15,18 @@ const EmbeddedFiles& builtin_files();
 
 const std::string& Script::name() const { return program_->name; }
 const std::string& Script::path() const { return program_->path; }
+Dialect Script::dialect() const { return program_->dialect; }
 const std::vector<ScriptStatement>& Script::statements() const { return program_->statements; }
 
-Script read_script(const std::filesystem::path& path) {
+Script read_script(const std::filesystem::path& path, Dialect dialect) {
   TextFile file(path);
   std::string text;
   while (text.size() <= kMaxScriptBytes && file.read(text)) {
   }
-  return parse_script(text, path.string());
+  return parse_script(text, path.string(), dialect);
 }
 
-Script builtin_script(std::string_view name) {
+Script builtin_script(std::string_view name, Dialect dialect) {
   std::vector<std::string> known;
   std::vector<std::string> matches;
   for (const auto& [path, text] : builtin_files()) {
@@ -37,7 +38,15 @@ Script builtin_script(std::string_view name) {
                                  shortened(name, 40), matches.empty() ? "no" : "more than one",
                                  joined(known)));
   }
-  return parse_script(builtin_files().at("builtin/" + matches[0] + ".sql"), matches[0]);
+  std::string text(builtin_files().at("builtin/" + matches[0] + ".sql"));
+  const auto respell = [&](std::string_view word, std::string_view as) {
+    if (const std::size_t at = text.find(word); at != std::string::npos)
+      text.replace(at, word.size(), as);
+  };
+  if (dialect != Dialect::postgres) respell("END;", "COMMIT;");
+  if (dialect == Dialect::sqlite) respell("BEGIN;", "BEGIN IMMEDIATE;");
+  if (dialect == Dialect::sqlserver) respell("BEGIN;", "BEGIN TRANSACTION;");
+  return parse_script(text, matches[0], dialect);
 }
 
 }  // namespace headroom::loadgen

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "loadgen/script/defines.h"
+#include "model/dialect.h"
 
 namespace headroom::loadgen {
 
@@ -32,6 +33,7 @@ class Script {
 
   const std::string& name() const;  // the file's stem
   const std::string& path() const;
+  Dialect dialect() const;
   const std::vector<ScriptStatement>& statements() const;
 
   const std::shared_ptr<const Program>& program() const { return program_; }
@@ -41,10 +43,11 @@ class Script {
 };
 
 // These throw InputError.
-Script parse_script(std::string_view text, const std::string& path);
-Script read_script(const std::filesystem::path& path);
+Script parse_script(std::string_view text, const std::string& path,
+                    Dialect dialect = Dialect::postgres);
+Script read_script(const std::filesystem::path& path, Dialect dialect = Dialect::postgres);
 // "tpcb-like", "simple-update" or "select-only", or the start of just one of them.
-Script builtin_script(std::string_view name);
+Script builtin_script(std::string_view name, Dialect dialect = Dialect::postgres);
 
 // Throws InputError for a variable that is used where nothing can have set it. `scripts` are those
 // that one client may run, since they share its variables.

@@ -49,11 +49,11 @@ std::optional<Duration> sleep_unit(std::string_view name) {
 class Parser {
  public:
   Parser(std::string_view text, Program& program)
-      : rest_(text), program_(program), place_{program.path, 1} {}
+      : rest_(text), program_(program), place_{program.path, 1}, statement_(program.dialect) {}
 
   void parse() {
     while (!rest_.empty()) {
-      const Token token = first_token(rest_);
+      const Token token = first_token(rest_, program_.dialect);
       if (rest_.starts_with("\\;") || rest_.starts_with("\\:")) {
         statement_.add({Token::Kind::symbol, rest_.substr(1, 1)}, place_);
         advance(2);
@@ -101,17 +101,20 @@ class Parser {
   }
 
   void end_statement() {
-    StatementBuilder built = std::exchange(statement_, {});
+    StatementBuilder built = std::exchange(statement_, StatementBuilder(program_.dialect));
     if (built.empty()) return;
     const int line = built.line();
     std::string text = std::move(built).finish(program_.path);
     if (copies_from_stdin(text)) {
       at_line(line).fail("a script cannot COPY from stdin. Load the rows with --setup");
     }
+    if (program_.dialect != Dialect::postgres && Tokens(text, program_.dialect).skip("use")) {
+      at_line(line).fail("USE is refused: the script runs in a database of our own");
+    }
     add({.kind = Kind::execute,
          .line = line,
          .target = program_.statements.size(),
-         .references = find_references(text, program_.variables)});
+         .references = find_references(text, program_.variables, program_.dialect)});
     program_.statements.push_back({.text = std::move(text), .line = line});
     after_statement_ = true;
   }
@@ -244,7 +247,8 @@ class Parser {
     }
     for (const Step& step : program_.steps) {
       if (step.kind != Kind::execute) continue;
-      describe_statement(program_.statements[step.target], step.references, is_set);
+      describe_statement(program_.statements[step.target], step.references, is_set,
+                         program_.dialect);
     }
   }
 
@@ -260,10 +264,11 @@ class Parser {
 
 }  // namespace
 
-Script parse_script(std::string_view text, const std::string& path) {
+Script parse_script(std::string_view text, const std::string& path, Dialect dialect) {
   check_size(text, path);
   auto program = std::make_shared<Program>();
   program->path = path;
+  program->dialect = dialect;
   program->name = std::filesystem::path(path).stem().string();
   Parser(text, *program).parse();
   return Script(std::move(program));

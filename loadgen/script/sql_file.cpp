@@ -63,9 +63,15 @@ std::string_view without_line_end(std::string_view line) {
 
 }  // namespace
 
-SqlFile::SqlFile(const std::filesystem::path& path, const Defines& defines) : variables_(defines) {
+SqlFile::SqlFile(const std::filesystem::path& path, const Defines& defines, Dialect dialect)
+    : dialect_(dialect), variables_(defines) {
   sources_.push_back(std::make_unique<SqlSource>(path));
   sources_.back()->peek_line();  // a file that is not text fails here
+}
+
+SqlFile::SqlFile(const std::string& name, std::string text, const Defines& defines, Dialect dialect)
+    : dialect_(dialect), variables_(defines) {
+  sources_.push_back(std::make_unique<SqlSource>(name, std::move(text)));
 }
 
 SqlFile::SqlFile(SqlFile&&) noexcept = default;
@@ -73,6 +79,7 @@ SqlFile& SqlFile::operator=(SqlFile&&) noexcept = default;
 SqlFile::~SqlFile() = default;
 
 std::optional<SqlCommand> SqlFile::next() {
+  if (dialect_ != Dialect::postgres) return read_other_statement();
   for (std::string unread; read_copy_data(unread);) {
   }
   while (auto command = read_statement()) {
@@ -108,7 +115,7 @@ std::optional<SqlCommand> SqlFile::read_statement() {
   StatementBuilder statement;
   while (!sources_.empty()) {
     SqlSource& source = *sources_.back();
-    const Token token = source.peek_token(backslash_escapes_);
+    const Token token = source.peek_token(dialect_, backslash_escapes_);
     if (token.kind != Token::Kind::end && !statement.ends_at(token)) {
       read_token(token, statement);
       continue;
@@ -120,7 +127,7 @@ std::optional<SqlCommand> SqlFile::read_statement() {
       command.copies_from_stdin = copies_from_stdin(command.sql);
       return command;
     }
-    statement = {};
+    statement = StatementBuilder();
     if (token.kind == Token::Kind::end) sources_.pop_back();
   }
   return std::nullopt;
@@ -217,6 +224,15 @@ void SqlFile::observe(const SqlCommand& command) {
     copy_ = Copy{command.line, std::string(source.peek_line())};
     source.advance(copy_->rest_of_line.size());
   }
+}
+
+std::vector<std::string> statements_of(std::string text, Dialect dialect, const Defines& defines) {
+  if (dialect == Dialect::postgres) return {std::move(text)};
+  std::vector<std::string> statements;
+  SqlFile file("the included schema", std::move(text), defines, dialect);
+  while (std::optional<SqlCommand> command = file.next())
+    statements.push_back(std::move(command->sql));
+  return statements;
 }
 
 }  // namespace headroom::loadgen

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "loadgen/script/defines.h"
+#include "model/dialect.h"
 
 namespace headroom::loadgen {
 
@@ -22,11 +23,14 @@ struct SqlCommand {
   std::string path;                // of the file that holds it, which \i may have included
 };
 
-// Reads a file of SQL as psql would run it, one statement at a time and in bounded memory. It
-// leaves out the lines of a dump that name its owners. Every member throws InputError.
+// Reads a file of SQL as psql, mariadb, sqlite3 or sqlcmd would run it, one statement at a time and
+// in bounded memory. In T-SQL a statement is a whole batch. It leaves out the lines of a dump that
+// name its owners or its server. Every member throws InputError.
 class SqlFile {
  public:
-  SqlFile(const std::filesystem::path& path, const Defines& defines);
+  SqlFile(const std::filesystem::path& path, const Defines& defines,
+          Dialect dialect = Dialect::postgres);
+  SqlFile(const std::string& name, std::string text, const Defines& defines, Dialect dialect);
   SqlFile(SqlFile&&) noexcept;
   SqlFile& operator=(SqlFile&&) noexcept;
   ~SqlFile();
@@ -50,11 +54,27 @@ class SqlFile {
   void include(const std::string& name, bool beside_includer, const Place& place);
   void observe(const SqlCommand& command);
 
+  // For the clients other than psql, in sql_file_clients.cpp.
+  std::optional<SqlCommand> read_other_statement();
+  bool read_up_to_delimiter(StatementBuilder& statement);
+  bool run_client_command(bool inside_statement);
+  void run_command(std::string_view name, std::string_view argument, const Place& place);
+  bool admit(SqlCommand& command);
+
+  Dialect dialect_;
+  std::string delimiter_ = ";";
+  bool at_line_start_ = true;
+  std::string dumped_database_;                      // that the dump's first USE names
   std::vector<std::unique_ptr<SqlSource>> sources_;  // the innermost include is last
   Defines variables_;
   std::optional<Copy> copy_;        // while it has rows left
   bool backslash_escapes_ = false;  // standard_conforming_strings is off
-  bool is_dump_ = false;            // pg_dump wrote it, so every COPY has its end mark
+  bool is_dump_ = false;            // pg_dump or mariadb-dump wrote it
 };
+
+// The statements of one of our own files. For PostgreSQL that is the whole text, as one
+// transaction.
+std::vector<std::string> statements_of(std::string text, Dialect dialect,
+                                       const Defines& defines = {});
 
 }  // namespace headroom::loadgen

@@ -8,11 +8,15 @@
 
 namespace headroom::loadgen {
 
-Token SqlSource::peek_token(bool backslash_escapes) {
+Token SqlSource::peek_token(Dialect dialect, bool backslash_escapes) {
+  const auto first = [&] {
+    return dialect == Dialect::postgres ? first_token(ahead(), backslash_escapes)
+                                        : first_token(ahead(), dialect);
+  };
   while (true) {
-    const Token token = first_token(ahead(), backslash_escapes);
+    const Token token = first();
     if (token.closed && token.kind != Token::Kind::end) return token;
-    if (!read_more()) return first_token(ahead(), backslash_escapes);
+    if (!read_more()) return first();
   }
 }
 
@@ -48,7 +52,7 @@ bool SqlSource::read_more() {
       place().fail("a line, quote or comment that starts here is longer than the limit of " +
                    format_bytes(kMaxStatementBytes));
     }
-    if (!file_.read(buffer_)) {
+    if (!file_ || !file_->read(buffer_)) {
       end_ = buffer_.size();
       break;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,12 +15,15 @@ namespace headroom::loadgen {
 // always whole lines. A view that it returns lasts until the next peek.
 class SqlSource {
  public:
-  explicit SqlSource(const std::filesystem::path& path) : path_(path.string()), file_(path) {}
+  explicit SqlSource(const std::filesystem::path& path)
+      : path_(path.string()), file_(std::in_place, path) {}
+  SqlSource(std::string name, std::string text)
+      : path_(std::move(name)), buffer_(std::move(text)), end_(buffer_.size()) {}
 
   const std::string& path() const { return path_; }
   Place place() const { return {path_, line_}; }
 
-  Token peek_token(bool backslash_escapes);
+  Token peek_token(Dialect dialect, bool backslash_escapes);
   // The rest of the line with its \n, if it has one. Empty at the end of the file.
   std::string_view peek_line();
   // What is in memory from here on: at least the rest of the line that was peeked at.
@@ -32,7 +36,7 @@ class SqlSource {
   bool read_more();
 
   std::string path_;
-  TextFile file_;
+  std::optional<TextFile> file_;  // empty where the text was given
   std::string buffer_;
   std::size_t at_ = 0;
   std::size_t end_ = 0;  // of the last whole line in the buffer

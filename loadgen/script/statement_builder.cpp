@@ -29,18 +29,45 @@ void StatementBuilder::track_nesting(const Token& token, int line) {
   if (token.kind == Token::Kind::symbol) {
     if (token.text[0] == '(') ++parentheses_;
     if (token.text[0] == ')' && parentheses_ > 0) --parentheses_;
+  } else if (parentheses_ == 0 && dialect_ != Dialect::postgres) {
+    if (!after_dot_) track_body(token);
   } else if (parentheses_ == 0) {
     if (after_begin_ && token.is("atomic") && Tokens(text_).skip("create")) ++blocks_;
     if (blocks_ > 0 && token.is("case")) ++blocks_;
     if (blocks_ > 0 && token.is("end")) --blocks_;
   }
   after_begin_ = parentheses_ == 0 && token.is("begin");
+  after_end_ = parentheses_ == 0 && !after_dot_ && token.is("end");
+  after_dot_ = token.is(".");
+}
+
+void StatementBuilder::track_body(const Token& token) {
+  if (!has_body_ && token.is_any({"trigger", "procedure", "function", "event"})) {
+    has_body_ = Tokens(text_, dialect_).skip("create");
+  }
+  if (after_begin_ && blocks_ == 0 && token.is("not")) {  // BEGIN NOT ATOMIC
+    has_body_ = true;
+    ++blocks_;
+  }
+  if (!has_body_) return;
+  // END IF and its like close what was never counted.
+  const bool opens = after_end_ ? token.is_any({"if", "loop", "while", "repeat", "for"})
+                                : token.is_any({"begin", "case"});
+  if (opens) ++blocks_;
+  if (token.is("end")) --blocks_;
 }
 
 std::string StatementBuilder::finish(std::string_view path) && {
   const Place opening{path, opened_on_line_};
-  if (blocks_ > 0) opening.fail("this BEGIN ATOMIC has no END");
+  if (blocks_ > 0) {
+    opening.fail(dialect_ == Dialect::postgres ? "this BEGIN ATOMIC has no END"
+                                               : "this BEGIN has no END");
+  }
   if (parentheses_ > 0) opening.fail("a ( on this line is never closed");
+  return std::move(*this).finish_unchecked();
+}
+
+std::string StatementBuilder::finish_unchecked() && {
   text_.resize(length_);
   return std::move(text_);
 }

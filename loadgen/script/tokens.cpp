@@ -1,5 +1,7 @@
 #include "loadgen/script/tokens.h"
 
+#include <optional>
+
 namespace headroom::loadgen {
 namespace {
 
@@ -28,7 +30,7 @@ std::string_view leading_word(std::string_view text, bool dollars) {
 
 // The opening quote is at `open`.
 Token quoted(Kind kind, std::string_view text, std::size_t open, bool backslash_escapes) {
-  const char quote = text[open];
+  const char quote = text[open] == '[' ? ']' : text[open];
   for (std::size_t at = open + 1; at < text.size(); ++at) {
     if (backslash_escapes && text[at] == '\\') {
       ++at;
@@ -63,6 +65,41 @@ Token after_colon(std::string_view text) {
   const std::size_t length = name_length(text.substr(1));
   if (length > 0) return {Kind::variable, text.substr(0, length + 1)};
   return {Kind::symbol, text.substr(0, text.find_first_not_of(':'))};
+}
+
+Token line_comment(std::string_view text) {
+  return {Kind::comment, text.substr(0, text.find('\n'))};
+}
+
+Token flat_comment(std::string_view text) {
+  const std::size_t end = text.find("*/", 2);
+  return end == kNone ? Token{Kind::comment, text, false}
+                      : Token{Kind::comment, text.substr(0, end + 2)};
+}
+
+// MariaDB runs what is in /*!VERSION ... */, unless that version is MySQL's 5.7 or later, or the
+// 999999 with which a dump speaks to the client.
+Token mariadb_comment(std::string_view text) {
+  const std::size_t start = text.starts_with("/*!") ? 3 : text.starts_with("/*M!") ? 4 : 0;
+  if (start == 0) return flat_comment(text);
+  const std::string_view mark = text.substr(0, text.find_first_not_of("0123456789", start));
+  const std::string_view version = mark.substr(start);
+  const bool is_skipped =
+      version == "999999" || (start == 3 && version.size() == 5 && version >= "50700");
+  return is_skipped ? flat_comment(text) : Token{Kind::version_mark, mark};
+}
+
+std::optional<Token> mariadb_token(std::string_view text) {
+  if (text[0] == '\'' || text[0] == '"') return quoted(Kind::string, text, 0, true);
+  if (text[0] == '#') return line_comment(text);
+  if (text.starts_with("--") && text.size() > 2 && !is_space(text[2])) {
+    return Token{Kind::symbol, text.substr(0, 1)};  // as in 5--1
+  }
+  if (text.starts_with("/*")) return mariadb_comment(text);
+  if (text.starts_with("*/") && !text.starts_with("*/*")) {
+    return Token{Kind::version_mark, text.substr(0, 2)};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -106,16 +143,33 @@ Token first_token(std::string_view text, bool backslash_escapes) {
   if (first == '"') return quoted(Kind::quoted_name, text, 0, false);
   if (first == '$') return dollar_quoted(text);
   if (first == ':') return after_colon(text);
-  if (first == '-' && second == '-') return {Kind::comment, text.substr(0, text.find('\n'))};
+  if (first == '-' && second == '-') return line_comment(text);
   if (first == '/' && second == '*') return block_comment(text);
   return {Kind::symbol, text.substr(0, 1)};
 }
 
+Token first_token(std::string_view text, Dialect dialect) {
+  if (dialect == Dialect::postgres || text.empty()) return first_token(text);
+  if (dialect == Dialect::mariadb) {
+    if (const std::optional<Token> token = mariadb_token(text)) return *token;
+  } else if (text[0] == '[') {
+    return quoted(Kind::quoted_name, text, 0, false);
+  }
+  if (text[0] == '`' && dialect != Dialect::sqlserver) {
+    return quoted(Kind::quoted_name, text, 0, false);
+  }
+  if (text.starts_with("/*") && dialect == Dialect::sqlite) return flat_comment(text);
+  // Only PostgreSQL has $$...$$ and E'...'.
+  if (text[0] == '$') return {Kind::symbol, text.substr(0, 1)};
+  if (lowered(text[0]) == 'e') return {Kind::word, leading_word(text, true)};
+  return first_token(text);
+}
+
 Token Tokens::next() {
   while (true) {
-    const Token token = first_token(rest_);
+    const Token token = first_token(rest_, dialect_);
     rest_.remove_prefix(token.text.size());
-    if (!token.is_blank()) return token;
+    if (!token.is_blank() && token.kind != Kind::version_mark) return token;
   }
 }
 

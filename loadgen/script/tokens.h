@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/dialect.h"
+
 namespace headroom::loadgen {
 
 // A piece of SQL text, cut where psql and pgbench cut it. The SQL need not be valid.
@@ -15,9 +17,10 @@ struct Token {
     comment,
     word,  // a keyword, a name or a number
     quoted_name,
-    string,    // '...', E'...' or $tag$...$tag$
-    variable,  // :name
-    symbol,    // one character, or a run of colons
+    string,        // '...', E'...' or $tag$...$tag$
+    variable,      // :name
+    symbol,        // one character, or a run of colons
+    version_mark,  // MariaDB's /*!50003 or */, around SQL that it runs
   };
 
   Kind kind = Kind::end;
@@ -34,11 +37,14 @@ struct Token {
 
 // `backslash_escapes` is true while standard_conforming_strings is off.
 Token first_token(std::string_view text, bool backslash_escapes = false);
+// As the dialect's own client would cut it.
+Token first_token(std::string_view text, Dialect dialect);
 
-// The tokens of a text without its spaces and comments. Copy it to look ahead.
+// The tokens of a text without its spaces, comments and version marks. Copy it to look ahead.
 class Tokens {
  public:
-  explicit Tokens(std::string_view text) : rest_(text) {}
+  explicit Tokens(std::string_view text, Dialect dialect = Dialect::postgres)
+      : rest_(text), dialect_(dialect) {}
 
   Token next();
   Token peek() const { return Tokens(*this).next(); }
@@ -49,6 +55,7 @@ class Tokens {
 
  private:
   std::string_view rest_;
+  Dialect dialect_;
 };
 
 constexpr bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }

@@ -1,0 +1,16 @@
+-- $1 first job and $2 first allocation of the run; $3 tasks added and $4 attempts ended, as the
+-- server acknowledged them; $5 the allocations that the slots hold or asked for.
+SELECT greatest(0, $3 - (SELECT count(*) FROM tasks WHERE job_id >= $1))
+     + greatest(0, $4 - (SELECT count(ended_at) FROM allocations WHERE allocation_id >= $2))
+       -- Running, but on no slot.
+     + (SELECT count(*) FROM (SELECT job_id, task_no FROM tasks WHERE state = 'running'
+                              EXCEPT
+                              SELECT job_id, task_no
+                                FROM json_table($5, '$[*]' COLUMNS (id bigint PATH '$')) held
+                                STRAIGHT_JOIN allocations ON allocation_id = held.id) orphans)
+       -- Waiting, but for nothing that can still finish.
+     + (SELECT count(*) FROM (SELECT job_id, task_no FROM tasks WHERE state = 'waiting'
+                              EXCEPT
+                              SELECT d.job_id, d.task_no FROM dependencies d
+                                JOIN tasks p ON p.job_id = d.job_id AND p.task_no = d.predecessor_no
+                               WHERE d.job_id >= $1 AND p.ended_at IS NULL) stranded)

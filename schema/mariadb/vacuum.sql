@@ -1,0 +1,1 @@
+ANALYZE TABLE nodes, jobs, tasks, dependencies, allocations, events
