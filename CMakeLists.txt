@@ -42,6 +42,7 @@ set(folders
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})
 endforeach()
+include(cmake/Package.cmake)
 
 if(HEADROOM_TESTS)
   enable_testing()

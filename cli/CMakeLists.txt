@@ -1,8 +1,11 @@
 headroom_library(cli headroom_cluster headroom_postgres headroom_ranks headroom_reports headroom_trials
   Boost::program_options)
+file(GLOB help_sources CONFIGURE_DEPENDS help/*.cpp)
+target_sources(headroom_cli PRIVATE ${help_sources})
+target_link_libraries(headroom_cli PRIVATE tomlplusplus::tomlplusplus)
+headroom_embed(cli headroom::cli::help_files help/*.in ${PROJECT_SOURCE_DIR}/docs/rules/*.md)
 target_compile_definitions(headroom_cli PRIVATE HEADROOM_VERSION="${PROJECT_VERSION}")
 
 add_executable(headroom main.cpp)
 target_link_libraries(headroom PRIVATE headroom_cli)
 set_target_properties(headroom PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS headroom)

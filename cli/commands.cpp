@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/config_file.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -19,6 +20,10 @@ constexpr std::array kCommands{
             trace},
     Command{"scenario", "List the built-in scenarios, or print one to copy and edit",
             scenario_usage, scenario},
+    Command{"report", "Render, compare or merge saved reports", report_usage, report},
+    Command{"explain", "Tell when a rule fires, and when it keeps quiet", explain_usage, explain},
+    Command{"manual", "Print the manual page", manual_usage, manual},
+    Command{"completion", "Print a shell's completion script", completion_usage, completion},
 };
 
 void print_help(std::FILE* to) {
@@ -26,9 +31,20 @@ void print_help(std::FILE* to) {
              "Headroom tunes and sizes the SQL database behind a job scheduler.\n\n"
              "Usage: headroom COMMAND [FLAGS]\n\n");
   for (const Command& command : kCommands)
-    fmt::print(to, "  {:<10}{}\n", command.name, command.purpose);
+    fmt::print(to, "  {:<12}{}\n", command.name, command.purpose);
   fmt::print(to,
              "\nStart with `headroom tune`. `headroom COMMAND --help` lists a command's flags.\n");
+}
+
+Exit run(const Command& command, const Arguments& arguments) {
+  std::optional<Flags> flags = Flags::parse(arguments, command.usage());
+  if (!flags) return Exit::done;
+  const ConfigFile config(command, *flags);
+  try {
+    return command.run(*flags);
+  } catch (const InputError& error) {
+    throw InputError(config.located(error.what()));
+  }
 }
 
 }  // namespace
@@ -53,9 +69,11 @@ Exit dispatch(const Arguments& arguments) {
     return Exit::done;
   }
   const auto* command = std::ranges::find(kCommands, name, &Command::name);
-  if (command != kCommands.end()) {
-    const auto flags = Flags::parse({arguments.begin() + 1, arguments.end()}, command->usage());
-    return flags ? command->run(*flags) : Exit::done;
+  if (command != kCommands.end()) return run(*command, {arguments.begin() + 1, arguments.end()});
+  if (name.starts_with('-')) {
+    throw InputError(fmt::format("the command comes first, as in: headroom tune {}.{}",
+                                 name.substr(0, name.find('=')),
+                                 suggestion(name, {"--help", "--version"})));
   }
   std::vector<std::string> names;
   names.reserve(kCommands.size());

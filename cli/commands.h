@@ -24,6 +24,14 @@ Usage trace_usage();
 Exit trace(const Flags& flags);
 Usage scenario_usage();
 Exit scenario(const Flags& flags);
+Usage report_usage();
+Exit report(const Flags& flags);
+Usage explain_usage();
+Exit explain(const Flags& flags);
+Usage manual_usage();
+Exit manual(const Flags& flags);
+Usage completion_usage();
+Exit completion(const Flags& flags);
 
 std::span<const Command> commands();
 

@@ -1,12 +1,15 @@
 #include "cli/console.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
+#include <cstring>
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "model/error.h"
 #include "model/text.h"
 #include "reports/printable.h"
 
@@ -24,6 +27,11 @@ bool is_capable_terminal(int descriptor) {
 int width_of(int descriptor) {
   winsize size{};
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 100;
+}
+
+std::string clock_of(Duration time) {
+  const auto seconds = std::chrono::round<std::chrono::seconds>(time).count();
+  return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
 }
 
 }  // namespace
@@ -61,9 +69,10 @@ void Console::write(const std::string& line, bool stays) {
   if (quiet_) return;
   const std::lock_guard lock(mutex_);
   last_line_ = Clock::now();
-  const auto seconds = static_cast<int>(to_seconds(last_line_ - start_));
+  // Before the line, which a narrow terminal cuts short.
+  const std::string left = end_ > last_line_ ? "(" + clock_of(*end_ - last_line_) + " left)" : "";
   std::string text =
-      fmt::format("{:>2}:{:02}  {}", seconds / 60, seconds % 60, reports::printable(line));
+      fmt::format("{:>5} {:<12} {}", clock_of(last_line_ - start_), left, reports::printable(line));
   text = stays ? text + "\n" : shortened(text, width_of(STDERR_FILENO) - 1);
   std::fputs((is_terminal_ ? kWipeLine + text : text).c_str(), stderr);
 }
@@ -87,6 +96,12 @@ std::string without_passwords(std::string text) {
     if (key.ends_with("password") || key.ends_with("pwd")) return text.substr(0, at + 1) + "***";
   }
   return text;
+}
+
+void print(std::string_view text) {
+  const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size();
+  if ((written && std::fflush(stdout) == 0) || errno == EPIPE) return;
+  throw MeasureError(fmt::format("could not write to standard output: {}", std::strerror(errno)));
 }
 
 void print_error(const std::string& message) {

@@ -24,7 +24,7 @@ class Console {
   void detail(const std::string& line);
   void tick(const Tick& tick);
   void clear();
-  // From now on each line ends with the time left. Call it again as the estimate improves.
+  // From now on each line shows the time left. Call it again as the estimate improves.
   void expect(Duration left);
 
  private:
@@ -44,6 +44,8 @@ reports::TerminalStyle terminal_style();
 // Hides the password of a URL or a connection string, should the text hold one.
 std::string without_passwords(std::string text);
 
+// To standard output. A reader that has gone, as `head` does, is no error. Throws MeasureError.
+void print(std::string_view text);
 void print_error(const std::string& message);
 
 }  // namespace headroom::cli

@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include <cmath>
+#include <cstring>
 #include <iostream>
 #include <sstream>
 
@@ -18,11 +19,9 @@ namespace po = boost::program_options;
 po::options_description options_of(const Usage& usage) {
   constexpr unsigned kWidth = 100;
   po::options_description all(kWidth);
-  all.add_options()("help,h", "Print this")("quiet,q", "Show no progress");
-  for (const FlagGroup& group : usage.groups) {
+  for (const FlagGroup& group : usage.all_groups()) {
     po::options_description options(group.title, kWidth);
     for (const Flag& flag : group.flags) {
-      if (std::string_view(flag.name).starts_with("quiet")) continue;
       if (flag.takes == Flag::Takes::nothing) {
         options.add_options()(flag.name, flag.help);
       } else if (flag.takes == Flag::Takes::one) {
@@ -60,6 +59,31 @@ std::vector<po::option> split(const Arguments& arguments, const po::options_desc
 
 }  // namespace
 
+std::string Flag::long_name() const { return {name, std::strcspn(name, ",")}; }
+
+std::string Flag::short_name() const {
+  const char* comma = std::strchr(name, ',');
+  return comma == nullptr ? "" : comma + 1;
+}
+
+std::vector<FlagGroup> Usage::all_groups() const {
+  std::vector<FlagGroup> all = groups;
+  all.push_back(
+      {"Every command",
+       {{"config", "FILE", "Take flags from this TOML file; the command line overrides it"},
+        {"quiet,q", "", "Show no progress", Flag::Takes::nothing},
+        {"help,h", "", "Print the command's flags and examples", Flag::Takes::nothing}}});
+  return all;
+}
+
+std::vector<Flag> Usage::all_flags() const {
+  std::vector<Flag> all;
+  for (const FlagGroup& group : all_groups()) {
+    all.insert(all.end(), group.flags.begin(), group.flags.end());
+  }
+  return all;
+}
+
 std::optional<Flags> Flags::parse(const Arguments& arguments, const Usage& usage) {
   const po::options_description options = options_of(usage);
   Flags flags;
@@ -78,7 +102,7 @@ std::optional<Flags> Flags::parse(const Arguments& arguments, const Usage& usage
     }
   }
   if (!flags.has("help")) return flags;
-  std::cout << "Usage: " << usage.synopsis << "\n\n" << usage.about << "\n\n" << options;
+  std::cout << "Usage: " << usage.synopsis << "\n\n" << usage.about << "\n" << options;
   if (!usage.examples.empty())
     std::cout << "\nExamples:\n  " << joined(usage.examples, "\n  ") << '\n';
   return std::nullopt;
@@ -135,6 +159,11 @@ Flags Flags::with(const std::string& name, std::vector<std::string> values) cons
   copy.values_.erase(name);
   if (!values.empty()) copy.values_[name] = std::move(values);
   return copy;
+}
+
+void Flags::prepend(const std::string& name, const std::vector<std::string>& values) {
+  std::vector<std::string>& all = values_[name];
+  all.insert(all.begin(), values.begin(), values.end());
 }
 
 void Flags::refuse(const std::vector<std::string>& names, std::string_view reason) const {

@@ -91,7 +91,8 @@ Flag columns_flag() {
 std::vector<FlagGroup> load_flags() {
   return {
       {"Churn on the included schema",
-       {{"scenario", "NAME|FILE", "`headroom scenario` lists them (default: churn)"},
+       {{"scenario", "NAME|FILE", "`headroom scenario` lists them (default: churn)",
+         Flag::Takes::one, loadgen::builtin_scenarios()},
         {"set", "KEY=VALUE", "Override a key of the scenario; may repeat", kMany},
         {"trace", "FILE", "Take the jobs from a scheduler's history"},
         columns_flag(),
@@ -102,7 +103,11 @@ std::vector<FlagGroup> load_flags() {
         {"builtin,b", "NAME[@WEIGHT]", "tpcb-like, simple-update or select-only; may repeat",
          kMany},
         {"define,D", "NAME=VALUE", "A variable for scripts and SQL files; may repeat", kMany},
-        {"protocol,M", "MODE", "prepared (default), extended or simple"},
+        {"protocol,M",
+         "MODE",
+         "prepared (default), extended or simple",
+         Flag::Takes::one,
+         {"prepared", "extended", "simple"}},
         {"transactions,t", "N", "Passes for each client"},
         {"max-tries", "N", "Tries of a pass that may succeed again; 0 for no limit (default: 1)"}}},
       {"Any load",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 
 #include <fmt/chrono.h>
 #include <unistd.h>
@@ -25,6 +26,12 @@ bool holds_statements(const fs::path& path) {
     if (!line.empty() && !line.starts_with("--")) return true;
   }
   return false;
+}
+
+bool holds(const fs::path& path, const std::string& text) {
+  std::ostringstream contents;
+  contents << std::ifstream(path, std::ios::binary).rdbuf();
+  return contents.view() == text;
 }
 
 }  // namespace
@@ -68,18 +75,24 @@ void Output::write(const std::string& name, const std::string& text) const {
 
 void Output::write_changes() const {
   // The user may have applied the last run's changes, and would need its undo.sql to go back.
-  if (holds_statements(folder_ / "apply.sql")) {
+  const std::string apply = reports::apply_sql(report_);
+  const fs::path last = folder_ / "apply.sql";
+  if (holds_statements(last) && !holds(last, apply)) {
     std::error_code absent;
     fs::rename(folder_ / "apply.sql", folder_ / "apply.previous.sql", absent);
     fs::rename(folder_ / "undo.sql", folder_ / "undo.previous.sql", absent);
   }
-  write("apply.sql", reports::apply_sql(report_));
+  write("apply.sql", apply);
   write("undo.sql", reports::undo_sql(report_));
 }
 
 void Output::publish() {
   report_.seconds = to_seconds(Clock::now() - started_);
   write("report.json", to_json(report_));
+  render();
+}
+
+void Output::render() const {
   write("report.md", reports::markdown(report_));
   write("report.html", reports::html(report_));
   if (report_.command == "tune") write_changes();

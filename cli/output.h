@@ -21,12 +21,15 @@ class Output {
   Output& operator=(const Output&) = delete;
 
   Report& report() { return report_; }
+  const std::filesystem::path& folder() const { return folder_; }
   Clock::time_point started() const { return started_; }
 
   // A reader sees the old file or the new one, never a part. Throws MeasureError.
   void write(const std::string& name, const std::string& text) const;
   // Writes the report's files, and prints its one screen.
   void publish();
+  // The same without report.json, for a report that was read from one.
+  void render() const;
 
  private:
   void write_changes() const;

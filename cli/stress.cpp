@@ -14,9 +14,16 @@ Usage stress_usage() {
               {"Stressing",
                {{"threshold", "RULE", "Such as 'claim.p99<50ms' or 'load.failed<1'; may repeat",
                  Flag::Takes::many},
-                {"fault", "KIND[@TIME[+LENGTH]]", "drop, lost-commit, restart or pause; may repeat",
-                 Flag::Takes::many}}},
-              /*has_ranks=*/true)};
+                {"fault",
+                 "KIND[@TIME[+LENGTH]]",
+                 "drop, lost-commit, restart or pause; may repeat",
+                 Flag::Takes::many,
+                 {"drop", "lost-commit", "restart", "pause"}}}},
+              /*has_ranks=*/true),
+          .examples = {
+              "headroom stress --scenario giant-job",
+              "headroom stress --fault restart@5s --threshold 'claim.p99<50ms'",
+              "headroom stress --setup dump.sql --script claim.sql --clients 8 --duration 1min"}};
 }
 
 Exit stress(const Flags& flags) {

@@ -15,7 +15,10 @@ Usage tune_usage() {
       .groups = measurement_flags(
           {"Tuning",
            {{"budget", "TIME",
-             "For the whole search (default: 100s for scripts, else 150s or more)"}}})};
+             "For the whole search (default: 100s for scripts, else 150s or more)"}}}),
+      .examples = {
+          "headroom tune", "headroom tune --scenario fan-out --rtt 2ms",
+          "headroom tune --setup dump.sql --script claim.sql@9 --script purge.sql --clients 8"}};
 }
 
 Exit tune(const Flags& flags) {

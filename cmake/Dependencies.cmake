@@ -18,6 +18,14 @@ pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3)
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)
 
+# The page holds Chart.js, so that it opens offline.
+find_file(CHART_JS chart.min.js REQUIRED PATH_SUFFIXES share/javascript/chart.js)
+file(READ ${CHART_JS} chart_js_banner LIMIT 2000)
+if(NOT chart_js_banner MATCHES "Chart\\.js v3\\.")
+  message(FATAL_ERROR "${CHART_JS} is not Chart.js 3. Name its chart.min.js with -DCHART_JS=FILE.")
+endif()
+find_file(CHART_JS_LICENCE copyright PATH_SUFFIXES share/doc/libjs-chart.js)
+
 if(HEADROOM_TESTS)
   find_package(GTest REQUIRED)
   find_package(benchmark REQUIRED)

@@ -18,4 +18,7 @@ std::string to_json(const Report& report);
 // a newer format. The message gives the line or the field; the caller adds the file's name.
 Report report_from_json(std::string_view text);
 
+// A JSON Schema of what to_json() writes, made from the same lists of fields.
+std::string report_schema();
+
 }  // namespace headroom

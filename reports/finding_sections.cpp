@@ -2,6 +2,7 @@
 
 #include "model/units.h"
 #include "reports/plots.h"
+#include "reports/reports.h"
 #include "reports/sections.h"
 #include "reports/verdict.h"
 #include "reports/wording.h"
@@ -81,6 +82,7 @@ Card card_of(const Finding& finding, const std::string& title, const std::string
   const bool has_more_than_words = finding.curve || !finding.grids.empty();
   card.folded = !finding.in_apply_sql && (refuted || finding.severity == Severity::note) &&
                 !has_more_than_words;
+  card.finding = &finding;
   Blocks& blocks = card.blocks;
   blocks.add(facts_of(finding, title));
   blocks.add(Bullets{"Evidence", finding.evidence});
@@ -104,6 +106,14 @@ Card combined_card(const Trial& trial) {
   return card;
 }
 
+// The page is often forwarded without the files beside it.
+Card files_card(const Report& report) {
+  Card card{.title = "apply.sql and undo.sql", .folded = true};
+  card.blocks.add(Code{"apply.sql", apply_sql(report), "sql"});
+  card.blocks.add(Code{"undo.sql", undo_sql(report), "sql"});
+  return card;
+}
+
 }  // namespace
 
 Section changes_section(const Report& report) {
@@ -118,6 +128,7 @@ Section changes_section(const Report& report) {
   }
   if (overview.rows.size() > 1) section.blocks.add(overview);
   if (report.combined) section.cards.push_back(combined_card(*report.combined));
+  if (!findings_to_apply(report).empty()) section.cards.push_back(files_card(report));
   return section;
 }
 

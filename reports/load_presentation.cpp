@@ -46,8 +46,10 @@ std::vector<Section> sections_of(const Report& report) {
                                 refuted_section(report), notes_section(report),
                                 checks_section(report),  bottleneck_section(report)};
   if (report.run) {
-    for (const auto section_of : {load_section, statements_section, failures_section,
-                                  storage_section, connection_section, activity_section}) {
+    sections.push_back(load_section(*report.run));
+    sections.push_back(statements_with_cures_section(*report.run, report.findings));
+    for (const auto section_of :
+         {failures_section, storage_section, connection_section, activity_section}) {
       sections.push_back(section_of(*report.run));
     }
   }

@@ -98,8 +98,15 @@ std::string render(const Code& code) {
   return fmt::format("{}{}{}\n{}{}\n\n", caption(code.title), fence, code.language, body, fence);
 }
 
+std::string capitalised(std::string words) {
+  if (!words.empty())
+    words[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(words[0])));
+  return words;
+}
+
 std::string render(const Bars& bars) {
-  Sheet sheet{bars.title, {"", "Before", "After", "Change"}};
+  Sheet sheet{bars.title,
+              {"", capitalised(bars.before_name), capitalised(bars.after_name), "Change"}};
   for (const Bars::Row& row : bars.rows) {
     sheet.rows.push_back({row.label, bars.format(row.before), bars.format(row.after),
                           change(row.before, row.after)});
@@ -135,6 +142,17 @@ std::string render(const Card& card) {
                      badges.empty() ? "" : render(Text(joined(badges, " · "))), body);
 }
 
+std::string render(const std::vector<Highlight>& highlights) {
+  Bullets bullets{"What matters most"};
+  for (const Highlight& highlight : highlights) {
+    std::vector<std::string> details{highlight.figure.words, highlight.detail};
+    for (const Text& badge : highlight.badges) details.push_back(badge.words);
+    std::erase(details, "");
+    bullets.items.push_back(fmt::format("{} ({})", highlight.title, joined(details, "; ")));
+  }
+  return highlights.empty() ? "" : render(bullets);
+}
+
 }  // namespace
 
 std::string markdown(const Report& report) {
@@ -143,6 +161,10 @@ std::string markdown(const Report& report) {
   text += render(Text(document.subtitle));
   text += caption(document.verdict.headline.words);
   for (const Text& remark : document.verdict.remarks) text += "> " + render(remark);
+  text += render(document.highlights);
+  if (!document.headroom.words.empty()) {
+    text += fmt::format("**Room left:** {}\n\n", escaped(document.headroom.words));
+  }
   if (!document.key_figures.empty()) {
     Sheet figures{"", {}, {{}}};
     for (const Fact& fact : document.key_figures) {

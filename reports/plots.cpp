@@ -12,20 +12,6 @@ namespace {
 
 constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
 
-// Whether the values differ so widely that a linear axis would flatten most of them.
-bool needs_logarithm(const std::vector<Plot::Series>& all, double Curve::Point::*coordinate) {
-  double least = std::numeric_limits<double>::infinity();
-  double most = 0;
-  for (const Plot::Series& series : all) {
-    for (const Curve::Point& point : series.points) {
-      if (std::isnan(point.*coordinate)) continue;
-      least = std::min(least, point.*coordinate);
-      most = std::max(most, point.*coordinate);
-    }
-  }
-  return least > 0 && most >= 30 * least;
-}
-
 template <class Read>
 Plot::Series series_of(const Load& load, std::string name, Read read) {
   Plot::Series series{std::move(name)};
@@ -39,7 +25,10 @@ Plot::Series series_of(const Load& load, std::string name, Read read) {
 std::vector<Plot::Span> spans_of(const Load& load) {
   std::vector<Plot::Span> spans;
   for (const PhaseSpan& phase : load.phases) {
-    if (!phase.measured) spans.push_back({phase.name, phase.from_seconds, phase.to_seconds});
+    // A measured phase gets only a line at its start.
+    if (phase.measured && load.phases.size() == 1) continue;
+    spans.push_back(
+        {phase.name, phase.from_seconds, phase.measured ? phase.from_seconds : phase.to_seconds});
   }
   for (const FaultOutcome& fault : load.faults) {
     spans.push_back({fault.kind, fault.at_seconds, fault.at_seconds + fault.lasted_seconds, true});
@@ -48,6 +37,19 @@ std::vector<Plot::Span> spans_of(const Load& load) {
 }
 
 }  // namespace
+
+bool needs_logarithm(const std::vector<Plot::Series>& all, double Curve::Point::*coordinate) {
+  double least = std::numeric_limits<double>::infinity();
+  double most = 0;
+  for (const Plot::Series& series : all) {
+    for (const Curve::Point& point : series.points) {
+      if (std::isnan(point.*coordinate)) continue;
+      least = std::min(least, point.*coordinate);
+      most = std::max(most, point.*coordinate);
+    }
+  }
+  return least > 0 && most >= 30 * least;
+}
 
 Plot curve_plot(const Curve& curve) {
   const std::vector<Plot::Series> series{{"", curve.points}};
@@ -89,14 +91,14 @@ Plot histogram_plot(const std::string& title, const Histogram& ms) {
   const std::vector<Histogram::Bin> bins = ms.bins();
   // Empty columns on both sides keep a narrow histogram from filling the chart.
   const int first = column_of(bins.front()) - 3;
-  Plot::Series series;
+  Plot::Series series{"count"};
   for (int column = first; column <= column_of(bins.back()) + 3; ++column) {
     series.points.push_back({std::pow(10, (column + 0.5) / kColumnsInADecade), 0});
   }
   for (const Histogram::Bin& bin : bins) {
     series.points[column_of(bin) - first].y += static_cast<double>(bin.count);
   }
-  return {title, Plot::Kind::columns, {"", format_ms, true}, {"", format_number}, {series}};
+  return {title, Plot::Kind::columns, {"latency", format_ms, true}, {"", format_number}, {series}};
 }
 
 Plots arrival_plots(const TraceSummary& trace) {

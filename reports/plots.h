@@ -5,8 +5,11 @@
 #include "model/report.h"
 #include "reports/document.h"
 
-// Chooses what each chart shows. reports/svg.h draws it.
+// Chooses what each chart shows. The page draws it.
 namespace headroom::reports {
+
+// Whether the values differ so widely that a linear axis would flatten most of them.
+bool needs_logarithm(const std::vector<Plot::Series>& all, double Curve::Point::*coordinate);
 
 // A sweep. It has at least one point.
 Plot curve_plot(const Curve& curve);

@@ -8,6 +8,7 @@ const Presentation& presentation_of(const Report& report) {
   static const std::map<std::string, const Presentation*> by_command{
       {"tune", &kLoadPresentation},
       {"stress", &kLoadPresentation},
+      {"report", &kSideBySidePresentation},
       {"trace", &kLoadPresentation},
   };
   const auto found = by_command.find(report.command);

@@ -25,5 +25,6 @@ const Presentation& presentation_of(const Report& report);
 
 // One for each file of that name.
 extern const Presentation kLoadPresentation;  // tune, stress and trace
+extern const Presentation kSideBySidePresentation;
 
 }  // namespace headroom::reports

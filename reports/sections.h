@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "model/report.h"
 #include "reports/document.h"
 
@@ -21,6 +23,8 @@ Section conditions_section(const Run& run);
 
 // server_sections.cpp: what the server did.
 Section statements_section(const Run& run);
+// The same, and with each statement its plan after the change that cures it.
+Section statements_with_cures_section(const Run& run, std::span<const Finding> findings);
 Section storage_section(const Run& run);
 Section connection_section(const Run& run);
 Section activity_section(const Run& run);

@@ -49,6 +49,20 @@ std::string for_each_call(const Statement& statement, double total, Formatter fo
   return statement.calls == 0 ? kNotMeasured : format(ratio(total, statement.calls));
 }
 
+void add_plans(const Statement& statement, std::span<const Finding> findings, Card& card) {
+  if (statement.plan) card.blocks.add(Code{"Plan", plan_text(*statement.plan)});
+  for (const Finding& finding : findings) {
+    const std::optional<Trial>& trial = finding.trial;
+    if (!finding.in_apply_sql || !trial || !trial->plan_after ||
+        trial->statement != statement.sql) {
+      continue;
+    }
+    card.badges.emplace_back(change(trial->before, trial->after) + " with apply.sql", Tone::good);
+    card.blocks.add(
+        Code{"Plan after this change: " + title_of(finding), plan_text(*trial->plan_after)});
+  }
+}
+
 Card card_of(const Statement& statement, const Run& run, bool folded) {
   Card card{.title = label_of(statement), .folded = folded};
   card.badges.emplace_back(
@@ -64,7 +78,6 @@ Card card_of(const Statement& statement, const Run& run, bool folded) {
   card.blocks.add(Facts{{"Operations", joined(statement.operations)},
                         {"Latency", ms.empty() ? "" : latency},
                         {"Temporary files", spilled > 0 ? format_bytes(spilled) : ""}});
-  if (statement.plan) card.blocks.add(Code{"Plan", plan_text(*statement.plan)});
   return card;
 }
 
@@ -139,7 +152,9 @@ const char* state_of(WaitKind kind) {
 
 }  // namespace
 
-Section statements_section(const Run& run) {
+Section statements_section(const Run& run) { return statements_with_cures_section(run, {}); }
+
+Section statements_with_cures_section(const Run& run, std::span<const Finding> findings) {
   Section section{"Slow statements"};
   Sheet sheet{"By total time. Work, rows and log are for one call.",
               {"Statement", "Calls", "Server time", "p50", "p99", work_heading(run), "Rows",
@@ -155,6 +170,7 @@ Section statements_section(const Run& run) {
          counts_log(run) ? for_each_call(*statement, work.wal_bytes, format_bytes) : kNotMeasured,
          trouble(total_of(statement->errors))});
     section.cards.push_back(card_of(*statement, run, /*folded=*/!section.cards.empty()));
+    add_plans(*statement, findings, section.cards.back());
   }
   section.blocks.add(sheet);
   return section;

@@ -38,6 +38,11 @@ std::string format_seconds(double seconds) {
   return seconds == 0 ? "0 s" : format_ms(seconds * 1e3);
 }
 
+std::string format_time(const std::string& time) {
+  if (time.size() != 20 || time[10] != 'T' || time.back() != 'Z') return time;
+  return fmt::format("{} {} UTC", time.substr(0, 10), time.substr(11, 5));
+}
+
 Formatter formatter_of(Effect::Unit unit) {
   return std::array{format_number, format_bytes, format_ms}.at(static_cast<std::size_t>(unit));
 }

@@ -17,6 +17,8 @@ std::string count(std::uint64_t number);
 // A count that should be 0.
 Text trouble(std::uint64_t number);
 std::string format_seconds(double seconds);
+// "2025-01-31T08:15:00Z" becomes "2025-01-31 08:15 UTC".
+std::string format_time(const std::string& time);
 Formatter formatter_of(Effect::Unit unit);
 std::string figure(const std::optional<double>& value, Formatter format);
 std::string percentile(const Histogram& ms, double share);

@@ -34,6 +34,7 @@ void add_suspicions(const Run& run, Report& report) {
 void stress(Lab& lab, const std::vector<Threshold>& thresholds, Report& report) {
   const auto store = lab.build_store();
   const Connection connection = lab.probe_connection(*store);
+  if (lab.load().length) lab.progress().time_left(*lab.load().length);
   lab.progress().step("Running " + lab.load().label);
   Run& run = report.run.emplace(
       lab.observe(*store, {.with_faults = true, .checks_invariants = true}, false));

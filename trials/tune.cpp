@@ -15,6 +15,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
+Duration usual_time(const loadgen::Description& load, bool is_hurting) {
+  return load.counts_passes ? 100s : is_hurting ? 240s : 150s;
+}
+
 // Call once the baseline is in. A large store or a long --duration must not use up the search.
 Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Description& load,
                                const Run& baseline) {
@@ -22,13 +26,15 @@ Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Descripti
   // A scenario's timeouts and missed objectives can be tried only in real time.
   const bool is_hurting = !baseline.patient_tries.empty() ||
                           std::ranges::any_of(baseline.user_waits, &UserWait::misses_objective);
-  const Duration usual = load.counts_passes ? 100s : is_hurting ? 240s : 150s;
+  const Duration usual = usual_time(load, is_hurting);
   return std::max(time.from + usual, Clock::now() + usual * 3 / 5);
 }
 
 }  // namespace
 
 void tune(Lab& lab, const TimeAllowed& time, Report& report) {
+  lab.progress().time_left(time.from + time.budget.value_or(usual_time(lab.load(), false)) -
+                           Clock::now());
   const auto store = lab.build_store();
   if (!lab.engine().control()) {
     lab.progress().step(
@@ -47,7 +53,9 @@ void tune(Lab& lab, const TimeAllowed& time, Report& report) {
   baseline.patient_tries = try_patiently(lab, *store, baseline);
   baseline.distant_runs = try_at_a_distance(lab, *store, baseline);
 
-  Search search(lab, deadline_for(time, lab.load(), baseline), *store, baseline);
+  const Clock::time_point deadline = deadline_for(time, lab.load(), baseline);
+  lab.progress().time_left(deadline - Clock::now());
+  Search search(lab, deadline, *store, baseline);
   try {
     search.run();
   } catch (const std::exception&) {

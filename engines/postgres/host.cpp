@@ -38,9 +38,14 @@ Host::Host(Conninfo conninfo, bool is_private, std::optional<odbc::ConnectionStr
 db::Session& Host::session() {
   // A restart leaves the session broken without its knowing.
   if (session_ && session_->run("", {}, db::Fetch::count).ok()) return *session_;
-  db::Connected connected = postgres::connect(
-      conninfo_, {.statement_timeout = Duration(0), .lock_timeout = Duration(0)}, &address_);
+  std::string password;
+  db::Connected connected =
+      postgres::connect(conninfo_, {.statement_timeout = Duration(0), .lock_timeout = Duration(0)},
+                        &address_, &password);
   if (connected.failure) throw MeasureError(with_hint(connected.failure->message));
+  // A line of ~/.pgpass may name a database and a port, and would match neither our own databases
+  // nor the proxy.
+  if (!password.empty()) conninfo_.try_emplace("password", password);
   session_ = std::move(connected.session);
   return *session_;
 }

@@ -234,7 +234,8 @@ FailureKind kind_of(std::string_view code) {
   return FailureKind::other;
 }
 
-db::Connected connect(Conninfo conninfo, const db::SessionOptions& options, db::Address* reached) {
+db::Connected connect(Conninfo conninfo, const db::SessionOptions& options, db::Address* reached,
+                      std::string* password) {
   add_options(conninfo, options);
   PGconn* raw = PQconnectdb(to_string(conninfo).c_str());
   if (PQstatus(raw) != CONNECTION_OK) {
@@ -245,6 +246,7 @@ db::Connected connect(Conninfo conninfo, const db::SessionOptions& options, db::
     return {.failure = Failure{kind, "", message}};
   }
   if (reached) *reached = address_of(raw);
+  if (password) *password = PQpass(raw);
   return {.session = std::make_unique<PqxxSession>(raw, options)};
 }
 

@@ -8,6 +8,7 @@
 #include <toml++/toml.h>
 
 #include "loadgen/small_file.h"
+#include "loadgen/toml_text.h"
 #include "model/embedded.h"
 #include "model/error.h"
 #include "model/text.h"
@@ -18,21 +19,12 @@ const EmbeddedFiles& scenario_files();
 
 namespace {
 
-constexpr std::size_t kMaxLineBytes = 2000;  // also bounds how deep a dotted key can nest
-
 class FileReader {
  public:
   FileReader(Scenario& scenario, std::string path) : scenario_(scenario), path_(std::move(path)) {}
 
   void read(std::string_view text) {
-    check_lines(text);
-    toml::table file;
-    try {
-      file = toml::parse(text);
-    } catch (const toml::parse_error& error) {
-      throw InputError(
-          fmt::format("{}:{}: {}", path_, error.source().begin.line, error.description()));
-    }
+    const toml::table file = parse_toml(text, path_);
     if (file.empty()) throw InputError(path_ + ":1: it sets no key");
     if (const toml::node* format = file.get("format")) check_format(*format);
     for (const auto& [key, node] : file) read_key(std::string(key.str()), node);
@@ -47,30 +39,13 @@ class FileReader {
     throw InputError(fmt::format("{}: {}", where(node), cause));
   }
 
-  void check_lines(std::string_view text) const {
-    for (int line = 1; !text.empty(); ++line) {
-      const std::size_t length = std::min(text.find('\n'), text.size());
-      if (length > kMaxLineBytes) {
-        throw InputError(
-            fmt::format("{}:{}: the line is longer than {} bytes", path_, line, kMaxLineBytes));
-      }
-      text.remove_prefix(std::min(length + 1, text.size()));
-    }
-  }
-
   void check_format(const toml::node& node) const {
     if (node.value_or(0) == kScenarioFormat) return;
     refuse(node,
            fmt::format("this release reads format {}, not {}", kScenarioFormat, text_of(node)));
   }
 
-  std::string text_of(const toml::node& node) const {
-    if (const auto* text = node.as_string()) return text->get();
-    if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-    if (const auto* whole = node.as_integer()) return std::to_string(whole->get());
-    if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
-    refuse(node, "expected a number, true, false, or text in quotes");
-  }
+  std::string text_of(const toml::node& node) const { return loadgen::text_of(node, path_); }
 
   void read_key(const std::string& key, const toml::node& node) {
     if (key == "format") return;

@@ -3,7 +3,6 @@
 
 #include "reports/plots.h"
 #include "reports/reports.h"
-#include "reports/svg.h"
 #include "reports/verdict.h"
 #include "tests/reports/stored.h"
 
@@ -132,45 +131,6 @@ TEST(Formats, RefutedAdviceIsNeverAmongTheChanges) {
   const std::size_t refuted = text.find("## Tried and refuted");
   EXPECT_THAT(text.substr(0, refuted), Not(HasSubstr("fillfactor")));
   EXPECT_THAT(text.substr(refuted), ContainsRegex("Refuted: Set the fill.*do not apply it"));
-}
-
-TEST(Html, StandsAlone) {
-  const std::string page = html(tune_report());
-  for (const char* reference : {"src=", "<link", "url(", "@import", "http:", "https:", "{{"}) {
-    EXPECT_THAT(page, Not(HasSubstr(reference)));
-  }
-}
-
-// Mustache renders a misspelt key as nothing.
-TEST(Html, FillsEverySlotOfItsTemplates) {
-  const std::string page = html(tune_report());
-  EXPECT_THAT(page,
-              Not(ContainsRegex("=\"\"|:\"|[- ]\">|<(h[1-4]|p|li|dt|dd|code|a)( [^>]*)?></")));
-  for (const char* part : {"<svg", "--share:1.000", "class=\"key series1\">p99", "<circle"}) {
-    EXPECT_THAT(page, HasSubstr(part));
-  }
-}
-
-TEST(Svg, PlacesPointsOnAnAxisThatStartsAtZero) {
-  const std::string drawing = svg(curve_plot({"x", "y", {{1, 100}, {2, 50}}}));
-  EXPECT_EQ(query(drawing, "//circle[1]/@cy = //line[@x1 != @x2][last()]/@y1"), "true");
-  EXPECT_EQ(query(drawing, "2 * //circle[2]/@cy - //circle[1]/@cy = //line[1]/@y1"), "true");
-  EXPECT_EQ(query(drawing, "//text[1]"), "0");
-}
-
-TEST(Svg, DrawsASinglePoint) {
-  EXPECT_THAT(svg(curve_plot({"x", "y", {{0, 0}}})), Not(ContainsRegex("nan|inf")));
-}
-
-TEST(Svg, ALongSeriesIsThinnedAndKeepsItsSpike) {
-  Load load;
-  for (int second = 1; second <= 50'000; ++second) {
-    load.timeline.push_back({static_cast<double>(second), second == 31'337 ? 1000.0 : 10.0});
-  }
-  const std::string drawing = svg(timeline_plots(load).at(0));
-  EXPECT_LT(drawing.size(), 20'000U);
-  const std::string top = query(drawing, "//line[@x1 != @x2][last()]/@y1");
-  EXPECT_THAT(query(drawing, "//path/@d"), HasSubstr(" " + top + "L"));
 }
 
 TEST(Plots, AHistogramKeepsEverySample) {
