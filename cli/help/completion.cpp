@@ -115,23 +115,21 @@ std::string fish_script(std::span<const Command> commands) {
   const auto quoted = [](std::string_view text) { return "'" + escaped(text, "'\\") + "'"; };
   const auto offering = [&](const Offer& offer) {
     return (offer.words.empty() ? "" : " -a " + quoted(offer.words)) +
-           offer.paths_as(" -F", " -a '(__fish_complete_directories)'");
+           (offer.paths == Offer::Paths::files ? " -F" : " -f") + offer.paths_as("", " -a '(__fish_complete_directories)'");
   };
-  std::string script = "complete -c headroom -f\n";
+  std::string script = "complete -c headroom -n __fish_use_subcommand -f\n";
   for (const Command& command : commands) {
     const Usage usage = command.usage();
     script += fmt::format("complete -c headroom -n __fish_use_subcommand -a {} -d {}\n",
                           command.name, quoted(command.purpose));
     const std::string within =
         fmt::format("complete -c headroom -n 'contains -- {} (commandline -opc)[2]'", command.name);
-    if (const std::string operands = offering(offer_for(usage)); !operands.empty()) {
-      script += within + operands + '\n';
-    }
+    script += within + offering(offer_for(usage)) + '\n';
     for (const Flag& flag : usage.all_flags()) {
       script += fmt::format(
           "{} -l {}{}{} -d {}\n", within, flag.long_name(),
           flag.short_name().empty() ? "" : " -s " + flag.short_name(),
-          flag.takes == Flag::Takes::nothing ? "" : " -r -f" + offering(offer_for(flag)),
+          flag.takes == Flag::Takes::nothing ? "" : " -r" + offering(offer_for(flag)),
           quoted(flag.help));
     }
   }

@@ -215,6 +215,8 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog) {
     sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
     strongest = std::max(strongest, part.lock);
   }
+  for (std::string& statement : sql.apply) statement = without_controls(statement);
+  for (std::string& statement : sql.undo) statement = without_controls(statement);
   sql.lock = kLockWords.at(static_cast<std::size_t>(strongest));
   return sql;
 }
