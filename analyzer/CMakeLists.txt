@@ -1,4 +1,5 @@
 add_subdirectory(host)
 add_subdirectory(sql)
+add_subdirectory(logs)
 
 headroom_library(analyzer headroom_db headroom_host headroom_sql)

@@ -16,6 +16,8 @@ constexpr std::array kCommands{
     Command{"tune", "Load a store, analyze it, and verify advice on copies", tune_usage, tune},
     Command{"stress", "Load a store and analyze it, with faults and thresholds", stress_usage,
             stress},
+    Command{"digest", "Rank the statements in server logs, and find what went wrong", digest_usage,
+            digest},
     Command{"trace", "Summarise a scheduler's job history, and fit a scenario to it", trace_usage,
             trace},
     Command{"scenario", "List the built-in scenarios, or print one to copy and edit",

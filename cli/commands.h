@@ -20,6 +20,8 @@ Usage tune_usage();
 Exit tune(const Flags& flags);
 Usage stress_usage();
 Exit stress(const Flags& flags);
+Usage digest_usage();
+Exit digest(const Flags& flags);
 Usage trace_usage();
 Exit trace(const Flags& flags);
 Usage scenario_usage();

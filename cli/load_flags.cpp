@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/log_flags.h"
 #include "cli/server_flags.h"
 #include "loadgen/cluster/cluster_driver.h"
 #include "loadgen/ranks/roles.h"
@@ -62,7 +63,8 @@ loadgen::Scenario scenario_from(const Flags& flags) {
 
 std::unique_ptr<loadgen::Driver> cluster_driver_from(const Flags& flags, Surroundings& around,
                                                      std::optional<TraceSummary>& summary) {
-  flags.refuse({"setup", "from-backup"}, "needs a load for that store: add --script FILE");
+  flags.refuse({"setup", "from-backup"},
+               "needs a load for that store: add --script FILE or --replay LOG");
   flags.refuse({"transactions", "max-tries"},
                "is for scripts. A scenario has --duration and --set retry_limit=N.");
   if (!flags.has("background")) flags.refuse({"protocol"}, "is for scripts");
@@ -110,6 +112,7 @@ std::vector<FlagGroup> load_flags() {
          {"prepared", "extended", "simple"}},
         {"transactions,t", "N", "Passes for each client"},
         {"max-tries", "N", "Tries of a pass that may succeed again; 0 for no limit (default: 1)"}}},
+      replay_flags(),
       {"Any load",
        {{"clients,c", "N", "Connections (default: 1 for scripts)"},
         {"duration,T", "TIME", "How long to measure, such as 30s"},
@@ -128,9 +131,14 @@ ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch) {
   if (!flags.has("trace")) flags.refuse({"columns"}, "needs --trace");
   Surroundings around = surroundings_from(flags);
   std::optional<TraceSummary> trace;
-  auto driver = flags.has("script") || flags.has("builtin")
-                    ? script_driver_from(flags, around)
-                    : cluster_driver_from(flags, around, trace);
+  if (launch)
+    flags.refuse({"replay"}, "keeps the order of one log, and cannot be shared among ranks");
+  auto driver = replay_driver_from(flags, around);
+  if (!driver) {
+    driver = flags.has("script") || flags.has("builtin")
+                 ? script_driver_from(flags, around)
+                 : cluster_driver_from(flags, around, trace);
+  }
   add_backgrounds(flags, driver->describe().operations, around);
   std::shared_ptr<loadgen::Lead> lead;
   if (launch) {

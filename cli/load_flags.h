@@ -11,7 +11,8 @@
 
 namespace headroom::loadgen {
 struct Lead;
-}
+struct Scenario;
+}  // namespace headroom::loadgen
 
 // The flags that say what load to run, which `tune` and `stress` share.
 namespace headroom::cli {
@@ -29,7 +30,9 @@ struct ChosenLoad {
 // Reads every file that the flags name, so that bad input shows before a server is started.
 ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch = {});
 
-// In script_flags.cpp.
+// In script_flags.cpp. Scripts and replays share a scenario's keys for timeouts and retries, but by
+// default have neither.
+loadgen::Scenario client_keys_from(const Flags& flags, loadgen::Surroundings& around);
 std::unique_ptr<loadgen::Driver> script_driver_from(const Flags& flags,
                                                     loadgen::Surroundings& around);
 void add_backgrounds(const Flags& flags, std::vector<std::string> names_taken,

@@ -78,8 +78,9 @@ std::vector<std::string> pgbench_tables(const loadgen::Defines& defines, Dialect
           "VACUUM (ANALYZE) pgbench_branches, pgbench_tellers, pgbench_accounts, pgbench_history"};
 }
 
-// Scripts share the scenario's keys for timeouts and retries, but by default have neither.
-void add_client_keys(const Flags& flags, ScriptLoad& load, Surroundings& around) {
+}  // namespace
+
+loadgen::Scenario client_keys_from(const Flags& flags, Surroundings& around) {
   loadgen::Scenario client{.retry_limit = 0};
   if (const auto tries = flags.whole("max-tries", 0, 1'000'000)) {
     client.retry_limit =
@@ -100,11 +101,8 @@ void add_client_keys(const Flags& flags, ScriptLoad& load, Surroundings& around)
                       key));
     }
   }
-  load.connect_delay = client.connect_delay;
-  load.retry = client.retry_policy();
+  return client;
 }
-
-}  // namespace
 
 std::unique_ptr<loadgen::Driver> script_driver_from(const Flags& flags, Surroundings& around) {
   flags.refuse({"scenario", "trace", "statement"},
@@ -118,7 +116,9 @@ std::unique_ptr<loadgen::Driver> script_driver_from(const Flags& flags, Surround
   if (flags.has("rate"))
     load.rate = checked_rate(parse_number(*flags.text("rate"), "--rate"), "--rate");
   add_scripts(flags, around, load);
-  add_client_keys(flags, load, around);
+  const loadgen::Scenario client = client_keys_from(flags, around);
+  load.connect_delay = client.connect_delay;
+  load.retry = client.retry_policy();
   if (flags.has("builtin") && !flags.has("setup") && !flags.has("from-backup")) {
     load.own_tables = pgbench_tables(around.defines, around.dialect);
   }

@@ -5,6 +5,7 @@ add_subdirectory(trace)
 headroom_library(loadgen headroom_db headroom_proxy headroom_script Boost::headers)
 target_link_libraries(headroom_loadgen PRIVATE Boost::context)
 
+add_subdirectory(replay)
 add_subdirectory(scenario)
 add_subdirectory(cluster)
 add_subdirectory(ranks)

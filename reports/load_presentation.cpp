@@ -2,6 +2,7 @@
 #include "model/units.h"
 #include "reports/bottleneck_section.h"
 #include "reports/presentation.h"
+#include "reports/replay_section.h"
 #include "reports/screen_parts.h"
 #include "reports/sections.h"
 #include "reports/verdict.h"
@@ -47,6 +48,7 @@ std::vector<Section> sections_of(const Report& report) {
                                 checks_section(report),  bottleneck_section(report)};
   if (report.run) {
     sections.push_back(load_section(*report.run));
+    sections.push_back(replay_section(*report.run));
     sections.push_back(statements_with_cures_section(*report.run, report.findings));
     for (const auto section_of :
          {failures_section, storage_section, connection_section, activity_section}) {

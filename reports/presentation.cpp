@@ -9,6 +9,7 @@ const Presentation& presentation_of(const Report& report) {
       {"tune", &kLoadPresentation},
       {"stress", &kLoadPresentation},
       {"report", &kSideBySidePresentation},
+      {"digest", &kDigestPresentation},
       {"trace", &kLoadPresentation},
   };
   const auto found = by_command.find(report.command);

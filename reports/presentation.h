@@ -24,6 +24,7 @@ struct Presentation {
 const Presentation& presentation_of(const Report& report);
 
 // One for each file of that name.
+extern const Presentation kDigestPresentation;
 extern const Presentation kLoadPresentation;  // tune, stress and trace
 extern const Presentation kSideBySidePresentation;
 

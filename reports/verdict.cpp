@@ -7,6 +7,7 @@
 
 #include "model/text.h"
 #include "model/units.h"
+#include "reports/replay_section.h"
 #include "reports/wording.h"
 
 namespace headroom::reports {
@@ -136,6 +137,7 @@ void add_run_remarks(const Run& run, std::vector<Text>& remarks) {
     if (!fault.note.empty())
       warn(fmt::format("The fault '{}' had no effect: {}.", fault.kind, fault.note));
   }
+  for (Text& remark : replay_remarks(run)) remarks.push_back(std::move(remark));
   if (!run.server.durable) warn("Commits on this server are not durable, so writes look cheap.");
 }
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "model/digest.h"
 #include "model/text.h"
 #include "model/units.h"
 
@@ -102,6 +103,11 @@ Text badge_of(Status status) {
 }
 
 std::string subject_of(const Report& report) {
+  if (report.digest && !report.digest->files.empty()) {
+    const std::vector<LogFile>& files = report.digest->files;
+    return files[0].name +
+           (files.size() > 1 ? " and " + format_count(files.size() - 1, "more file") : "");
+  }
   if (!report.run) return report.trace ? report.trace->file : "";
   const Server& server = report.run->server;
   if (server.engine.empty()) return report.run->workload;

@@ -28,6 +28,9 @@ Run observe_copy(const Lab& lab, db::Database& store, loadgen::Plan plan,
 }
 
 void require_something_measured(const Run& run) {
+  if (run.load.replay && run.load.replay->invalid) {
+    throw MeasureError("the replay is invalid: " + *run.load.replay->invalid);
+  }
   std::string cause = "none ended before the run did. Raise --duration";
   for (const Operation& operation : run.operations) {
     if (operation.background) continue;

@@ -20,12 +20,32 @@ bool is_password(Tokens tokens, std::size_t i) {
   if (!tokens[i].is_name() || tokens[i].is("null")) return false;
   const Token& before = token_at(tokens, i - 1);
   if (before.is("by")) return token_at(tokens, i - 2).is("identified");
-  return before.is("password") && tokens[0].is_any({"create", "alter"}) &&
-         token_at(tokens, 1).is_any({"role", "user", "group"});
+  if (!before.is("password")) return false;
+  // Its statement may be one of several, but it is never long.
+  constexpr std::size_t kFarthest = 40;
+  for (std::size_t verb = i - std::min(i, kFarthest); verb < i; ++verb) {
+    const bool leads = verb == 0 || tokens[verb - 1].is(";");
+    if (leads && tokens[verb].is_any({"create", "alter"}) &&
+        tokens[verb + 1].is_any({"role", "user", "group"})) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// SET app.tenant = acme needs no quotes. The server's own settings take keywords, which stay.
+bool is_own_setting(Tokens tokens, std::size_t i) {
+  if (!tokens[i].is_name() || !token_at(tokens, i - 1).is_any({"=", "to"})) return false;
+  const bool is_dotted = token_at(tokens, i - 3).is(".");
+  if (!is_dotted && !token_at(tokens, i - 2).is("application_name")) return false;
+  std::size_t verb = i - (is_dotted ? 5 : 3);
+  if (token_at(tokens, verb).is_any({"local", "session"})) --verb;
+  return token_at(tokens, verb).is("set") && !tokens[i].is("default") &&
+         (verb == 0 || tokens[verb - 1].is(";") || tokens[0].is("alter"));
 }
 
 bool is_value(Tokens tokens, std::size_t i) {
-  return tokens[i].is_literal() || is_password(tokens, i);
+  return tokens[i].is_literal() || is_password(tokens, i) || is_own_setting(tokens, i);
 }
 
 // SQL joins strings that only a line break parts.

@@ -1,0 +1,1 @@
+headroom_library(log_advice headroom_advisors)

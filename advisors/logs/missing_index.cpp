@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include "advisors/logs/log_rules.h"
+#include "advisors/wording.h"
+#include "model/limits.h"
+#include "model/text.h"
+#include "model/units.h"
+
+// A log has times, not work. Only a slow log's row counts and auto_explain's plans tell a statement
+// that reads too much from one that has much to do.
+namespace headroom::advisors::logs {
+namespace {
+
+constexpr std::uint64_t kFewestCalls = 3;
+constexpr double kManyRows = 1000;  // examined in each call
+constexpr double kWasteful = 100;   // examined for each that is sent or changed
+constexpr double kSlowScanMs = 10;
+
+bool examines_too_much(const LoggedStatement& one) {
+  const double examined = one.rows_examined.value_or(0);
+  return ratio(examined, one.calls) >= kManyRows &&
+         examined >= kWasteful * std::max(one.rows.value_or(0), static_cast<double>(one.calls));
+}
+
+bool scans_slowly(const LoggedStatement& one) {
+  return one.plan && one.plan->find("Seq Scan") != std::string::npos &&
+         one.mean_ms() >= kSlowScanMs;
+}
+
+double suspect_ms(const LoggedStatement& one) {
+  const std::string sql = lower_case(one.sql);
+  const bool is_selective =
+      sql.find(" where ") != std::string::npos || sql.find(" limit ") != std::string::npos;
+  const bool is_suspect =
+      one.calls >= kFewestCalls && (examines_too_much(one) || scans_slowly(one));
+  return is_selective && is_suspect ? one.total_ms.value_or(0) : 0;
+}
+
+}  // namespace
+
+void missing_index(const Digest& digest, LogAdvice& advice) {
+  for (const LoggedStatement* one : worst_by(digest, suspect_ms)) {
+    const double share = ratio(*one->total_ms, digest.total_ms.value_or(0));
+    Finding finding{
+        .severity = share >= limits::kWarningShare ? Severity::warning : Severity::note,
+        .subject = shortened(one->sql, 200),
+        .summary =
+            examines_too_much(*one)
+                ? fmt::format("{} examines {} rows a call, to send or change {}.", cited(one->sql),
+                              format_number(ratio(*one->rows_examined, one->calls)),
+                              format_number(ratio(one->rows.value_or(0), one->calls)))
+                : fmt::format("{} reads a whole table, and takes {} a call.", cited(one->sql),
+                              format_ms(*one->mean_ms())),
+        .action = fmt::format("Look for an index that fits the filter and the order of {}.",
+                              cited(one->sql)),
+        .evidence = {fmt::format("Its {} took {} of the logged time.",
+                                 format_count(one->calls, "call"), format_share(share))},
+        .caveats = {
+            "A sum over many rows looks the same. `headroom tune` tries an index on a copy."}};
+    if (one->plan) finding.snippets.push_back({"Its slowest plan", *one->plan});
+    advice.findings.push_back(std::move(finding));
+  }
+  if (digest.has_dialect(Dialect::postgres)) {
+    advice.not_checked.push_back(
+        {.reason = "a log shows the time of a statement, not its work. `headroom tune --replay` "
+                   "measures that on a copy, and `headroom inspect` on the store itself"});
+  }
+}
+
+}  // namespace headroom::advisors::logs

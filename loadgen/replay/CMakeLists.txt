@@ -1,0 +1,1 @@
+headroom_library(replay headroom_loadgen)

@@ -1,0 +1,115 @@
+#include "loadgen/replay/replay_driver.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "loadgen/replay/replay_run.h"
+#include "loadgen/script/guard.h"
+#include "loadgen/set_up.h"
+#include "model/error.h"
+
+namespace headroom::loadgen {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kMostLanes = 2000;
+constexpr std::size_t kMostChecks = 10'000;
+// `tune` observes all of a log that takes no longer than this, and otherwise only its start.
+constexpr Duration kShortLog = 30s;
+
+// Nobody wrote a log to be run again. Even on a server of our own, its COPY would write the user's
+// files, and its pg_terminate_backend() would end whichever session now has that number.
+void keep_inside(Recording& recording, bool confined) {
+  std::vector<std::optional<bool>> is_outside(recording.texts.size());
+  const auto reaches = [&](const Recording::Statement& statement) {
+    const Recording::Text& text = recording.texts[statement.text];
+    std::optional<bool>& known = is_outside[statement.text];
+    if (!known) known = reaches_outside(text.sql).has_value();
+    if (*known && confined)
+      refuse_outside(text.sql, recording.files[text.file], static_cast<int>(text.line));
+    return *known;
+  };
+  for (Recording::Transaction& one : recording.transactions) {
+    if (const std::size_t count = std::erase_if(one.statements, reaches); count > 0) {
+      recording.left_out["it reaches outside the database"] += count;
+    }
+  }
+  std::erase_if(recording.transactions,
+                [](const Recording::Transaction& one) { return one.statements.empty(); });
+  if (recording.transactions.empty()) {
+    throw InputError(recording.files[0] + ": each of its statements reaches outside the database");
+  }
+}
+
+class ReplayDriver final : public Driver {
+ public:
+  explicit ReplayDriver(ReplayLoad load) : replay_{.load = std::move(load)} {
+    Recording& recording = replay_.load.recording;
+    keep_inside(recording, replay_.load.confined);
+    for (const Recording::Text& text : recording.texts)
+      replay_.writes.push_back(writes_of(text.sql));
+    replay_.as_text.resize(recording.texts.size());
+    replay_.schedule = schedule_of(recording, replay_.writes, replay_.load.speed);
+    if (replay_.schedule.lanes.size() > kMostLanes) {
+      throw InputError(fmt::format("{}: it has {} connections at once, and a replay at most {}",
+                                   recording.files[0], replay_.schedule.lanes.size(), kMostLanes));
+    }
+  }
+
+  Description describe() const override {
+    const ReplayLoad& load = replay_.load;
+    const std::vector<std::string>& files = load.recording.files;
+    const Duration length =
+        std::min(replay_.schedule.length, load.duration.value_or(Duration::max()));
+    Description description{
+        .label = "replay of " + std::filesystem::path(files[0]).filename().string(),
+        .operations = load.recording.operations,
+        .connections = static_cast<int>(replay_.schedule.lanes.size()),
+        .length = length > 0s ? std::optional(length) : std::nullopt,
+        .has_own_length = load.duration || (length > 0s && length <= kShortLog),
+        .counts_passes = true,
+        .timed_trial = 2s};
+    if (files.size() > 1)
+      description.label += " and " + format_count(files.size() - 1, "more file");
+    description.settings["replay_speed"] = !load.speed ? "as logged, without long pauses"
+                                           : std::isinf(*load.speed)
+                                               ? "max"
+                                               : fmt::format("{}", *load.speed);
+    return description;
+  }
+
+  void build_store(db::Session& /*session*/, const std::stop_token& /*stop*/) const override {}
+
+  // A statement that fails here may need what an earlier one makes, so nothing is refused yet.
+  void check(db::Session& session) override {
+    const Recording& recording = replay_.load.recording;
+    std::vector<bool> is_checked(recording.texts.size());
+    std::size_t checks = 0;
+    for (const Recording::Transaction& one : recording.transactions) {
+      for (const Recording::Statement& statement : one.statements) {
+        if (statement.parameters.empty() || is_checked[statement.text]) continue;
+        if (++checks > kMostChecks) return;
+        is_checked[statement.text] = true;
+        replay_.as_text[statement.text] =
+            session.check(recording.texts[statement.text].sql).has_value();
+      }
+    }
+  }
+
+  Conclusion drive(const Stage& stage) const override { return run_replay(replay_, stage); }
+
+ private:
+  PreparedReplay replay_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_replay_driver(ReplayLoad load) {
+  return std::make_unique<ReplayDriver>(std::move(load));
+}
+
+}  // namespace headroom::loadgen

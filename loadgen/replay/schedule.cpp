@@ -1,0 +1,86 @@
+#include "loadgen/replay/schedule.h"
+
+#include <algorithm>
+#include <map>
+
+namespace headroom::loadgen {
+namespace {
+
+using Moment = Recording::Moment;
+using Transaction = Recording::Transaction;
+
+constexpr double kLongestPauseSeconds = 0.25;
+
+// A log may have a line from any year, which a Duration cannot reach.
+Duration bounded(double seconds) { return from_seconds(std::min(seconds, 1e9)); }
+
+void add_times(const Recording& recording, std::optional<double> speed, Schedule& schedule) {
+  Moment busy_until;
+  double cut_seconds = 0;
+  for (const Transaction& one : recording.transactions) {
+    const double pause = one.start.seconds - busy_until.seconds;
+    if (!speed) cut_seconds += std::max(0.0, pause - kLongestPauseSeconds);
+    schedule.passes.push_back(
+        {.due = bounded((one.start.seconds - cut_seconds) / speed.value_or(1)),
+         .is_quiet = busy_until <= one.start});
+    busy_until = std::max(busy_until, one.end);
+    schedule.longest_pass =
+        std::max(schedule.longest_pass, bounded(one.end.seconds - one.start.seconds));
+  }
+  schedule.length = bounded((busy_until.seconds - cut_seconds) / speed.value_or(1));
+}
+
+void add_turns(const Recording& recording, const std::vector<Writes>& writes, Schedule& schedule) {
+  const auto may_write = [&](const Recording::Statement& statement) {
+    return writes[statement.text] == Writes::rows || writes[statement.text] == Writes::maybe;
+  };
+  std::vector<std::pair<Moment, std::size_t>> ends;
+  for (std::size_t pass = 0; pass < schedule.passes.size(); ++pass) {
+    const Transaction& one = recording.transactions[pass];
+    if (std::ranges::any_of(one.statements, may_write)) ends.emplace_back(one.end, pass);
+  }
+  std::ranges::sort(ends);
+  for (const auto& [end, pass] : ends) schedule.passes[pass].turn = schedule.turns++;
+  std::size_t ended = 0;
+  for (std::size_t pass = 0; pass < schedule.passes.size(); ++pass) {
+    while (ended < ends.size() && ends[ended].first < recording.transactions[pass].start) ++ended;
+    schedule.passes[pass].turns_before = ended;
+  }
+}
+
+void add_lanes(const Recording& recording, Schedule& schedule) {
+  std::vector<std::size_t> last_passes(recording.connections.size());
+  for (std::size_t pass = 0; pass < schedule.passes.size(); ++pass) {
+    last_passes[recording.transactions[pass].connection] = pass;
+  }
+  std::vector<std::optional<std::size_t>> lanes(recording.connections.size());
+  std::multimap<Moment, std::size_t> taken;  // lanes, by when they come free
+  for (std::size_t pass = 0; pass < schedule.passes.size(); ++pass) {
+    const Transaction& one = recording.transactions[pass];
+    std::optional<std::size_t>& lane = lanes[one.connection];
+    const Recording::Connection& connection = recording.connections[one.connection];
+    const std::size_t last = last_passes[one.connection];
+    if (!lane) {
+      const bool is_free = !taken.empty() && taken.begin()->first < one.start;
+      lane = is_free ? taken.extract(taken.begin()).mapped() : schedule.lanes.size();
+      if (!is_free) schedule.lanes.emplace_back();
+      taken.emplace(recording.transactions[last].end, *lane);
+      schedule.passes[pass].reconnects = is_free && connection.was_seen_to_open;
+    }
+    schedule.passes[pass].closes = pass == last && connection.keeps_state;
+    schedule.lanes[*lane].push_back(pass);
+  }
+}
+
+}  // namespace
+
+Schedule schedule_of(const Recording& recording, const std::vector<Writes>& writes,
+                     std::optional<double> speed) {
+  Schedule schedule;
+  add_times(recording, speed, schedule);
+  add_turns(recording, writes, schedule);
+  add_lanes(recording, schedule);
+  return schedule;
+}
+
+}  // namespace headroom::loadgen
