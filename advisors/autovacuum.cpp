@@ -118,6 +118,12 @@ std::optional<Proposal> shrink(const Run& run, const Table& table) {
   };
   if (!is_hollow(table.before) || !is_hollow(table.after)) return std::nullopt;
   const Usage scanners = usage_where(run, [&](const Statement& statement) {
+    // A live store shows no plans, but it takes a whole scan to touch that many pages.
+    if (run.live) {
+      return table.activity.whole_scans > 0 &&
+             buffers_per_call(statement) >= table.after.bytes / 8192 / 2 &&
+             has_access(run, statement, table, [](const Access&) { return true; });
+    }
     const std::vector<const PlanNode*> scans = scans_of(run, statement, table);
     return std::ranges::count(scans, "Seq Scan", &PlanNode::operation) > 0;
   });

@@ -4,6 +4,7 @@
 
 #include "advisors/distance.h"
 #include "advisors/job_size.h"
+#include "advisors/live/forms.h"
 #include "advisors/row_snippets.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
@@ -213,6 +214,7 @@ std::optional<Finding> row_by_row(const Run& run, const Operation& operation) {
 }  // namespace
 
 Advice batching(const Run& run) {
+  if (run.live) return live::batching(run);
   Advice advice;
   for (const Operation& operation : run.operations) {
     if (operation.batch) {

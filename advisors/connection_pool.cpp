@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/live/forms.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "model/text.h"
@@ -208,6 +209,7 @@ Finding already_reused(const Run& run) {
 }  // namespace
 
 Advice connection_pool(const Run& run) {
+  if (run.live) return live::connection_pool(run);
   // Until connections are reused, the pool's figures say little about its size.
   if (const Connecting connecting = connecting_of(run); connecting.opened > 0) {
     return {.proposals = {reuse(run, connecting)}};

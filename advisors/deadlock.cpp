@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/live/forms.h"
 #include "advisors/row_snippets.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
@@ -31,6 +32,7 @@ std::vector<const Table*> tables_locked_by(const Run& run,
 }  // namespace
 
 Advice deadlock(const Run& run) {
+  if (run.live) return live::deadlock(run);
   const Casualties victims = casualties_of(run, FailureKind::deadlock);
   if (victims.tries == 0) return {};
   Finding finding{

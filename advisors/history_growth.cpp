@@ -57,7 +57,9 @@ Proposal read_whole(const Run& run, const Table& table, const Usage& readers) {
 
 bool only_grows(const Table& table) {
   constexpr double kFewDeletes = 0.01;  // for each insert
-  return table.activity.deletes < kFewDeletes * table.activity.inserts;
+  // A live store's purge may have run before we watched.
+  const TableActivity ever = table.all_time.value_or(table.activity);
+  return table.activity.inserts > 0 && ever.deletes < kFewDeletes * ever.inserts;
 }
 
 double bytes_per_row(const Run& run, const Table& table) {

@@ -99,7 +99,7 @@ std::optional<Option> unblocking(const Blockage& blockage, const Table& table, c
   for (const Index* index : blockage.blockers) {
     if (!is_optional(*index) || !index->valid) return std::nullopt;
     const bool guards = guards_foreign_key(*index, run.catalog);
-    if (index->scans <= 0 && !guards) continue;
+    if (!was_scanned(*index) && !guards) continue;
     if (const std::optional<CreateIndex> layout = narrowed(*index, blockage, run)) {
       add_once(option.change, Step(*layout));
       add_once(layouts, describe(*layout));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/live.h"
 #include "model/text.h"
 #include "model/traits.h"
 #include "model/units.h"
@@ -87,6 +88,8 @@ Aim aim_at(const std::vector<const Statement*>& statements) {
 std::string label_of(const Statement& statement) {
   return statement.name.empty() ? "\"" + shortened(statement.sql, 60) + "\"" : statement.name;
 }
+
+bool was_scanned(const Index& index) { return index.all_time_scans.value_or(index.scans) > 0; }
 
 bool is_optional(const Index& index) { return !index.required && !index.unique; }
 
@@ -177,6 +180,13 @@ Change drop_all(const std::vector<const Index*>& indexes) {
 }
 
 std::string unseen_readers_caveat(const Run& run) {
+  if (run.live) {
+    const std::optional<double> seconds = run.live->facts.counters_seconds;
+    return fmt::format(
+        "Scans have been counted for {}, on this server only. A monthly job, a report or a replica "
+        "may still need an index.",
+        seconds ? format_ms(*seconds * 1000) + " or more" : "an unknown time");
+  }
   return fmt::format(
       "Scans were counted for {} of this load only. A monthly job, a report or a replica may need "
       "an index that this load does not{}.",

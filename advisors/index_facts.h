@@ -47,6 +47,8 @@ Aim aim_at(const std::vector<const Statement*>& statements);
 // Its name or, where it has none, the start of its text.
 std::string label_of(const Statement& statement);
 
+// On a live store, as far back as its counters go.
+bool was_scanned(const Index& index);
 // It enforces nothing, so dropping it can cost only time.
 bool is_optional(const Index& index);
 // It can find the rows that refer to one row of the parent.

@@ -101,7 +101,7 @@ bool is_cheap_enough(const Need& need) {
 
 // The planner had the index and still did much needless work, so it is not the cure it seems.
 bool was_passed_over(const Index& index, const Need& need) {
-  if (index.scans <= 0 && !never_finished(*need.statement)) return true;
+  if (!was_scanned(index) && !never_finished(*need.statement)) return true;
   if (!need.reading || contains(need.reading->indexes, index.name.name)) return false;
   return need.reading->rows_removed > 10 * (need.reading->rows_kept + 10) ||
          discards_sorted_rows(need);
@@ -114,6 +114,24 @@ bool may_serve_prefix(const Index& index, const Access& access) {
   });
 }
 
+// On a live store we may not have seen the constants that a partial index asks for. If it is being
+// scanned, and the statement tests the same columns, we take it that they are the same.
+bool may_serve_unseen(const Index& index, Lookup lookup, const Access& access) {
+  if (!index.all_time_scans || index.scans <= 0) return false;
+  CreateIndex layout = layout_of(index);
+  for (const Filter& test : access.filters) {
+    const auto is_its = [&](const auto& part) { return part.column == test.column; };
+    const bool has_constant = std::ranges::any_of(access.filters, [&](const Filter& other) {
+      return is_its(other) && !other.constants.empty();
+    });
+    if (has_constant || std::erase_if(layout.predicate, is_its) == 0) continue;
+    std::erase_if(lookup.equal, is_its);
+    std::erase_if(lookup.tail, is_its);
+  }
+  return layout.predicate.size() < index.filters.size() && layout.predicate.empty() &&
+         serves(layout, lookup, access);
+}
+
 bool is_served(Lookup lookup, const Need& need, const Catalog& catalog) {
   // Under a LIMIT, a condition that drops hardly a row need not be in the index.
   const bool drops_few = need.reading && need.reading->rows_removed <= need.reading->rows_kept &&
@@ -124,6 +142,7 @@ bool is_served(Lookup lookup, const Need& need, const Catalog& catalog) {
            !was_passed_over(*index, need) &&
            (serves(layout_of(*index), lookup, *need.access) ||
             may_serve_prefix(*index, *need.access) ||
+            may_serve_unseen(*index, lookup, *need.access) ||
             (drops_few && contains(need.reading->indexes, index->name.name)));
   });
 }

@@ -5,6 +5,7 @@
 
 #include "advisors/distance.h"
 #include "advisors/job_size.h"
+#include "advisors/live/forms.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "model/limits.h"
@@ -150,6 +151,7 @@ std::string answer_without_objective(const Run& run) {
 }  // namespace
 
 Advice remote_hosting(const Run& run) {
+  if (run.live) return live::remote_hosting(run);
   Finding finding{.subject = "distance to the server",
                   .question = "May the database move to another machine?"};
   if (!mean_ms(run, 0)) {

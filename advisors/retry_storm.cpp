@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "advisors/live/forms.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "model/units.h"
@@ -66,6 +67,7 @@ Proposal storm_of(const Run& run, const Operation& operation) {
 }  // namespace
 
 Advice retry_storm(const Run& run) {
+  if (run.live) return live::retry_storm(run);
   Advice advice;
   for (const Operation& operation : run.operations) {
     if (storms(operation)) advice.proposals.push_back(storm_of(run, operation));

@@ -34,12 +34,17 @@ std::optional<Finding> small_cache(const Run& run) {
   const Work work = run.total_work();
   const double misses = ratio(work.buffers_read, work.buffers);
   // A fresh copy starts cold, so reading each page once proves nothing.
-  const bool rereads = work.buffers_read * 8192 > store_bytes;
+  // A live one is warm, and only has to miss often enough to tell.
+  constexpr double kLeastMisses = 5000;
+  const bool rereads =
+      run.live ? work.buffers_read >= kLeastMisses : work.buffers_read * 8192 > store_bytes;
   if (misses < kManyMisses || !rereads || store_bytes <= run.server.cache_bytes)
     return std::nullopt;
   const double waiting = wait_share(run.activity, WaitKind::data_io);
+  // On a server that is nearly idle, a large share of the time is still next to none.
+  const bool is_felt = !run.live || 2 * busy_samples(run.activity) >= run.activity.looks;
   return Finding{
-      .severity = severity_at(waiting),
+      .severity = severity_at(is_felt ? waiting : 0),
       .subject = "shared_buffers",
       .summary = fmt::format(
           "The cache of {} misses {} of the pages that this {} store is asked for.",
@@ -57,8 +62,13 @@ std::optional<Finding> autovacuum_off(const Run& run) {
   if (setting(run, "autovacuum") != "off") return std::nullopt;
   const bool churns = std::ranges::any_of(
       run.catalog.tables, [](const Table& table) { return rows_churned(table) > 0; });
-  return Finding{.severity = churns && work_drift(run) >= limits::kLeastGain ? Severity::warning
-                                                                             : Severity::note,
+  const bool is_overdue =
+      run.live && std::ranges::any_of(run.catalog.tables, [](const Table& table) {
+        return table.after.dead_rows > std::max(10'000.0, vacuum_trigger(table));
+      });
+  return Finding{.severity = is_overdue || (churns && work_drift(run) >= limits::kLeastGain)
+                                 ? Severity::warning
+                                 : Severity::note,
                  .subject = "autovacuum",
                  .summary =
                      "Autovacuum is off for the whole server, so dead rows and stale "

@@ -4,6 +4,7 @@
 
 #include "advisors/client_timeouts.h"
 #include "advisors/job_size.h"
+#include "advisors/live/forms.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "advisors/wording.h"
@@ -219,6 +220,7 @@ Proposal raise_wait_limit(const Run& run, const Casualties& casualties, SetTimeo
 }  // namespace
 
 Advice timeout(const Run& run) {
+  if (run.live) return live::timeout(run);
   Advice advice;
   if (const Casualties cut = casualties_of(run, FailureKind::timeout); cut.tries > 0) {
     advice.proposals.push_back(raise_statement_limit(run, cut));

@@ -28,13 +28,16 @@ bool is_awaited(const Index& index, const Run& run) {
 }
 
 bool is_unused(const Index& index, const Run& run) {
-  return index.scans <= 0 && index.valid && is_optional(index) &&
+  return !was_scanned(index) && index.valid && is_optional(index) &&
          !guards_foreign_key(index, run.catalog) && !is_awaited(index, run);
 }
 
 std::optional<Proposal> proposal_for(const Table& table, const Run& run,
                                      const std::vector<Relation>& taken) {
-  if (is_tiny(table) || index_writes(table) < kLeastWrites) return std::nullopt;
+  const TableActivity ever = table.all_time.value_or(TableActivity{});
+  const double writes =
+      std::max(index_writes(table), ever.inserts + ever.updates - ever.heap_only_updates);
+  if (is_tiny(table) || writes < kLeastWrites) return std::nullopt;
   std::vector<const Index*> unused;
   std::vector<const Index*> all_needless;
   for (const Index* index : run.catalog.indexes_on(table.name)) {

@@ -3,3 +3,5 @@ add_subdirectory(sql)
 add_subdirectory(logs)
 
 headroom_library(analyzer headroom_db headroom_host headroom_sql)
+
+add_subdirectory(live)

@@ -16,7 +16,7 @@ void compare(const Table& earlier, Table& table) {
   table.rows_changed_since_analyze = earlier.rows_changed_since_analyze;
   using A = TableActivity;
   for (const auto counter : {&A::whole_scans, &A::rows_scanned, &A::index_scans, &A::inserts,
-                             &A::updates, &A::heap_only_updates, &A::deletes, &A::vacuums}) {
+                             &A::updates, &A::heap_only_updates, &A::deletes, &A::vacuums, &A::buffers}) {
     table.activity.*counter = rise(earlier.activity.*counter, table.activity.*counter);
   }
   for (Column& column : table.columns) {

@@ -22,6 +22,8 @@ Usage stress_usage();
 Exit stress(const Flags& flags);
 Usage digest_usage();
 Exit digest(const Flags& flags);
+Usage inspect_usage();
+Exit inspect(const Flags& flags);
 Usage trace_usage();
 Exit trace(const Flags& flags);
 Usage scenario_usage();

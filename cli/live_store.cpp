@@ -1,5 +1,9 @@
 #include "cli/live_store.h"
 
+#include "cli/server_flags.h"
+#include "engines/odbc/session.h"
+#include "engines/postgres/live/store.h"
+#include "engines/postgres/odbc_session.h"
 #include "model/error.h"
 
 namespace headroom::cli {
@@ -10,7 +14,16 @@ std::unique_ptr<db::LiveStore> live_store_from(const Flags& flags) {
   if (!url && !flags.has("from")) {
     throw InputError("inspect needs a store. Usage: headroom inspect URL [FLAGS]");
   }
-  throw InputError("inspect: no engine takes this kind of store");
+  if (!url) throw InputError("--from: no engine reads such results");
+  if (const auto target = odbc_target(*url)) {
+    switch (odbc::dialect_of_server(*target)) {
+      case Dialect::postgres:
+        return postgres::inspect_store(postgres::conninfo_of(*target));
+      default:
+        throw InputError("inspect cannot read this kind of server");
+    }
+  }
+  return postgres::inspect_store(postgres::parse_conninfo(*url, "the store"));
 }
 
 }  // namespace headroom::cli

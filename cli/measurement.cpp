@@ -9,6 +9,7 @@
 namespace headroom::cli {
 
 std::vector<FlagGroup> measurement_flags(FlagGroup own, bool has_ranks) {
+  own.flags.push_back(show_literals_flag());
   own.flags.push_back(out_flag());
   std::vector<FlagGroup> groups = load_flags();
   groups.insert(groups.begin(), std::move(own));

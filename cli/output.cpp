@@ -8,6 +8,7 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
+#include "analyzer/privacy.h"
 #include "cli/console.h"
 #include "model/error.h"
 #include "model/json.h"
@@ -38,8 +39,14 @@ bool holds(const fs::path& path, const std::string& text) {
 
 Flag out_flag() { return {"out", "DIR", "Where the files go (default: headroom-report)"}; }
 
+Flag show_literals_flag() {
+  return {"show-literals", "", "Let values from the store's statements and errors into the report",
+          Flag::Takes::nothing};
+}
+
 Output::Output(const Flags& flags, std::string command)
     : folder_(flags.text("out").value_or("headroom-report")),
+      shows_literals_(flags.has("show-literals")),
       report_{.command = std::move(command),
               .version = std::string(version()),
               .started_at = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))} {
@@ -86,9 +93,23 @@ void Output::write_changes() const {
   write("undo.sql", reports::undo_sql(report_));
 }
 
-void Output::publish() {
+void Output::write_json() {
   report_.seconds = to_seconds(Clock::now() - started_);
+  if (!shows_literals_) analyzer::hide_remaining_literals(report_);
   write("report.json", to_json(report_));
+}
+
+void Output::refresh(double seconds) {
+  write_json();
+  write("report.md", reports::markdown(report_));
+  std::string page = reports::html(report_);
+  page.insert(page.find("<title>"),
+              fmt::format("<meta http-equiv=\"refresh\" content=\"{:.0f}\">\n", seconds));
+  write("report.html", page);
+}
+
+void Output::publish() {
+  write_json();
   render();
 }
 

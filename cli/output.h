@@ -9,6 +9,7 @@
 namespace headroom::cli {
 
 Flag out_flag();
+Flag show_literals_flag();
 
 // The folder that --out names, and the report that is headed for it.
 class Output {
@@ -30,12 +31,16 @@ class Output {
   void publish();
   // The same without report.json, for a report that was read from one.
   void render() const;
+  // Writes them and prints nothing. The page reloads itself after that many seconds.
+  void refresh(double seconds);
 
  private:
+  void write_json();
   void write_changes() const;
 
   std::filesystem::path folder_;
   bool made_folder_ = false;
+  bool shows_literals_ = false;
   Clock::time_point started_ = Clock::now();
   Report report_;
 };

@@ -13,7 +13,13 @@ namespace headroom::db {
 
 // Someone else's session in the store, or anything else that holds a lock or a snapshot.
 struct LiveSession {
-  enum class State { running, idle_in_transaction, idle };
+  enum class State {
+    running,
+    idle_in_transaction,
+    idle,
+    hidden,  // we may not see what it does
+    absent,  // no session, but it holds a snapshot: a replica, a prepared transaction
+  };
   State state = State::running;
   // `sql` is the running or last statement, with its literals. Set `blocking` where it waits.
   BusySession busy;
@@ -23,6 +29,7 @@ struct LiveSession {
   std::string call;         // differs for each statement that the session runs; may be empty
   double statement_ms = 0;  // so far or, where it has ended, in all
   std::string end_sql;      // what an admin would run to end it
+  bool cut_off = false;  // the server kept only the start of `busy.sql`
 };
 
 struct LiveLook {
@@ -39,7 +46,7 @@ struct LiveLook {
 //
 // A watch calls facts(), link(), catalog(), statements() and counts(), then look() many times with
 // counts() now and then, and last counts(), statements(), catalog(), measure_pages(), server(),
-// complete() and blind_spots(). A single look calls each once, but never link() or look().
+// facts(), complete() and blind_spots(). A single look never calls link() or look().
 class LiveStore {
  public:
   virtual ~LiveStore() = default;

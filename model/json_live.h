@@ -50,6 +50,7 @@ void fields(auto& io, Is<Culprit> auto& it) {
   io.field("idle", it.idle);
   io.field("transaction_age_ms", it.transaction_age_ms);
   io.field("end_sql", it.end_sql);
+  io.field("statement_ms", it.statement_ms);
 }
 
 void fields(auto& io, Is<Chain::Link> auto& it) {
@@ -95,6 +96,8 @@ void fields(auto& io, Is<Live> auto& it) {
   io.field("snapshot_holder", it.snapshot_holder);
   io.field("pages_read", it.pages_read);
   io.field("most_pages", it.most_pages);
+  io.field("watched_seconds", it.watched_seconds);
+  io.field("longest_running", it.longest_running);
 }
 
 }  // namespace headroom::json

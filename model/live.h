@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/relation.h"
 #include "model/scheduler.h"
 
 // What is particular to a run that we only watched. It has no operations, no client's view and no
@@ -44,6 +45,7 @@ struct Culprit {
   bool idle = false;
   double transaction_age_ms = 0;
   std::string end_sql;  // ends it
+  double statement_ms = 0;
 };
 
 // Sessions that wait behind one which waits for nobody, at their most.
@@ -92,6 +94,10 @@ struct Live {
   std::optional<Culprit> snapshot_holder;  // of Activity::oldest_snapshot
   double pages_read = 0;                   // by us, of the store's tables and indexes
   double most_pages = 0;
+  double watched_seconds = 0;  // gauges and timeline cover this; the rest may cover only its end
+  std::optional<Culprit> longest_running;  // at the last look, of those that wait for no lock
+  // From statistics, for indexes whose pages were not read. They err on the full side.
+  std::vector<std::pair<Relation, double>> density_estimates;
 };
 
 }  // namespace headroom

@@ -43,6 +43,7 @@ struct Scheduler {
     std::string by_default;           // one sentence on what it keeps unless it is told otherwise
     std::vector<std::string> tables;  // patterns of those that hold its history
     Snippet cure;
+    Severity severity = Severity::warning;  // of no purge, while its history is still small
   };
 
   std::string name;
@@ -59,5 +60,10 @@ struct Scheduler {
   std::vector<Ban> bans;
   std::optional<Retention> retention;
 };
+
+// As in Scheduler::tables, in any letter case.
+bool matches(const std::string& pattern, const std::string& name);
+// "4GiB" in bytes, "5min" in seconds, "900" as it is. Empty for anything else.
+std::optional<double> amount_in(const std::string& setting);
 
 }  // namespace headroom

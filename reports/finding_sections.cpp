@@ -68,6 +68,8 @@ Facts facts_of(const Finding& finding, const std::string& title) {
     facts.push_back({fmt::format("Why {}", name_of(finding.status)), finding.trial->reason});
     facts.push_back({"Both runs had", finding.trial->baseline});
   }
+  facts.push_back({"A symptom of", finding.caused_by});
+  facts.push_back({"Predicted from", finding.basis});
   if (!refuted) facts.push_back({"Who can act", words_for(finding.actor)});
   facts.push_back({"Lock", finding.lock});
   facts.push_back({"Not in apply.sql", finding.left_out_because});

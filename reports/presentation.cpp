@@ -10,6 +10,7 @@ const Presentation& presentation_of(const Report& report) {
       {"stress", &kLoadPresentation},
       {"report", &kSideBySidePresentation},
       {"digest", &kDigestPresentation},
+      {"inspect", &kLivePresentation},
       {"trace", &kLoadPresentation},
   };
   const auto found = by_command.find(report.command);

@@ -25,6 +25,7 @@ const Presentation& presentation_of(const Report& report);
 
 // One for each file of that name.
 extern const Presentation kDigestPresentation;
+extern const Presentation kLivePresentation;  // inspect; in live/
 extern const Presentation kLoadPresentation;  // tune, stress and trace
 extern const Presentation kSideBySidePresentation;
 

@@ -40,7 +40,10 @@ bool is_safe(const std::string& expression, bool of_states) {
     if (!tokens[i].is_literal() || says_nothing(tokens[i].text)) continue;
     const Token& before = token_at(tokens, i - 1);
     const bool is_key = before.is(">") && token_at(tokens, i - 2).is_any({"-", ">"});
-    if (!is_word(std::string(tokens[i].text)) || !(of_states || is_key || before.is("("))) {
+    const bool is_unit = before.is("(") && token_at(tokens, i - 2)
+                                               .is_any({"date_trunc", "date_part", "extract",
+                                                        "timezone", "to_tsvector"});
+    if (!is_word(std::string(tokens[i].text)) || !(of_states || is_key || is_unit)) {
       return false;
     }
   }

@@ -14,6 +14,7 @@ class Fields {
   explicit Fields(const db::Row& row) : row_(row) {}
 
   const db::Value& next() { return row_.at(at_++); }
+  bool has_more() const { return at_ < row_.size(); }
   std::string text() { return next().value_or(""); }
   bool flag() { return next() == "t"; }
   double number() { return db::number(next()); }
@@ -68,6 +69,7 @@ Table to_table(Fields fields) {
   table.after = {fields.number(), fields.number(), fields.number(), fields.maybe_number()};
   table.activity = {fields.number(), fields.number(), fields.number(), fields.number(),
                     fields.number(), fields.number(), fields.number(), fields.number()};
+  if (fields.has_more()) table.activity.buffers = fields.number();
   return table;
 }
 
@@ -105,27 +107,33 @@ ForeignKey to_foreign_key(Fields fields) {
 }  // namespace
 
 Catalog read_catalog(ProbeSession& probe) {
+  return read_catalog([&](std::string_view name) {
+    return name == "tables" ? probe.ask(name, {probe.inherited_changes()}) : probe.ask(name);
+  });
+}
+
+Catalog read_catalog(const Ask& ask) {
   Catalog catalog;
   std::map<Relation, std::vector<Column>> columns;
-  for (const db::Row& row : probe.ask("columns")) {
+  for (const db::Row& row : ask("columns")) {
     Fields fields(row);
     const Relation table = fields.relation();
     columns[table].push_back(to_column(fields));
   }
-  for (const db::Row& row : probe.ask("tables", {probe.inherited_changes()})) {
+  for (const db::Row& row : ask("tables")) {
     Table& table = catalog.tables.emplace_back(to_table(Fields(row)));
     table.columns = std::move(columns[table.name]);
   }
-  for (const db::Row& row : probe.ask("indexes")) catalog.indexes.push_back(to_index(Fields(row)));
-  for (const db::Row& row : probe.ask("foreign_keys")) {
+  for (const db::Row& row : ask("indexes")) catalog.indexes.push_back(to_index(Fields(row)));
+  for (const db::Row& row : ask("foreign_keys")) {
     catalog.foreign_keys.push_back(to_foreign_key(Fields(row)));
   }
-  for (const db::Row& row : probe.ask("definitions")) {
+  for (const db::Row& row : ask("definitions")) {
     Fields fields(row);
     (fields.flag() ? catalog.views : catalog.functions)
         .push_back({fields.relation(), fields.text()});
   }
-  for (const db::Row& row : probe.ask("search_path")) catalog.search_path.push_back(*row[0]);
+  for (const db::Row& row : ask("search_path")) catalog.search_path.push_back(*row[0]);
   return catalog;
 }
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "engines/postgres/probe_session.h"
+#include "engines/postgres/queries.h"
 #include "model/catalog.h"
 
 namespace headroom::postgres {
 
 // As db::Probes::catalog().
 Catalog read_catalog(ProbeSession& probe);
+Catalog read_catalog(const Ask& ask);
 
 }  // namespace headroom::postgres

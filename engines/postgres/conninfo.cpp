@@ -26,7 +26,7 @@ bool splits_inside_password(std::string_view url) {
 
 }  // namespace
 
-Conninfo parse_conninfo(const std::string& target) {
+Conninfo parse_conninfo(const std::string& target, const std::string& what) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
       PQconninfoParse(target.c_str(), nullptr), PQconninfoFree);
   Conninfo conninfo;
@@ -36,7 +36,7 @@ Conninfo parse_conninfo(const std::string& target) {
   const bool is_url = target.starts_with("postgres");
   if (!options || splits_inside_password(target) || (conninfo.empty() && !is_url)) {
     throw InputError(
-        "--target is not a connection URL such as postgresql://user@host:5432/postgres. In a "
+        what + " is not a connection URL such as postgresql://user@host:5432/postgres. In a "
         "password, write @ as %40, / as %2F and % as %25, or set PGPASSWORD instead.");
   }
   return conninfo;

@@ -16,30 +16,14 @@ namespace {
 
 using db::number;
 
-WaitKind wait_kind(const std::string& type, const std::string& event) {
-  const bool is_log = event.starts_with("WAL") || event.starts_with("Wal") || event == "SyncRep";
-  if (type == "CPU") return WaitKind::processor;
-  if (is_log && event != "WALInsert") return WaitKind::log_flush;
-  if (type == "Lock") return event == "extend" ? WaitKind::latch : WaitKind::lock;
-  if (type == "IO") return WaitKind::data_io;
-  if (type == "LWLock" || type == "BufferPin") return WaitKind::latch;
-  if (type == "Client") return WaitKind::client;
-  return type == "Timeout" ? WaitKind::sleep : WaitKind::other;
-}
-
 class PostgresProbes final : public db::Probes {
  public:
   explicit PostgresProbes(ProbeSession session) : probe_(std::move(session)) { probe_.session(); }
 
   Server server() override {
-    Server server{.engine = "PostgreSQL", .is_private = probe_.host().is_private()};
-    for (const db::Row& row : probe_.ask("settings")) server.settings[*row[0]] = *row[1];
-    const db::Row facts = probe_.ask("server").at(0);
-    server.version = *facts[0];
+    Server server = read_server([&](std::string_view name) { return probe_.ask(name); });
+    server.is_private = probe_.host().is_private();
     server.driver = probe_.host().driver();
-    server.durable = facts[1] == "t";
-    server.cache_bytes = number(facts[2]);
-    server.max_connections = static_cast<int>(db::integer(facts[3]));
     if (server.is_private) server.cores = static_cast<int>(std::thread::hardware_concurrency());
     return server;
   }
@@ -171,6 +155,28 @@ class PostgresProbes final : public db::Probes {
 };
 
 }  // namespace
+
+WaitKind wait_kind(const std::string& type, const std::string& event) {
+  const bool is_log = event.starts_with("WAL") || event.starts_with("Wal") || event == "SyncRep";
+  if (type == "CPU") return WaitKind::processor;
+  if (is_log && event != "WALInsert") return WaitKind::log_flush;
+  if (type == "Lock") return event == "extend" ? WaitKind::latch : WaitKind::lock;
+  if (type == "IO") return WaitKind::data_io;
+  if (type == "LWLock" || type == "BufferPin") return WaitKind::latch;
+  if (type == "Client") return WaitKind::client;
+  return type == "Timeout" ? WaitKind::sleep : WaitKind::other;
+}
+
+Server read_server(const Ask& ask) {
+  Server server{.engine = "PostgreSQL"};
+  for (const db::Row& row : ask("settings")) server.settings[*row[0]] = *row[1];
+  const db::Row facts = ask("server").at(0);
+  server.version = *facts[0];
+  server.durable = facts[1] == "t";
+  server.cache_bytes = number(facts[2]);
+  server.max_connections = static_cast<int>(db::integer(facts[3]));
+  return server;
+}
 
 std::unique_ptr<db::Probes> make_probes(ProbeSession session) {
   return std::make_unique<PostgresProbes>(std::move(session));

@@ -1,9 +1,16 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "db/session.h"
 
 namespace headroom::postgres {
+
+// Gives the rows of the query of that name.
+using Ask = std::function<std::vector<db::Row>(std::string_view)>;
 
 // The statement in sql/NAME.sql, marked as ours.
 std::string query(std::string_view name);

@@ -1,0 +1,184 @@
+#include "advisors/live/prediction.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/index_needs.h"
+#include "advisors/live/forms.h"
+#include "advisors/rules.h"
+#include "advisors/usage.h"
+#include "model/limits.h"
+#include "model/text.h"
+#include "model/units.h"
+
+namespace headroom::advisors::live {
+namespace {
+
+// On a quiet store any statement is a large share of the work, so a share alone proves nothing. It
+// must also cost far more than its rows explain, and come more than once or cost a great deal.
+constexpr double kCostlyBuffers = 100;  // a call
+constexpr double kHugeBuffers = 10'000;
+constexpr std::uint64_t kLeastCalls = 3;
+constexpr double kCheapBuffers = 32;  // below this, no index is worth a note
+
+bool is_one_of(const Proposal& proposal, std::initializer_list<std::string_view> rules) {
+  return std::ranges::count(rules, proposal.finding.rule) > 0;
+}
+
+bool adds_index(const Proposal& proposal) {
+  return is_one_of(proposal, {"missing-index", "unindexed-foreign-key"});
+}
+
+const Statement* statement_of(const Proposal& proposal, const Run& run) {
+  const auto found = std::ranges::find(run.statements, proposal.aim.statement, &Statement::sql);
+  return found == run.statements.end() ? nullptr : &*found;
+}
+
+bool is_costly(const Statement& statement, double buffers_for_a_row) {
+  const double buffers = buffers_per_call(statement);
+  return buffers >= kCostlyBuffers + buffers_for_a_row * rows_per_call(statement) &&
+         (statement.calls >= kLeastCalls || buffers >= kHugeBuffers);
+}
+
+bool is_borne_out(const Proposal& proposal, const Run& run) {
+  if (proposal.aim.metric != Metric::buffers || proposal.finding.rule == "invalid-index")
+    return true;
+  // Whether room in the pages pays, and goes on paying, only a trial can tell.
+  if (proposal.finding.rule == "fill-factor" && !proposal.sweep.empty()) return false;
+  // A scheduler's authors had reasons for its indexes that a short watch may not show.
+  if (is_one_of(proposal, {"unused-index", "redundant-index", "index-blocks-hot"})) {
+    return !run.live->scheduler && proposal.stake >= limits::kLeastGain;
+  }
+  const Statement* statement = statement_of(proposal, run);
+  return !statement || is_costly(*statement, adds_index(proposal) ? 2 : 10);
+}
+
+// Whoever reads them, dead rows that nothing can clear only pile up.
+void weigh_snapshot(const Run& run, Finding& finding) {
+  constexpr double kManyDeadRows = 10'000;
+  const std::optional<Culprit>& holder = run.live->snapshot_holder;
+  if (!holder) return;
+  finding.evidence.push_back(fmt::format("The holder is {}.", name_of(*holder)));
+  for (Snippet& snippet : ending(*holder))
+    finding.snippets.insert(finding.snippets.begin(), std::move(snippet));
+  finding.caveats.emplace_back("The vacuum clears nothing until the holder has ended.");
+  const bool piles_up = std::ranges::any_of(run.catalog.tables, [&](const Table& table) {
+    return table.after.dead_rows >= std::max(kManyDeadRows, table.after.rows / 5);
+  });
+  if (piles_up) finding.severity = std::min(finding.severity, Severity::warning);
+}
+
+// We could not read what indexes the table has, or the statement hardly costs anything.
+bool is_idle_guess(const Proposal& proposal, const Run& run) {
+  if (!adds_index(proposal) || proposal.options.empty()) return false;
+  const auto* wanted = std::get_if<CreateIndex>(&proposal.options.front().change.front());
+  const auto is_unread = [](const Index* index) {
+    return index->keys.empty() && index->definition.empty();
+  };
+  if (wanted && std::ranges::any_of(run.catalog.indexes_on(wanted->table), is_unread)) return true;
+  const Statement* statement = statement_of(proposal, run);
+  return statement && statement->calls > 0 && buffers_per_call(*statement) < kCheapBuffers;
+}
+
+// The first, unless some plan pays only with several indexes together.
+const Option& likeliest(const Proposal& proposal) {
+  return *std::ranges::max_element(proposal.options, {}, [&](const Option& option) {
+    return !adds_index(proposal) ? 0 : std::ranges::count_if(option.change, [](const Step& step) {
+      return std::holds_alternative<CreateIndex>(step);
+    });
+  });
+}
+
+void add_cure(Proposal& proposal, const Render& render) {
+  const bool is_only_a_curve = !proposal.sweep.empty() && proposal.stake == 0;
+  if (proposal.options.empty() || is_only_a_curve) return;
+  Finding& finding = proposal.finding;
+  const Option& option = likeliest(proposal);
+  const ChangeSql sql = render(option.change);
+  finding.action = option.action;
+  finding.apply = joined(sql.apply, "\n");
+  finding.undo = joined(sql.undo, "\n");
+  finding.lock = sql.lock;
+}
+
+std::string basis_of(const Proposal& proposal, const Run& run) {
+  const Live& live = *run.live;
+  std::string source = "The server's counters and catalog";
+  if (is_one_of(proposal, {"lock-contention", "old-snapshot", "timeout", "file-placement"}) &&
+      run.activity.looks > 0) {
+    source = format_count(run.activity.looks, "look") + " at the server's sessions";
+  } else if (live.statements_sampled && !proposal.aim.statement.empty()) {
+    source = "Samples of statements, with their tables' buffers shared out by time";
+  }
+  const auto is_subject = [&](const auto& estimate) {
+    return estimate.first.label() == proposal.finding.subject;
+  };
+  if (proposal.finding.rule == "sparse-index" &&
+      std::ranges::any_of(live.density_estimates, is_subject)) {
+    source = "A density estimated from the planner's statistics, and the server's counters";
+  }
+  return fmt::format("{}, over {}. No cure was tried.", source, period_of(run));
+}
+
+Run with_estimates(Run run) {
+  for (const auto& [name, density] : run.live->density_estimates) {
+    const auto index = std::ranges::find(run.catalog.indexes, name, &Index::name);
+    if (index != run.catalog.indexes.end()) index->before.density = index->after.density = density;
+  }
+  return run;
+}
+
+// The counters may be older than an index that has cured the statement since, so only one that no
+// index fits is taken. It is a note unless it was often run and most of the work.
+void add_earlier(const Run& earlier, const Render& render, std::vector<Proposal>& proposals) {
+  constexpr std::uint64_t kOften = 10;
+  constexpr double kMuch = 0.25;
+  const auto lacks_index = [](const indexes::Need& need) { return !need.lookups.empty(); };
+  for (const Rule& rule : {Rule{"unindexed-foreign-key", unindexed_foreign_key},
+                           Rule{"missing-index", missing_index}}) {
+    for (Proposal& proposal : rule.advise(earlier).proposals) {
+      Finding& finding = proposal.finding;
+      finding.rule = rule.id;
+      const Statement* statement = statement_of(proposal, earlier);
+      const auto is_same = [&](const Proposal& other) {
+        return other.finding.subject == finding.subject;
+      };
+      if (!statement || !is_costly(*statement, 2) || is_idle_guess(proposal, earlier) ||
+          std::ranges::any_of(proposals, is_same) ||
+          (rule.id == "missing-index" &&
+           std::ranges::none_of(indexes::needs_of(*statement, earlier), lacks_index))) {
+        continue;
+      }
+      if (statement->calls < kOften || proposal.stake < kMuch) finding.severity = Severity::note;
+      add_cure(proposal, render);
+      finding.basis =
+          "The server's totals since its counters began: the statement did not finish a call "
+          "during "
+          "the watch. No cure was tried.";
+      proposal.stake = 0;  // what hurts now comes first
+      proposals.push_back(std::move(proposal));
+    }
+  }
+}
+
+}  // namespace
+
+Advice predict(const Run& run, const Run* earlier, const Render& render) {
+  Advice advice = advise(with_estimates(run));
+  std::vector<Proposal>& proposals = advice.proposals;
+  std::ranges::move(blocking_chains(run), std::back_inserter(proposals));
+  std::ranges::move(wraparound(run), std::back_inserter(proposals));
+  std::erase_if(proposals, [&](const Proposal& proposal) { return is_idle_guess(proposal, run); });
+  for (Proposal& proposal : proposals) {
+    Finding& finding = proposal.finding;
+    if (!is_borne_out(proposal, run)) finding.severity = Severity::note;
+    if (finding.rule == "old-snapshot") weigh_snapshot(run, finding);
+    add_cure(proposal, render);
+    if (finding.basis.empty()) finding.basis = basis_of(proposal, run);
+  }
+  if (earlier) add_earlier(*earlier, render, proposals);
+  return advice;
+}
+
+}  // namespace headroom::advisors::live

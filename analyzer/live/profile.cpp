@@ -1,0 +1,222 @@
+#include "analyzer/live/profile.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include "model/embedded.h"
+#include "model/error.h"
+#include "model/text.h"
+
+namespace headroom::analyzer {
+
+const EmbeddedFiles& profile_files();
+
+namespace {
+
+using Words = std::vector<std::string>;
+
+// One table of a profile. Every member throws InputError.
+class Part {
+ public:
+  Part(const toml::node& node, const std::string& path, const Words& keys)
+      : node_(node), path_(path) {
+    if (!node.is_table()) refuse(node, "expected a table of " + joined(keys));
+    for (const auto& [key, value] : *node.as_table()) {
+      if (std::ranges::count(keys, key.str()) > 0) continue;
+      refuse(value, fmt::format("unknown key '{}'.{} The keys here are {}.", key.str(),
+                                suggestion(key.str(), keys), joined(keys)));
+    }
+  }
+
+  const toml::node* find(std::string_view key) const { return node_.as_table()->get(key); }
+
+  std::string text(std::string_view key) const { return find(key) ? text_of(*find(key)) : ""; }
+
+  std::string required(std::string_view key) const {
+    std::string value = text(key);
+    if (value.empty()) refuse(key, fmt::format("'{}' is missing", key));
+    return value;
+  }
+
+  Words words(std::string_view key) const {
+    Words all;
+    for (const toml::node* item : items(key)) all.push_back(text_of(*item));
+    return all;
+  }
+
+  std::vector<Part> parts(std::string_view key, const Words& keys) const {
+    std::vector<Part> all;
+    for (const toml::node* item : items(key)) all.emplace_back(*item, path_, keys);
+    return all;
+  }
+
+  std::optional<double> amount(std::string_view key) const {
+    if (!find(key)) return std::nullopt;
+    const std::optional<double> value = amount_in(text(key));
+    if (!value) refuse(key, fmt::format("{}: expected a number, a size or a time", key));
+    return value;
+  }
+
+  // The place in `choices` of `word`, which is the value of `key`.
+  std::size_t choice(std::string_view key, const std::string& word, const Words& choices) const {
+    const auto found = std::ranges::find(choices, word);
+    if (found == choices.end()) {
+      refuse(key, fmt::format("{}: '{}' is none of {}", key, word, joined(choices)));
+    }
+    return found - choices.begin();
+  }
+
+  Severity severity() const {
+    if (!find("severity")) return Severity::warning;
+    return static_cast<Severity>(choice("severity", text("severity"), {"critical", "warning", "note"}));
+  }
+
+  [[noreturn]] void refuse(std::string_view key, std::string_view cause) const {
+    refuse(find(key) ? *find(key) : node_, cause);
+  }
+
+ private:
+  [[noreturn]] void refuse(const toml::node& node, std::string_view cause) const {
+    throw InputError(fmt::format("{}:{}: {}", path_, node.source().begin.line, cause));
+  }
+
+  // One value stands for a list of it.
+  std::vector<const toml::node*> items(std::string_view key) const {
+    const toml::node* node = find(key);
+    if (!node) return {};
+    if (!node->is_array()) return {node};
+    std::vector<const toml::node*> all;
+    for (const toml::node& item : *node->as_array()) all.push_back(&item);
+    return all;
+  }
+
+  std::string text_of(const toml::node& node) const {
+    if (const auto* text = node.as_string()) return text->get();
+    if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+    if (const std::optional<double> number = node.value<double>()) return fmt::format("{}", *number);
+    refuse(node, "expected a number, true, false, or text in quotes");
+  }
+
+  const toml::node& node_;
+  const std::string& path_;
+};
+
+Scheduler::Recommendation recommendation_in(const Part& part) {
+  Scheduler::Recommendation it{.setting = part.required("setting"),
+                               .why = part.text("why"),
+                               .severity = part.severity(),
+                               .cure = {part.text("where"), part.text("text")},
+                               .equals = part.text("equals"),
+                               .at_least = part.amount("at_least"),
+                               .at_least_share = part.amount("at_least_share")};
+  if (it.at_least_share) it.of = part.required("of");
+  if (int{!it.equals.empty()} + int{it.at_least.has_value()} + int{!it.of.empty()} != 1) {
+    part.refuse("setting", "give exactly one of equals, at_least and at_least_share");
+  }
+  return it;
+}
+
+Scheduler::Retention retention_in(const Part& part) {
+  return {.purges_by_default = part.choice("purges_by_default", part.required("purges_by_default"),
+                                           {"false", "true"}) == 1,
+          .by_default = part.required("by_default"),
+          .tables = part.words("tables"),
+          .cure = {part.text("where"), part.text("text")},
+          .severity = part.severity()};
+}
+
+Scheduler scheduler_in(const Part& file) {
+  Scheduler it{.name = file.required("name"),
+               .tables = file.words("tables"),
+               .databases = file.words("databases"),
+               .client = file.text("client"),
+               .manual = file.text("manual"),
+               .notes = file.words("notes")};
+  if (it.tables.empty() && it.databases.empty()) {
+    file.refuse("tables", "give the tables or the databases that it is recognised by");
+  }
+  for (const std::string& word : file.words("dialects")) {
+    it.dialects.push_back(static_cast<Dialect>(
+        file.choice("dialects", word, {"postgres", "mariadb", "sqlite", "sqlserver"})));
+  }
+  for (const Part& part : file.parts("settings", {"about", "name", "where", "example", "rules"})) {
+    it.settings.push_back({part.required("about"), part.text("name"), part.required("where"),
+                           part.text("example"), part.words("rules")});
+  }
+  for (const Part& part : file.parts("recommends", {"setting", "equals", "at_least", "at_least_share",
+                                                    "of", "why", "severity", "where", "text"})) {
+    it.recommendations.push_back(recommendation_in(part));
+  }
+  for (const Part& part : file.parts("never", {"containing", "why"})) {
+    it.bans.push_back({part.required("containing"), part.text("why")});
+  }
+  for (const Part& part : file.parts(
+           "retention", {"purges_by_default", "by_default", "tables", "severity", "where", "text"})) {
+    it.retention = retention_in(part);
+  }
+  return it;
+}
+
+bool fits(const Table& table, const std::string& pattern) {
+  const std::size_t dot = pattern.find('.');
+  return matches(pattern.substr(0, dot), table.name.name) &&
+         (dot == std::string::npos || std::ranges::any_of(table.columns, [&](const Column& column) {
+            return matches(pattern.substr(dot + 1), column.name);
+          }));
+}
+
+bool has_tables_of(const Scheduler& profile, const Catalog& catalog) {
+  std::map<std::string, std::set<std::string>> found;  // patterns, by schema
+  for (const Table& table : catalog.tables) {
+    for (const std::string& pattern : profile.tables) {
+      if (fits(table, pattern)) found[table.name.schema].insert(pattern);
+    }
+  }
+  const std::set<std::string> wanted(profile.tables.begin(), profile.tables.end());
+  return std::ranges::any_of(found, [&](const auto& schema) { return schema.second == wanted; });
+}
+
+}  // namespace
+
+Scheduler parse_profile(std::string_view text, const std::string& path) {
+  // Each dot of a key nests a table, and the parser follows them on the stack.
+  constexpr std::ptrdiff_t kMostDots = 2000;
+  if (std::ranges::count(text, '.') > kMostDots) {
+    throw InputError(fmt::format("{}:1: a profile may hold at most {} full stops", path, kMostDots));
+  }
+  try {
+    const toml::table file = toml::parse(text);
+    return scheduler_in(Part(file, path,
+                             {"name", "dialects", "tables", "databases", "client", "manual", "notes",
+                              "settings", "recommends", "never", "retention"}));
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+  }
+}
+
+std::vector<Scheduler> builtin_profiles() {
+  std::vector<Scheduler> profiles;
+  for (const auto& [path, text] : profile_files()) {
+    profiles.push_back(parse_profile(text, std::string(path)));
+  }
+  return profiles;
+}
+
+std::optional<Scheduler> recognise(const std::vector<Scheduler>& profiles, const Catalog& catalog,
+                                   const std::string& database) {
+  const auto names_it = [&](const std::string& pattern) { return matches(pattern, database); };
+  for (const Scheduler& profile : profiles) {
+    const bool runs_there =
+        profile.dialects.empty() || std::ranges::count(profile.dialects, catalog.dialect) > 0;
+    if (runs_there &&
+        (std::ranges::any_of(profile.databases, names_it) || has_tables_of(profile, catalog))) {
+      return profile;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace headroom::analyzer

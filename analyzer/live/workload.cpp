@@ -1,0 +1,219 @@
+#include "analyzer/live/workload.h"
+
+#include <algorithm>
+#include <set>
+
+#include "analyzer/live/constants.h"
+#include "analyzer/sql/normalize.h"
+#include "analyzer/sql/shape.h"
+#include "analyzer/sql/tokens.h"
+#include "analyzer/statements.h"
+#include "model/limits.h"
+#include "model/live.h"
+#include "model/statistics.h"
+
+namespace headroom::analyzer {
+namespace {
+
+using Classes = std::vector<StatementClass>;
+
+Classes classes_of(const std::vector<db::StatementCounters>& counted, Dialect dialect) {
+  std::vector<Operation> none;
+  return classify({}, counted, none, dialect);
+}
+
+// In a few calls a number that varies may well be the same by chance.
+std::string constant_text(const Sample& sample, Dialect dialect) {
+  constexpr std::uint64_t kEnoughTexts = 5;
+  return sample.texts < kEnoughTexts ? without_numbers(sample.constant, dialect) : sample.constant;
+}
+
+bool is_query(const std::string& sql) {
+  const std::vector<Token> tokens = scan(sql);
+  return token_at(tokens, 0).is_any(
+      {"select", "with", "insert", "update", "delete", "merge", "call"});
+}
+
+// A password can be in any statement that is not a query.
+void add_sample(StatementClass& one, const Sample& sample, bool shows_literals) {
+  Statement& statement = one.statement;
+  statement.longest_ms = std::max(statement.longest_ms.value_or(0), sample.longest_ms);
+  if (shows_literals && is_query(sample.first)) statement.example = sample.first;
+}
+
+// The server does not count a call that fails. So a statement that ends again and again after about
+// the same time, is never counted, and has a rollback for each call, is being cut off.
+void note_timeouts(Statement& statement, const Sample& sample, const Live& live) {
+  constexpr std::size_t kLeastCalls = 2;
+  constexpr double kLeastMs = 100;
+  const std::vector<double>& ended = sample.ended_ms;
+  if (ended.size() < kLeastCalls || sample.longest_ms < kLeastMs || !is_query(sample.first) ||
+      median(ended) < sample.longest_ms / 2 ||
+      live.counts.rollbacks.value_or(0) < static_cast<double>(ended.size()) / 2) {
+    return;
+  }
+  const bool waited = 2 * sample.ended_waiting > ended.size();
+  statement.errors[waited ? FailureKind::lock_timeout : FailureKind::timeout] = ended.size();
+  for (const double ms : ended) statement.failed_ms.record(ms);
+}
+
+StatementClass class_of(const Sample& sample, Dialect dialect) {
+  const std::string text = constant_text(sample, dialect);
+  return {.statement = {.sql = normalize(sample.first, dialect) + (sample.cut_off ? " …" : "")},
+          .source = sample.cut_off ? whole_part_of(text, dialect) : text};
+}
+
+// Gives each class the constants of its sample. Returns the samples that no class has.
+std::vector<const Sample*> join_samples(Classes& classes, const Samples& samples, Dialect dialect,
+                                        bool shows_literals) {
+  std::multimap<std::string, StatementClass*> by_key;
+  for (StatementClass& one : classes) {
+    if (!one.statement.nested) by_key.emplace(class_key(one.source, dialect), &one);
+  }
+  std::vector<const Sample*> uncounted;
+  std::map<StatementClass*, const Sample*> best;
+  for (const auto& [key, sample] : samples.by_key()) {
+    bool is_counted = false;
+    for (auto at = by_key.lower_bound(key); at != by_key.end(); ++at) {
+      if (sample.cut_off ? !at->first.starts_with(key) : at->first != key) break;
+      const Sample*& chosen = best[at->second];
+      if (!chosen || sample.texts > chosen->texts) chosen = &sample;
+      is_counted = true;
+    }
+    if (!is_counted && sample.calls > 0) uncounted.push_back(&sample);
+  }
+  for (const auto& [one, sample] : best) {
+    const std::string text = constant_text(*sample, dialect);
+    one->source = sample->cut_off ? with_constants(one->source, text, dialect) : text;
+    add_sample(*one, *sample, shows_literals);
+  }
+  return uncounted;
+}
+
+void add_longest(Classes& classes, const std::vector<db::StatementCounters>& counted,
+                 Dialect dialect) {
+  std::map<std::string, double> longest;
+  for (const db::StatementCounters& one : counted) {
+    if (!one.longest_ms) continue;
+    double& ms = longest[class_key(one.sql, dialect)];
+    ms = std::max(ms, *one.longest_ms);
+  }
+  for (StatementClass& one : classes) {
+    const auto found = longest.find(class_key(one.source, dialect));
+    if (found != longest.end()) one.statement.longest_ms = found->second;
+  }
+}
+
+// Where the server counts only the call of a costly function, the call stands for its statements.
+void look_into_functions(Classes& classes, const Catalog& catalog) {
+  constexpr double kCostlyBuffers = 100;
+  for (StatementClass& one : classes) {
+    std::optional<Shape>& shape = one.statement.shape;
+    if (!shape || !shape->accesses.empty() ||
+        ratio(one.statement.work.buffers, one.statement.calls) < kCostlyBuffers) {
+      continue;
+    }
+    for (const Definition& function : catalog.functions) {
+      if (std::ranges::count(shape->functions, function.name.name) == 0) continue;
+      for (const std::string& sql : statements_in(function)) {
+        std::ranges::copy(shape_of(sql, catalog).value_or(Shape{}).accesses,
+                          std::back_inserter(shape->accesses));
+      }
+    }
+    keep_state_constants(*shape, catalog);
+  }
+}
+
+// Shares the table's buffers out by time. We miss most short calls, so the calls that we saw get
+// only their part; and none gets more than it could have touched in its time.
+void estimate_buffers(Classes& classes, const Table& table) {
+  constexpr double kMostBuffersInAMs = 5000;
+  std::vector<Statement*> users;
+  double calls = 0;
+  double ms = 0;
+  for (StatementClass& one : classes) {
+    Statement& statement = one.statement;
+    if (!statement.shape ||
+        std::ranges::count(statement.shape->accesses, table.name, &Access::table) == 0)
+      continue;
+    users.push_back(&statement);
+    calls += static_cast<double>(statement.calls);
+    ms += statement.work.server_ms;
+  }
+  const TableActivity& activity = table.activity;
+  // A statement may well scan twice, as a claim does that finds a row and then updates it.
+  const double all_calls = (activity.whole_scans + activity.index_scans) / 2 + activity.inserts;
+  const double seen = activity.buffers * std::min(1.0, ratio(calls, all_calls));
+  for (Statement* statement : users) {
+    Work& work = statement->work;
+    work.buffers += std::min(seen * ratio(work.server_ms, ms), kMostBuffersInAMs * work.server_ms);
+  }
+}
+
+std::vector<Statement> statements_of(Classes classes) {
+  std::vector<Statement> statements;
+  for (StatementClass& one : classes) statements.push_back(std::move(one.statement));
+  std::ranges::stable_sort(statements, std::greater(),
+                           [](const Statement& statement) { return statement.work.buffers; });
+  return statements;
+}
+
+}  // namespace
+
+std::vector<Statement> watched_statements(const std::vector<db::StatementCounters>& counted,
+                                          const Samples& samples, const Run& run,
+                                          bool shows_literals) {
+  constexpr double kLongMs = 1000;
+  const Live& live = *run.live;
+  const Dialect dialect = run.server.dialect;
+  Classes classes = classes_of(counted, dialect);
+  add_longest(classes, counted, dialect);
+  for (const Sample* sample : join_samples(classes, samples, dialect, shows_literals)) {
+    StatementClass one = class_of(*sample, dialect);
+    Statement& statement = one.statement;
+    add_sample(one, *sample, shows_literals);
+    if (live.statements_sampled) {
+      statement.calls = sample->calls;
+      statement.work.server_ms = sample->total_ms;
+    } else {
+      note_timeouts(statement, *sample, live);
+      if (statement.errors.empty() && sample->longest_ms < kLongMs) continue;
+    }
+    classes.push_back(std::move(one));
+  }
+  add_shapes(classes, run.catalog);
+  for (StatementClass& one : classes) {
+    if (one.source.empty()) one.statement.shape.reset();
+  }
+  if (live.statements_sampled) {
+    for (const Table& table : run.catalog.tables) estimate_buffers(classes, table);
+  }
+  const auto is_in_function = [](const StatementClass& one) {
+    return one.statement.nested && one.statement.sql.find(" OPERATOR(") == std::string::npos;
+  };
+  if (std::ranges::none_of(classes, is_in_function)) look_into_functions(classes, run.catalog);
+  return statements_of(std::move(classes));
+}
+
+std::vector<Statement> earlier_statements(const std::vector<db::StatementCounters>& totals,
+                                          const std::vector<Statement>& watched,
+                                          const Catalog& catalog) {
+  const Dialect dialect = catalog.dialect;
+  std::set<std::string> ran;
+  for (const Statement& statement : watched) ran.insert(class_key(statement.sql, dialect));
+  double buffers = 0;
+  for (const db::StatementCounters& one : totals) buffers += one.nested ? 0 : one.work.buffers;
+  Classes costly;
+  Classes rest;
+  for (StatementClass& one : classes_of(totals, dialect)) {
+    const bool matters = ratio(one.statement.work.buffers, buffers) >= limits::kWarningShare &&
+                         !ran.contains(class_key(one.source, dialect));
+    (matters ? costly : rest).push_back(std::move(one));
+  }
+  if (costly.empty()) return {};
+  add_shapes(costly, catalog);
+  std::ranges::move(rest, std::back_inserter(costly));
+  return statements_of(std::move(costly));
+}
+
+}  // namespace headroom::analyzer

@@ -1,0 +1,97 @@
+#include "engines/postgres/live/reader.h"
+
+#include <fmt/core.h>
+
+#include "db/require.h"
+#include "engines/postgres/queries.h"
+#include "engines/postgres/session.h"
+#include "model/error.h"
+
+namespace headroom::postgres {
+namespace {
+
+// The planner overrates catalog queries, and would spend a second compiling each.
+const std::string& safeguards() {
+  static const std::string sql = fmt::format(
+      "SET TRANSACTION READ ONLY {0}; SET LOCAL statement_timeout = '5s' {0}; "
+      "SET LOCAL lock_timeout = '250ms' {0}; SET LOCAL jit = off {0}; ",
+      kOwnMark);
+  return sql;
+}
+
+std::string hint_for(const std::string& message) {
+  const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
+  if (says("password")) return ". Give the right password in PGPASSWORD, in ~/.pgpass or in the URL.";
+  if (says("too many clients") || says("connection slots")) {
+    return ". The server has no connection left, which may well be the fault. A superuser can "
+           "still connect, and so can a pooler's client.";
+  }
+  return "";
+}
+
+// In one pass, so that a blank's text is never taken for another blank.
+std::string filled_in(std::string_view sql, const Reader::Blanks& blanks) {
+  std::string text;
+  for (std::size_t open = 0; (open = sql.find('@')) != std::string_view::npos;) {
+    const std::size_t close = sql.find('@', open + 1);
+    const std::string name(sql.substr(open + 1, close - open - 1));
+    text += sql.substr(0, open);
+    text += name == "locked" ? query("live/locked") : blanks.at(name);
+    sql.remove_prefix(close + 1);
+  }
+  return text += sql;
+}
+
+}  // namespace
+
+Reader::Reader(Conninfo conninfo) : conninfo_(std::move(conninfo)) {
+  // A network that goes silent must not hold us for ever.
+  conninfo_.try_emplace("keepalives_idle", "10");
+  conninfo_.try_emplace("tcp_user_timeout", "20000");
+  open();
+}
+
+void Reader::open() {
+  session_.reset();
+  const auto start = Clock::now();
+  // No limit is set at start-up, where PgBouncer would refuse it.
+  db::Connected connected = connect(conninfo_, {.prepares = false}, &address_);
+  if (const auto& failure = connected.failure) {
+    throw MeasureError("could not connect: " + failure->message + hint_for(failure->message));
+  }
+  connect_ms_ = to_ms(Clock::now() - start);
+  session_ = std::move(connected.session);
+  ++connections_;
+}
+
+std::optional<Rows> Reader::ask(std::string_view name, const Blanks& blanks) {
+  return send(filled_in(query(name), blanks));
+}
+
+std::optional<Rows> Reader::send(const std::string& marked_sql) {
+  const std::string sql = safeguards() + marked_sql;
+  if (!session_) open();
+  db::Result result = session_->run(sql, {}, db::Fetch::rows);
+  if (session_->broken()) {
+    open();
+    result = session_->run(sql, {}, db::Fetch::rows);
+  }
+  ++(result.ok() ? commits_ : rollbacks_);
+  if (result.ok()) return std::move(result.rows);
+  refusal_ = result.failure->message;
+  return std::nullopt;
+}
+
+std::optional<Reader::Extension> Reader::find_extension(const std::string& name) {
+  const Rows rows = ask("live/extension", {{"name", name}}).value_or(Rows{});
+  if (rows.empty()) return std::nullopt;
+  return Extension{*rows[0][0], is_true(rows[0][1])};
+}
+
+bool is_true(const db::Value& value) { return value == "t"; }
+
+std::optional<double> maybe_number(const db::Value& value) {
+  return value ? std::optional(db::number(value)) : std::nullopt;
+}
+
+}  // namespace headroom::postgres

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstddef>
+
+#include "db/live.h"
+#include "engines/postgres/live/reader.h"
+
+namespace headroom::postgres {
+
+// From the rows of live/sessions.sql. The server keeps `text_bytes` of each statement.
+db::LiveLook to_look(const Rows& rows, std::size_t text_bytes);
+
+}  // namespace headroom::postgres

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "db/probes.h"
+#include "engines/postgres/live/reader.h"
+
+namespace headroom::postgres {
+
+// pg_stat_statements. It counts for the whole server, so it serves from whichever database has it.
+class StatementView {
+ public:
+  // Where the store lacks it, this opens a second connection, to the database postgres.
+  StatementView(Reader& reader, bool is_loaded,
+                const std::string& database, const std::string& login);
+
+  // Empty where it cannot be read.
+  std::vector<db::StatementCounters> read();
+  // With the way out. Empty where every reading so far has worked.
+  const std::string& why_not() const { return why_not_; }
+
+ private:
+  Reader& reader() { return second_ ? *second_ : first_; }
+
+  Reader& first_;
+  std::optional<Reader> second_;
+  Reader::Blanks blanks_;
+  std::string why_not_;
+};
+
+}  // namespace headroom::postgres

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/inspection.h"
+#include "model/live.h"
+#include "model/report.h"
+#include "reports/document.h"
+
+// The sections that only a live store's report has. Those that take a Run need Run::live.
+namespace headroom::reports::live {
+
+Section sessions_section(const Run& run);
+Section statements_section(const Run& run);
+Section storage_section(const Run& run);
+Section link_section(const Run& run);
+Section scheduler_section(const Run& run);
+Section conditions_section(const Run& run);
+
+// The parts that the terminal shows too.
+Sheet gauges_sheet(const Run& run);
+Sheet statements_sheet(const Run& run, std::size_t most);
+
+}  // namespace headroom::reports::live
