@@ -35,6 +35,7 @@ set(folders
   engines/common
   engines/odbc
   engines/postgres
+  engines/mariadb
   advisors
   reports
   trials

@@ -62,6 +62,17 @@ bool only_grows(const Table& table) {
   return table.activity.inserts > 0 && ever.deletes < kFewDeletes * ever.inserts;
 }
 
+// MariaDB does not count the rows that a cascade removes.
+bool is_purged_unseen(const Run& run, const Table& table, std::size_t depth = 0) {
+  constexpr std::size_t kDeepest = 4;
+  if (run.server.dialect != Dialect::mariadb || depth == kDeepest) return false;
+  return std::ranges::any_of(run.catalog.foreign_keys, [&](const ForeignKey& key) {
+    const Table* parent = key.table == table.name ? run.catalog.find_table(key.parent) : nullptr;
+    return parent && key.on_delete == "cascade" &&
+           (parent->activity.deletes > 0 || is_purged_unseen(run, *parent, depth + 1));
+  });
+}
+
 double bytes_per_row(const Run& run, const Table& table) {
   double bytes = table.after.bytes;
   for (const Index* index : run.catalog.indexes_on(table.name)) bytes += index->after.bytes;
@@ -98,7 +109,7 @@ Advice history_growth(const Run& run) {
         run, [&](const Statement& statement) { return sums_up_everything(run, statement, table); });
     if (!readers.empty()) {
       advice.proposals.push_back(read_whole(run, table, readers));
-    } else if (only_grows(table)) {
+    } else if (only_grows(table) && !is_purged_unseen(run, table)) {
       growing.push_back(&table);
     }
   }

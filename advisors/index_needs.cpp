@@ -137,9 +137,13 @@ bool is_served(Lookup lookup, const Need& need, const Catalog& catalog) {
   const bool drops_few = need.reading && need.reading->rows_removed <= need.reading->rows_kept &&
                          need.access->limited && !discards_sorted_rows(need);
   if (drops_few) std::erase_if(lookup.states, std::not_fn(is_single_state));
+  // By default, MariaDB does not count the use of indexes.
+  const TableActivity& activity = need.table->activity;
+  const bool is_unseen = catalog.dialect == Dialect::mariadb && !need.reading &&
+                         activity.index_scans + activity.whole_scans <= 0;
   return std::ranges::any_of(catalog.indexes_on(need.table->name), [&](const Index* index) {
     return index->valid && (index->method == "btree" || !lookup.sorted) &&
-           !was_passed_over(*index, need) &&
+           (is_unseen || !was_passed_over(*index, need)) &&
            (serves(layout_of(*index), lookup, *need.access) ||
             may_serve_prefix(*index, *need.access) ||
             may_serve_unseen(*index, lookup, *need.access) ||

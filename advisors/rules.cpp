@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "advisors/mariadb/forms.h"
+
 namespace headroom::advisors {
 namespace {
 
@@ -40,7 +42,11 @@ struct OwnForm {
 };
 
 const std::vector<OwnForm>& own_forms() {
-  static const std::vector<OwnForm> table{};
+  static const std::vector<OwnForm> table{
+      {Dialect::mariadb, "lock-contention", mariadb::lock_contention},
+      {Dialect::mariadb, "old-snapshot", mariadb::old_snapshot},
+      {Dialect::mariadb, "server-settings", mariadb::server_settings},
+  };
   return table;
 }
 

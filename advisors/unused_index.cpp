@@ -22,7 +22,9 @@ bool is_awaited(const Index& index, const Run& run) {
            (std::ranges::any_of(access.filters, tests) || std::ranges::any_of(access.order, leads));
   };
   return std::ranges::any_of(run.statements, [&](const Statement& statement) {
-    return statement.calls == 0 && statement.shape &&
+    // MariaDB counts the rows that an index gives, so a search that finds none leaves no trace.
+    const bool finds_nothing = run.server.dialect == Dialect::mariadb && statement.work.rows <= 0;
+    return (statement.calls == 0 || finds_nothing) && statement.shape &&
            std::ranges::any_of(statement.shape->accesses, could_use);
   });
 }

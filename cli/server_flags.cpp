@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "engines/mariadb/engine.h"
 #include "engines/odbc/session.h"
 #include "engines/postgres/engine.h"
 #include "model/error.h"
@@ -44,6 +45,11 @@ EnginePointer start_postgres(const Flags& flags, const ServerNeeds& needs,
                                         stop);
 }
 
+EnginePointer start_mariadb(const Flags& flags, const ServerNeeds& needs,
+                            const std::stop_token& /*stop*/) {
+  return mariadb::start_private_server({needs.connections, settings_from(flags)});
+}
+
 struct EngineRow {
   Dialect dialect;
   // For --engine. Null where we cannot start one.
@@ -55,6 +61,7 @@ struct EngineRow {
 // The first is the default.
 constexpr std::array kEngines{
     EngineRow{Dialect::postgres, start_postgres, postgres::use_server_through_odbc},
+    EngineRow{Dialect::mariadb, start_mariadb, mariadb::use_server},
 };
 
 const EngineRow& row_named(std::string_view name) {

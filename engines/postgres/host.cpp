@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "db/require.h"
+#include "engines/common/scratch.h"
 #include "engines/postgres/odbc_session.h"
-#include "engines/postgres/private_server.h"
 #include "engines/postgres/queries.h"
 #include "engines/postgres/quoting.h"
 #include "engines/postgres/session.h"
@@ -28,7 +28,7 @@ Host::Host(Conninfo conninfo, bool is_private, std::optional<odbc::ConnectionStr
     : conninfo_(std::move(conninfo)),
       is_private_(is_private),
       odbc_(std::move(odbc)),
-      prefix_("headroom_" + random_token(12) + "_") {
+      prefix_("headroom_" + engines::random_token(12) + "_") {
   conninfo_.try_emplace("dbname", "postgres");
   version_ = static_cast<int>(
       db::integer(ask("read the server's version", "SHOW server_version_num").rows.at(0).at(0)));

@@ -2,19 +2,16 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstring>
 #include <fstream>
-#include <random>
 #include <thread>
 
 #include <fmt/core.h>
 #include <libpq-fe.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "engines/common/process.h"
+#include "engines/common/scratch.h"
 #include "engines/postgres/backup.h"
 #include "engines/postgres/programs.h"
 #include "model/error.h"
@@ -25,38 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 enum Request : char { kCreateCluster, kOpenBackup, kStart, kStop, kPause, kResume };
-
-bool others_can_enter(fs::path folder) {
-  for (; folder.has_relative_path(); folder = folder.parent_path()) {
-    if ((fs::status(folder).permissions() & fs::perms::others_exec) == fs::perms::none)
-      return false;
-  }
-  return true;
-}
-
-fs::path make_folder(const std::optional<engines::Account>& account) {
-  std::error_code unusable;
-  fs::path parent = fs::canonical(fs::temp_directory_path(unusable), unusable);
-  if (unusable) throw MeasureError("TMPDIR does not name a folder");
-  if (account && !others_can_enter(parent)) parent = "/tmp";
-  std::string name = parent / "headroom-XXXXXX";
-  if (!mkdtemp(name.data())) {
-    throw MeasureError(
-        fmt::format("could not make a folder in {}: {}", parent.string(), std::strerror(errno)));
-  }
-  return name;
-}
-
-int free_port() {
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const bool bound = bind(probe, generic, size) == 0 && getsockname(probe, generic, &size) == 0;
-  close(probe);
-  if (!bound) throw MeasureError("could not find a free port on 127.0.0.1");
-  return ntohs(address.sin_port);
-}
 
 std::string setting_line(const std::string& name, const std::string& value) {
   std::string line = name + " = '";
@@ -163,17 +128,17 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::sto
   // Spelt out in full, so that no PG... variable of the user's can redirect or break it.
   conninfo_ = {{"host", "127.0.0.1"},
                {"hostaddr", "127.0.0.1"},
-               {"port", std::to_string(free_port())},
+               {"port", std::to_string(engines::free_port())},
                {"dbname", "postgres"},
-               {"user", "headroom_" + random_token(6)},
-               {"password", random_token(32)},
+               {"user", "headroom_" + engines::random_token(6)},
+               {"password", engines::random_token(32)},
                {"options", ""},
                {"sslmode", "prefer"},
                {"gssencmode", "disable"},
                {"channel_binding", "prefer"},
                {"target_session_attrs", "any"}};
   server.conninfo = conninfo_;
-  server.folder = make_folder(server.account);
+  server.folder = engines::make_folder(server.account);
   guardian_ = std::make_unique<engines::Guardian>([&](char request) { server.serve(request); },
                                                   [&] {
                                                     server.stop(SIGQUIT);
@@ -213,12 +178,5 @@ void PrivateServer::restart() {
 
 void PrivateServer::pause() { guardian_->ask(kPause); }
 void PrivateServer::resume() { guardian_->ask(kResume); }
-
-std::string random_token(std::size_t digits) {
-  std::random_device source;
-  std::string token;
-  while (token.size() < digits) token += "0123456789abcdef"[source() % 16];
-  return token;
-}
 
 }  // namespace headroom::postgres

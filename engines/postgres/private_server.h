@@ -29,7 +29,4 @@ class PrivateServer final : public db::ServerControl {
   std::unique_ptr<engines::Guardian> guardian_;
 };
 
-// Hexadecimal digits from the system's source of randomness.
-std::string random_token(std::size_t digits);
-
 }  // namespace headroom::postgres

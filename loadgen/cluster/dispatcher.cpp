@@ -5,6 +5,7 @@
 #include "loadgen/crew.h"
 #include "loadgen/sleep.h"
 #include "model/error.h"
+#include "model/traits.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -36,8 +37,11 @@ Dispatcher::Dispatcher(Cluster& cluster, const Scenario& scenario, const Stateme
       statements_(texts, stage.meter, dialect),
       retries_(scenario.retry_policy()),
       recorder_(stage.meter.add_recorder(true)) {
+  db::SessionOptions session = stage.session;
+  // The schema is written for READ COMMITTED, which is the default of the other engines.
+  session.read_committed = traits_of(dialect).gap_locks;
   for (std::int64_t n = 0; n < scenario.pool_size; ++n) {
-    const CallerOptions options{stage.session, scenario.connect_delay,
+    const CallerOptions options{session, scenario.connect_delay,
                                 stage.seed + stage.plan.share.number(n) + 1};
     pool_.push_back(&callers_.emplace_back(stage.database, options, stage.meter, retries_));
   }

@@ -31,6 +31,12 @@ TEST_F(MissingIndex, GivesAClaimAnOrderedPartialIndex) {
   EXPECT_THAT(proposal.finding.evidence, Contains(HasSubstr("80,000")));
 }
 
+TEST_F(MissingIndex, MakesTheStateAKeyWhereThereAreNoPartialIndexes) {
+  add_claim(1400);
+  run_.server.dialect = Dialect::mariadb;
+  EXPECT_THAT(options(), ElementsAre("+task (lane, state, rank DESC, id)"));
+}
+
 TEST_F(MissingIndex, DoesNotSurviveEitherFixEvenWhileDeadEntriesPileUp) {
   add_claim(300);
   for (const char* fix : {"fix ON task (lane, rank DESC, id) WHERE state = 'ready'::text",

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/proposal.h"
+#include "model/run.h"
+
+// The rules that take a form of their own on InnoDB.
+namespace headroom::advisors::mariadb {
+
+// The usual rule, and gap locks.
+Advice lock_contention(const Run& run);
+Advice old_snapshot(const Run& run);
+Advice server_settings(const Run& run);
+
+}  // namespace headroom::advisors::mariadb

@@ -1,0 +1,146 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/index_facts.h"
+#include "advisors/index_lookup.h"
+#include "advisors/mariadb/forms.h"
+#include "advisors/rules.h"
+#include "advisors/timing.h"
+#include "advisors/wording.h"
+#include "model/limits.h"
+#include "model/units.h"
+
+// Above READ COMMITTED, InnoDB locks the gaps between the rows that a statement passes, so that no
+// row can appear there. A poll that reaches the end of its queue locks the place of the next job.
+namespace headroom::advisors::mariadb {
+namespace {
+
+constexpr std::uint64_t kLeastSamples = 3;
+constexpr double kLeastWaits = 30;  // fewer cannot show a gain
+
+struct Poll {
+  const Statement* statement = nullptr;
+  const Access* access = nullptr;
+};
+
+std::string isolation_of(const Run& run) {
+  const auto found = run.server.settings.find("transaction_isolation");
+  return found == run.server.settings.end() ? "" : found->second;
+}
+
+// A locking read of a range, as opposed to one row by its key.
+std::vector<Poll> polls_in(const Run& run) {
+  std::vector<Poll> polls;
+  for (const Statement& statement : run.statements) {
+    if (!statement.shape || statement.calls == 0) continue;
+    for (const Access& access : statement.shape->accesses) {
+      const Table* table = run.catalog.find_table(access.table);
+      if (table && access.locks_rows && access.limited &&
+          (access.filters.empty() || !indexes::lookups_of(access, *table, run.catalog).empty())) {
+        polls.push_back({&statement, &access});
+      }
+    }
+  }
+  return polls;
+}
+
+// Some call found no row, or fewer than another did.
+bool reaches_the_end(const Statement& poll) {
+  if (!poll.by_size.empty()) return poll.by_size.size() > 1 || poll.by_size.front().rows == 0;
+  return poll.work.server_ms > 0 && poll.work.rows > 0 &&
+         poll.work.rows < static_cast<double>(poll.calls);
+}
+
+std::vector<const Blocking*> gap_waits(const Run& run) {
+  std::vector<const Blocking*> waits;
+  for (const Blocking& blocking : run.activity.blockings) {
+    if (blocking.lock == "gap") waits.push_back(&blocking);
+  }
+  return waits;
+}
+
+void accuse(const Poll& poll, Finding& finding) {
+  const Statement& statement = *poll.statement;
+  const std::string table = poll.access->table.label();
+  finding.subject = "gap locks on " + table;
+  finding.summary = fmt::format(
+      "{} locks the gap at the end of its queue {}, so an insert into {} waits until it commits.",
+      indexes::label_of(statement),
+      reaches_the_end(statement) ? "when it finds too few rows" : "if it ever finds too few rows",
+      table);
+  finding.evidence.push_back(
+      fmt::format("{} ran {}; rows for each call: {}.", cited(statement.sql),
+                  format_count(statement.calls, "time"),
+                  format_number(ratio(statement.work.rows, statement.calls))));
+  if (const auto& plan = statement.plan; plan && plan->rows_locked > plan->rows) {
+    finding.evidence.push_back(
+        fmt::format("One call returned {} and held {}.",
+                    format_count(static_cast<std::uint64_t>(plan->rows), "row"),
+                    format_count(static_cast<std::uint64_t>(*plan->rows_locked), "row lock")));
+  }
+  if (reaches_the_end(statement)) finding.severity = Severity::warning;
+}
+
+std::optional<Proposal> gap_locks(const Run& run) {
+  const std::vector<const Blocking*> waits = gap_waits(run);
+  std::uint64_t samples = 0;
+  for (const Blocking* wait : waits) samples += wait->samples;
+  std::vector<Poll> polls =
+      isolation_of(run).starts_with("READ-") ? std::vector<Poll>() : polls_in(run);
+  if (polls.empty() && samples < kLeastSamples) return std::nullopt;
+
+  Proposal proposal{
+      .finding =
+          {.actor = Actor::configuration,
+           .subject = "gap locks",
+           .summary = "Inserts wait for locks on the gaps between rows.",
+           .action = "Have the scheduler's sessions use READ COMMITTED, under which InnoDB locks "
+                     "no gaps.",
+           .caveats = {"SKIP LOCKED does not avoid a gap lock, and neither does another index.",
+                       "A transaction then sees what others commit meanwhile, so it must lock what "
+                       "it relies "
+                       "on. A binary log must be in ROW or MIXED format."},
+           .snippets = {{"On each connection, or as the client library's isolation setting",
+                         "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;"}}},
+      .aim = {.metric = Metric::lock_waits},
+      .stake = ratio(samples, busy_samples(run.activity))};
+  Finding& finding = proposal.finding;
+  std::ranges::stable_partition(polls,
+                                [](const Poll& poll) { return reaches_the_end(*poll.statement); });
+  if (!polls.empty()) accuse(polls.front(), finding);
+  for (const Blocking* wait : waits) {
+    finding.evidence.push_back(fmt::format("{} waited for a gap in {}.", cited(wait->waiter_sql),
+                                           format_count(wait->samples, "sample")));
+  }
+  if (samples >= kLeastSamples && proposal.stake >= limits::kWarningShare)
+    finding.severity = Severity::warning;
+  if (samples >= kLeastSamples && run.activity.lock_waits >= kLeastWaits &&
+      proposal.stake >= limits::kWarningShare) {
+    finding.evidence.push_back(fmt::format("The server counted {} waits for row locks.",
+                                           format_number(*run.activity.lock_waits)));
+    proposal.options = {{finding.action, {ReadCommitted{}}}};
+  }
+  if (finding.severity == Severity::note) finding.action.clear();
+  return proposal;
+}
+
+}  // namespace
+
+Advice lock_contention(const Run& run) {
+  Advice advice = advisors::lock_contention(run);
+  std::optional<Proposal> gaps = gap_locks(run);
+  if (!gaps) return advice;
+  // Where most waits are for gaps, the usual rule would blame the rows.
+  const std::vector<Blocking>& blockings = run.activity.blockings;
+  if (!blockings.empty() && blockings.front().lock == "gap") {
+    for (const Proposal& usual : advice.proposals) {
+      gaps->finding.severity = std::min(gaps->finding.severity, usual.finding.severity);
+    }
+    advice.proposals.clear();
+  }
+  advice.proposals.push_back(std::move(*gaps));
+  return advice;
+}
+
+}  // namespace headroom::advisors::mariadb

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "engines/common/process.h"
+
+// What a private server needs to have to itself. These throw MeasureError.
+namespace headroom::engines {
+
+// A new folder for temporary files, in a place that the account can reach.
+std::filesystem::path make_folder(const std::optional<Account>& account);
+
+// On loopback.
+int free_port();
+
+// Hexadecimal digits that nobody can guess.
+std::string random_token(std::size_t digits);
+
+}  // namespace headroom::engines

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "engines/mariadb/host.h"
+
+namespace headroom::mariadb {
+
+// What a session's own counters tell of a statement: the rows that it read, tested or wrote.
+constexpr std::string_view kSampledUnit = "rows handled";
+bool counts_rows_handled(std::string_view counter);
+
+// A session of the load, whose work reaches the host's ledger: through the slow log on a private
+// server, and elsewhere from the session's counters around a sample of its calls.
+// `reads_committed` is set once it uses that isolation level, and must outlive it.
+db::Connected connect_counted(Host& host, const std::string& database,
+                              const db::SessionOptions& options,
+                              std::atomic<bool>& reads_committed);
+
+}  // namespace headroom::mariadb

@@ -1,0 +1,62 @@
+#include "engines/mariadb/host.h"
+
+#include <fmt/core.h>
+
+#include "engines/common/scratch.h"
+#include "model/error.h"
+
+namespace headroom::mariadb {
+
+Host::Host(odbc::ConnectionString target, std::optional<ServerFiles> files)
+    : target_(std::move(target)),
+      files_(std::move(files)),
+      reader_(target_),
+      prefix_("headroom_" + engines::random_token(12) + "_") {
+  if (files_) slow_log_.emplace(files_->slow_log, ledger_);
+  // Where the driver takes "localhost" to mean a socket, so must the proxy.
+  const std::string server = target_.find(odbc::kServer).value_or("localhost");
+  const int port = std::atoi(target_.find(odbc::kPort).value_or("").c_str());
+  const std::string socket = target_.find({"Socket"}).value_or("");
+  address_ = {server, port > 0 ? port : 3306};
+  if (reader_.ask("uses_socket").at(0).at(0) == "1") {
+    address_ = {socket.empty() ? text(reader_.run("SELECT @@socket").at(0).at(0)) : socket, 0};
+  } else if (server.empty() || server == "localhost") {
+    address_.host = "127.0.0.1";
+  }
+}
+
+odbc::ConnectionString Host::connection_string(const std::string& database) const {
+  return odbc::ConnectionString(target_).set(odbc::kDatabase, database);
+}
+
+std::string Host::create_database() {
+  std::string name = prefix_ + std::to_string(++created_);
+  try {
+    reader_.run("CREATE DATABASE " + name);
+  } catch (const MeasureError& error) {
+    if (reader_.session().broken()) throw;
+    throw MeasureError(
+        fmt::format("{}. The login needs: GRANT ALL ON `headroom\\_%`.* TO {}; and GRANT PROCESS "
+                    "ON *.* to show locks.",
+                    error.what(), text(reader_.run("SELECT current_user()").at(0).at(0))));
+  }
+  return name;
+}
+
+void Host::drop_database(const std::string& name) {
+  for (const db::Row& row : reader_.ask("sessions_in", {name})) {
+    reader_.session().run("KILL " + text(row[0]), {}, db::Fetch::count);  // it may just have gone
+  }
+  reader_.run("DROP DATABASE IF EXISTS " + name);
+  if (slow_log_) slow_log_->drain();
+  ledger_.forget(name);
+}
+
+void Host::drop_all_of_ours() {
+  reader_.abandon();
+  for (const db::Row& row : reader_.run("SHOW DATABASES")) {
+    if (text(row[0]).starts_with(prefix_)) drop_database(text(row[0]));
+  }
+}
+
+}  // namespace headroom::mariadb

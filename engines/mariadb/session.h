@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engines/odbc/session.h"
+
+namespace headroom::mariadb {
+
+// What MariaDB's driver does not do by itself: any statement, several in one text, and a cancel
+// that is safe from another thread.
+class Session : public odbc::Session {
+ public:
+  Session(odbc::ConnectionString target, const db::SessionOptions& options);
+
+  // Opens it, and gives the server its timeouts and any further settings, as "name = value".
+  static db::Connected connect(std::unique_ptr<Session> session,
+                               std::vector<std::string> settings = {});
+
+  db::Result execute(std::size_t slot, const std::string& sql, db::Parameters parameters,
+                     db::Fetch fetch) override;
+  void prepare(std::size_t slot, const std::string& sql) override;
+  std::optional<Failure> check(const std::string& sql) override;
+  db::Result run(const std::string& sql, db::Parameters parameters, db::Fetch fetch) override;
+
+ protected:
+  virtual db::Result run_one(const std::string& sql, db::Parameters parameters, db::Fetch fetch);
+  void interrupt() override;
+
+ private:
+  odbc::ConnectionString target_;
+  db::SessionOptions options_;
+  std::string id_;
+  std::map<std::size_t, std::optional<std::string>> shields_;  // by slot
+};
+
+// `name`
+std::string identifier(std::string_view name);
+
+}  // namespace headroom::mariadb

@@ -1,0 +1,3 @@
+-- The third column tells the store's sessions from the rest.
+SELECT id, user, db <=> database(), command, state, time_ms, left(info, 4096), query_id
+  FROM information_schema.processlist WHERE id <> connection_id() AND command <> 'Daemon'
