@@ -36,6 +36,7 @@ set(folders
   engines/odbc
   engines/postgres
   engines/mariadb
+  engines/sqlite
   advisors
   reports
   trials

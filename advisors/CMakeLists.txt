@@ -2,7 +2,7 @@ add_subdirectory(bottleneck)
 
 headroom_library(advisors headroom_bottleneck headroom_model)
 
-file(GLOB form_sources CONFIGURE_DEPENDS live/*.cpp mariadb/*.cpp)
+file(GLOB form_sources CONFIGURE_DEPENDS live/*.cpp mariadb/*.cpp sqlite/*.cpp)
 target_sources(headroom_advisors PRIVATE ${form_sources})
 
 add_subdirectory(logs)

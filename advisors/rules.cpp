@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "advisors/mariadb/forms.h"
+#include "advisors/sqlite/rules.h"
 
 namespace headroom::advisors {
 namespace {
@@ -46,18 +47,22 @@ const std::vector<OwnForm>& own_forms() {
       {Dialect::mariadb, "lock-contention", mariadb::lock_contention},
       {Dialect::mariadb, "old-snapshot", mariadb::old_snapshot},
       {Dialect::mariadb, "server-settings", mariadb::server_settings},
+      {Dialect::sqlite, "old-snapshot", sqlite::old_snapshot},
+      {Dialect::sqlite, "lock-contention", sqlite::lock_contention},
+      {Dialect::sqlite, "server-settings", sqlite::server_settings},
+      {Dialect::sqlite, "file-placement", sqlite::file_placement},
   };
   return table;
 }
 
 Advice advice_of(const Rule& rule, const Run& run) {
+  for (const OwnForm& own : own_forms()) {
+    if (own.dialect == run.server.dialect && own.id == rule.id) return own.advise(run);
+  }
   const Traits& engine = traits_of(run.server.dialect);
   if (const std::string_view why = rule.exemption ? rule.exemption(engine) : ""; !why.empty()) {
     return {
         .not_checked = {{.reason = fmt::format("Does not apply: {} {}.", engine.product, why)}}};
-  }
-  for (const OwnForm& own : own_forms()) {
-    if (own.dialect == run.server.dialect && own.id == rule.id) return own.advise(run);
   }
   return rule.advise(run);
 }

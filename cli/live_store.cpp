@@ -4,6 +4,7 @@
 #include "engines/odbc/session.h"
 #include "engines/postgres/live/store.h"
 #include "engines/postgres/odbc_session.h"
+#include "engines/sqlite/live.h"
 #include "model/error.h"
 
 namespace headroom::cli {
@@ -15,10 +16,15 @@ std::unique_ptr<db::LiveStore> live_store_from(const Flags& flags) {
     throw InputError("inspect needs a store. Usage: headroom inspect URL [FLAGS]");
   }
   if (!url) throw InputError("--from: no engine reads such results");
+  if (constexpr std::string_view kScheme = "sqlite:"; url->starts_with(kScheme)) {
+    return sqlite::inspect_file(url->substr(kScheme.size()));
+  }
   if (const auto target = odbc_target(*url)) {
     switch (odbc::dialect_of_server(*target)) {
       case Dialect::postgres:
         return postgres::inspect_store(postgres::conninfo_of(*target));
+      case Dialect::sqlite:
+        return sqlite::inspect_target(*target);
       default:
         throw InputError("inspect cannot read this kind of server");
     }

@@ -9,6 +9,7 @@
 #include "engines/mariadb/engine.h"
 #include "engines/odbc/session.h"
 #include "engines/postgres/engine.h"
+#include "engines/sqlite/engine.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "model/traits.h"
@@ -50,6 +51,12 @@ EnginePointer start_mariadb(const Flags& flags, const ServerNeeds& needs,
   return mariadb::start_private_server({needs.connections, settings_from(flags)});
 }
 
+EnginePointer start_sqlite(const Flags& flags, const ServerNeeds& /*needs*/,
+                           const std::stop_token& /*stop*/) {
+  return sqlite::start_private_engine(
+      {.backup = flags.text("from-backup").value_or(""), .settings = settings_from(flags)});
+}
+
 struct EngineRow {
   Dialect dialect;
   // For --engine. Null where we cannot start one.
@@ -62,6 +69,7 @@ struct EngineRow {
 constexpr std::array kEngines{
     EngineRow{Dialect::postgres, start_postgres, postgres::use_server_through_odbc},
     EngineRow{Dialect::mariadb, start_mariadb, mariadb::use_server},
+    EngineRow{Dialect::sqlite, start_sqlite, sqlite::use_place},
 };
 
 const EngineRow& row_named(std::string_view name) {
@@ -88,7 +96,7 @@ FlagGroup server_flags() {
       "The server",
       {{"engine", "postgres|mariadb|sqlite", "Which private server to start (default: postgres)"},
        {"target", "URL", "Use this server instead: postgresql://... or odbc:CONNECTION-STRING"},
-       {"from-backup", "DIR", "Start the private server on a copy of a pg_basebackup"},
+       {"from-backup", "DIR", "Start on a copy of a pg_basebackup, or of a SQLite file"},
        {"database", "NAME", "The store in that backup"},
        {"server-setting", "NAME=VALUE", "For the private server; may repeat", Flag::Takes::many},
        {"pg-bin", "DIR", "The folder of initdb and postgres (default: the newest installed)"}}};
@@ -128,8 +136,9 @@ std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& n
       throw InputError(fmt::format(
           "there is no private {}. Name a server with --target odbc:CONNECTION-STRING.", product));
     }
-    if (row.dialect != Dialect::postgres)
-      flags.refuse({"from-backup", "database", "pg-bin"}, "is for PostgreSQL");
+    if (row.dialect != Dialect::postgres) flags.refuse({"database", "pg-bin"}, "is for PostgreSQL");
+    if (row.dialect == Dialect::mariadb)
+      flags.refuse({"from-backup"}, "is for PostgreSQL and SQLite");
     // Copying a backup can take long, and until it is done there is nothing to report.
     const bool copies = flags.has("from-backup");
     if (!copies) interruption.hold();

@@ -9,6 +9,7 @@
 #include "loadgen/fault_injector.h"
 #include "loadgen/set_up.h"
 #include "model/error.h"
+#include "model/traits.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -39,6 +40,10 @@ void settle_faults(Surroundings& around, std::optional<Duration> length) {
       throw InputError(fmt::format("the fault '{}' is due at {}, but the run lasts only {}",
                                    name_of(fault.kind), format_ms(to_ms(*fault.at)),
                                    format_ms(to_ms(*length))));
+    }
+    if (!traits_of(around.dialect).server) {
+      throw InputError(fmt::format("the fault '{}' needs a server, and {} has none",
+                                   name_of(fault.kind), traits_of(around.dialect).product));
     }
     if (around.confined && !fault.needs_proxy()) {
       throw InputError(fmt::format("the fault '{}' needs the private server: leave out --target",

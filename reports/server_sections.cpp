@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "model/text.h"
+#include "model/traits.h"
 #include "model/units.h"
 #include "reports/sections.h"
 #include "reports/wording.h"
@@ -101,7 +102,13 @@ void add_indexes(const Catalog& catalog, Blocks& blocks) {
   blocks.add(densities);
 }
 
-void add_tables(const Catalog& catalog, Blocks& blocks) {
+void drop_column(Sheet& sheet, std::string_view heading) {
+  const auto at = std::ranges::find(sheet.columns, heading) - sheet.columns.begin();
+  sheet.columns.erase(sheet.columns.begin() + at);
+  for (auto& row : sheet.rows) row.erase(row.begin() + at);
+}
+
+void add_tables(const Catalog& catalog, const Traits& engine, Blocks& blocks) {
   Sheet sheet{
       "Tables, before and after the load",
       {"Table", "Size", "Rows", "Dead rows", "Fill factor", "Updates", "Heap-only", "Whole scans"}};
@@ -117,6 +124,9 @@ void add_tables(const Catalog& catalog, Blocks& blocks) {
                               : kNotMeasured,
          format_number(activity.whole_scans)});
   }
+  if (!engine.vacuum) drop_column(sheet, "Dead rows");
+  if (!engine.fill_factor) drop_column(sheet, "Fill factor");
+  if (!engine.heap_only_updates) drop_column(sheet, "Heap-only");
   blocks.add(sheet);
 }
 
@@ -135,6 +145,30 @@ Facts facts_of(const Connection& connection) {
           {"Bandwidth",
            connection.bytes_per_second ? format_bytes(*connection.bytes_per_second) + "/s" : ""},
           {"Flush for a commit", if_measured(connection.flush_ms)}};
+}
+
+Sheet driver_sheet(const Run& run, const DriverCost& cost) {
+  const auto row = [](const char* what, double driver_ms, double library_ms) {
+    return std::vector<Text>{what, format_ms(driver_ms), format_ms(library_ms),
+                             change(library_ms, driver_ms)};
+  };
+  std::uint64_t statements = 0;
+  double service_ms = 0;
+  for (const Operation& operation : run.operations) {
+    statements += operation.round_trips;
+    service_ms += operation.service_ms.sum();
+  }
+  Sheet sheet{"What the ODBC driver costs",
+              {"Median, taken in turn", run.server.driver, cost.library, "Difference"},
+              {row("Connecting", cost.connect_ms, cost.library_connect_ms),
+               row("A prepared statement", cost.statement_ms, cost.library_statement_ms)}};
+  const double extra_ms =
+      static_cast<double>(statements) * (cost.statement_ms - cost.library_statement_ms);
+  if (extra_ms > 0 && service_ms > 0) {
+    sheet.title += fmt::format(": about {} of the time of this load's operations",
+                               format_share(std::min(1.0, extra_ms / service_ms)));
+  }
+  return sheet;
 }
 
 const char* state_of(WaitKind kind) {
@@ -179,7 +213,7 @@ Section statements_with_cures_section(const Run& run, std::span<const Finding> f
 Section storage_section(const Run& run) {
   Section section{"Indexes and tables"};
   add_indexes(run.catalog, section.blocks);
-  add_tables(run.catalog, section.blocks);
+  add_tables(run.catalog, traits_of(run.server.dialect), section.blocks);
   return section;
 }
 
@@ -207,6 +241,7 @@ Section connection_section(const Run& run) {
     facts.push_back({"Wait for the pool", "p99 " + percentile(load.pool_wait_ms, 0.99)});
   }
   section.blocks.add(facts);
+  if (const auto& cost = run.connection->driver_cost) section.blocks.add(driver_sheet(run, *cost));
   return section;
 }
 

@@ -24,6 +24,10 @@ std::string preface(const Report& report, const std::string& contents) {
   text += comment(fmt::format("Run it outside a transaction: {} FILE", traits_of(dialect).client)) +
           comment("If apply.sql stops part-way, run undo.sql and then start again.");
   if (dialect == Dialect::mariadb) return text + "SET max_statement_time = 0;\n";
+  if (dialect == Dialect::sqlite) {
+    return text + comment("Wait for the scheduler's writes, in place of failing at once.") +
+           "PRAGMA busy_timeout = 60000;\n";
+  }
   if (dialect != Dialect::postgres) return text;
   return text +
          comment("A timeout would leave a concurrent build half done, so this session has none.") +

@@ -12,7 +12,20 @@
 namespace headroom::reports {
 namespace {
 
-void add_plan_lines(const PlanNode& node, std::size_t depth, std::vector<std::string>& lines) {
+// Which figures a plan has at all. Some engines give few, or none.
+struct PlanFigures {
+  bool rows = false;
+  bool buffers = false;
+
+  void note(const PlanNode& node) {
+    buffers |= node.buffers > 0;
+    rows |= buffers || node.loops > 0 || node.rows > 0 || node.estimated_rows > 0;
+    for (const PlanNode& child : node.children) note(child);
+  }
+};
+
+void add_plan_lines(const PlanNode& node, PlanFigures shown, std::size_t depth,
+                    std::vector<std::string>& lines) {
   const std::string indent(3 * depth, ' ');
   std::string step = indent + (depth > 0 ? "-> " : "") + node.operation;
   if (!node.index.empty()) step += " using " + node.index;
@@ -21,12 +34,12 @@ void add_plan_lines(const PlanNode& node, std::size_t depth, std::vector<std::st
                                                format_number(node.estimated_rows))};
   if (node.rows_removed > 0) figures.push_back("removed " + format_number(node.rows_removed));
   if (node.loops != 1) figures.push_back("loops " + format_number(node.loops));
-  figures.push_back("buffers " + format_number(node.buffers));
-  lines.push_back(fmt::format("{}  [{}]", step, joined(figures)));
+  if (shown.buffers) figures.push_back("buffers " + format_number(node.buffers));
+  lines.push_back(shown.rows ? fmt::format("{}  [{}]", step, joined(figures)) : step);
   for (const std::string& detail : node.details) {
     lines.push_back(fmt::format("{}     {}", indent, detail));
   }
-  for (const PlanNode& child : node.children) add_plan_lines(child, depth + 1, lines);
+  for (const PlanNode& child : node.children) add_plan_lines(child, shown, depth + 1, lines);
 }
 
 }  // namespace
@@ -140,7 +153,9 @@ bool counts_log(const Run& run) {
 
 std::string plan_text(const PlanNode& plan) {
   std::vector<std::string> lines;
-  add_plan_lines(plan, 0, lines);
+  PlanFigures shown;
+  shown.note(plan);
+  add_plan_lines(plan, shown, 0, lines);
   return joined(lines, "\n");
 }
 

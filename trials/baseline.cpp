@@ -73,7 +73,8 @@ std::vector<PatientTry> try_patiently(const Lab& lab, db::Database& store, const
 
 std::vector<DistantRun> try_at_a_distance(const Lab& lab, db::Database& store, const Run& run) {
   const auto fails = [](const Operation& operation) { return timeouts_in(operation.errors) > 0; };
-  if (run.client.added_round_trip_ms > 0 || std::ranges::any_of(run.operations, fails) ||
+  if (lab.engine().embedded() || run.client.added_round_trip_ms > 0 ||
+      std::ranges::any_of(run.operations, fails) ||
       std::ranges::any_of(run.user_waits, &UserWait::misses_objective)) {
     return {};
   }

@@ -36,7 +36,7 @@ void tune(Lab& lab, const TimeAllowed& time, Report& report) {
   lab.progress().time_left(time.from + time.budget.value_or(usual_time(lab.load(), false)) -
                            Clock::now());
   const auto store = lab.build_store();
-  if (!lab.engine().control()) {
+  if (!lab.engine().control() && !lab.engine().embedded()) {
     lab.progress().step(
         fmt::format("Each of the dozens of runs copies {} on your server, through its log",
                     format_bytes(store->probes()->store_bytes())));

@@ -90,7 +90,10 @@ void require_driver(const ConnectionString& target) {
                      listed("data sources", sections_of(kSourceFile)));
   }
   if (!driver) throw InputError("the ODBC connection string needs Driver=NAME or DSN=NAME");
-  if (!library_of(*driver).empty()) return;
+  const std::filesystem::path library = library_of(*driver);
+  std::error_code unknown;
+  if (!library.empty() && (library.is_relative() || std::filesystem::exists(library, unknown)))
+    return;
   // With a semicolon missing, the name runs on into the next value.
   throw InputError(fmt::format("the ODBC driver '{}' is not installed. {}{}",
                                driver->substr(0, driver->find('=')), install_hint(*driver),

@@ -58,6 +58,19 @@ void route_through(int port, Dialect dialect, ConnectionString& target) {
   }
 }
 
+// Debian has psqlODBC log to a file in /tmp, except while some connection has asked it not to. A try
+// that failed counts as such a connection for good, so we make one that fails before it starts.
+void silence_psqlodbc(ConnectionString& target) {
+  target.set({"CommLog", "B3"}, "0");
+  static std::once_flag once;
+  if (dialect_of_driver(target) != Dialect::postgres) return;
+  std::call_once(once, [&] {
+    const std::string unreadable = ConnectionString(target).set({"pqopt", "D5"}, "'").text();
+    SQLDriverConnect(Handle::for_connection().get(), nullptr, as_argument(unreadable), SQL_NTS,
+                     nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT);
+  });
+}
+
 }  // namespace
 
 struct Session::State {
@@ -179,8 +192,7 @@ std::optional<Failure> Session::open(ConnectionString target) {
   SQLSetConnectAttr(state.connection.get(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(seconds), 0);
   // MariaDB's driver ignores that.
   if (dialect == Dialect::mariadb) target.set({"CONN_TIMEOUT"}, std::to_string(seconds));
-  // Debian has psqlODBC log every statement to a file in /tmp.
-  if (dialect == Dialect::postgres) target.set({"CommLog", "B3"}, "0");
+  if (dialect == Dialect::postgres) silence_psqlodbc(target);
 
   const auto start = Clock::now();
   if (!SQL_SUCCEEDED(SQLDriverConnect(state.connection.get(), nullptr, as_argument(target.text()),

@@ -1,18 +1,18 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "engines/common/index_ddl.h"
+#include "engines/postgres/quoting.h"
 
-#include "model/catalog.h"
-#include "model/change.h"
-
+// Those of engines/common, with PostgreSQL's quoting.
 namespace headroom::postgres {
 
-// What follows the table's name in CREATE INDEX: keys, INCLUDE and WHERE.
-std::string index_body(const CreateIndex& index);
+inline std::string index_body(const CreateIndex& index) {
+  return engines::index_body(index, identifier);
+}
 
-// A name on `table` that tells what the index holds, fits PostgreSQL's limit and is not in use.
-// The same index always gets the same name, and different ones get different names.
-std::string index_name(const CreateIndex& index, const Relation& table, const Catalog& catalog);
+inline std::string index_name(const CreateIndex& index, const Relation& table,
+                              const Catalog& catalog) {
+  return engines::index_name(index, table, catalog, identifier);
+}
 
 }  // namespace headroom::postgres

@@ -1,4 +1,4 @@
-#include "engines/postgres/index_ddl.h"
+#include "engines/common/index_ddl.h"
 
 #include <algorithm>
 #include <cctype>
@@ -6,28 +6,27 @@
 #include <boost/crc.hpp>
 #include <fmt/core.h>
 
-#include "engines/postgres/quoting.h"
 #include "model/text.h"
 
-namespace headroom::postgres {
+namespace headroom::engines {
 namespace {
 
 constexpr std::size_t kLongestName = 63;
 
-std::string term(const std::string& column, const std::string& expression) {
-  return expression.empty() ? identifier(column) : "(" + expression + ")";
+std::string term(const std::string& column, const std::string& expression, Quote quote) {
+  return expression.empty() ? quote(column) : "(" + expression + ")";
 }
 
-std::string key_sql(const Key& key) {
-  std::string sql = term(key.column, key.expression) + (key.descending ? " DESC" : "");
+std::string key_sql(const Key& key, Quote quote) {
+  std::string sql = term(key.column, key.expression, quote) + (key.descending ? " DESC" : "");
   if (key.nulls_first && *key.nulls_first != key.descending) {
     sql += *key.nulls_first ? " NULLS FIRST" : " NULLS LAST";
   }
   return sql;
 }
 
-std::string filter_sql(const Filter& filter) {
-  std::string subject = term(filter.column, filter.expression);
+std::string filter_sql(const Filter& filter, Quote quote) {
+  std::string subject = term(filter.column, filter.expression, quote);
   if (filter.comparison == Comparison::is_null) return subject + " IS NULL";
   if (filter.comparison == Comparison::is_not_null) return subject + " IS NOT NULL";
   const bool negated = filter.comparison == Comparison::not_equal;
@@ -57,24 +56,26 @@ std::string as_word(std::string_view text) {
 
 }  // namespace
 
-std::string index_body(const CreateIndex& index) {
+std::string index_body(const CreateIndex& index, Quote quote) {
   std::vector<std::string> keys;
   std::vector<std::string> included;
   std::vector<std::string> filters;
-  std::ranges::transform(index.keys, std::back_inserter(keys), key_sql);
-  included.reserve(index.included.size());
-  for (const std::string& column : index.included) included.push_back(identifier(column));
-  std::ranges::transform(index.predicate, std::back_inserter(filters), filter_sql);
+  std::ranges::transform(index.keys, std::back_inserter(keys),
+                         [&](const Key& key) { return key_sql(key, quote); });
+  std::ranges::transform(index.included, std::back_inserter(included), quote);
+  std::ranges::transform(index.predicate, std::back_inserter(filters),
+                         [&](const Filter& filter) { return filter_sql(filter, quote); });
   std::string body = "(" + joined(keys) + ")";
   if (!included.empty()) body += " INCLUDE (" + joined(included) + ")";
   if (!filters.empty()) body += " WHERE " + joined(filters, " AND ");
   return body;
 }
 
-std::string index_name(const CreateIndex& index, const Relation& table, const Catalog& catalog) {
+std::string index_name(const CreateIndex& index, const Relation& table, const Catalog& catalog,
+                       Quote quote) {
   std::string words = table.name;
   for (const Key& key : index.keys) words += " " + key.column + key.expression;
-  const std::string body = index_body(index);
+  const std::string body = index_body(index, quote);
   const std::string stem = as_word(words);
 
   const auto is_taken = [&](const std::string& name) {
@@ -94,4 +95,4 @@ std::string index_name(const CreateIndex& index, const Relation& table, const Ca
   return name;
 }
 
-}  // namespace headroom::postgres
+}  // namespace headroom::engines

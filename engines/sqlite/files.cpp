@@ -1,0 +1,78 @@
+#include "engines/sqlite/files.h"
+
+#include <array>
+#include <cstring>
+#include <fstream>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include "model/error.h"
+
+namespace headroom::sqlite {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Connection = std::unique_ptr<sqlite3, decltype(&sqlite3_close)>;
+
+fs::path beside(const fs::path& file, const char* suffix) { return file.string() + suffix; }
+
+Connection open_directly(const fs::path& file, Opening::Mode mode) {
+  sqlite3* connection = nullptr;
+  sqlite3_open_v2(uri_of(file, mode).c_str(), &connection,
+                  SQLITE_OPEN_URI | SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
+  sqlite3_busy_timeout(connection, 10'000);
+  return {connection, sqlite3_close};
+}
+
+}  // namespace
+
+Opening::Mode mode_to_read(const fs::path& file) {
+  constexpr std::string_view kMagic = "SQLite format 3";
+  constexpr std::size_t kVersionAt = 18;  // 2 for a write-ahead log
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw InputError(fmt::format("{}: {}", file.string(), std::strerror(errno)));
+  std::array<char, kVersionAt + 1> header{};
+  stream.read(header.data(), header.size());
+  if (!stream || std::string_view(header.data(), kMagic.size()) != kMagic)
+    throw InputError(file.string() + ": this is not a SQLite 3 database");
+  // With no log beside it, nobody has it open. A reader would make one, and could not remove it.
+  const bool is_closed =
+      header[kVersionAt] == 2 && !fs::exists(beside(fs::canonical(file), "-wal"));
+  return is_closed ? Opening::Mode::frozen : Opening::Mode::read;
+}
+
+void copy_store(const fs::path& from, const fs::path& to) {
+  for (const char* suffix : {"", "-wal"}) {
+    if (!fs::exists(beside(from, suffix))) continue;
+    std::error_code error;
+    fs::copy_file(beside(from, suffix), beside(to, suffix), error);
+    if (error) throw MeasureError("could not copy the store: " + error.message());
+    // Otherwise the load's first flush would write the whole copy.
+    const int copy = open(beside(to, suffix).c_str(), O_RDONLY | O_CLOEXEC);
+    fdatasync(copy);
+    close(copy);
+  }
+}
+
+void back_up_store(const fs::path& from, const fs::path& to) {
+  const Connection source = open_directly(from, mode_to_read(from));
+  const Connection copy = open_directly(to, Opening::Mode::write);
+  sqlite3_backup* backup = sqlite3_backup_init(copy.get(), "main", source.get(), "main");
+  const int outcome = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy.get());
+  sqlite3_backup_finish(backup);
+  if (outcome != SQLITE_DONE)
+    throw MeasureError(
+        fmt::format("could not copy {}: {}", from.string(), sqlite3_errstr(outcome)));
+}
+
+void remove_store(const fs::path& file) {
+  std::error_code ignored;
+  for (const char* suffix : {"", "-wal", "-shm", "-journal"})
+    fs::remove(beside(file, suffix), ignored);
+}
+
+}  // namespace headroom::sqlite

@@ -1,0 +1,69 @@
+#include "engines/sqlite/reader.h"
+
+#include <array>
+#include <thread>
+
+#include <fmt/core.h>
+
+#include "db/require.h"
+#include "engines/odbc/session.h"
+#include "model/embedded.h"
+#include "model/error.h"
+#include "model/sqlite_facts.h"
+
+namespace headroom::sqlite {
+
+const EmbeddedFiles& probe_files();
+
+std::string query(std::string_view name) {
+  return std::string(probe_files().at(fmt::format("sql/{}.sql", name)));
+}
+
+Reader::Reader(Opening opening, const db::SessionOptions& options) : opening_(std::move(opening)) {
+  opening_.ledger = nullptr;
+  opening_.counts_statements = false;
+  db::Connected connected = connect(opening_, options);
+  if (connected.failure) {
+    throw MeasureError(
+        fmt::format("could not open {}: {}", opening_.file.string(), connected.failure->message));
+  }
+  session_ = std::move(connected.session);
+}
+
+std::vector<db::Row> Reader::rows(const std::string& sql,
+                                  std::initializer_list<db::Value> parameters) {
+  return db::require(*session_, "read " + opening_.file.string(), sql, parameters).rows;
+}
+
+std::string Reader::pragma(const std::string& name) {
+  return rows("PRAGMA " + name).at(0).at(0).value_or("");
+}
+
+Server describe_server(Reader& reader) {
+  Server server{.engine = "SQLite",
+                .version = reader.rows("SELECT sqlite_version()").at(0).at(0).value_or(""),
+                .cores = static_cast<int>(std::thread::hardware_concurrency()),
+                .dialect = Dialect::sqlite,
+                .driver = dynamic_cast<odbc::Session&>(reader.session()).driver_name(),
+                .work_unit = "pages"};
+  for (const char* name : {"journal_mode", "page_size", "auto_vacuum", "cache_size", "foreign_keys",
+                           "wal_autocheckpoint"}) {
+    server.settings[name] = reader.pragma(name);
+  }
+  const std::int64_t level = db::integer(reader.pragma("synchronous"));
+  server.settings["synchronous"] = std::array{"off", "normal", "full", "extra"}.at(level);
+  server.durable = level >= 2;
+
+  const double page_bytes = db::number(server.settings["page_size"]);
+  const double cache = db::number(server.settings["cache_size"]);
+  server.cache_bytes = cache < 0 ? -cache * 1024 : cache * page_bytes;
+  server.counters[kFileBytes] = db::number(reader.pragma("page_count")) * page_bytes;
+  server.counters[kFreeBytes] = db::number(reader.pragma("freelist_count")) * page_bytes;
+  std::error_code absent;
+  const auto log_bytes =
+      std::filesystem::file_size(reader.opening().file.string() + "-wal", absent);
+  if (!absent) server.counters[kLogBytes] = static_cast<double>(log_bytes);
+  return server;
+}
+
+}  // namespace headroom::sqlite

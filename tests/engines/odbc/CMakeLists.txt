@@ -1,0 +1,1 @@
+headroom_tests(odbc headroom_advisors headroom_postgres headroom_sqlite)
