@@ -10,5 +10,6 @@ function(headroom_fuzzer name)
   target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
 endfunction()
 
+headroom_fuzzer(log headroom_logs)
 headroom_fuzzer(script headroom_script)
 headroom_fuzzer(trace headroom_trace)
