@@ -30,7 +30,7 @@ install_printed(headroom.fish share/fish/vendor_completions.d completion fish)
 install_printed(report.schema.json share/headroom report --schema)
 
 # These are compiled into the program, so their notices go with it.
-foreach(package libboost-dev libeigen3-dev libjs-chart.js libkainjow-mustache-dev libpg-query-dev
+foreach(package libboost-dev libeigen3-dev libjs-chart.js libkainjow-mustache-dev
                 nlohmann-json3-dev)
   if(EXISTS /usr/share/doc/${package}/copyright)
     file(REAL_PATH /usr/share/doc/${package}/copyright notice)

@@ -37,8 +37,8 @@ Sheet effects_of(const Trial& trial) {
 void add_trial(const Trial& trial, Blocks& blocks) {
   blocks.add(pairs_of(trial));
   blocks.add(effects_of(trial));
-  if (trial.plan_before) blocks.add(Code{"Plan before", plan_text(*trial.plan_before)});
-  if (trial.plan_after) blocks.add(Code{"Plan after", plan_text(*trial.plan_after)});
+  if (trial.plan_before) blocks.add(Code{"Plan before", plan_text(*trial.plan_before), "plan"});
+  if (trial.plan_after) blocks.add(Code{"Plan after", plan_text(*trial.plan_after), "plan"});
 }
 
 Sheet sheet_of(const Curve& curve) {
@@ -81,22 +81,21 @@ Card card_of(const Finding& finding, const std::string& title, const std::string
   Card card{prefix + title,
             {badge_of(finding.status), badge_of(finding.severity), {finding.rule, Tone::muted}}};
   if (finding.in_apply_sql) card.badges.emplace_back("in apply.sql", Tone::good);
-  const bool has_more_than_words = finding.curve || !finding.grids.empty();
-  card.folded = !finding.in_apply_sql && (refuted || finding.severity == Severity::note) &&
-                !has_more_than_words;
+  card.folded =
+      !finding.in_apply_sql && (refuted || finding.severity == Severity::note) && !finding.curve;
   card.finding = &finding;
   Blocks& blocks = card.blocks;
   blocks.add(facts_of(finding, title));
   blocks.add(Bullets{"Evidence", finding.evidence});
+  if (finding.curve && !finding.curve->points.empty()) {
+    blocks.add(Plots{curve_plot(*finding.curve)});
+    blocks.add(sheet_of(*finding.curve));
+  }
   blocks.add(Code{refuted ? "What was tried; do not apply it" : "Change", finding.apply, "sql"});
   if (!refuted) blocks.add(Code{"Undo", finding.undo, "sql"});
   for (const Snippet& snippet : finding.snippets) blocks.add(Code{snippet.where, snippet.text});
   blocks.add(Bullets{"Before you act", finding.caveats});
   if (finding.trial) add_trial(*finding.trial, blocks);
-  if (finding.curve && !finding.curve->points.empty()) {
-    blocks.add(Plots{curve_plot(*finding.curve)});
-    blocks.add(sheet_of(*finding.curve));
-  }
   for (const Grid& grid : finding.grids) blocks.add(sheet_of(grid));
   return card;
 }

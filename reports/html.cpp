@@ -70,17 +70,34 @@ Data data_of(const Facts& facts) {
                   })}});
 }
 
+bool is_prose(const Text& cell) { return cell.words.size() > 40; }
+
+// How a cell that is no figure may wrap.
+const char* kind_of(const Text& cell) {
+  return is_prose(cell) ? "prose" : cell.words.size() > 18 ? "long name" : "name";
+}
+
+// On a phone, a few columns of sentences read better one below another.
+bool is_mostly_words(const Sheet& sheet) {
+  return sheet.columns.size() <= 5 && std::ranges::any_of(sheet.rows, [](const auto& row) {
+           return !row.empty() && std::any_of(row.begin() + 1, row.end(), is_prose);
+         });
+}
+
 Data data_of(const Sheet& sheet) {
   std::vector<bool> figures;
   for (std::size_t at = 0; at < sheet.columns.size(); ++at) {
     figures.push_back(sheet.holds_figures(at));
   }
+  const bool stacks = is_mostly_words(sheet);
   const auto cell = [&](const Text& text, std::size_t column) {
     Data data = data_of(text);
-    data.set("kind", figures[column] ? "figure" : text.words.size() > 40 ? "prose" : "name");
+    data.set("kind", figures[column] ? "figure" : kind_of(text));
+    data.set("heading", optional_text(stacks && column > 0 ? sheet.columns[column] : ""));
     return data;
   };
   return object({{"caption", optional_text(sheet.title)},
+                 {"stacks", Data(stacks)},
                  {"columns", list(sheet.columns, cell)},
                  {"rows", list(sheet.rows, [&](const std::vector<Text>& row, std::size_t) {
                     return object({{"cells", list(row, cell)}});
@@ -88,7 +105,9 @@ Data data_of(const Sheet& sheet) {
 }
 
 Data data_of(const Code& code) {
-  return object({{"caption", optional_text(code.title)}, {"words", printable(code.text)}});
+  return object({{"caption", optional_text(code.title)},
+                 {"is_plan", Data(code.language == "plan")},
+                 {"words", printable(code.text)}});
 }
 
 std::string share_of(double value, double full) {
@@ -223,6 +242,13 @@ bool has_plots(const Blocks& blocks) {
       blocks.all(), [](const Block& block) { return std::holds_alternative<Plots>(block); });
 }
 
+// The one term on the first screen that a reader of a forwarded page may not know.
+bool mentions_buffers(const Document& document) {
+  std::string words = document.verdict.headline.words;
+  for (const Highlight& highlight : document.highlights) words += highlight.detail;
+  return words.find("buffers") != std::string::npos;
+}
+
 // A page without charts does without the library.
 Data charts_of(const Document& document) {
   const bool needed = std::ranges::any_of(document.sections, [](const Section& section) {
@@ -252,6 +278,7 @@ std::string html(const Report& report) {
                                          {"remarks", list_of(document.verdict.remarks)},
                                          {"has_highlights", Data(!document.highlights.empty())},
                                          {"highlights", list(document.highlights, with_links)},
+                                         {"mentions_buffers", Data(mentions_buffers(document))},
                                          {"room", if_any(document.headroom)},
                                          {"key_figures", data_of(document.key_figures)},
                                          {"sections", list(document.sections, with_links)}}));

@@ -51,7 +51,7 @@ std::string for_each_call(const Statement& statement, double total, Formatter fo
 }
 
 void add_plans(const Statement& statement, std::span<const Finding> findings, Card& card) {
-  if (statement.plan) card.blocks.add(Code{"Plan", plan_text(*statement.plan)});
+  if (statement.plan) card.blocks.add(Code{"Plan", plan_text(*statement.plan), "plan"});
   for (const Finding& finding : findings) {
     const std::optional<Trial>& trial = finding.trial;
     if (!finding.in_apply_sql || !trial || !trial->plan_after ||
@@ -59,8 +59,8 @@ void add_plans(const Statement& statement, std::span<const Finding> findings, Ca
       continue;
     }
     card.badges.emplace_back(change(trial->before, trial->after) + " with apply.sql", Tone::good);
-    card.blocks.add(
-        Code{"Plan after this change: " + title_of(finding), plan_text(*trial->plan_after)});
+    card.blocks.add(Code{"Plan after this change: " + title_of(finding),
+                         plan_text(*trial->plan_after), "plan"});
   }
 }
 

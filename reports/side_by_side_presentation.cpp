@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -192,14 +193,15 @@ std::vector<Highlight> highlights_of(const Report& report) {
   for (const Row& row : all.figures) {
     if (change_in(row, 1).tone != Tone::plain) clear.push_back(&row);
   }
-  std::ranges::stable_sort(
-      clear, {}, [](const Row* row) { return std::pair(row->is_timed, -factor_of(*row, 1)); });
+  std::ranges::stable_sort(clear, std::greater(), [](const Row* row) {
+    return std::log(factor_of(*row, 1)) / std::log(row->is_timed ? kClearInTime : kClearInWork);
+  });
   std::vector<Highlight> highlights;
-  std::vector<std::string> names;
+  std::set<std::string> told;
   for (const Row* row : clear) {
     if (highlights.size() == 3) break;
-    if (std::ranges::count(names, row->name) > 0) continue;
-    names.push_back(row->name);
+    if (told.contains(row->name) || told.contains(row->group)) continue;
+    told.insert({row->name, row->group});
     const Text change = change_in(*row, 1);
     highlights.push_back({row->name,
                           change,
@@ -223,8 +225,8 @@ std::vector<Section> sections_of(const Report& report) {
   Section figures{"Figures"};
   if (!all.figures.empty()) {
     figures.blocks.add(Text(fmt::format(
-        "Each side is one run. A count is marked as better or worse where the lesser is {} lower, "
-        "and a time or rate, which varies more, from a factor of {}.",
+        "Each side is one run, so only a clear change is marked as better or worse: {} for a "
+        "count, and a factor of {} for a time or a rate.",
         format_share(limits::kLeastGain), kClearInTime)));
   }
   figures.blocks.add(plots_of(all));

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "model/digest.h"
+#include "model/side_by_side.h"
 #include "model/text.h"
 #include "model/units.h"
 
@@ -76,6 +77,7 @@ std::string from_to(double before, double after, Formatter format) {
 std::string change(double before, double after) {
   if (before == after) return "0%";
   if (before <= 0) return "up from 0";
+  if (after > 10 * before) return "+" + format_number(100 * (after / before - 1)) + "%";
   return (after > before ? "+" : "") + format_share(after / before - 1);
 }
 
@@ -120,6 +122,12 @@ std::string subject_of(const Report& report) {
     const std::vector<LogFile>& files = report.digest->files;
     return files[0].name +
            (files.size() > 1 ? " and " + format_count(files.size() - 1, "more file") : "");
+  }
+  if (report.side_by_side) {
+    std::vector<std::string> sides;
+    for (const auto& side : report.side_by_side->sides)
+      sides.push_back(side.label + " is " + side.file);
+    return joined(sides);
   }
   if (!report.run) return report.trace ? report.trace->file : "";
   const Server& server = report.run->server;

@@ -145,8 +145,7 @@ std::string rule_page(const std::string& rule, reports::TerminalStyle style) {
       show(lines, screen);
     }
   }
-  return std::move(screen).text("Next: look for " + rule +
-                                " in a report, where it has evidence and a cure");
+  return std::move(screen).text("Next: headroom explain lists the other rules");
 }
 
 }  // namespace headroom::cli

@@ -32,7 +32,9 @@ Host::Host(Conninfo conninfo, bool is_private, std::optional<odbc::ConnectionStr
   conninfo_.try_emplace("dbname", "postgres");
   version_ = static_cast<int>(
       db::integer(ask("read the server's version", "SHOW server_version_num").rows.at(0).at(0)));
-  if (odbc_) driver_ = driver_name_of(*odbc_, conninfo_["dbname"]);
+  if (!odbc_) return;
+  if (conninfo_.contains("password")) odbc_->set_default(odbc::kPassword, conninfo_["password"]);
+  driver_ = driver_name_of(*odbc_, conninfo_["dbname"]);
 }
 
 db::Session& Host::session() {

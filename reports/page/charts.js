@@ -96,7 +96,7 @@
       const left = place(span.from);
       const width = Math.max(place(span.to) - left, 2);
       ctx.fillStyle = colour(span.isFault ? "bad" : "muted");
-      ctx.globalAlpha = span.isFault ? 0.25 : 0.12;
+      ctx.globalAlpha = width === 2 ? 0.45 : span.isFault ? 0.25 : 0.12;
       ctx.fillRect(left, area.top, width, area.height);
       ctx.globalAlpha = 1;
       const label = span.isFault ? `▼ ${span.label}` : span.label;

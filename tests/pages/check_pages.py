@@ -171,7 +171,8 @@ def save_pictures(browser: Browser, stem: Path) -> None:
     for name, size, scheme in (("wide", WIDE, "light"), ("narrow", NARROW, "dark")):
         emulate(browser, size, scheme)
         height = browser.execute_script("return document.documentElement.scrollHeight")
-        emulate(browser, (size[0], min(height, 16000)), scheme)
+        emulate(browser, (size[0], min(height, 8000)), scheme)
+        browser.execute_script("scrollTo(0, 0)")
         browser.save_screenshot(f"{stem}-{name}.png")
     Path(f"{stem}.pdf").write_bytes(base64.b64decode(browser.print_page()))
 

@@ -67,7 +67,7 @@ TEST(Html, StaysSmallForAnHourWithThousandsOfStatements) {
 
 TEST(FirstScreen, GivesAGainOnlyWhereItWasVerified) {
   Report report = tune_report();
-  const Finding verified = report.findings.front();
+  const Finding verified = report.findings.at(1);
   Finding doubtful = verified;
   doubtful.status = Status::inconclusive;
   doubtful.in_apply_sql = false;
@@ -94,7 +94,7 @@ TEST(FirstScreen, TellsOfRoomOnlyAsFarAsItWasMeasured) {
 TEST(Statements, ShowThePlanAfterTheirCure) {
   Report report = tune_report();
   EXPECT_THAT(markdown(report), Not(HasSubstr("Plan after this change")));
-  report.findings.front().trial->statement = report.run->statements.front().sql;
+  report.findings.at(1).trial->statement = report.run->statements.front().sql;
   EXPECT_THAT(markdown(report), HasSubstr("Plan after this change"));
 }
 
