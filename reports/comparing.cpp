@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/capacity.h"
+#include "model/digest.h"
 #include "model/text.h"
 #include "model/units.h"
 #include "reports/presentation.h"
@@ -97,12 +98,14 @@ void choose(const std::vector<T>& items, const auto& key_of, const auto& weight_
 
 // The statements, tables and indexes that are among the heaviest of any side.
 std::set<std::string> heaviest_in(const std::vector<SavedReport>& saved) {
-  const auto sql_of = [](const Statement& it) { return it.sql; };
+  const auto sql_of = [](const auto& it) { return it.sql; };
+  const auto logged_time_of = [](const LoggedStatement& it) { return it.total_ms.value_or(0); };
   const auto time_of = [](const Statement& it) { return it.work.server_ms + it.failed_ms.sum(); };
   const auto name_of = [](const auto& it) { return it.name.label(); };
   const auto size_of = [](const auto& it) { return it.after.bytes; };
   std::set<std::string> keys;
   for (const auto& [file, report] : saved) {
+    if (report.digest) choose(report.digest->statements, sql_of, logged_time_of, keys);
     if (!report.run) continue;
     choose(report.run->statements, sql_of, time_of, keys);
     choose(report.run->catalog.tables, name_of, size_of, keys);
@@ -135,6 +138,22 @@ void add_server(const Run& run, const std::set<std::string>& chosen, Figures& fi
   }
 }
 
+void add_log(const Digest& digest, const std::set<std::string>& chosen, Figures& figures) {
+  const char* group = "The log";
+  figures.add({group, "statements logged", Unit::count, neither, false, true}, digest.calls);
+  figures.add({group, "time in statements", Unit::ms, neither, true, true}, digest.total_ms);
+  if (digest.first_at && digest.last_at) {
+    figures.add({group, "time covered", Unit::ms, neither},
+                (*digest.last_at - *digest.first_at) * 1e3);
+  }
+  for (const LoggedStatement& it : digest.statements) {
+    if (it.timed_calls == 0 || !it.total_ms || !chosen.contains(it.sql)) continue;
+    figures.add({"Server time of one statement", shortened(on_one_line(it.sql), 100), Unit::ms,
+                 lower, true},
+                ratio(*it.total_ms, it.timed_calls), it.sql);
+  }
+}
+
 void add_scorecard(const Scorecard& scorecard, Figures& figures) {
   for (const Figure& it : scorecard.figures) {
     const Unit unit = it.unit == Figure::Unit::ms      ? Unit::ms
@@ -162,6 +181,7 @@ std::vector<Row> figures_in(const std::vector<SavedReport>& saved) {
                   capacity->tasks_per_second());
     }
     if (report.scorecard) add_scorecard(*report.scorecard, figures);
+    if (report.digest) add_log(*report.digest, chosen, figures);
     if (report.run) {
       add_load(*report.run, figures);
       add_server(*report.run, chosen, figures);
