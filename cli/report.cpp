@@ -9,6 +9,7 @@
 #include "loadgen/small_file.h"
 #include "model/error.h"
 #include "model/json.h"
+#include "model/text.h"
 #include "model/utf8.h"
 #include "reports/comparing.h"
 
@@ -32,7 +33,12 @@ Report parsed(const std::string& text, const std::string& file) {
     throw InputError(file + ": give the report.json beside it");
   }
   try {
-    return report_from_json(text);
+    Report saved = report_from_json(text);
+    if (std::ranges::count(commands(), saved.command, &Command::name) == 0) {
+      throw InputError(
+          fmt::format("command: '{}' is not known to this version", shortened(saved.command, 60)));
+    }
+    return saved;
   } catch (const InputError& error) {
     throw InputError(file + ": " + error.what());
   }

@@ -129,7 +129,7 @@ Sheet ranking_sheet(const Digest& digest, std::size_t rows, std::size_t width) {
 }
 
 Section logged_statements_section(const Digest& digest) {
-  Section section{"Statements"};
+  Section section{"Slow statements"};
   if (digest.statements.size() > kMostRows) {
     section.blocks.add(
         Text(fmt::format("These are the first {} of {} classes. report.json has all.", kMostRows,

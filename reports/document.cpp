@@ -109,14 +109,19 @@ Document document_of(const Report& report) {
   });
   for (Section& section : sections) section.blocks.add(cut_to(kMostCards, section.cards));
   const auto highlights_of = presentation.highlights ? presentation.highlights : top_findings;
+  Verdict verdict = presentation.verdict(report);
+  std::vector<Highlight> highlights = highlights_of(report);
+  for (Highlight& highlight : highlights) {
+    if (highlight.detail == verdict.headline.words) highlight.detail.clear();
+  }
   return {.title = fmt::format("Headroom {} report{}",
                                report.side_by_side ? "comparison" : report.command,
                                report.partial ? " (partial)" : ""),
           .subtitle = joined(about, " · "),
-          .verdict = presentation.verdict(report),
+          .verdict = std::move(verdict),
           .key_figures = presentation.key_figures(report),
           .sections = std::move(sections),
-          .highlights = highlights_of(report),
+          .highlights = std::move(highlights),
           .headroom = room_left(report)};
 }
 

@@ -119,13 +119,13 @@ Card files_card(const Report& report) {
 
 Section changes_section(const Report& report) {
   Section section{"What to change"};
-  Sheet overview{"", {"Change", "Status", "Measured", "How"}};
+  Sheet overview{"", {"Change", "Severity", "Status", "Measured", "How"}};
   for (const Finding* finding : groups_of(report).changes) {
     const std::string number = fmt::format("{}. ", section.cards.size() + 1);
     section.cards.push_back(card_of(*finding, title_of(*finding), number));
-    overview.rows.push_back({section.cards.back().title, badge_of(finding->status),
-                             finding->trial ? result_of(*finding->trial) : "not tried",
-                             route_of(*finding)});
+    overview.rows.push_back(
+        {section.cards.back().title, badge_of(finding->severity), badge_of(finding->status),
+         finding->trial ? result_of(*finding->trial) : "not tried", route_of(*finding)});
   }
   if (overview.rows.size() > 1) section.blocks.add(overview);
   if (report.combined) section.cards.push_back(combined_card(*report.combined));

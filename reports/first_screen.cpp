@@ -27,7 +27,7 @@ Highlight highlight_of(const Finding& finding) {
                                    from_to(trial.before, trial.after, formatter_of(trial.unit)));
     return highlight;
   }
-  highlight.badges.insert(highlight.badges.begin(), badge_of(finding.severity));
+  highlight.badges.insert(highlight.badges.begin() + 1, badge_of(finding.severity));
   if (!finding.action.empty()) highlight.detail = shortened(finding.summary, kLongestWords);
   return highlight;
 }
@@ -55,7 +55,7 @@ std::vector<Highlight> top_findings(const Report& report) {
 Text room_left(const Report& report) {
   if (report.capacity) return room_by_search(*report.capacity);
   if (!report.run || (report.command != "tune" && report.command != "stress")) return {};
-  const std::string search = "The command headroom capacity finds the highest rate.";
+  const std::string search = "Run `headroom capacity` to find the highest rate.";
   if (!report.bottleneck) return {"Not measured. " + search, Tone::muted};
   if (report.bottleneck->reached) {
     return {fmt::format("None under this load, whose limit is: {}. {}",

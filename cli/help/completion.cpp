@@ -115,7 +115,8 @@ std::string fish_script(std::span<const Command> commands) {
   const auto quoted = [](std::string_view text) { return "'" + escaped(text, "'\\") + "'"; };
   const auto offering = [&](const Offer& offer) {
     return (offer.words.empty() ? "" : " -a " + quoted(offer.words)) +
-           (offer.paths == Offer::Paths::files ? " -F" : " -f") + offer.paths_as("", " -a '(__fish_complete_directories)'");
+           (offer.paths == Offer::Paths::files ? " -F" : " -f") +
+           offer.paths_as("", " -a '(__fish_complete_directories)'");
   };
   std::string script = "complete -c headroom -n __fish_use_subcommand -f\n";
   for (const Command& command : commands) {
@@ -126,11 +127,11 @@ std::string fish_script(std::span<const Command> commands) {
         fmt::format("complete -c headroom -n 'contains -- {} (commandline -opc)[2]'", command.name);
     script += within + offering(offer_for(usage)) + '\n';
     for (const Flag& flag : usage.all_flags()) {
-      script += fmt::format(
-          "{} -l {}{}{} -d {}\n", within, flag.long_name(),
-          flag.short_name().empty() ? "" : " -s " + flag.short_name(),
-          flag.takes == Flag::Takes::nothing ? "" : " -r" + offering(offer_for(flag)),
-          quoted(flag.help));
+      script +=
+          fmt::format("{} -l {}{}{} -d {}\n", within, flag.long_name(),
+                      flag.short_name().empty() ? "" : " -s " + flag.short_name(),
+                      flag.takes == Flag::Takes::nothing ? "" : " -r" + offering(offer_for(flag)),
+                      quoted(flag.help));
     }
   }
   return script;

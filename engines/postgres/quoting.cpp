@@ -58,7 +58,8 @@ std::string without_controls(const std::string& sql) {
   std::size_t from = 0;
   for (std::size_t start = 0; (start = sql.find_first_of("'\"", from)) != std::string::npos;) {
     std::size_t end = sql.find(sql[start], start + 1);
-    while (end != std::string::npos && sql[end + 1] == sql[start]) end = sql.find(sql[start], end + 2);
+    while (end != std::string::npos && sql[end + 1] == sql[start])
+      end = sql.find(sql[start], end + 2);
     if (end == std::string::npos) break;
     text += sql.substr(from, start - from);
     text += with_unicode_escapes(std::string_view(sql).substr(start, end + 1 - start));

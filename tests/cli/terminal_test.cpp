@@ -197,11 +197,13 @@ TEST_F(Terminal, ReportRefusesBadInputAndLosesNothing) {
   const std::string saved = folder_.read(kStored);
   folder_.write("headroom-report/report.json", saved);
   folder_.write("cut.json", saved.substr(0, 500));
+  folder_.write("odd.json", R"({"format": 1, "command": "Tune"})");
   folder_.write("new.json", R"({"format": 99})");
   folder_.write("trace.json", R"({"format": 1, "command": "trace"})");
   const std::vector<std::pair<Words, std::string>> cases{
       {{}, "needs a file"},
       {{"absent.json"}, "absent.json"},
+      {{"odd.json"}, "odd.json: command: 'Tune' is not known"},
       {{"cut.json"}, "cut.json: not JSON"},
       {{kStored, "new.json"}, "new.json: format: 99 needs a newer"},
       {{kStored, "headroom-report"}, "would be overwritten"},
