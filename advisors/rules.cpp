@@ -50,6 +50,7 @@ const std::vector<OwnForm>& own_forms() {
       {Dialect::sqlite, "old-snapshot", sqlite::old_snapshot},
       {Dialect::sqlite, "lock-contention", sqlite::lock_contention},
       {Dialect::sqlite, "server-settings", sqlite::server_settings},
+      {Dialect::sqlite, "unindexed-foreign-key", sqlite::unindexed_foreign_key},
       {Dialect::sqlite, "file-placement", sqlite::file_placement},
   };
   return table;

@@ -85,8 +85,8 @@ BENCHMARK(generate_an_event)->ArgName("nodes")->Arg(16)->Arg(10'000);
 // Also binds, times and records each statement. The session does nothing but hand claims a task.
 void generate_and_send_an_event(benchmark::State& state) {
   Meter meter({}, [](const Tick&) {});
-  const Statements statements(statement_texts("postgres"), meter);
-  const std::string& claim = statements.outgoing(Op::claim, Statements::claim, {}, {}).sql;
+  const Statements statements(statement_texts("postgres"), meter, Dialect::postgres);
+  const std::string& claim = statements.parts(Statements::claim).front().part.sql;
   std::int32_t task = 0;
   tests::FakeDatabase database([&](const std::string& sql) {
     db::Result result{.row_count = 1};

@@ -201,6 +201,7 @@ Usage inspect_usage() {
       .examples = {
           "headroom inspect postgresql://monitor@db/scheduler",
           "headroom inspect postgresql://monitor@db/scheduler --since headroom-report/report.json",
+          "headroom inspect sqlite:/var/lib/scheduler/jobs.db",
           "headroom inspect postgresql://monitor@db/scheduler --watch"}};
 }
 

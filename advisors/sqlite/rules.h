@@ -13,6 +13,7 @@ Advice server_settings(const Run& run);
 Advice file_placement(const Run& run);
 Advice old_snapshot(const Run& run);
 Advice lock_contention(const Run& run);
+Advice unindexed_foreign_key(const Run& run);
 
 inline std::optional<double> counter(const Run& run, const std::string& name) {
   const auto found = run.server.counters.find(name);

@@ -9,6 +9,7 @@
 
 #include "model/error.h"
 #include "model/text.h"
+#include "model/traits.h"
 
 namespace headroom::odbc {
 namespace {
@@ -78,7 +79,8 @@ std::string installed_driver(Dialect dialect) {
       if (is_library(library_of(name), known)) return name;
     }
   }
-  throw MeasureError(fmt::format("no ODBC driver for {} is installed. {}", name_of(dialect),
+  throw MeasureError(fmt::format("no ODBC driver for {} is installed. {}",
+                                 traits_of(dialect).product,
                                  install_hint(first ? first->library : "")));
 }
 

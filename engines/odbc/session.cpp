@@ -58,8 +58,8 @@ void route_through(int port, Dialect dialect, ConnectionString& target) {
   }
 }
 
-// Debian has psqlODBC log to a file in /tmp, except while some connection has asked it not to. A try
-// that failed counts as such a connection for good, so we make one that fails before it starts.
+// Debian has psqlODBC log to a file in /tmp, except while some connection has asked it not to. A
+// try that failed counts as such a connection for good, so we make one that fails before it starts.
 void silence_psqlodbc(ConnectionString& target) {
   target.set({"CommLog", "B3"}, "0");
   static std::once_flag once;

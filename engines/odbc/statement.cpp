@@ -122,8 +122,10 @@ bool Statement::execute(db::Fetch fetch, db::Result& result) {
   if (!went_well(code) || std::ranges::count(row_statuses_, SQL_PARAM_ERROR) > 0) return false;
   // No data means that no row was changed; later statements may still have results.
   if (code == SQL_NO_DATA) code = SQLMoreResults(handle_.get());
-  for (; SQL_SUCCEEDED(code); code = SQLMoreResults(handle_.get())) {
+  while (SQL_SUCCEEDED(code)) {
     if (!read_result(fetch, result)) return false;
+    code = SQLMoreResults(handle_.get());
+    has_more_results_ |= SQL_SUCCEEDED(code);
   }
   return code == SQL_NO_DATA;
 }
@@ -140,15 +142,21 @@ bool Statement::read_result(db::Fetch fetch, db::Result& result) {
     return true;
   }
   result = {};
-  for (SQLUSMALLINT column = 1; fetch == db::Fetch::rows && column <= columns; ++column) {
-    result.columns.push_back(column_name(handle_.get(), column));
-  }
+  if (fetch == db::Fetch::rows) result.columns = column_names(columns);
   SQLRETURN code = SQL_SUCCESS;
   while (SQL_SUCCEEDED(code = SQLFetch(handle_.get()))) {
     ++result.row_count;
     if (fetch == db::Fetch::rows && !read_row(columns, result.rows.emplace_back())) return false;
   }
   return code == SQL_NO_DATA;
+}
+
+const std::vector<std::string>& Statement::column_names(SQLSMALLINT columns) {
+  if (!is_prepared_ || has_more_results_ || std::ssize(names_) != columns) names_.clear();
+  while (std::ssize(names_) < columns) {
+    names_.push_back(column_name(handle_.get(), static_cast<SQLUSMALLINT>(names_.size() + 1)));
+  }
+  return names_;
 }
 
 bool Statement::read_row(SQLSMALLINT columns, db::Row& row) {

@@ -47,6 +47,8 @@ class Statement {
   bool bind_buffer(std::size_t marker, SQLSMALLINT type, void* buffer, std::size_t width);
   SQLSMALLINT text_type(std::size_t bytes) const;
   bool read_result(db::Fetch fetch, db::Result& result);
+  // Asked for once, where the statement is prepared and has one result.
+  const std::vector<std::string>& column_names(SQLSMALLINT columns);
   bool read_row(SQLSMALLINT columns, db::Row& row);
   bool read_value(SQLUSMALLINT column, db::Value& value);
 
@@ -54,6 +56,8 @@ class Statement {
   const Behaviour& behaviour_;
   SqlText text_;
   bool is_prepared_ = false;
+  bool has_more_results_ = false;
+  std::vector<std::string> names_;
   std::vector<Binding> bindings_;
   std::vector<SQLUSMALLINT> row_statuses_;
 };

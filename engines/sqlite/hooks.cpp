@@ -121,6 +121,11 @@ bool Hooks::wait_for_lock() {
   entry_.waited = true;
   gave_up_ = is_stopped_ || (lock_limit_ && waited_ >= *lock_limit_);
   if (gave_up_) return false;
+  // Each try reads the first page again, and that is waiting, not work.
+  if (!presence_.is_writer) {
+    take_count(SQLITE_DBSTATUS_CACHE_HIT);
+    take_count(SQLITE_DBSTATUS_CACHE_MISS);
+  }
   const Phase before =
       presence_.phase.exchange(presence_.is_writer ? Phase::awaits_readers : Phase::awaits_writer);
   const auto start = Clock::now();

@@ -166,7 +166,7 @@ TEST_P(Contract, ChecksWithoutRunningAndSurvivesErrors) {
 TEST_P(Contract, SendsManyRowsAtOnce) {
   add_jobs(2500);
   EXPECT_TRUE(run("SELECT id, lane, note FROM jobs ORDER BY id").rows == numbered_rows(1, 2500));
-  EXPECT_FALSE(session_->execute_many(kInsert, numbered_rows(-3, 8)).ok());
+  EXPECT_FALSE(session_->execute_many(kInsert, numbered_rows(0, 8)).ok());
 
   std::vector<std::string> chunks{"\\N\n", "9001\t1\ta\\tb\\\\\n9002\t2\t"};
   const db::Result loaded =

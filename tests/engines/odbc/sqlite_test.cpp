@@ -8,6 +8,7 @@
 #include "engines/sqlite/engine.h"
 #include "engines/sqlite/live.h"
 #include "engines/sqlite/reader.h"
+#include "model/live.h"
 #include "model/sqlite_facts.h"
 #include "tests/support/folder.h"
 #include "tests/support/refusal.h"
@@ -221,6 +222,15 @@ TEST(SqliteAdvice, WarnsOfTheWriterOnlyWhereOthersQueueOrFail) {
   EXPECT_EQ(last_finding(run).severity, Severity::note);
   run.operations = {{.name = "claim", .failed = 9, .errors = {{FailureKind::serialization, 9}}}};
   EXPECT_THAT(last_finding(run).action, HasSubstr("BEGIN IMMEDIATE"));
+}
+
+TEST_F(Sqlite, NotesAForeignKeyWithoutAnIndexInALiveFile) {
+  run("DROP INDEX jobs_owner; UPDATE jobs SET \"index\" = printf('%100s', '')");
+  headroom::Run live{.catalog = database_->probes()->catalog(), .live = std::make_shared<Live>()};
+  EXPECT_EQ(advisors::sqlite::unindexed_foreign_key(live).proposals.at(0).finding.subject,
+            "jobs (owner)");
+  live.catalog.indexes.push_back({.table = {"", "jobs"}, .keys = {{"owner"}}});
+  EXPECT_THAT(advisors::sqlite::unindexed_foreign_key(live).proposals, IsEmpty());
 }
 
 TEST(SqliteAdvice, BlamesAReaderForALongLog) {
