@@ -140,7 +140,8 @@ std::vector<double> spaced(const std::vector<double>& values, const Scale& scale
     const double place = scale.logarithmic
                              ? std::log(value / scale.least) / std::log(scale.most / scale.least)
                              : (value - scale.least) / (scale.most - scale.least);
-    if (!(place > -1e-9 && place < 1 + 1e-9) || place - last < kLeastGap) continue;
+    const bool is_on_scale = place > -1e-9 && place < 1 + 1e-9;
+    if (!is_on_scale || place - last < kLeastGap) continue;
     kept.push_back(value);
     last = place;
   }
