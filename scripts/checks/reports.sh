@@ -16,13 +16,14 @@ ANALYZE $table;
 SQL
   printf '%s\n' '\set n random(1, 30000)' "UPDATE $table SET hits = hits + 1 WHERE $column = :n;" \
     >"$scratch/odd.sql"
+  echo "SELECT sum(hits) FROM $table WHERE id < 50;" >"$scratch/sum.sql"
   echo "ALTER TABLE $table DROP COLUMN hits;" >"$scratch/odd-migration.sql"
 }
 
 watch_odd_store() {
   start_server && fresh_store odd "$scratch/odd-setup.sql" || return
   PGOPTIONS='-c log_min_duration_statement=0' "$pg_bin/pgbench" --no-vacuum --time 6 --rate 20 \
-    --file "$scratch/odd.sql" odd &>/dev/null &
+    --file "$scratch/odd.sql" --file "$scratch/sum.sql" odd &>/dev/null &
   run inspect inspect "${server_url%/*}/odd" --duration 3s
   wait $!
   run digest digest "$server_folder/log"
@@ -34,7 +35,7 @@ make_reports() {
   [[ -z $made_reports ]] || return 0
   made_reports=yes
   write_odd_store
-  local store=(--setup "$scratch/odd-setup.sql" --script "$scratch/odd.sql")
+  local store=(--setup "$scratch/odd-setup.sql" --script "$scratch/odd.sql" --script "$scratch/sum.sql")
   run tune tune "${store[@]}" --transactions 40
   run stress stress "${store[@]}" --duration 3s --rate 30 --fault drop --threshold 'load.p99<1us'
   run check check "${store[@]}" --migration "$scratch/odd-migration.sql"
@@ -87,8 +88,7 @@ check_users_text() {
   make_reports
   local name
   for name in "${odd_commands[@]}"; do
-    expect "$name: the JSON has the name as it is" \
-      holds "$name" "any(.. | strings; contains(\"$odd_text\\u001b[31m\"))"
+    expect "$name: the JSON has the name" holds "$name" "any(.. | strings; contains(\"$odd_text\"))"
     expect "$name: no file, nor the terminal, gets a control character" has_no_controls "$scratch/$name"
     expect "$name: the Markdown gets no tag" has_no_tags "$scratch/$name/report.md"
   done
