@@ -17,7 +17,8 @@ SQL
   printf '%s\n' '\set n random(1, 30000)' "UPDATE $table SET hits = hits + 1 WHERE $column = :n;" \
     >"$scratch/odd.sql"
   echo "SELECT sum(hits) FROM $table WHERE id < 50;" >"$scratch/sum.sql"
-  echo "ALTER TABLE $table DROP COLUMN hits;" >"$scratch/odd-migration.sql"
+  printf '%s\n' "CREATE INDEX ON $table ($column);" "ALTER TABLE $table DROP COLUMN hits;" \
+    >"$scratch/odd-migration.sql"
 }
 
 watch_odd_store() {
