@@ -40,6 +40,7 @@ set(folders
   advisors
   reports
   trials
+  trials/gate
   cli)
 foreach(folder IN LISTS folders)
   add_subdirectory(${folder})

@@ -19,6 +19,7 @@ constexpr std::array kCommands{
     Command{"digest", "Rank the statements in server logs, and find what went wrong", digest_usage,
             digest},
     Command{"inspect", "Diagnose a store that is slow now, reading only", inspect_usage, inspect},
+    Command{"check", "Judge a schema change under load, for CI", check_usage, check},
     Command{"trace", "Summarise a scheduler's job history, and fit a scenario to it", trace_usage,
             trace},
     Command{"scenario", "List the built-in scenarios, or print one to copy and edit",

@@ -24,6 +24,8 @@ Usage digest_usage();
 Exit digest(const Flags& flags);
 Usage inspect_usage();
 Exit inspect(const Flags& flags);
+Usage check_usage();
+Exit check(const Flags& flags);
 Usage trace_usage();
 Exit trace(const Flags& flags);
 Usage scenario_usage();

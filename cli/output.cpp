@@ -12,6 +12,7 @@
 #include "cli/console.h"
 #include "model/error.h"
 #include "model/json.h"
+#include "reports/gate_files.h"
 #include "reports/reports.h"
 
 namespace headroom::cli {
@@ -60,6 +61,10 @@ Output::Output(const Flags& flags, std::string command)
   fs::remove(draft_in(folder_), error);
   // CI would publish an earlier run's results as this one's.
   if (report_.command == "stress") fs::remove(folder_ / "junit.xml", error);
+  if (report_.command != "check") return;
+  for (const char* name : {"junit.xml", "summary.md", "annotations.txt"}) {
+    fs::remove(folder_ / name, error);
+  }
 }
 
 Output::~Output() {
@@ -117,7 +122,13 @@ void Output::render() const {
   write("report.md", reports::markdown(report_));
   write("report.html", reports::html(report_));
   if (report_.command == "tune") write_changes();
-  if (!report_.thresholds.empty()) write("junit.xml", reports::junit(report_));
+  if (!report_.thresholds.empty() || report_.gate) write("junit.xml", reports::junit(report_));
+  if (report_.gate) {
+    write("summary.md", reports::gate_summary(report_));
+    write("annotations.txt", reports::annotations(report_));
+    // An earlier one stays: it may be the very migration that this run checked.
+    if (const std::string sql = reports::safe_sql(report_); !sql.empty()) write("safe.sql", sql);
+  }
   std::fputs(reports::terminal(report_, folder_.string(), terminal_style()).c_str(), stdout);
   std::fflush(stdout);
 }

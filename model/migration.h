@@ -48,6 +48,8 @@ struct MigrationStep {
   bool has_lock_timeout = false;
   std::string unseen;  // what the probes could not see of it, as a clause; mostly empty
 
+  bool blocks = false;  // our verdict
+
   // Under load. Empty where it did not get that far.
   std::optional<double> loaded_ms;
   std::optional<double> stall_ms;  // the longest that a statement of the load waited meanwhile

@@ -4,9 +4,12 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
+#include "model/gate.h"
+#include "model/text.h"
 #include "model/units.h"
 #include "reports/printable.h"
 #include "reports/reports.h"
+#include "reports/wording.h"
 
 namespace headroom::reports {
 namespace {
@@ -14,18 +17,58 @@ namespace {
 struct Case {
   std::string group;
   std::string name;
-  std::string_view problem;  // "failure", "error", or empty for a case that passed
+  std::string_view problem;  // "failure", "error", "skipped", or empty for a case that passed
   std::string message;
+  std::string details;
+  std::string file;
 };
 
-std::vector<Case> cases_of(const Report& report) {
+Case case_of(const Finding& finding) {
+  std::vector<std::string> details{finding.summary, finding.action, finding.apply};
+  details.insert(details.begin() + 1, finding.evidence.begin(), finding.evidence.end());
+  for (const auto& [title, plan] : {std::pair("Plan before:\n", &Trial::plan_before),
+                                    std::pair("Plan after:\n", &Trial::plan_after)}) {
+    if (finding.trial && (*finding.trial).*plan) {
+      details.push_back(title + plan_text(*((*finding.trial).*plan)));
+    }
+  }
+  std::erase(details, "");
+  return {.group = finding.rule,
+          .name = fmt::format("{} at {}:{}", finding.subject, finding.file.value_or("statement"),
+                              finding.line.value_or(0)),
+          .problem = fails_gate(finding) ? "failure" : "skipped",
+          .message = fails_gate(finding) ? finding.summary
+                                         : "waived: " + finding.waived_because.value_or(""),
+          .details = joined(details, "\n"),
+          .file = finding.file.value_or("")};
+}
+
+// One for each finding, each rule that has none, and each thing that was not checked.
+std::vector<Case> cases_of_gate(const Report& report) {
+  const Gate& gate = *report.gate;
   std::vector<Case> cases;
-  cases.reserve(report.thresholds.size());
+  std::ranges::transform(report.findings, std::back_inserter(cases), case_of);
+  for (const char* rule : {kMigrationBlocks, kMigrationBreaks, kMigrationRegresses}) {
+    if (gate.passed && gate.stall_ms && std::ranges::count(cases, rule, &Case::group) == 0) {
+      cases.push_back({rule, gate.migration, "", "nothing found"});
+    }
+  }
+  for (const NotChecked& gap : report.not_checked) {
+    cases.push_back({gap.rule, "not checked: " + gap.reason, "skipped", gap.reason});
+  }
+  for (const std::string& unused : gate.unused_waivers) {
+    cases.push_back({"waivers", unused, "skipped", unused});
+  }
+  return cases;
+}
+
+std::vector<Case> cases_of(const Report& report) {
+  std::vector<Case> cases = report.gate ? cases_of_gate(report) : std::vector<Case>();
   for (const ThresholdResult& result : report.thresholds) {
     cases.push_back({"thresholds", result.threshold, result.passed ? "" : "failure",
                      "measured: " + result.measured});
   }
-  if (report.run) {
+  if (report.run && !report.gate) {
     for (const InvariantCheck& check : report.run->invariants) {
       cases.push_back({"invariants", check.name, check.violations == 0 ? "" : "failure",
                        format_count(check.violations, "violation")});
@@ -68,11 +111,12 @@ std::string junit(const Report& report) {
     pugi::xml_node node = suite.append_child("testcase");
     set(node, "classname", "headroom." + each.group);
     set(node, "name", each.name);
+    if (!each.file.empty()) set(node, "file", each.file);
     const bool passed = each.problem.empty();
     pugi::xml_node outcome =
         node.append_child(passed ? "system-out" : std::string(each.problem).c_str());
     if (!passed) set(outcome, "message", each.message);
-    outcome.text() = printable(each.message).c_str();
+    outcome.text() = printable(each.details.empty() ? each.message : each.details).c_str();
   }
   std::ostringstream text;
   document.save(text, "  ");

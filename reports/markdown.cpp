@@ -1,10 +1,11 @@
+#include "reports/markdown.h"
+
 #include <algorithm>
 #include <cctype>
 
 #include <fmt/core.h>
 
 #include "model/text.h"
-#include "reports/document.h"
 #include "reports/printable.h"
 #include "reports/reports.h"
 #include "reports/wording.h"
@@ -155,8 +156,9 @@ std::string render(const std::vector<Highlight>& highlights) {
 
 }  // namespace
 
-std::string markdown(const Report& report) {
-  const Document document = document_of(report);
+std::string markdown(const Report& report) { return markdown(document_of(report)); }
+
+std::string markdown(const Document& document) {
   std::string text = fmt::format("# {}\n\n", escaped(document.title));
   text += render(Text(document.subtitle));
   text += caption(document.verdict.headline.words);

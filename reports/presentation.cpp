@@ -11,6 +11,7 @@ const Presentation& presentation_of(const Report& report) {
       {"report", &kSideBySidePresentation},
       {"digest", &kDigestPresentation},
       {"inspect", &kLivePresentation},
+      {"check", &kGatePresentation},
       {"trace", &kLoadPresentation},
   };
   const auto found = by_command.find(report.command);

@@ -28,5 +28,6 @@ extern const Presentation kDigestPresentation;
 extern const Presentation kLivePresentation;  // inspect; in live/
 extern const Presentation kLoadPresentation;  // tune, stress and trace
 extern const Presentation kSideBySidePresentation;
+extern const Presentation kGatePresentation;
 
 }  // namespace headroom::reports

@@ -5,3 +5,7 @@ headroom_embed(postgres headroom::postgres::probe_files sql/*.sql sql/live/*.sql
 
 file(GLOB live_sources CONFIGURE_DEPENDS live/*.cpp)
 target_sources(headroom_postgres PRIVATE ${live_sources})
+
+file(GLOB migration_sources CONFIGURE_DEPENDS migration/*.cpp)
+target_sources(headroom_postgres PRIVATE ${migration_sources})
+target_link_libraries(headroom_postgres PRIVATE headroom_sql)

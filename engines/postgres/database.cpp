@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "db/native_access.h"
+#include "engines/postgres/migration/probes.h"
 #include "engines/postgres/odbc_session.h"
 #include "engines/postgres/probe_session.h"
 #include "engines/postgres/probes.h"
@@ -53,6 +54,10 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
 
   void checkpoint() override {
     if (host_.is_private()) host_.ask("make a checkpoint", "CHECKPOINT");
+  }
+
+  std::shared_ptr<db::MigrationProbes> migration_probes() override {
+    return make_migration_probes(host_, name_);
   }
 
   // Lets nested statements be counted, where the login may ask for that.

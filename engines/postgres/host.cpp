@@ -52,10 +52,14 @@ db::Session& Host::session() {
   return *session_;
 }
 
-db::Connected Host::connect(const std::string& database, const db::SessionOptions& options) const {
+Conninfo Host::conninfo_of(const std::string& database) const {
   Conninfo conninfo = conninfo_;
   conninfo["dbname"] = database;
-  return postgres::connect(std::move(conninfo), options);
+  return conninfo;
+}
+
+db::Connected Host::connect(const std::string& database, const db::SessionOptions& options) const {
+  return postgres::connect(conninfo_of(database), options);
 }
 
 db::Result Host::ask(std::string_view purpose, const std::string& sql,

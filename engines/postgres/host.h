@@ -23,6 +23,7 @@ class Host {
   const std::optional<odbc::ConnectionString>& odbc() const { return odbc_; }
   const std::string& driver() const { return driver_; }
 
+  Conninfo conninfo_of(const std::string& database) const;
   // Always through libpq.
   db::Connected connect(const std::string& database, const db::SessionOptions& options) const;
 

@@ -9,11 +9,13 @@ namespace headroom::postgres {
 
 const EmbeddedFiles& probe_files();
 
-std::string query(std::string_view name) {
+std::string_view sql_text(std::string_view name) {
   std::string_view sql = probe_files().at(fmt::format("sql/{}.sql", name));
   while (sql.starts_with("--")) sql.remove_prefix(sql.find('\n') + 1);
-  return marked(sql);
+  return sql;
 }
+
+std::string query(std::string_view name) { return marked(sql_text(name)); }
 
 std::string marked(std::string_view sql) {
   const std::size_t word_end = std::min(sql.find_first_of(" \n"), sql.size());

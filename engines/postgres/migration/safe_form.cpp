@@ -1,0 +1,100 @@
+#include "engines/postgres/migration/safe_form.h"
+
+#include <fmt/core.h>
+
+#include "engines/postgres/migration/clauses.h"
+#include "engines/postgres/quoting.h"
+
+namespace headroom::postgres {
+namespace {
+
+using analyzer::find_outermost;
+using analyzer::token_at;
+using db::SafeForm;
+
+// CONCURRENTLY is refused on a partitioned table, whose index is valid once each partition has one.
+SafeForm index_by_partition(const std::string& create, const std::string& name,
+                            const NamedTable& table, const std::string& body) {
+  SafeForm form{
+      "Create the index ON ONLY the parent, build each partition's CONCURRENTLY, and attach "
+      "those."};
+  if (table.known->subpartitioned) return form;
+  form.statements.push_back(fmt::format("{} {} ON ONLY {} {}", create, name, table.sql, body));
+  const std::vector<analyzer::Token> name_tokens = analyzer::scan(name);
+  for (const Relation& partition : table.known->partitions) {
+    const std::string own =
+        made_up_name(partition.name, name_tokens, std::to_string(form.statements.size() / 2 + 1));
+    form.statements.push_back(
+        fmt::format("{} CONCURRENTLY {} ON {} {}", create, own, identifier(partition), body));
+    form.statements.push_back(fmt::format("ALTER INDEX {}.{} ATTACH PARTITION {}.{}",
+                                          identifier(table.known->name.schema), name,
+                                          identifier(partition.schema), own));
+  }
+  return form;
+}
+
+SafeForm safe_index(const std::string& create, Tokens tokens, const Catalog& catalog) {
+  const std::string whole = sql_of(tokens);
+  skip(tokens, {"if", "not", "exists"});
+  std::string name = take(tokens, find_outermost(tokens, {"on"}));
+  skip(tokens, {"on"});
+  skip(tokens, {"only"});
+  const NamedTable table = take_table(tokens, catalog);
+  if (!table.known || table.known->partitions.empty()) {
+    return {"Build the index CONCURRENTLY, outside any transaction.",
+            {fmt::format("{} CONCURRENTLY {}", create, whole)}};
+  }
+  if (name.empty()) name = made_up_name(table.name, tokens, "idx");
+  return index_by_partition(create, name, table, sql_of(tokens));
+}
+
+// `tokens` follow UPDATE or DELETE FROM.
+SafeForm safe_backfill(Tokens whole, Tokens tokens, const Catalog& catalog) {
+  SafeForm form{"Change the rows in batches, and commit after each."};
+  skip(tokens, {"only"});
+  const NamedTable table = take_table(tokens, catalog);
+  skip(tokens, {"as"});
+  const bool has_alias =
+      !tokens.empty() && !tokens[0].is_any({"set", "using", "where", "returning"});
+  const std::string alias = has_alias ? take(tokens, 1) : table.sql;
+  whole = whole.first(find_outermost(whole, {"returning"}));
+  const std::string statement = take(whole, find_outermost(whole, {"where"}));
+  skip(whole, {"where"});
+  if (auto batches = in_batches(table, alias, statement, sql_of(whole), catalog)) {
+    form.statements.push_back(std::move(*batches));
+  }
+  return form;
+}
+
+SafeForm concurrently(Tokens whole, std::size_t after, std::string advice) {
+  const std::string start = take(whole, after);
+  return {std::move(advice), {fmt::format("{} CONCURRENTLY {}", start, sql_of(whole))}};
+}
+
+}  // namespace
+
+std::optional<SafeForm> safe_form_of(const MigrationStep& step, const Catalog& catalog) {
+  const std::vector<analyzer::Token> whole = analyzer::scan(step.sql);
+  Tokens tokens = whole;
+  if (skip(tokens, {"create", "index"})) return safe_index("CREATE INDEX", tokens, catalog);
+  if (skip(tokens, {"create", "unique", "index"})) {
+    return safe_index("CREATE UNIQUE INDEX", tokens, catalog);
+  }
+  if (skip(tokens, {"alter", "table"})) return safe_alter_table(tokens, step, catalog);
+  if (skip(tokens, {"update"}) || skip(tokens, {"delete", "from"})) {
+    return safe_backfill(whole, tokens, catalog);
+  }
+  if (skip(tokens, {"reindex"})) {
+    return concurrently(whole, find_outermost(whole, {"index", "table", "schema", "database"}) + 1,
+                        "Rebuild CONCURRENTLY, outside any transaction.");
+  }
+  if (skip(tokens, {"refresh", "materialized", "view"})) {
+    return concurrently(whole, 3, "Refresh CONCURRENTLY, which needs a unique index on the view.");
+  }
+  if (token_at(whole, 0).is_any({"vacuum", "cluster"})) {
+    return SafeForm{"Use a plain VACUUM, or rewrite the table online with pg_repack."};
+  }
+  return std::nullopt;
+}
+
+}  // namespace headroom::postgres

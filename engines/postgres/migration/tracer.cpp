@@ -1,0 +1,303 @@
+#include "engines/postgres/migration/tracer.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "analyzer/sql/tokens.h"
+#include "db/require.h"
+#include "engines/postgres/queries.h"
+#include "model/error.h"
+
+namespace headroom::postgres {
+namespace {
+
+constexpr std::string_view kRefusedInTransaction = "25001";  // VACUUM, CONCURRENTLY
+constexpr std::string_view kCommitsInside = "2D000";         // DO or CALL, with a COMMIT
+constexpr const char* kPurpose = "trace the migration";
+
+struct Mode {
+  std::string_view in_pg_locks;
+  const char* name;
+  ShutsOut shuts_out;
+};
+
+// Weakest first. Every query opens all indexes of its tables, so locking one of them stops it.
+constexpr std::array kModes{
+    Mode{"RowShareLock", "ROW SHARE", ShutsOut::nobody},
+    Mode{"RowExclusiveLock", "ROW EXCLUSIVE", ShutsOut::nobody},
+    Mode{"ShareUpdateExclusiveLock", "SHARE UPDATE EXCLUSIVE", ShutsOut::nobody},
+    Mode{"ShareLock", "SHARE", ShutsOut::writers},
+    Mode{"ShareRowExclusiveLock", "SHARE ROW EXCLUSIVE", ShutsOut::writers},
+    Mode{"ExclusiveLock", "EXCLUSIVE", ShutsOut::row_lockers},
+    Mode{"index", "ACCESS EXCLUSIVE (index)", ShutsOut::readers},
+    Mode{"AccessExclusiveLock", "ACCESS EXCLUSIVE", ShutsOut::readers}};
+
+class StrongestLocks {
+ public:
+  void add(const Relation& table, std::string_view mode) {
+    const auto* found = std::ranges::find(kModes, mode, &Mode::in_pg_locks);
+    if (found == kModes.end()) return;
+    const Mode*& held = by_table_.try_emplace(table, found).first->second;
+    held = std::max(held, found);
+  }
+
+  std::vector<HeldLock> all() const {
+    std::vector<HeldLock> locks;
+    locks.reserve(by_table_.size());
+    for (const auto& [table, mode] : by_table_)
+      locks.push_back({table, mode->name, mode->shuts_out});
+    return locks;
+  }
+
+ private:
+  std::map<Relation, const Mode*> by_table_;
+};
+
+bool starts_with(const std::string& sql, std::initializer_list<std::string_view> verbs) {
+  return analyzer::token_at(analyzer::scan(sql), 0).is_any(verbs);
+}
+
+// The difference between two looks.
+class Difference {
+ public:
+  Difference(db::Session& session, const Tracer::KnownRelations& known, const Look& before,
+             const Look& after, const std::string& sql)
+      : session_(session), known_(known), before_(before), after_(after) {
+    for (const auto& [oid, state] : before) old_files_.insert(state.file);
+    std::set<Oid> emptied;
+    for (const auto& [oid, now] : after) {
+      if (now.is_index() || !has_new_file(oid) || !before.contains(oid)) continue;
+      const bool had_rows = before.at(oid).pages > 0 || starts_with(sql, {"truncate"});
+      if (had_rows && db::number(about(oid)[1]) == 0) emptied.insert(oid);
+    }
+    for (const auto& [oid, now] : after) {
+      if (!emptied.contains(now.table)) add(oid, now);
+    }
+  }
+
+  // SELECT ... FOR UPDATE moves no counter, but it marks the rows.
+  void count_marked_rows(Oid table) {
+    if (!after_.contains(table) || after_.at(table).kind != 'r') return;
+    if (const double rows = count("migration_locked_rows", table, {}); rows > 0) {
+      work_on(table).rows_locked += rows;
+    }
+  }
+
+  // Rows carry the id of the transaction that wrote them. Deleted ones are gone, and are taken to
+  // have been spread evenly.
+  void count_batches(const db::Value& first_id, double transactions) {
+    for (const auto& [oid, now] : after_) {
+      if (now.kind != 'r' || now.updated + now.deleted <= was(oid).updated + was(oid).deleted) {
+        continue;
+      }
+      const double deleted = (now.deleted - was(oid).deleted) / std::max(transactions, 1.0);
+      std::optional<double>& largest = work_on(oid).largest_batch;
+      largest = std::max(
+          {largest.value_or(0), deleted, count("migration_largest_batch", oid, {first_id})});
+    }
+  }
+
+  // For a statement whose locks were gone before we could look: those that its work always needs.
+  std::vector<HeldLock> implied_locks(bool commits_inside) const {
+    StrongestLocks locks;
+    for (const auto& [oid, now] : after_) {
+      if (before_.contains(now.table)) {
+        locks.add(known_.at(oid).name, implied_lock(oid, now, commits_inside));
+      }
+    }
+    return locks.all();
+  }
+
+  std::vector<TableWork> work() const {
+    std::vector<TableWork> all;
+    for (const auto& [table, work] : work_) {
+      const double done = work.indexes_built + work.whole_scans + work.rows_read +
+                          work.rows_inserted + work.rows_locked;
+      if (work.rewritten || done > 0) all.push_back(work);
+    }
+    return all;
+  }
+
+  bool wrote() const {
+    return std::ranges::any_of(work_, [](const auto& entry) {
+      return entry.second.rows_inserted + entry.second.rows_locked > 0;
+    });
+  }
+
+ private:
+  const RelationState& was(Oid oid) const {
+    static const RelationState absent;
+    return before_.contains(oid) ? before_.at(oid) : absent;
+  }
+
+  // A change of type can keep an index's file under a new index.
+  bool has_new_file(Oid oid) const {
+    return after_.at(oid).file != 0 && !old_files_.contains(after_.at(oid).file);
+  }
+
+  TableWork& work_on(Oid oid) {
+    const Relation& name = known_.at(oid).name;
+    return work_.try_emplace(name, TableWork{name}).first->second;
+  }
+
+  void add(Oid oid, const RelationState& now) {
+    const auto rise = [&](double RelationState::*total) {
+      return std::max(0.0, now.*total - was(oid).*total);
+    };
+    TableWork& work = work_on(oid);
+    work.rows_read += rise(&RelationState::rows_read);
+    if (known_.at(oid).is_index) {
+      if (has_new_file(oid)) ++work.indexes_built;
+      return;
+    }
+    work.rewritten |= before_.contains(oid) && has_new_file(oid);
+    work.whole_scans += rise(&RelationState::scans);
+    work.rows_inserted += rise(&RelationState::inserted);
+    work.rows_locked += rise(&RelationState::updated) + rise(&RelationState::deleted);
+  }
+
+  std::string_view implied_lock(Oid oid, const RelationState& now, bool commits_inside) const {
+    const RelationState& then = was(oid);
+    if (now.is_index()) {
+      if (!has_new_file(oid)) return "";
+      // CONCURRENTLY makes a new index, and cannot run inside a routine.
+      if (before_.contains(oid)) return "index";
+      return commits_inside ? "ShareLock" : "ShareUpdateExclusiveLock";
+    }
+    const bool proved_at_once =
+        now.proven > then.proven && now.unproven >= then.unproven && now.scans > then.scans;
+    if (has_new_file(oid) || proved_at_once) return "AccessExclusiveLock";
+    return now.updated + now.deleted > then.updated + then.deleted ? "RowExclusiveLock" : "";
+  }
+
+  db::Row about(Oid table) const {
+    return db::require(session_, kPurpose, query("migration_table"), {std::to_string(table)})
+        .rows.at(0);
+  }
+
+  double count(std::string_view name, Oid table, std::initializer_list<db::Value> values) const {
+    const db::Row row = about(table);
+    if (row[2] != "t") return 0;
+    const std::string sql = fmt::format(fmt::runtime(query(name)), *row[0]);
+    return db::number(db::require(session_, kPurpose, sql, values).rows.at(0).at(0));
+  }
+
+  db::Session& session_;
+  const Tracer::KnownRelations& known_;
+  const Look& before_;
+  const Look& after_;
+  std::set<Oid> old_files_;
+  std::map<Relation, TableWork> work_;
+};
+
+std::vector<db::Row> locks_of(db::Session& session) {
+  return db::require(session, kPurpose, query("migration_locks")).rows;
+}
+
+}  // namespace
+
+struct Tracer::Start {
+  Look look;
+  db::Value next_id;
+};
+
+Tracer::Start Tracer::start(db::Session& session, MigrationStep& step) {
+  const db::Row state = db::require(session, kPurpose, query("migration_session")).rows.at(0);
+  step.has_lock_timeout = state[0] == "t";
+  Start start{look_at_relations(session), state[1]};
+  learn(start.look, std::exchange(has_looked_, true) ? step.transaction : 0);
+  // A table that the migration made may since have taken the name of one that the load uses.
+  for (const auto& [oid, now] : start.look) {
+    const bool is_new_table = known_.contains(now.table) && known_.at(now.table).born_in != 0;
+    if (is_new_table && step.transaction != last_transaction_) known_.at(oid).name = now.root;
+  }
+  last_transaction_ = step.transaction;
+  return start;
+}
+
+void Tracer::learn(const Look& look, int transaction) {
+  for (const bool indexes : {false, true}) {
+    for (const auto& [oid, now] : look) {
+      if (now.is_index() != indexes) continue;
+      const auto table = known_.find(now.table);
+      known_.try_emplace(
+          oid, Known{table == known_.end() ? now.root : table->second.name, indexes, transaction});
+    }
+  }
+}
+
+db::Result Tracer::trace(db::Session& session, const db::Send& send, MigrationStep& step) {
+  // A look would take a snapshot, after which SET TRANSACTION is refused.
+  if (starts_with(step.sql, {"begin", "start", "commit", "end", "rollback", "abort", "savepoint",
+                             "release", "set", "reset", "show"})) {
+    return send();
+  }
+  if (session.in_transaction()) return in_transaction(session, send, step);
+  // The server refuses these outside a transaction, and so must we.
+  if (starts_with(step.sql, {"lock", "declare"})) return send();
+
+  db::require(session, kPurpose, "BEGIN");
+  db::Result result = in_transaction(session, send, step);
+  db::Result ending = session.run(result.ok() ? "COMMIT" : "ROLLBACK", {}, db::Fetch::count);
+  if (result.ok()) return ending.ok() ? std::move(result) : std::move(ending);
+  const std::string& code = result.failure->code;
+  if (code != kRefusedInTransaction && code != kCommitsInside) return result;
+  return between_transactions(session, send, step, code == kCommitsInside);
+}
+
+db::Result Tracer::in_transaction(db::Session& session, const db::Send& send, MigrationStep& step) {
+  // A tool may go on sending in a transaction that has failed.
+  if (!session.run(marked("SELECT 1"), {}, db::Fetch::count).ok()) return send();
+  const Start before = start(session, step);
+  const std::vector<db::Row> held_before = locks_of(session);
+  db::Result result = send();
+  if (!result.ok()) return result;
+
+  const std::vector<db::Row> held = locks_of(session);
+  const Look after = look_at_relations(session, before.look);
+  learn(after, step.transaction);
+  Difference difference(session, known_, before.look, after, step.sql);
+  // The checks of foreign keys mark rows too, but in a way that lets updates through.
+  const bool may_lock_rows = !difference.wrote();
+  StrongestLocks locks;
+  for (const db::Row& lock : held) {
+    const auto known = known_.find(db::integer(lock[0]));
+    // Nobody else can see what this transaction has made.
+    if (known == known_.end() || known->second.born_in == step.transaction) continue;
+    if (!known->second.is_index) {
+      locks.add(known->second.name, *lock[1]);
+    } else if (lock[1] == "AccessExclusiveLock") {
+      locks.add(known->second.name, "index");
+    }
+    if (may_lock_rows && lock[1] == "RowShareLock" && std::ranges::count(held_before, lock) == 0) {
+      difference.count_marked_rows(known->first);
+    }
+  }
+  step.locks = locks.all();
+  step.work = difference.work();
+  return result;
+}
+
+db::Result Tracer::between_transactions(db::Session& session, const db::Send& send,
+                                        MigrationStep& step, bool commits_inside) {
+  const Start before = start(session, step);
+  db::Result result = send();
+  if (!result.ok()) return result;
+
+  const db::Row state = db::require(session, kPurpose, query("migration_session")).rows.at(0);
+  const Look after = look_at_relations(session, before.look);
+  learn(after, step.transaction);
+  Difference difference(session, known_, before.look, after, step.sql);
+  if (commits_inside) {
+    difference.count_batches(before.next_id, db::number(state[1]) - db::number(before.next_id));
+    step.unseen = "the table locks between its own commits, which we infer from what it did";
+  }
+  step.locks = difference.implied_locks(commits_inside);
+  step.work = difference.work();
+  return result;
+}
+
+}  // namespace headroom::postgres

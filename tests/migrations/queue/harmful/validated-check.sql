@@ -1,0 +1,2 @@
+-- Expected: migration-blocks at line 2
+ALTER TABLE job ADD CHECK (attempts >= 0);

@@ -1,0 +1,2 @@
+-- Expected: passes
+ALTER TABLE pool ADD CHECK (name <> '');

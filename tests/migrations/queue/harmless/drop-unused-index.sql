@@ -1,0 +1,2 @@
+-- Expected: passes
+DROP INDEX job_attempts;

@@ -1,0 +1,2 @@
+-- Expected: passes
+CREATE INDEX archive_digest ON archive (digest);

@@ -1,0 +1,2 @@
+-- Expected: passes
+SELECT 1;

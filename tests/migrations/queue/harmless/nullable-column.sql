@@ -1,0 +1,2 @@
+-- Expected: passes
+ALTER TABLE job ADD COLUMN note text;

@@ -1,0 +1,2 @@
+-- Expected: passes
+ALTER TABLE job ALTER COLUMN owner TYPE varchar(80);

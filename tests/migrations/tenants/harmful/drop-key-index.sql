@@ -1,0 +1,2 @@
+-- Expected: migration-regresses at line 2
+DROP INDEX "Task by key";

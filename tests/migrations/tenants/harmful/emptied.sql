@@ -1,0 +1,2 @@
+-- Expected: migration-breaks at line 2
+TRUNCATE "Task";

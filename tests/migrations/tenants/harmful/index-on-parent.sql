@@ -1,0 +1,2 @@
+-- Expected: migration-blocks at line 2
+CREATE INDEX "Task by body" ON "Task" ("Body");

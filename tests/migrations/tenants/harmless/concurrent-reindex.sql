@@ -1,0 +1,2 @@
+-- Expected: passes
+REINDEX TABLE CONCURRENTLY "Task 1";

@@ -1,0 +1,2 @@
+-- Expected: migration-regresses at line 2
+DROP INDEX CONCURRENTLY step_run;

@@ -1,0 +1,2 @@
+-- Expected: migration-blocks at line 2
+ALTER TABLE worker ADD CONSTRAINT worker_once UNIQUE (worker);

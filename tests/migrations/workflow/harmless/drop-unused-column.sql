@@ -1,0 +1,2 @@
+-- Expected: passes
+ALTER TABLE run DROP COLUMN note;

@@ -1,0 +1,2 @@
+headroom_library(gate headroom_trials)
+target_link_libraries(headroom_gate PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,131 @@
+#include "trials/gate/arms.h"
+
+#include <algorithm>
+
+#include "model/error.h"
+#include "trials/run_length.h"
+
+namespace headroom::gate {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kScenarioLength = 4s;  // on the scenario's clock, which skips idle time
+constexpr std::uint64_t kEnoughPasses = 1000;
+
+loadgen::Plan pair_plan(const Bench& bench) {
+  const loadgen::Description& load = bench.lab.load();
+  loadgen::Plan plan = trials::trial_plan(trials::TrialKind::counted, load, bench.baseline);
+  plan.parts = 1;
+  if (!load.counts_passes) {
+    plan.duration = bench.request.duration.value_or(kScenarioLength);
+    plan.warm_up = 500ms;
+    return plan;
+  }
+  // Enough that the rarest operation still runs some twenty times.
+  double all = 0;
+  double rarest = 0;
+  for (const Operation& operation : bench.baseline.operations) {
+    if (operation.background || operation.ok == 0) continue;
+    const auto ok = static_cast<double>(operation.ok);
+    rarest = all == 0 ? ok : std::min(rarest, ok);
+    all += ok;
+  }
+  const auto wanted = static_cast<std::uint64_t>(20 * ratio(all, rarest));
+  plan.passes = std::min(*plan.passes, std::max(kEnoughPasses, wanted));
+  // A session's first calls read the catalog, and the first reads of changed rows tidy them up.
+  plan.warm_up_passes = *plan.passes / 10;
+  plan.duration = 5s;
+  return plan;
+}
+
+// Scripts of the same name belong together, and the rest by their order.
+std::map<std::string, std::string> counterparts(std::vector<std::string> before,
+                                                const std::vector<std::string>& after) {
+  std::vector<std::string> renamed;
+  for (const std::string& name : after) {
+    if (std::erase(before, name) == 0) renamed.push_back(name);
+  }
+  std::map<std::string, std::string> names;
+  for (std::size_t n = 0; n < std::min(before.size(), renamed.size()); ++n) {
+    names[renamed[n]] = before[n];
+  }
+  return names;
+}
+
+}  // namespace
+
+Arms::Arms(const Bench& bench, loadgen::Workload& before, loadgen::Workload* after,
+           db::Database& store, db::Database& migrated)
+    : before_(bench.lab.engine(), before, {}, bench.lab.stop()),
+      after_(bench.lab.engine(), after ? *after : before, {}, bench.lab.stop()),
+      store_(store),
+      migrated_(migrated),
+      plan_(pair_plan(bench)),
+      counterparts_(counterparts(before_.load().operations, after_.load().operations)) {}
+
+Run Arms::run(const trials::Lab& lab, db::Database& store) {
+  try {
+    return lab.run_copy(store, {}, plan_);
+  } catch (const MeasureError& error) {
+    // The invariants' own queries may name what the migration has removed.
+    if (lab.stopped() || !plan_.checks_invariants || lab.load().counts_passes) throw;
+    plan_.checks_invariants = false;
+    invariants_unchecked_ = error.what();
+    return lab.run_copy(store, {}, plan_);
+  }
+}
+
+RunPair Arms::run_pair() {
+  RunPair pair{before_.run_copy(store_, {}, plan_), run(after_, migrated_)};
+  const auto rename = [&](std::string& name) {
+    if (counterparts_.contains(name)) name = counterparts_.at(name);
+  };
+  for (Operation& operation : pair.after.operations) rename(operation.name);
+  for (Statement& statement : pair.after.statements) {
+    std::ranges::for_each(statement.operations, rename);
+  }
+  return pair;
+}
+
+Run Arms::run_on(db::Database& store) { return run(before_, store); }
+
+std::optional<PlanNode> Arms::explain(const trials::Lab& lab, db::Database& store,
+                                      const std::string& sql) const {
+  loadgen::Plan plan = plan_;
+  plan.checks_invariants = false;
+  plan.warm_up_passes = 0;
+  if (plan.passes) plan.passes = *plan.passes / 4 + 1;
+  const trials::Sample sample = lab.sample(store, {}, plan, sql);
+  return sample.plans.contains(sql) ? std::optional(sample.plans.at(sql)) : std::nullopt;
+}
+
+std::optional<PlanNode> Arms::plan_before(const std::string& sql) {
+  return explain(before_, store_, sql);
+}
+
+std::optional<PlanNode> Arms::plan_after(const std::string& sql) {
+  return explain(after_, migrated_, sql);
+}
+
+loadgen::Plan baseline_plan(const loadgen::Description& load, const Request& request) {
+  loadgen::Plan plan{.hurried = true, .checks_invariants = true};
+  if (!load.counts_passes) {
+    plan.duration = request.duration.value_or(kScenarioLength);
+    plan.warm_up = 0s;
+  } else if (load.has_own_length) {
+    plan.hurried = false;
+  } else {
+    plan.duration = 2s;
+    plan.passes = kEnoughPasses;
+  }
+  return plan;
+}
+
+void let_settle(db::Database& migrated) {
+  const auto probes = migrated.probes();
+  probes->await_closed_sessions();
+  probes->run_due_maintenance();
+}
+
+}  // namespace headroom::gate

@@ -1,0 +1,100 @@
+#include "trials/gate/bench.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "analyzer/sql/tokens.h"
+#include "db/require.h"
+#include "model/error.h"
+#include "model/text.h"
+
+namespace headroom::gate {
+
+Finding finding_at(const MigrationStep& step, const char* rule, std::string subject,
+                   const std::string& summary) {
+  constexpr std::size_t kLongestShown = 4000;
+  Finding finding{.rule = rule,
+                  .severity = Severity::critical,
+                  .status = Status::verified,
+                  .actor = Actor::authors,
+                  .subject = std::move(subject),
+                  .summary = step.line > 0 ? place_of(step) + ": " + summary : summary};
+  if (step.line == 0) return finding;
+  finding.snippets.push_back({place_of(step), shortened(without_secrets(step.sql), kLongestShown)});
+  if (!step.file.empty()) finding.file = step.file;
+  finding.line = step.line;
+  return finding;
+}
+
+Finding finding_of(const Applied& applied, const GateLimits& limits, std::string_view when) {
+  const MigrationStep& step = applied.steps.at(applied.stopped_at);
+  Finding finding;
+  if (applied.ending == Applied::Ending::rejected) {
+    const bool met_a_lock = step.failure->kind == FailureKind::deadlock;
+    finding = finding_at(step, met_a_lock ? kMigrationBlocks : kMigrationBreaks, "the migration",
+                         fmt::format("{}the migration fails: {}", when, step.failure->message));
+    if (met_a_lock)
+      finding.action = "Lock one table in each transaction, or lock in the load's order.";
+    if (step.failure->code == "25001")
+      finding.action = "Run this statement outside any transaction.";
+  } else {
+    finding = finding_at(step, kMigrationBlocks, "the migration",
+                         fmt::format("{}the migration had not ended after {}, and was stopped.",
+                                     when, format_ms(limits.migration_ms)));
+    finding.action = "If it is meant to take that long, raise --migration-timeout.";
+  }
+  if (!applied.tool_output.empty()) {
+    finding.snippets.push_back({"The command printed", applied.tool_output});
+  }
+  return finding;
+}
+
+std::vector<InvariantCheck> check_invariants(db::Database& database,
+                                             const std::vector<Invariant>& invariants) {
+  std::vector<InvariantCheck> checks;
+  if (invariants.empty()) return checks;
+  const auto session = db::open_session(database);
+  for (const Invariant& invariant : invariants) {
+    const db::Result found =
+        db::require(*session, "check the invariant " + invariant.file, invariant.sql);
+    checks.push_back({invariant.file, found.rows.size()});
+  }
+  return checks;
+}
+
+std::size_t step_naming(const std::vector<MigrationStep>& steps, std::size_t count,
+                        const std::vector<std::string>& names) {
+  std::size_t best = count == 0 ? 0 : count - 1;
+  auto best_name = names.end();
+  for (std::size_t at = 0; at < count; ++at) {
+    if (steps[at].failure || !may_change_store(steps[at].sql)) continue;
+    auto name = names.end();
+    for (const analyzer::Token& token : analyzer::scan(steps[at].sql)) {
+      if (token.is_name()) name = std::min(name, std::ranges::find(names, token.value()));
+    }
+    if (name > best_name) continue;
+    best = at;
+    best_name = name;
+  }
+  return best;
+}
+
+std::vector<std::string> names_in(const std::string& sql, const std::string& message,
+                                  const Catalog& catalog) {
+  std::vector<std::string> names;
+  for (const analyzer::Token& token : analyzer::scan(message)) {
+    if (token.kind == analyzer::Token::Kind::quoted_name) names.push_back(token.value());
+  }
+  std::vector<std::string> tables;
+  for (const analyzer::Token& token : analyzer::scan(sql)) {
+    for (const Table& table : catalog.tables) {
+      if (table.name.name == token.value()) tables.push_back(token.value());
+      if (token.is_name() && find_column(table, token.value())) names.push_back(token.value());
+    }
+  }
+  names.insert(names.end(), tables.begin(), tables.end());
+  return names;
+}
+
+}  // namespace headroom::gate

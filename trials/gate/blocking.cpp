@@ -1,0 +1,250 @@
+#include "trials/gate/blocking.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "analyzer/sql/normalize.h"
+#include "analyzer/sql/shape.h"
+#include "model/units.h"
+
+namespace headroom::gate {
+namespace {
+
+// Rows that were chosen by a filter are a share of the table, and so grow with it. Fewer than
+// these may well be a handful that were named one by one.
+constexpr double kLeastShare = 0.05;
+constexpr double kLeastRows = 100;
+constexpr double kMostOfIt = 0.5;
+
+std::string rows_of(double rows, const Relation& table) {
+  return fmt::format("{} of {}", format_count(static_cast<std::uint64_t>(rows), "row"),
+                     table.label());
+}
+
+// What the load waits for, and since which step.
+struct Hold {
+  std::size_t since = 0;
+  Relation table;
+  std::string lock;
+};
+
+struct Growth {
+  Relation table;
+  std::string work;
+};
+
+// The rows of one table that one transaction has locked.
+struct LockedRows {
+  double count = 0;
+  std::size_t since = 0;
+  bool is_batch = false;
+};
+
+struct Transaction {
+  std::map<Relation, std::size_t> shut_since;
+  std::map<Relation, LockedRows> rows;
+};
+
+class Judge {
+ public:
+  Judge(const std::vector<MigrationStep>& steps, TableUses uses, const Catalog& catalog,
+        const GateLimits& limits)
+      : steps_(steps), uses_(std::move(uses)), catalog_(catalog), limits_(limits) {
+    for (const MigrationStep& step : steps) {
+      classes_.push_back(analyzer::class_key(step.sql));
+      transactions_by_class_[classes_.back()].insert(step.transaction);
+    }
+  }
+
+  Blocking judge() && {
+    for (std::size_t at = 0; at < steps_.size(); ++at) judge_step(at);
+    if (first_without_timeout_) {
+      result_.remarks.push_back(fmt::format(
+          "{} waits for its lock with no lock timeout. Behind one long transaction, it would stop "
+          "the scheduler for as long as that lasts.",
+          place_of(steps_[*first_without_timeout_])));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  const TableUse& use_of(const Relation& table) const {
+    static const TableUse unused;
+    return uses_.contains(table) ? uses_.at(table) : unused;
+  }
+
+  void judge_step(std::size_t at) {
+    Transaction& transaction = transactions_[steps_[at].transaction];
+    std::optional<Hold> hold = table_lock(at, transaction);
+    add_locked_rows(at, transaction);
+    if (!hold) hold = row_locks(transaction);
+    result_.holds_up_load.push_back(!transaction.shut_since.empty() || !transaction.rows.empty());
+
+    const std::optional<Growth> growth = growth_in(at, transaction, false);
+    if (hold && growth) {
+      result_.blocks.push_back(
+          {at, hold->since, hold->table, hold->lock, growth->table, growth->work});
+    } else {
+      remark_on(at, transaction, hold.has_value());
+    }
+    if (growth) note_copies(steps_[at]);
+  }
+
+  std::optional<Hold> table_lock(std::size_t at, Transaction& transaction) {
+    std::optional<Hold> hold;
+    const MigrationStep& step = steps_[at];
+    for (const HeldLock& lock : step.locks) {
+      if (!use_of(lock.table).is_stopped_by(lock.shuts_out)) continue;
+      const std::size_t since = transaction.shut_since.try_emplace(lock.table, at).first->second;
+      if (!step.has_lock_timeout && !first_without_timeout_) first_without_timeout_ = at;
+      if (hold && std::ranges::count(step.work, lock.table, &TableWork::table) == 0) continue;
+      hold = {since, lock.table,
+              fmt::format("{} on {}, which stops the load's {}", lock.mode, lock.table.label(),
+                          lock.shuts_out == ShutsOut::readers ? "reads and writes" : "writes")};
+    }
+    return hold;
+  }
+
+  void add_locked_rows(std::size_t at, Transaction& transaction) const {
+    for (const TableWork& work : steps_[at].work) {
+      if (work.rows_locked == 0 || !use_of(work.table).locks_rows) continue;
+      LockedRows& rows = transaction.rows.try_emplace(work.table, LockedRows{0, at}).first->second;
+      rows.count += work.largest_batch.value_or(work.rows_locked);
+      rows.is_batch = rows.since == at && is_batch(at, work, work.rows_locked);
+    }
+  }
+
+  // Enough of a table's rows that the load is bound to want one.
+  std::optional<Hold> row_locks(const Transaction& transaction) const {
+    for (const auto& [table, rows] : transaction.rows) {
+      if (rows.count > limits_.locked_rows ||
+          (!rows.is_batch && rows.count >= kLeastShare * use_of(table).rows)) {
+        return Hold{
+            rows.since, table,
+            fmt::format("locks on {}, which the load changes too", rows_of(rows.count, table))};
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Whether a step handles a set number of rows, which a larger table would not raise.
+  bool is_batch(std::size_t at, const TableWork& work, double rows) const {
+    if (work.largest_batch) return *work.largest_batch < work.rows_locked;
+    const std::optional<Shape> shape = analyzer::shape_of(steps_[at].sql, catalog_);
+    const bool repeats = transactions_by_class_.at(classes_[at]).size() > 1;
+    const bool takes_most = rows >= kMostOfIt * use_of(work.table).rows;
+    // A function hides how it chooses its rows.
+    if (!shape || shape->accesses.empty()) return repeats && !takes_most;
+    return std::ranges::any_of(shape->accesses, [&](const Access& access) {
+      return access.table == work.table &&
+             (access.limited || (takes_a_range_of_keys(access) && (repeats || !takes_most)));
+    });
+  }
+
+  bool takes_a_range_of_keys(const Access& access) const {
+    return std::ranges::any_of(catalog_.indexes_on(access.table), [&](const Index* index) {
+      return index->unique && !index->keys.empty() &&
+             std::ranges::any_of(access.filters, [&](const Filter& filter) {
+               return filter.column == index->keys[0].column &&
+                      (filter.comparison == Comparison::range ||
+                       filter.comparison == Comparison::any_of);
+             });
+    });
+  }
+
+  bool is_a_share(double rows, const Relation& table) const {
+    const double all = use_of(table).rows;
+    return rows > 0 &&
+           (rows >= kMostOfIt * all || (rows >= kLeastRows && rows >= kLeastShare * all));
+  }
+
+  std::string growing_work(std::size_t at, const TableWork& work,
+                           const Transaction& transaction) const {
+    const std::string table = work.table.label();
+    // An empty table shows only that a scan began. An empty partition of a full one shows nothing.
+    const bool met_rows = work.rows_read > 0 || use_of(work.table).rows == 0;
+    if (work.rewritten) return "rewrites " + table;
+    if (work.indexes_built > 0 && met_rows) return "builds an index on " + table;
+    if (const auto locked = transaction.rows.find(work.table);
+        work.rows_locked > 0 && locked != transaction.rows.end()) {
+      const LockedRows& rows = locked->second;
+      if (rows.count > limits_.locked_rows ||
+          (!rows.is_batch && is_a_share(rows.count, work.table))) {
+        return "works through " +
+               rows_of(work.largest_batch.value_or(work.rows_locked), work.table);
+      }
+      // The planner scans a small table to find a few rows. Only a table lock makes that matter.
+      if (transaction.shut_since.empty()) return "";
+    }
+    if (work.whole_scans > 0 && use_of(work.table).rows == 0) return "scans " + table;
+    const bool reads_all = work.rows_read >= use_of(work.table).rows * (1 - kLeastShare);
+    if (is_a_share(work.rows_read, work.table) &&
+        (reads_all || !is_batch(at, work, work.rows_read))) {
+      return work.whole_scans > 0 ? "scans " + table
+                                  : "reads " + rows_of(work.rows_read, work.table);
+    }
+    return "";
+  }
+
+  std::optional<Growth> growth_in(std::size_t at, const Transaction& transaction,
+                                  bool of_lookup_tables) const {
+    std::optional<Growth> growth;
+    for (const TableWork& work : steps_[at].work) {
+      if (!uses_.contains(work.table) || use_of(work.table).is_lookup != of_lookup_tables) continue;
+      if (growth && use_of(growth->table).rows >= use_of(work.table).rows) continue;
+      if (std::string words = growing_work(at, work, transaction); !words.empty()) {
+        growth = {work.table, std::move(words)};
+      }
+    }
+    return growth;
+  }
+
+  // A new table that was filled from one that grows is as large as that.
+  void note_copies(const MigrationStep& step) {
+    for (const TableWork& work : step.work) {
+      if (work.rows_inserted >= kLeastRows)
+        uses_.try_emplace(work.table, TableUse{work.rows_inserted});
+    }
+  }
+
+  void remark_on(std::size_t at, const Transaction& transaction, bool holds_up_load) {
+    const MigrationStep& step = steps_[at];
+    const std::optional<Growth> growth = growth_in(at, transaction, holds_up_load);
+    if (!growth) return;
+    if (holds_up_load) {
+      result_.remarks.push_back(
+          fmt::format("{} {} under a lock, but that is a lookup table of {}. If it is large in "
+                      "production, say so with --rows.",
+                      place_of(step), growth->work,
+                      format_count(static_cast<std::uint64_t>(use_of(growth->table).rows), "row")));
+      return;
+    }
+    const auto lock = std::ranges::find(step.locks, growth->table, &HeldLock::table);
+    if (lock != step.locks.end() && lock->shuts_out != ShutsOut::nobody) {
+      result_.remarks.push_back(fmt::format(
+          "{} {} under {}. That stops nothing in this load, but may stop other clients.",
+          place_of(step), growth->work, lock->mode));
+    }
+  }
+
+  const std::vector<MigrationStep>& steps_;
+  TableUses uses_;
+  const Catalog& catalog_;
+  const GateLimits& limits_;
+  std::vector<std::string> classes_;  // of each step
+  std::map<std::string, std::set<int>> transactions_by_class_;
+  std::map<int, Transaction> transactions_;
+  std::optional<std::size_t> first_without_timeout_;
+  Blocking result_;
+};
+
+}  // namespace
+
+Blocking find_blocks(const std::vector<MigrationStep>& steps, const TableUses& uses,
+                     const Catalog& catalog, const GateLimits& limits) {
+  return Judge(steps, uses, catalog, limits).judge();
+}
+
+}  // namespace headroom::gate

@@ -1,0 +1,89 @@
+#include "trials/gate/gate.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/error.h"
+#include "model/text.h"
+#include "trials/baseline.h"
+#include "trials/gate/aftermath.h"
+#include "trials/gate/blocks.h"
+#include "trials/gate/schema_change.h"
+
+namespace headroom::gate {
+namespace {
+
+Run observe_baseline(const trials::Lab& lab, db::Database& store, const Request& request) {
+  lab.progress().step("Running " + lab.load().label + " before the migration");
+  const auto copy = store.clone();
+  Run run = lab.observe(*copy, baseline_plan(lab.load(), request), true);
+  if (lab.stopped()) throw Interrupted();
+  trials::require_something_measured(run);
+  try {
+    std::ranges::move(check_invariants(*copy, request.invariants),
+                      std::back_inserter(run.invariants));
+  } catch (const MeasureError& error) {
+    throw InputError(error.what());
+  }
+  run.not_checked.clear();  // those are of rules that `check` does not apply
+  return run;
+}
+
+void record(const Rehearsal& rehearsal, Gate& gate) {
+  constexpr std::size_t kLongestSql = 2000;
+  gate.traced = rehearsal.traced;
+  gate.steps = rehearsal.quiet.steps;
+  for (MigrationStep& step : gate.steps)
+    step.sql = shortened(without_secrets(step.sql), kLongestSql);
+  if (!rehearsal.loaded) return;
+  gate.stall_ms = rehearsal.loaded->stall_ms;
+  gate.stall_was_cut = rehearsal.loaded->applied.ending == Applied::Ending::given_up;
+}
+
+void judge(const Bench& bench) {
+  const TableUses uses = uses_in_production(bench);
+  bench.lab.progress().step("Running the migration, by itself and under load");
+  const Rehearsal rehearsal = rehearse(bench, bench.request.migration, uses, true);
+  record(rehearsal, bench.gate);
+  if (!rehearsal.loaded) {
+    bench.report.findings.push_back(finding_of(rehearsal.quiet, bench.request.limits));
+    report_blocks(bench, rehearsal, uses);
+    for (const char* rule : {kMigrationBlocks, kMigrationBreaks, kMigrationRegresses}) {
+      bench.report.not_checked.push_back({rule, "The migration did not run to its end."});
+    }
+    return;
+  }
+  let_settle(*rehearsal.migrated);
+  report_blocks(bench, rehearsal, uses);
+  report_aftermath(bench, rehearsal);
+  report_disruption(bench, rehearsal);
+  if (bench.request.rollback) check_rollback(bench, *rehearsal.migrated);
+}
+
+void note_unchecked_invariants(const Run& baseline, Report& report) {
+  for (const InvariantCheck& invariant : baseline.invariants) {
+    if (invariant.violations == 0) continue;
+    report.not_checked.push_back(
+        {kMigrationBreaks,
+         fmt::format("The invariant \"{}\" did not hold before the migration.", invariant.name)});
+  }
+}
+
+}  // namespace
+
+void check(trials::Lab& lab, const Request& request, const std::vector<Waiver>& waivers,
+           Report& report) {
+  report.gate = std::make_shared<Gate>(Gate{request.migration.label, {}, request.limits});
+  const auto store = lab.build_store();
+  const Run& baseline = report.run.emplace(observe_baseline(lab, *store, request));
+  note_unchecked_invariants(baseline, report);
+  judge({request, lab, *store, baseline, report, *report.gate});
+
+  report.gate->unused_waivers =
+      apply_waivers(waivers, report.started_at.substr(0, 10), report.findings);
+  std::ranges::stable_partition(report.findings, fails_gate);
+  report.gate->passed = std::ranges::none_of(report.findings, fails_gate);
+}
+
+}  // namespace headroom::gate

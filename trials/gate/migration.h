@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loadgen/script/defines.h"
+#include "model/dialect.h"
+
+namespace headroom::gate {
+
+struct MigrationStatement {
+  std::string file;
+  int line = 0;
+  std::string sql;
+  std::optional<std::string> copy_data;  // the rows of a COPY ... FROM stdin
+};
+
+// Statements from files, or the command of a tool that sends its own.
+struct Migration {
+  std::string label;
+  std::vector<MigrationStatement> statements;
+  std::string command;
+  bool confined = false;  // the server is the user's: refuse SQL that reaches outside our database
+};
+
+enum class Direction { up, down };
+
+// The files that these paths name, in the order to run them. A folder gives its files for that
+// direction. Names that do not all have a version keep the order given. Throws InputError.
+std::vector<std::filesystem::path> in_running_order(const std::vector<std::string>& paths,
+                                                    Direction direction);
+
+struct Reading {
+  Dialect dialect = Dialect::postgres;
+  loadgen::Defines defines;
+  bool single_transaction = false;
+  bool confined = false;
+};
+
+// Throws InputError.
+Migration read_migration(const std::vector<std::filesystem::path>& files, const Reading& reading);
+
+// BEGIN, COMMIT and their like.
+bool controls_transaction(const std::string& sql);
+// Neither that, nor one that only sets or shows a setting.
+bool may_change_store(const std::string& sql);
+// The statement with any password taken out.
+std::string without_secrets(const std::string& sql);
+
+}  // namespace headroom::gate

@@ -1,0 +1,98 @@
+#include "trials/gate/rehearsal.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "model/error.h"
+#include "model/text.h"
+
+namespace headroom::gate {
+namespace {
+
+// At most one for each transaction: the step in which the load stood longest.
+std::vector<Stall> unexplained_stalls(const Rehearsal& rehearsal, const LoadedRun& loaded,
+                                      double limit_ms) {
+  const std::vector<MigrationStep>& quiet = rehearsal.quiet.steps;
+  const auto matches = match_steps(loaded.applied.steps, quiet);
+  std::map<int, std::size_t> longest;
+  for (std::size_t at = 0; at < matches.size(); ++at) {
+    if (!matches[at] || loaded.transaction_stalls_ms[at] <= limit_ms) continue;
+    std::size_t& worst = longest.try_emplace(quiet[*matches[at]].transaction, at).first->second;
+    if (loaded.applied.steps[at].stall_ms > loaded.applied.steps[worst].stall_ms) worst = at;
+  }
+  for (const Block& block : rehearsal.blocking.blocks) longest.erase(quiet[block.step].transaction);
+
+  std::vector<Stall> stalls;
+  for (const auto& [transaction, at] : longest) {
+    const std::size_t step = *matches[at];
+    const bool can_be_its_doing =
+        !rehearsal.traced || !quiet[step].unseen.empty() || rehearsal.blocking.holds_up_load[step];
+    if (!can_be_its_doing) continue;
+    const double ms = loaded.applied.steps[at].ms;
+    stalls.push_back(
+        {step, loaded.transaction_stalls_ms[at], ms > limit_ms / 2 && ms > 4 * quiet[step].ms});
+  }
+  return stalls;
+}
+
+void add_loaded_figures(const LoadedRun& loaded, std::vector<MigrationStep>& quiet) {
+  const auto matches = match_steps(loaded.applied.steps, quiet);
+  for (std::size_t at = 0; at < matches.size(); ++at) {
+    if (!matches[at]) continue;
+    quiet[*matches[at]].loaded_ms = loaded.applied.steps[at].ms;
+    quiet[*matches[at]].stall_ms = loaded.applied.steps[at].stall_ms;
+  }
+}
+
+// A migration can add what the store was refused for.
+void refuse_outside_links(db::Database& migrated) {
+  if (const auto links = migrated.probes()->outside_links(); !links.empty()) {
+    throw InputError(fmt::format(
+        "the migration adds {}, through which the load could write to a database that is not ours",
+        joined(links, " and ")));
+  }
+}
+
+}  // namespace
+
+Rehearsal rehearse(const Bench& bench, const Migration& migration, const TableUses& uses,
+                   bool is_first) {
+  const GateLimits& limits = bench.request.limits;
+  Rehearsal rehearsal{.migrated = bench.store.clone()};
+  rehearsal.quiet =
+      bench.migrate(*rehearsal.migrated, migration, {.traces = true, .is_first = is_first});
+  std::vector<MigrationStep>& steps = rehearsal.quiet.steps;
+  rehearsal.blocking = find_blocks(steps, uses, bench.baseline.catalog, limits);
+  for (const Block& block : rehearsal.blocking.blocks) {
+    steps[block.step].blocks = true;
+    rehearsal.safe_forms[block.step] =
+        rehearsal.quiet.tracer->safe_form(steps[block.step].sql, bench.baseline.catalog);
+  }
+  rehearsal.traced = std::exchange(rehearsal.quiet.tracer, nullptr) != nullptr;
+  if (rehearsal.quiet.ending != Applied::Ending::done) return rehearsal;
+
+  refuse_outside_links(*rehearsal.migrated);
+  rehearsal.loaded = run_under_load(bench, migration);
+  add_loaded_figures(*rehearsal.loaded, steps);
+  rehearsal.stalls = unexplained_stalls(rehearsal, *rehearsal.loaded, limits.stall_ms);
+  if (rehearsal.stalls.empty()) return rehearsal;
+
+  // Once may be the machine.
+  const std::vector<Stall> again =
+      unexplained_stalls(rehearsal, run_under_load(bench, migration), limits.stall_ms);
+  std::erase_if(rehearsal.stalls, [&](const Stall& stall) {
+    return std::ranges::none_of(again, [&](const Stall& other) {
+      return steps[other.step].transaction == steps[stall.step].transaction;
+    });
+  });
+  for (const Stall& stall : rehearsal.stalls) steps[stall.step].blocks = true;
+  return rehearsal;
+}
+
+bool gave_way(const Applied& loaded) {
+  return loaded.ending == Applied::Ending::rejected &&
+         loaded.steps[loaded.stopped_at].failure->kind == FailureKind::lock_timeout;
+}
+
+}  // namespace headroom::gate

@@ -1,0 +1,208 @@
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "analyzer/sql/tokens.h"
+#include "db/migration.h"
+#include "model/text.h"
+#include "trials/gate/blocks.h"
+#include "trials/gate/schema_change.h"
+
+namespace headroom::gate {
+namespace {
+
+using analyzer::Token;
+using analyzer::token_at;
+
+constexpr std::size_t kMostOfferedWhole = 30;  // statements of one file
+
+// A migration with each step that blocks in its safe form, and no transaction around those.
+class Rewrite {
+ public:
+  Rewrite(const Bench& bench, const Rehearsal& rehearsal)
+      : bench_(bench), steps_(rehearsal.quiet.steps) {
+    for (const Block& block : rehearsal.blocking.blocks) plan(block, rehearsal.safe_forms.at(block.step));
+    for (const Stall& stall : rehearsal.stalls) plan(stall);
+    for (std::size_t at = 0; at < steps_.size(); ++at) add(at);
+  }
+
+  const Migration& migration() const { return migration_; }
+  const std::string& advice(std::size_t step) const { return advice_.at(step); }
+  bool cures(std::size_t step) const { return cured_.contains(step); }
+  bool cures_any() const { return !cured_.empty(); }
+
+  // We see a tool's statements, but not the values that it binds or the rows that it copies.
+  bool can_be_run() const {
+    return bench_.request.migration.command.empty() ||
+           std::ranges::none_of(migration_.statements, [](const MigrationStatement& statement) {
+             const std::vector<Token> tokens = analyzer::scan(statement.sql);
+             return token_at(tokens, 0).is("copy") ||
+                    std::ranges::count(tokens, Token::Kind::parameter, &Token::kind) > 0;
+           });
+  }
+
+  // In place of the step's file where that is short, or else of the step.
+  std::string sql_for(std::size_t at) const {
+    const MigrationStep& step = steps_[at];
+    const bool whole = is_offered_whole(at);
+    return sql_of([&](const MigrationStatement& statement) {
+      return statement.file == step.file && (whole || statement.line == step.line);
+    });
+  }
+
+  bool is_offered_whole(std::size_t at) const {
+    return !steps_[at].file.empty() &&
+           std::ranges::count(migration_.statements, steps_[at].file, &MigrationStatement::file) <=
+               std::ptrdiff_t{kMostOfferedWhole};
+  }
+
+  std::string sql_of(const std::function<bool(const MigrationStatement&)>& is_wanted) const {
+    std::string sql;
+    for (const MigrationStatement& statement : migration_.statements) {
+      if (!is_wanted(statement)) continue;
+      // A semicolon must not end up in a comment.
+      const std::vector<Token> tokens = analyzer::scan(statement.sql);
+      sql += without_secrets(std::string(analyzer::text_of(tokens))) + ";\n";
+      if (statement.copy_data) sql += *statement.copy_data + "\\.\n";
+    }
+    return sql;
+  }
+
+ private:
+  void plan(const Block& block, const std::optional<db::SafeForm>& form) {
+    const MigrationStep& step = steps_[block.step];
+    std::vector<std::string> advice;
+    if (block.locked_at != block.step) {
+      advice.emplace_back("Commit before this statement, so that the earlier lock is let go.");
+    }
+    if (form) advice.push_back(form->advice);
+    if (form ? !form->statements.empty() : !advice.empty()) {
+      cured_.insert(block.step);
+      dissolved_.insert(step.transaction);
+      if (form) replaced_[block.step] = form->statements;
+    }
+    advice_[block.step] =
+        advice.empty() ? "Take the lock in a short transaction, and do the long work outside "
+                         "it, in batches that each commit."
+                       : joined(advice, " ");
+  }
+
+  void plan(const Stall& stall) {
+    const Duration timeout = from_ms(bench_.request.limits.stall_ms / 4);
+    const auto probes = bench_.store.migration_probes();
+    const std::string set = probes ? probes->set_lock_timeout(timeout) : "";
+    if (!stall.waited_for_lock) {
+      advice_[stall.step] = "Do less in the transaction that holds the lock, or raise --max-stall.";
+      return;
+    }
+    advice_[stall.step] =
+        "Set a lock timeout, so that the migration gives way to the load, and run it again until "
+        "it "
+        "succeeds.";
+    if (set.empty()) return;
+    replaced_[stall.step] = {set, steps_[stall.step].sql};
+    cured_.insert(stall.step);
+  }
+
+  // What a statement becomes once its transaction is gone.
+  static std::vector<std::string> on_its_own(const std::string& sql) {
+    const std::vector<Token> tokens = analyzer::scan(sql);
+    if (controls_transaction(sql) || token_at(tokens, 0).is("lock") ||
+        (token_at(tokens, 0).is("set") && token_at(tokens, 1).is("transaction"))) {
+      return {};
+    }
+    if (token_at(tokens, 0).is("set") && token_at(tokens, 1).is("local")) {
+      return {"SET " + std::string(analyzer::text_of(analyzer::Tokens(tokens).subspan(2)))};
+    }
+    return {sql};
+  }
+
+  void add(std::size_t at) {
+    const MigrationStep& step = steps_[at];
+    const std::vector<MigrationStatement>& original = bench_.request.migration.statements;
+    if (step.failure) return;
+    for (const std::string& sql : replaced_.contains(at)                  ? replaced_.at(at)
+                                  : dissolved_.contains(step.transaction) ? on_its_own(step.sql)
+                                                                          : std::vector{step.sql}) {
+      migration_.statements.push_back(
+          {step.file, step.line, sql,
+           at < original.size() ? original[at].copy_data : std::nullopt});
+    }
+  }
+
+  const Bench& bench_;
+  const std::vector<MigrationStep>& steps_;
+  std::map<std::size_t, std::string> advice_;
+  std::map<std::size_t, std::vector<std::string>> replaced_;
+  std::set<std::size_t> cured_;
+  std::set<int> dissolved_;  // transactions
+  Migration migration_;
+};
+
+// Why the safe form will not do in place of `step`; empty where it will.
+std::string objection_to(const Rehearsal& trial, const MigrationStep& step) {
+  for (const Applied* applied : {&trial.quiet, trial.loaded ? &trial.loaded->applied : nullptr}) {
+    if (!applied || applied->ending == Applied::Ending::done || gave_way(*applied)) continue;
+    const std::optional<Failure>& failure = applied->steps[applied->stopped_at].failure;
+    return applied->ending == Applied::Ending::rejected ? "it failed: " + failure->message
+                                                        : "it did not end in time";
+  }
+  const bool still_blocks = std::ranges::any_of(trial.quiet.steps, [&](const MigrationStep& other) {
+    return other.blocks && other.file == step.file && other.line == step.line;
+  });
+  return still_blocks ? "it blocks too" : "";
+}
+
+void add_trial(const Rehearsal& trial, const std::vector<std::string>& differences,
+               Finding& finding) {
+  finding.evidence.push_back(
+      fmt::format("The safe form was tried on a copy, and does not block: the load's longest wait "
+                  "was {}.{}",
+                  format_ms(trial.loaded->stall_ms),
+                  differences.empty() ? " It ends in the same schema." : ""));
+  if (!differences.empty()) {
+    finding.caveats.push_back("The safe form ends in another schema: " +
+                              shortened(joined(differences, "; "), 400));
+  }
+}
+
+}  // namespace
+
+void offer_safe_forms(const Bench& bench, const Rehearsal& rehearsal, const TableUses& uses,
+                      std::map<std::size_t, Finding>& findings) {
+  const Rewrite rewrite(bench, rehearsal);
+  std::optional<Rehearsal> trial;
+  std::vector<std::string> differences;
+  if (rewrite.cures_any() && rewrite.can_be_run()) {
+    bench.lab.progress().step("Trying the safe form");
+    trial = rehearse(bench, rewrite.migration(), uses, false);
+    differences = differences_between(schema_of(*rehearsal.migrated), schema_of(*trial->migrated));
+  }
+  bool all_pass = trial && std::ranges::none_of(trial->quiet.steps, &MigrationStep::blocks);
+  for (auto& [step, finding] : findings) {
+    finding.action = rewrite.advice(step);
+    if (!rewrite.cures(step)) continue;
+    if (const std::string objection =
+            trial ? objection_to(*trial, rehearsal.quiet.steps[step]) : "";
+        !objection.empty()) {
+      finding.caveats.push_back(fmt::format("Our own safe form was tried, but {}.", objection));
+      all_pass = false;
+      continue;
+    }
+    finding.apply = rewrite.sql_for(step);
+    finding.caveats.push_back(fmt::format(
+        "The safe form takes the place of {}, and must not be wrapped in a transaction.",
+        rewrite.is_offered_whole(step) ? "the whole file" : "this statement"));
+    if (trial) {
+      add_trial(*trial, differences, finding);
+    } else {
+      finding.caveats.emplace_back(
+          "It was not tried: the command binds values that we do not keep.");
+    }
+  }
+  if (all_pass)
+    bench.gate.safe_sql = rewrite.sql_of([](const MigrationStatement&) { return true; });
+}
+
+}  // namespace headroom::gate

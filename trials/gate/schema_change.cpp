@@ -1,0 +1,115 @@
+#include "trials/gate/schema_change.h"
+
+#include <fmt/core.h>
+
+#include "model/text.h"
+
+namespace headroom::gate {
+namespace {
+
+std::optional<db::SchemaObjects> engines_own(db::Database& database) {
+  const auto probes = database.migration_probes();
+  return probes ? probes->schema() : std::nullopt;
+}
+
+std::string definition_of(const Index& index) {
+  if (!index.definition.empty()) return on_one_line(index.definition);
+  std::vector<std::string> keys;
+  keys.reserve(index.keys.size());
+  for (const Key& key : index.keys) {
+    keys.push_back(key.column + key.expression + (key.descending ? " DESC" : ""));
+  }
+  return fmt::format("{}({}) {}", index.unique ? "UNIQUE " : "", joined(keys), index.predicate);
+}
+
+// By their names alone: on some engines the schema is the database, which differs in each copy.
+db::SchemaObjects objects_in(const Catalog& catalog) {
+  db::SchemaObjects objects;
+  for (const Table& table : catalog.tables) {
+    objects["table " + table.name.name];
+    for (const Column& column : table.columns) {
+      objects[fmt::format("column {}.{}", table.name.name, column.name)] =
+          column.type + (column.nullable ? "" : " NOT NULL");
+    }
+  }
+  for (const Index& index : catalog.indexes) {
+    objects[fmt::format("index {} on {}", index.name.name, index.table.name)] =
+        definition_of(index);
+  }
+  for (const ForeignKey& key : catalog.foreign_keys) {
+    objects[fmt::format("foreign key {} ({})", key.table.name, joined(key.columns))] =
+        fmt::format("REFERENCES {} ({}) ON DELETE {}", key.parent.name, joined(key.parent_columns),
+                    key.on_delete);
+  }
+  return objects;
+}
+
+Finding rollback_finding(const MigrationStep& step, const std::string& summary) {
+  Finding finding = finding_at(step, kMigrationBreaks, "the rollback", summary);
+  finding.action = "Make the rollback undo each statement of the migration, last first.";
+  return finding;
+}
+
+}  // namespace
+
+db::SchemaObjects schema_of(db::Database& database) {
+  std::optional<db::SchemaObjects> objects = engines_own(database);
+  return objects ? std::move(*objects) : objects_in(database.probes()->catalog());
+}
+
+std::vector<std::string> differences_between(const db::SchemaObjects& wanted,
+                                             const db::SchemaObjects& found) {
+  constexpr std::size_t kLongest = 200;
+  const auto shown = [&](const std::string& definition) {
+    return definition.empty() ? "plain" : shortened(on_one_line(definition), kLongest);
+  };
+  std::vector<std::string> differences;
+  for (const auto& [name, definition] : wanted) {
+    if (!found.contains(name)) {
+      differences.push_back(name + " is missing");
+    } else if (found.at(name) != definition) {
+      differences.push_back(
+          fmt::format("{} is {}, and not {}", name, shown(found.at(name)), shown(definition)));
+    }
+  }
+  for (const auto& [name, definition] : found) {
+    if (!wanted.contains(name)) differences.push_back(name + " is left over");
+  }
+  return differences;
+}
+
+void check_rollback(const Bench& bench, db::Database& migrated) {
+  constexpr std::size_t kMostListed = 50;
+  bench.lab.progress().step("Rolling back");
+  const auto copy = migrated.clone();
+  const Applied applied = bench.migrate(*copy, *bench.request.rollback);
+  bench.gate.rolls_back = false;
+  if (applied.ending != Applied::Ending::done) {
+    const MigrationStep& step = applied.steps[applied.stopped_at];
+    bench.report.findings.push_back(
+        rollback_finding(step, applied.ending == Applied::Ending::rejected
+                                   ? "the rollback fails: " + step.failure->message
+                                   : "the rollback had not ended within --migration-timeout."));
+    return;
+  }
+  if (!engines_own(*copy)) {
+    bench.report.not_checked.push_back(
+        {kMigrationBreaks,
+         "After the rollback, only tables, columns, indexes and foreign keys were "
+         "compared. Defaults, checks, triggers, views and routines were not."});
+  }
+  std::vector<std::string> differences =
+      differences_between(schema_of(*bench.store.clone()), schema_of(*copy));
+  bench.gate.rolls_back = differences.empty();
+  if (differences.empty()) return;
+  Finding finding = rollback_finding(
+      applied.steps.empty() ? MigrationStep() : applied.steps.back(),
+      fmt::format(
+          "the rollback does not bring the schema back: {}{}.", differences[0],
+          differences.size() > 1 ? fmt::format(", and {} more", differences.size() - 1) : ""));
+  differences.resize(std::min(differences.size(), kMostListed));
+  finding.evidence = std::move(differences);
+  bench.report.findings.push_back(std::move(finding));
+}
+
+}  // namespace headroom::gate

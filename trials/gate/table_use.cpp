@@ -1,0 +1,60 @@
+#include "trials/gate/table_use.h"
+
+#include <algorithm>
+
+#include "analyzer/sql/tokens.h"
+
+namespace headroom::gate {
+namespace {
+
+// A statement takes its locks even where it finds no row, which the counters do not show.
+void add_accesses(const Shape& shape, const Catalog& catalog, TableUses& uses) {
+  for (const Access& access : shape.accesses) {
+    const Table* table = catalog.find_table(access.table);
+    if (!table) continue;
+    TableUse& use = uses[table->name];
+    use.reads = true;
+    use.writes |= access.write != Write::none;
+    use.inserts |= access.write == Write::insert;
+    use.locks_rows |=
+        access.locks_rows || access.write == Write::update || access.write == Write::remove;
+  }
+}
+
+void add_views(const Statement& statement, const Catalog& catalog, TableUses& uses) {
+  for (const analyzer::Token& token : analyzer::scan(statement.sql)) {
+    for (const Definition& view : catalog.views) {
+      if (token.is_name() && token.value() == view.name.name) uses[view.name].reads = true;
+    }
+  }
+}
+
+}  // namespace
+
+TableUses table_uses(const Run& baseline, const GateLimits& limits) {
+  constexpr double kDwarfedBy = 10;
+  TableUses uses;
+  double most_rows = 0;
+  for (const Table& table : baseline.catalog.tables) {
+    const TableActivity& did = table.activity;
+    const bool writes = did.inserts + did.updates + did.deletes > 0;
+    uses[table.name] = {.rows = table.before.rows,
+                        .reads = writes || did.whole_scans + did.index_scans > 0,
+                        .locks_rows = did.updates + did.deletes > 0,
+                        .writes = writes,
+                        .inserts = did.inserts > 0};
+    most_rows = std::max(most_rows, table.before.rows);
+  }
+  for (const Statement& statement : baseline.statements) {
+    if (statement.shape) add_accesses(*statement.shape, baseline.catalog, uses);
+    add_views(statement, baseline.catalog, uses);
+  }
+  // Where every table is small, the store is merely a small one.
+  for (auto& [name, use] : uses) {
+    use.is_lookup = !use.inserts && use.rows > 0 && use.rows < limits.small_table &&
+                    use.rows * kDwarfedBy <= most_rows;
+  }
+  return uses;
+}
+
+}  // namespace headroom::gate

@@ -1,0 +1,162 @@
+#include "trials/gate/under_load.h"
+
+#include <algorithm>
+#include <deque>
+#include <future>
+
+#include <fmt/core.h>
+
+#include "analyzer/sql/normalize.h"
+#include "model/error.h"
+
+namespace headroom::gate {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kTries = 3;
+constexpr double kMostPassesASecond = 500;  // enough to meet every lock, and to leave a core free
+
+// Statements of the load, before the migration, between its transactions and after it.
+constexpr std::uint64_t kCallsBefore = 30;
+constexpr std::uint64_t kCallsBetween = 20;
+constexpr std::uint64_t kCallsAfter = 200;
+constexpr Duration kAllPauses = 2s;
+
+std::set<std::string> quick_classes(const Run& baseline, const GateLimits& limits) {
+  const auto is_foreground = [&](const std::string& name) {
+    const Operation* operation = baseline.find_operation(name);
+    return operation && !operation->background;
+  };
+  std::set<std::string> keys;
+  for (const Statement& statement : baseline.statements) {
+    if (!statement.latency_ms.empty() && statement.latency_ms.quantile(0.5) < limits.stall_ms / 2 &&
+        std::ranges::any_of(statement.operations, is_foreground)) {
+      keys.insert(analyzer::class_key(statement.sql, baseline.server.dialect));
+    }
+  }
+  return keys;
+}
+
+loadgen::Plan plan_for(const Bench& bench) {
+  loadgen::Plan plan{.duration = from_ms(bench.request.limits.migration_ms) + 1min,
+                     .warm_up = 0s,
+                     .checks_invariants = true};
+  if (bench.lab.load().counts_passes && !bench.request.has_own_rate) {
+    plan.adjustments.rate = std::clamp(bench.baseline.load.per_second / 2, 1.0, kMostPassesASecond);
+  }
+  return plan;
+}
+
+// A migration that has stopped the load for this long has shown enough.
+Duration longest_stall(const GateLimits& limits) {
+  return std::max<Duration>(5s, from_ms(2 * limits.stall_ms));
+}
+
+Applied migrate_beside(const Bench& bench, db::Database& copy, const Migration& migration,
+                       LoadWatch& watch) {
+  watch.await_calls(kCallsBefore, 3s);
+  // So that the load meets each state that the migration leaves for others to see.
+  Duration pauses_left = kAllPauses;
+  const auto pause = [&] {
+    const auto start = Clock::now();
+    watch.await_calls(kCallsBetween, std::clamp<Duration>(pauses_left, 0s, 200ms));
+    pauses_left -= Clock::now() - start;
+  };
+  const auto stands_too_long = [&] {
+    return watch.longest_wait() > longest_stall(bench.request.limits);
+  };
+  Applied applied =
+      bench.migrate(copy, migration, {.after_commit = pause, .gives_up = stands_too_long});
+  if (applied.ending == Applied::Ending::done) watch.await_calls(kCallsAfter, 2s);
+  return applied;
+}
+
+void add_stalls(const LoadWatch& watch, LoadedRun& run) {
+  std::vector<MigrationStep>& steps = run.applied.steps;
+  std::map<int, Span> transactions;
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    const Span& span = run.applied.spans[at];
+    steps[at].stall_ms = to_ms(watch.stall_in(span));
+    transactions.try_emplace(steps[at].transaction, span).first->second.end = span.end;
+  }
+  std::map<int, double> stalls;
+  for (const auto& [number, span] : transactions) stalls[number] = to_ms(watch.stall_in(span));
+  for (const MigrationStep& step : steps) {
+    run.transaction_stalls_ms.push_back(stalls[step.transaction]);
+    run.stall_ms = std::max(run.stall_ms, stalls[step.transaction]);
+  }
+}
+
+LoadedRun try_once(const Bench& bench, const Migration& migration) {
+  const auto copy = bench.store.clone();
+  LoadWatch watch(*copy, quick_classes(bench.baseline, bench.request.limits),
+                  bench.baseline.server.dialect);
+  std::stop_source stop_load;
+  const std::stop_callback on_stop(bench.lab.stop(), [&] { stop_load.request_stop(); });
+  std::future<Applied> migrating;
+  const auto start_migrating = [&] {
+    migrating = std::async(std::launch::async, [&] {
+      const std::shared_ptr<void> on_leaving(nullptr, [&](void*) {
+        watch.note_load_ended();
+        stop_load.request_stop();
+      });
+      return migrate_beside(bench, *copy, migration, watch);
+    });
+  };
+  LoadedRun run;
+  bool load_has_ended = false;
+  const auto await_migration = [&] {
+    watch.note_load_ended();
+    run.applied = migrating.get();
+    load_has_ended = true;
+  };
+  try {
+    run.invariants =
+        bench.lab.workload()
+            .run(bench.lab.engine(), watch, plan_for(bench),
+                 {.on_start = start_migrating, .on_end = await_migration}, stop_load.get_token())
+            .invariants;
+    for (InvariantCheck& own : check_invariants(*copy, bench.request.invariants)) {
+      run.invariants.push_back(std::move(own));
+    }
+  } catch (const MeasureError& error) {
+    if (!load_has_ended) throw;
+    run.invariants_unchecked = error.what();  // they may name what the migration has removed
+  }
+  if (watch.calls() == 0) throw MeasureError("the load sent nothing while the migration ran");
+  run.failures = watch.failures();
+  add_stalls(watch, run);
+  return run;
+}
+
+}  // namespace
+
+LoadedRun run_under_load(const Bench& bench, const Migration& migration) {
+  std::vector<std::string> failures;
+  for (int tries = 1;; ++tries) {
+    LoadedRun run = try_once(bench, migration);
+    run.earlier_failures = failures;
+    if (run.applied.ending != Applied::Ending::rejected || tries == kTries) return run;
+    const MigrationStep& step = run.applied.steps[run.applied.stopped_at];
+    failures.push_back(fmt::format("{}: {}", place_of(step), step.failure->message));
+  }
+}
+
+std::vector<std::optional<std::size_t>> match_steps(const std::vector<MigrationStep>& loaded,
+                                                    const std::vector<MigrationStep>& quiet) {
+  // A tool's statements can differ between runs, in their number and in their literals.
+  std::map<std::string, std::deque<std::size_t>> places;
+  for (std::size_t at = 0; at < quiet.size(); ++at) {
+    places[analyzer::class_key(quiet[at].sql)].push_back(at);
+  }
+  std::vector<std::optional<std::size_t>> matches;
+  for (const MigrationStep& step : loaded) {
+    std::deque<std::size_t>& left = places[analyzer::class_key(step.sql)];
+    matches.push_back(left.empty() ? std::nullopt : std::optional(left.front()));
+    if (!left.empty()) left.pop_front();
+  }
+  return matches;
+}
+
+}  // namespace headroom::gate
