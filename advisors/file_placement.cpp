@@ -54,12 +54,20 @@ Advice file_placement(const Run& run) {
     return only(std::move(finding));
   }
   const double log = wait_share(run.activity, WaitKind::log_flush);
-  const double data = wait_share(run.activity, WaitKind::data_io);
+  // MariaDB shows no such wait, but its private server times each statement's reads.
+  const bool is_mariadb = run.server.dialect == Dialect::mariadb;
+  const Work work = run.total_work();
+  const double data =
+      is_mariadb ? ratio(work.io_ms, work.server_ms) : wait_share(run.activity, WaitKind::data_io);
   const bool slow_flush = flush_ms(run) >= kSlowFlushMs;
   finding.summary = answer(log >= kMuchWaiting, data >= kMuchWaiting, slow_flush);
-  finding.evidence.push_back(
-      fmt::format("Sessions spent {} of their time on the log and {} on data and index files.",
-                  format_share(log), format_share(data)));
+  const bool sees_data = !is_mariadb || run.server.is_private;
+  finding.evidence.push_back(fmt::format(
+      "Sessions spent {} of their time on the log{}.", format_share(log),
+      sees_data ? fmt::format(" and {} on data and index files", format_share(data)) : ""));
+  if (!sees_data)
+    finding.caveats.emplace_back(
+        "Waits for data files could not be seen, so this rests on the log alone.");
   const bool disks_break_objective = missed_wait(run) && data >= kMuchWaiting && log + data >= 0.5;
   if (!run.server.is_private && log >= kMuchWaiting && (slow_flush || disks_break_objective)) {
     finding.severity = Severity::warning;

@@ -75,7 +75,9 @@ bool is_purged_unseen(const Run& run, const Table& table, std::size_t depth = 0)
 
 double bytes_per_row(const Run& run, const Table& table) {
   double bytes = table.after.bytes;
-  for (const Index* index : run.catalog.indexes_on(table.name)) bytes += index->after.bytes;
+  for (const Index* index : run.catalog.indexes_on(table.name)) {
+    if (!index->clustered) bytes += index->after.bytes;
+  }
   return ratio(bytes, table.after.rows);
 }
 

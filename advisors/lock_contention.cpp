@@ -121,10 +121,14 @@ std::vector<std::string> blocking_sentences(const Activity& activity) {
   std::vector<std::string> sentences;
   for (const Blocking& blocking : activity.blockings) {
     if (sentences.size() == kShown) break;
-    sentences.push_back(
-        fmt::format("{} waited for {} {} in {}.", cited(blocking.waiter_sql),
-                    blocking.holder_idle ? "a transaction left idle after" : "a session running",
-                    cited(blocking.holder_sql), format_count(blocking.samples, "sample")));
+    // Not every engine remembers what an idle session ran last.
+    const std::string holder =
+        blocking.holder_sql.empty()
+            ? (blocking.holder_idle ? "a transaction left idle" : "another session")
+            : (blocking.holder_idle ? "a transaction left idle after " : "a session running ") +
+                  cited(blocking.holder_sql);
+    sentences.push_back(fmt::format("{} waited for {} in {}.", cited(blocking.waiter_sql), holder,
+                                    format_count(blocking.samples, "sample")));
   }
   return sentences;
 }

@@ -1,6 +1,7 @@
 #include "cli/live_store.h"
 
 #include "cli/server_flags.h"
+#include "engines/mariadb/engine.h"
 #include "engines/odbc/session.h"
 #include "engines/postgres/live/store.h"
 #include "engines/postgres/odbc_session.h"
@@ -25,6 +26,8 @@ std::unique_ptr<db::LiveStore> live_store_from(const Flags& flags) {
         return postgres::inspect_store(postgres::conninfo_of(*target));
       case Dialect::sqlite:
         return sqlite::inspect_target(*target);
+      case Dialect::mariadb:
+        return mariadb::inspect_store(*target);
       default:
         throw InputError("inspect cannot read this kind of server");
     }

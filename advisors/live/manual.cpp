@@ -15,7 +15,9 @@ using Recommendation = Scheduler::Recommendation;
 
 void withhold(const Scheduler::Ban& ban, Finding& finding) {
   const std::string banned = lower_case(ban.containing);
-  const auto is_banned = [&](const std::string& text) { return lower_case(text).find(banned) != std::string::npos; };
+  const auto is_banned = [&](const std::string& text) {
+    return lower_case(text).find(banned) != std::string::npos;
+  };
   std::erase_if(finding.snippets, [&](const Snippet& snippet) { return is_banned(snippet.text); });
   for (Grid& grid : finding.grids) {
     std::erase_if(grid.rows, [&](const auto& row) { return is_banned(joined(row, " ")); });
@@ -28,14 +30,21 @@ void withhold(const Scheduler::Ban& ban, Finding& finding) {
 void point_to_settings(const Scheduler& scheduler, Finding& finding) {
   const auto is_for_another_client = [&](const Snippet& snippet) {
     const auto names = [&](std::string_view library) { return snippet.where.starts_with(library); };
-    const auto libraries = {"libpq", "pgJDBC", "Npgsql", "HikariCP", "Microsoft.Data.SqlClient", "System.Data.SqlClient"};
-    return !scheduler.client.empty() && !names(scheduler.client) && std::ranges::any_of(libraries, names);
+    const auto libraries = {"libpq",
+                            "pgJDBC",
+                            "Npgsql",
+                            "HikariCP",
+                            "Microsoft.Data.SqlClient",
+                            "System.Data.SqlClient"};
+    return !scheduler.client.empty() && !names(scheduler.client) &&
+           std::ranges::any_of(libraries, names);
   };
   std::erase_if(finding.snippets, is_for_another_client);
   for (const Scheduler::Setting& setting : scheduler.settings) {
     if (std::ranges::count(setting.rules, finding.rule) == 0) continue;
-    finding.snippets.push_back({fmt::format("{}. {}: {}", scheduler.name, setting.about, setting.where),
-                                setting.example.empty() ? setting.name : setting.example});
+    finding.snippets.push_back(
+        {fmt::format("{}. {}: {}", scheduler.name, setting.about, setting.where),
+         setting.example.empty() ? setting.name : setting.example});
   }
 }
 
@@ -52,7 +61,8 @@ std::string amount_text(double amount) {
 }
 
 // A share is of what the other setting will be once it is put right too.
-std::optional<double> least_for(const Recommendation& wish, const Scheduler& scheduler, const Server& server) {
+std::optional<double> least_for(const Recommendation& wish, const Scheduler& scheduler,
+                                const Server& server) {
   if (!wish.at_least_share) return wish.at_least;
   const auto other = server.settings.find(wish.of);
   double whole = other == server.settings.end() ? 0 : amount_in(other->second).value_or(0);
@@ -62,12 +72,14 @@ std::optional<double> least_for(const Recommendation& wish, const Scheduler& sch
   return whole * *wish.at_least_share;
 }
 
-std::optional<Finding> unmet(const Recommendation& wish, const Scheduler& scheduler, const Server& server) {
+std::optional<Finding> unmet(const Recommendation& wish, const Scheduler& scheduler,
+                             const Server& server) {
   const auto setting = server.settings.find(wish.setting);
   if (setting == server.settings.end()) return std::nullopt;
   const std::optional<double> least = least_for(wish, scheduler, server);
   const std::optional<double> amount = amount_in(setting->second);
-  if (least ? amount.value_or(*least) >= *least : as_switch(setting->second) == as_switch(wish.equals)) {
+  if (least ? amount.value_or(*least) >= *least
+            : as_switch(setting->second) == as_switch(wish.equals)) {
     return std::nullopt;
   }
   const std::string wanted = least ? "at least " + amount_text(*least) : wish.equals;
@@ -75,7 +87,8 @@ std::optional<Finding> unmet(const Recommendation& wish, const Scheduler& schedu
                   .severity = wish.severity,
                   .subject = wish.setting,
                   .summary = fmt::format("{} is {}, and {} asks for {}.", wish.setting,
-                                         least ? amount_text(*amount) : setting->second, scheduler.name, wanted),
+                                         least ? amount_text(*amount) : setting->second,
+                                         scheduler.name, wanted),
                   .action = fmt::format("Set {} to {}.", wish.setting, wanted)};
   if (!wish.why.empty()) finding.evidence = {wish.why};
   if (!wish.cure.text.empty()) finding.snippets = {wish.cure};
@@ -88,10 +101,13 @@ std::optional<Finding> unpurged(const Run& run, const Scheduler& scheduler) {
   double rows = 0;
   double bytes = 0;
   for (const Table& table : run.catalog.tables) {
-    const auto names_it = [&](const std::string& pattern) { return matches(pattern, table.name.name); };
+    const auto names_it = [&](const std::string& pattern) {
+      return matches(pattern, table.name.name);
+    };
     if (std::ranges::none_of(retention.tables, names_it)) continue;
     const auto purges_it = [&](const Statement& statement) {
-      return has_access(run, statement, table, [](const Access& access) { return access.write == Write::remove; });
+      return has_access(run, statement, table,
+                        [](const Access& access) { return access.write == Write::remove; });
     };
     const TableActivity activity = table.all_time.value_or(table.activity);
     const bool loses_rows = activity.deletes > 0.01 * std::max(activity.inserts, table.after.rows);
@@ -101,15 +117,21 @@ std::optional<Finding> unpurged(const Run& run, const Scheduler& scheduler) {
   }
   return Finding{
       .rule = "history-growth",
-      .severity = rows >= kManyRows ? std::min(Severity::warning, retention.severity) : retention.severity,
+      .severity =
+          rows >= kManyRows ? std::min(Severity::warning, retention.severity) : retention.severity,
       .actor = Actor::configuration,
       .subject = "retention",
-      .summary = fmt::format("Nothing shows that {} purges its history, so the store grows without bound.", scheduler.name),
+      .summary =
+          fmt::format("Nothing shows that {} purges its history, so the store grows without bound.",
+                      scheduler.name),
       .action = fmt::format("Set a retention, so that {} purges old jobs.", scheduler.name),
-      .evidence = {retention.by_default,
-                   fmt::format("Its history has {} rows in {}, and the server shows next to no deletes from it.",
-                               format_number(rows), format_bytes(bytes))},
-      .caveats = {"Its settings are not in the database. If a purge is set and has had nothing to do yet, all is well.",
+      .evidence =
+          {retention.by_default,
+           fmt::format(
+               "Its history has {} rows in {}, and the server shows next to no deletes from it.",
+               format_number(rows), format_bytes(bytes))},
+      .caveats = {"Its settings are not in the database. If a purge is set and has had nothing to "
+                  "do yet, all is well.",
                   "A purge deletes data, and the first one on a large store can take long."}};
 }
 
@@ -126,14 +148,25 @@ void put(Finding finding, const Scheduler& scheduler, Advice& advice) {
 }  // namespace
 
 void follow_manual(const Run& run, const Scheduler& scheduler, Advice& advice) {
+  // The answer to a question is itself the advice.
+  std::erase_if(advice.proposals, [&](const Proposal& proposal) {
+    const Finding& finding = proposal.finding;
+    return !finding.question.empty() && finding.action.empty() &&
+           std::ranges::any_of(scheduler.bans, [&](const Scheduler::Ban& ban) {
+             return lower_case(finding.summary).find(lower_case(ban.containing)) !=
+                    std::string::npos;
+           });
+  });
   for (Proposal& proposal : advice.proposals) {
     for (const Scheduler::Ban& ban : scheduler.bans) withhold(ban, proposal.finding);
   }
   for (const Recommendation& wish : scheduler.recommendations) {
-    if (auto finding = unmet(wish, scheduler, run.server)) put(std::move(*finding), scheduler, advice);
+    if (auto finding = unmet(wish, scheduler, run.server))
+      put(std::move(*finding), scheduler, advice);
   }
   const std::optional<Scheduler::Retention>& retention = scheduler.retention;
-  if (auto finding = retention && !retention->purges_by_default ? unpurged(run, scheduler) : std::nullopt) {
+  if (auto finding =
+          retention && !retention->purges_by_default ? unpurged(run, scheduler) : std::nullopt) {
     put(std::move(*finding), scheduler, advice);
   }
   for (Proposal& proposal : advice.proposals) {

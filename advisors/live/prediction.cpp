@@ -62,6 +62,7 @@ void weigh_snapshot(const Run& run, Finding& finding) {
   finding.evidence.push_back(fmt::format("The holder is {}.", name_of(*holder)));
   for (Snippet& snippet : ending(*holder))
     finding.snippets.insert(finding.snippets.begin(), std::move(snippet));
+  if (!traits_of(run.server.dialect).vacuum) return;
   finding.caveats.emplace_back("The vacuum clears nothing until the holder has ended.");
   const bool piles_up = std::ranges::any_of(run.catalog.tables, [&](const Table& table) {
     return table.after.dead_rows >= std::max(kManyDeadRows, table.after.rows / 5);

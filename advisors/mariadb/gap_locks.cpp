@@ -9,6 +9,7 @@
 #include "advisors/timing.h"
 #include "advisors/wording.h"
 #include "model/limits.h"
+#include "model/live.h"
 #include "model/units.h"
 
 // Above READ COMMITTED, InnoDB locks the gaps between the rows that a statement passes, so that no
@@ -45,10 +46,10 @@ std::vector<Poll> polls_in(const Run& run) {
   return polls;
 }
 
-// Some call found no row, or fewer than another did.
-bool reaches_the_end(const Statement& poll) {
+// Some call found no row, or fewer than another did. Samples do not tell.
+bool reaches_the_end(const Statement& poll, const Run& run) {
   if (!poll.by_size.empty()) return poll.by_size.size() > 1 || poll.by_size.front().rows == 0;
-  return poll.work.server_ms > 0 && poll.work.rows > 0 &&
+  return !(run.live && run.live->statements_sampled) &&
          poll.work.rows < static_cast<double>(poll.calls);
 }
 
@@ -60,14 +61,15 @@ std::vector<const Blocking*> gap_waits(const Run& run) {
   return waits;
 }
 
-void accuse(const Poll& poll, Finding& finding) {
+void accuse(const Poll& poll, const Run& run, Finding& finding) {
   const Statement& statement = *poll.statement;
   const std::string table = poll.access->table.label();
   finding.subject = "gap locks on " + table;
   finding.summary = fmt::format(
       "{} locks the gap at the end of its queue {}, so an insert into {} waits until it commits.",
       indexes::label_of(statement),
-      reaches_the_end(statement) ? "when it finds too few rows" : "if it ever finds too few rows",
+      reaches_the_end(statement, run) ? "when it finds too few rows"
+                                      : "if it ever finds too few rows",
       table);
   finding.evidence.push_back(
       fmt::format("{} ran {}; rows for each call: {}.", cited(statement.sql),
@@ -79,7 +81,7 @@ void accuse(const Poll& poll, Finding& finding) {
                     format_count(static_cast<std::uint64_t>(plan->rows), "row"),
                     format_count(static_cast<std::uint64_t>(*plan->rows_locked), "row lock")));
   }
-  if (reaches_the_end(statement)) finding.severity = Severity::warning;
+  if (reaches_the_end(statement, run)) finding.severity = Severity::warning;
 }
 
 std::optional<Proposal> gap_locks(const Run& run) {
@@ -106,9 +108,13 @@ std::optional<Proposal> gap_locks(const Run& run) {
       .aim = {.metric = Metric::lock_waits},
       .stake = ratio(samples, busy_samples(run.activity))};
   Finding& finding = proposal.finding;
-  std::ranges::stable_partition(polls,
-                                [](const Poll& poll) { return reaches_the_end(*poll.statement); });
-  if (!polls.empty()) accuse(polls.front(), finding);
+  std::ranges::stable_partition(
+      polls, [&](const Poll& poll) { return reaches_the_end(*poll.statement, run); });
+  if (!polls.empty()) accuse(polls.front(), run, finding);
+  if (run.live && waits.empty()) {
+    finding.caveats.emplace_back(
+        "This goes by the server's default isolation level, which a client may override.");
+  }
   for (const Blocking* wait : waits) {
     finding.evidence.push_back(fmt::format("{} waited for a gap in {}.", cited(wait->waiter_sql),
                                            format_count(wait->samples, "sample")));

@@ -39,7 +39,8 @@ std::optional<Finding> small_buffer_pool(const Run& run) {
   constexpr double kManyMisses = 0.01;
   double store_bytes = 0;
   for (const Table& table : run.catalog.tables) store_bytes += table.after.bytes;
-  for (const Index& index : run.catalog.indexes) store_bytes += index.after.bytes;
+  for (const Index& index : run.catalog.indexes)
+    store_bytes += index.clustered ? 0 : index.after.bytes;
   const double pool = run.server.cache_bytes;
   const double reads =
       counter(run, "Innodb_buffer_pool_reads") + counter(run, "Innodb_buffer_pool_read_ahead");

@@ -130,9 +130,9 @@ bool read_index_sizes(Reader& reader, Catalog& catalog) {
   std::map<std::string, double> totals;
   for (const db::Row& row : reader.ask("tables")) totals[text(row[0])] = db::number(row[3]);
   for (Index& index : catalog.indexes) {
-    // A clustered index is the table, whose size is counted once.
-    if (index.clustered) continue;
-    index.after.bytes = totals[index.table.name] * ratio(index.keys.size(), keys[index.table.name]);
+    index.after.bytes = index.clustered ? catalog.find_table(index.table)->after.bytes
+                                        : totals[index.table.name] *
+                                              ratio(index.keys.size(), keys[index.table.name]);
   }
   const std::optional<Rows> sizes = reader.try_ask("index_sizes");
   for (const db::Row& row : sizes.value_or(Rows())) {
@@ -196,11 +196,9 @@ void add_densities(Reader& reader, Catalog& catalog) {
   const Finder find(catalog);
   for (const db::Row& row : reader.try_ask("densities").value_or(Rows())) {
     Index* index = find.index(row[0], row[1]);
-    const Table* table = find.table(row[0]);
-    if (!index || !table) continue;
     // A few cached pages, such as those at a queue's head, say little of the rest.
-    const double bytes = index->clustered ? table->after.bytes : index->after.bytes;
-    if (db::number(row[3]) * kPageBytes >= bytes / 2) index->after.density = db::number(row[2]);
+    if (index && db::number(row[3]) * kPageBytes >= index->after.bytes / 2)
+      index->after.density = db::number(row[2]);
   }
 }
 

@@ -16,6 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr db::SessionOptions kImpatient{.statement_timeout = 20s, .lock_timeout = 1s};
+constexpr std::size_t kShownBytes = 4096;  // as in sessions.sql
 
 Reader reader_for(const odbc::ConnectionString& target) {
   return Reader(target, kImpatient, {"SET SESSION TRANSACTION READ ONLY"});
@@ -129,7 +130,14 @@ class MariadbStore final : public db::LiveStore {
     const Counters now = read_counters(reader_);
     last_reading_ = {Clock::now(), rows_handled(now)};
     if (!first_reading_) first_reading_ = last_reading_;
-    return {.commits = counter(now, "Handler_commit"),
+    // One count misses statements that commit by themselves, and the other takes in every
+    // statement.
+    if (commits_.empty()) {
+      const bool is_explicit =
+          100 * counter(now, "Com_commit").value_or(0) > counter(now, "Handler_commit");
+      commits_ = is_explicit ? "Com_commit" : "Handler_commit";
+    }
+    return {.commits = counter(now, commits_),
             .rollbacks = counter(now, "Handler_rollback"),
             .deadlocks = counter(now, "Innodb_deadlocks"),
             .connections_opened = counter(now, "Connections"),
@@ -140,6 +148,7 @@ class MariadbStore final : public db::LiveStore {
     db::LiveLook look = watch_.look(reader_);
     for (db::LiveSession& session : look.sessions) {
       db::BusySession& busy = session.busy;
+      session.cut_off = busy.sql.size() >= kShownBytes;
       busy.sql = with_standard_strings(busy.sql);
       if (!busy.blocking) continue;
       busy.blocking->waiter_sql = busy.sql;
@@ -213,6 +222,7 @@ class MariadbStore final : public db::LiveStore {
   Reader reader_;
   SessionWatch watch_;
   std::vector<NotChecked> catalog_gaps_;
+  std::string commits_;  // the counter that stands for them
   bool counts_statements_ = false;
   bool sees_sessions_ = false;
   std::optional<Reading> first_reading_;

@@ -55,20 +55,19 @@ std::vector<std::string> options_for(const PrivateServerOptions& given, const Se
 
 std::vector<std::string> serving_options(const ServerFiles& files, int port) {
   const fs::path folder = files.data.parent_path();
-  return {"--bind-address=127.0.0.1", fmt::format("--port={}", port),
-          "--socket=socket",  // in the data folder, whose full path may be too long for one
-          "--pid-file=" + (folder / "pid").string(),
-          "--init-file=" + (folder / "login.sql").string(), "--secure-file-priv=" + folder.string(),
-          "--local-infile=0", "--skip-log-error",
-          // Only the load's sessions lower their long_query_time.
-          "--slow-query-log=1", "--log-output=FILE",
-          "--slow-query-log-file=" + files.slow_log.string(), "--long-query-time=1000000",
-          "--log-slow-verbosity=engine", "--log-slow-filter=", "--log-slow-disabled-statements=",
-          // Nothing but the counts of rows for each index.
-          "--performance-schema=1", "--performance-schema-instrument=%=OFF",
-          "--performance-schema-instrument=wait/io/table/sql/handler=COUNTED",
-          "--performance-schema-digests-size=0", "--performance-schema-accounts-size=0",
-          "--performance-schema-hosts-size=0", "--performance-schema-users-size=0"};
+  return {
+      "--bind-address=127.0.0.1", fmt::format("--port={}", port),
+      "--socket=socket",  // in the data folder, whose full path may be too long for one
+      "--pid-file=" + (folder / "pid").string(), "--init-file=" + (folder / "login.sql").string(),
+      "--secure-file-priv=" + folder.string(), "--local-infile=0", "--skip-log-error",
+      // Only the load's sessions lower their long_query_time.
+      "--slow-query-log=1", "--log-output=FILE", "--slow-query-log-file=" + files.slow_log.string(),
+      "--long-query-time=1000000", "--log-slow-verbosity=engine", "--log-slow-disabled-statements=",
+      // Nothing but the counts of rows for each index.
+      "--performance-schema=1", "--performance-schema-instrument=%=OFF",
+      "--performance-schema-instrument=wait/io/table/sql/handler=COUNTED",
+      "--performance-schema-digests-size=0", "--performance-schema-accounts-size=0",
+      "--performance-schema-hosts-size=0", "--performance-schema-users-size=0"};
 }
 
 // The server's process. Lives in the guardian, whose child it is.

@@ -45,9 +45,9 @@ class MariadbProbes final : public db::Probes {
 
   std::vector<NotChecked> blind_spots() override {
     std::vector<NotChecked> gaps = catalog_gaps_;
+    if (is_private()) return gaps;
     gaps.push_back(
         {"file-placement", "MariaDB does not show when a session waits for a data file."});
-    if (is_private()) return gaps;
     gaps.push_back({"sparse-index",
                     "InnoDB shows how full pages are only by walking the buffer pool, which we "
                     "spare your server."});

@@ -26,8 +26,7 @@ Wait wait_of(const std::string& state) {
                                     {"table flush", lock},
                                     {"semi-sync", replica},
                                     {"commit", log_flush},
-                                    {"user sleep", sleep},
-                                    {"writing to net", client}}) {
+                                    {"user sleep", sleep}}) {
     if (lower_case(state).find(words) != std::string::npos) return {kind, state};
   }
   return {processor, "running"};
@@ -63,6 +62,9 @@ void add_transaction(const db::Row& row, double history, db::LiveSession& sessio
     busy.wait = {WaitKind::client, "idle in transaction"};
   }
   if (row[4] != "LOCK WAIT") return;
+  // It may have moved on since the list of sessions was read.
+  session.state = State::running;
+  if (row[8] && !busy.sql.starts_with(*row[8])) busy.sql = *row[8];
   const std::string lock = row[6] == "1" ? "gap" : "row";
   busy.wait = {WaitKind::lock, lock + " lock"};
   busy.blocking = {.waiter_sql = busy.sql, .lock = lock};

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "engines/mariadb/engine.h"
 #include "engines/odbc/session.h"
 #include "engines/postgres/engine.h"
 #include "engines/sqlite/engine.h"
@@ -28,6 +29,13 @@ std::vector<Subject> all_subjects() {
        .text_type = "text",
        .begin = "BEGIN",
        .endless = "SELECT pg_sleep(600)"},
+      {.name = "mariadb",
+       .dialect = Dialect::mariadb,
+       .start = [] { return Running{.engine = mariadb::start_private_server({})}; },
+       .use = mariadb::use_server,
+       .text_type = "longtext",
+       .begin = "START TRANSACTION",
+       .endless = "SELECT sum(seq) FROM seq_1_to_100000000000"},
       {.name = "sqlite",
        .dialect = Dialect::sqlite,
        .start = [] { return Running{.engine = sqlite::start_private_engine({})}; },
