@@ -137,7 +137,7 @@ void show_gate(const Report& report, Screen& screen) {
   screen.facts(gate_figures(report));
   screen.table(work_sheet(report));
   show_list("Unused waivers", gate.unused_waivers, screen);
-  show_list("Worth knowing", gate.remarks, screen);
+  show_list("Notes", gate.remarks, screen);
   std::vector<std::string> gaps;
   for (const NotChecked& gap : report.not_checked) {
     if (std::ranges::count(gaps, gap.reason) == 0) gaps.push_back(gap.reason);
@@ -156,11 +156,14 @@ std::vector<Highlight> gate_highlights(const Report& report) {
   std::vector<Highlight> highlights;
   for (const Finding& finding : report.findings) {
     if (!fails_gate(finding) || highlights.size() == kMost) continue;
+    const std::string place =
+        fmt::format("{}:{}", finding.file.value_or(""), finding.line.value_or(0));
     const auto* question = std::ranges::find(kQuestions, finding.rule, &Question::rule);
     highlights.push_back(
-        {.title = finding.summary,
+        {.title = finding.summary.substr(
+             finding.summary.starts_with(place + ": ") ? place.size() + 2 : 0),
          .figure = {question == kQuestions.end() ? "fails" : question->verb, Tone::bad},
-         .detail = finding.subject,
+         .detail = finding.file ? place : finding.subject,
          .finding = &finding});
   }
   return highlights;

@@ -13,8 +13,8 @@ namespace headroom::reports {
 namespace {
 
 void add_trial(const Trial& trial, bool is_brief, Blocks& blocks) {
-  if (trial.plan_before) blocks.add(Code{"Plan before", plan_text(*trial.plan_before)});
-  if (trial.plan_after) blocks.add(Code{"Plan after", plan_text(*trial.plan_after)});
+  if (trial.plan_before) blocks.add(Code{"Plan before", plan_text(*trial.plan_before), "plan"});
+  if (trial.plan_after) blocks.add(Code{"Plan after", plan_text(*trial.plan_after), "plan"});
   if (is_brief) return;
   Bars bars{"Each pair of runs: " + trial.metric, formatter_of(trial.unit)};
   for (const Pair& pair : trial.pairs) {
@@ -64,9 +64,19 @@ std::string words_for(const TableWork& work) {
   return work.table.label() + ": " + joined(words);
 }
 
-Text verdict_of(const MigrationStep& step) {
-  if (step.blocks) return {"blocks", Tone::bad};
-  return step.failure ? Text("refused", Tone::warning) : Text("ok", Tone::good);
+Text verdict_of(const MigrationStep& step, const std::vector<Finding>& findings) {
+  if (step.failure) return {"refused", Tone::warning};
+  std::vector<std::string> verbs;
+  if (step.blocks) verbs.emplace_back("blocks");
+  for (const auto& [rule, verb] :
+       {std::pair(kMigrationBreaks, "breaks"), std::pair(kMigrationRegresses, "regresses")}) {
+    const auto is_its_doing = [&, wanted = rule](const Finding& finding) {
+      return finding.rule == wanted && finding.file.value_or("") == step.file &&
+             finding.line == step.line;
+    };
+    if (std::ranges::any_of(findings, is_its_doing)) verbs.emplace_back(verb);
+  }
+  return verbs.empty() ? Text("ok", Tone::good) : Text(joined(verbs), Tone::bad);
 }
 
 }  // namespace
@@ -97,25 +107,22 @@ Section waivers_section(const Report& report) {
   return section;
 }
 
-Sheet steps_sheet(const Gate& gate) {
+Section steps_section(const Report& report) {
+  const Gate& gate = gate_of(report);
   constexpr std::size_t kLongestSql = 160;
   Sheet sheet{"", {"Place", "Statement", "Verdict", "Time", "Stall", "Locks held", "Work"}};
   for (const MigrationStep& step : gate.steps) {
     std::vector<std::string> work;
     work.reserve(step.work.size());
     for (const TableWork& table : step.work) work.push_back(words_for(table));
-    sheet.rows.push_back({place_of(step), shortened(on_one_line(step.sql), kLongestSql),
-                          verdict_of(step), format_ms(step.loaded_ms.value_or(step.ms)),
-                          figure(step.stall_ms, format_ms),
-                          gate.traced ? words_for(step.locks) : kNotMeasured,
-                          gate.traced ? joined(work, "; ") : kNotMeasured});
+    sheet.rows.push_back(
+        {place_of(step), shortened(on_one_line(step.sql), kLongestSql),
+         verdict_of(step, report.findings), format_ms(step.loaded_ms.value_or(step.ms)),
+         figure(step.stall_ms, format_ms), gate.traced ? words_for(step.locks) : kNotMeasured,
+         gate.traced ? joined(work, "; ") : kNotMeasured});
   }
-  return sheet;
-}
-
-Section steps_section(const Report& report) {
   Section section{"Statement by statement"};
-  section.blocks.add(steps_sheet(gate_of(report)));
+  section.blocks.add(sheet);
   return section;
 }
 
@@ -128,7 +135,7 @@ Sheet work_sheet(const Report& report) {
       return finding.rule == kMigrationRegresses && finding.subject == one.operation;
     });
     const Pair& wal = one.wal_bytes;
-    const bool writes = wal.before + wal.after > 0;
+    const bool writes = wal.before + wal.after >= 1;
     sheet.rows.push_back(
         {one.operation,
          from_to(one.work.before, one.work.after, format_number),
@@ -146,7 +153,7 @@ Section work_section(const Report& report) {
 }
 
 Section remarks_section(const Report& report) {
-  Section section{"Worth knowing"};
+  Section section{"Notes"};
   section.blocks.add(Bullets{"", gate_of(report).remarks});
   return section;
 }

@@ -17,8 +17,7 @@ Section work_section(const Report& report);
 Section remarks_section(const Report& report);
 Section limits_section(const Report& report);
 
-// The parts that the terminal shows too.
-Sheet steps_sheet(const Gate& gate);
+// The terminal shows this too.
 Sheet work_sheet(const Report& report);
 
 }  // namespace headroom::reports

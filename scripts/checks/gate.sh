@@ -164,6 +164,7 @@ check_gate_examples() {
 run_example() (
   local script base repository=$scratch/example-$1 code=0
   script=$(sed -n '/git show /,/--out headroom-report/p' "docs/examples/$1.yml")
+  script=${script//\/tmp\//$repository/}
   script=${script//\/opt\/headroom\/build\/headroom/$headroom}
   mkdir -p "$repository/db/migrations" &&
     cp "$corpus/queue/setup.sql" "$repository/db/store.sql" &&
@@ -172,7 +173,7 @@ run_example() (
     cd "$repository" && git init --quiet || exit
   commit() { git add "$@" && git -c user.name=check -c user.email=check@localhost commit --quiet --message .; }
   commit db/store.sql db/load.sql && base=$(git rev-parse HEAD) && commit db/migrations || exit
-  BASE=$base CI_MERGE_REQUEST_DIFF_BASE_SHA=$base bash -e -c "${script//\/tmp\//$repository/}" &>output.txt || code=$?
+  BASE=$base CI_MERGE_REQUEST_DIFF_BASE_SHA=$base bash -e -c "$script" &>output.txt || code=$?
   ((code == 1)) && grep --quiet 'file=db/migrations/V2__rename.sql,line=2' headroom-report/annotations.txt
 )
 

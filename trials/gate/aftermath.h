@@ -25,8 +25,8 @@ Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const 
 void add_plans(Arms& arms, const Run& baseline, const RunPair& first, const Harm& harm,
                Trial& trial);
 
-// In culprit.cpp. The step that does each harm: the first after which a run shows it, or else the
-// one that names what its statement uses.
+// In culprit.cpp. The step that does each harm: the one that drops an index of its plan, or the
+// first after which a run shows it, or else the last that names what its statement uses.
 class Culprits {
  public:
   Culprits(const Bench& bench, const std::vector<MigrationStep>& steps, Arms& arms,
@@ -43,6 +43,7 @@ class Culprits {
   Arms& arms_;
   const Run& before_;
   std::vector<std::size_t> suspects_;
+  Duration searched_{};
   std::map<std::size_t, std::vector<Harm>> harms_after_;  // by step
 };
 

@@ -35,7 +35,7 @@ loadgen::Plan pair_plan(const Bench& bench) {
   plan.passes = std::min(*plan.passes, std::max(kEnoughPasses, wanted));
   // A session's first calls read the catalog, and the first reads of changed rows tidy them up.
   plan.warm_up_passes = *plan.passes / 10;
-  plan.duration = 5s;
+  plan.duration = 3s;  // ends a run that the migration has made crawl
   return plan;
 }
 
@@ -64,9 +64,9 @@ Arms::Arms(const Bench& bench, loadgen::Workload& before, loadgen::Workload* aft
       plan_(pair_plan(bench)),
       counterparts_(counterparts(before_.load().operations, after_.load().operations)) {}
 
-Run Arms::run(const trials::Lab& lab, db::Database& store) {
+Run Arms::run(const trials::Lab& lab, db::Database& store, bool explains) {
   try {
-    return lab.run_copy(store, {}, plan_);
+    return explains ? lab.observe(*store.clone(), plan_, true) : lab.run_copy(store, {}, plan_);
   } catch (const MeasureError& error) {
     // The invariants' own queries may name what the migration has removed.
     if (lab.stopped() || !plan_.checks_invariants || lab.load().counts_passes) throw;
@@ -77,13 +77,15 @@ Run Arms::run(const trials::Lab& lab, db::Database& store) {
 }
 
 RunPair Arms::run_pair() {
-  RunPair pair{before_.run_copy(store_, {}, plan_), run(after_, migrated_)};
+  // There is a second pair only where the first showed harm, which will want its plans.
+  RunPair pair{before_.run_copy(store_, {}, plan_), run(after_, migrated_, ++pairs_ == 2)};
   const auto rename = [&](std::string& name) {
     if (counterparts_.contains(name)) name = counterparts_.at(name);
   };
   for (Operation& operation : pair.after.operations) rename(operation.name);
   for (Statement& statement : pair.after.statements) {
     std::ranges::for_each(statement.operations, rename);
+    if (statement.plan) plans_after_[statement.sql] = *statement.plan;
   }
   return pair;
 }
@@ -105,7 +107,7 @@ std::optional<PlanNode> Arms::plan_before(const std::string& sql) {
 }
 
 std::optional<PlanNode> Arms::plan_after(const std::string& sql) {
-  return explain(after_, migrated_, sql);
+  return plans_after_.contains(sql) ? plans_after_.at(sql) : explain(after_, migrated_, sql);
 }
 
 loadgen::Plan baseline_plan(const loadgen::Description& load, const Request& request) {

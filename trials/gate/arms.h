@@ -26,7 +26,7 @@ class Arms {
   const std::string& invariants_unchecked() const { return invariants_unchecked_; }
 
  private:
-  Run run(const trials::Lab& lab, db::Database& store);
+  Run run(const trials::Lab& lab, db::Database& store, bool explains = false);
   std::optional<PlanNode> explain(const trials::Lab& lab, db::Database& store,
                                   const std::string& sql) const;
 
@@ -37,6 +37,8 @@ class Arms {
   loadgen::Plan plan_;
   std::map<std::string, std::string> counterparts_;  // by the later name
   std::string invariants_unchecked_;
+  int pairs_ = 0;
+  std::map<std::string, PlanNode> plans_after_;  // by Statement::sql
 };
 
 // The run that shows what the load uses, and how fast it goes.

@@ -1,15 +1,25 @@
 #include <algorithm>
 
+#include "analyzer/sql/tokens.h"
 #include "trials/gate/aftermath.h"
 
 namespace headroom::gate {
 namespace {
 
-constexpr std::size_t kMostRuns = 10;  // for all harms together
+// For all harms together. It bears on the line that a finding names, and never on the verdict.
+constexpr Duration kMostSearching = std::chrono::seconds(20);
 
 void add_indexes(const PlanNode& node, std::vector<std::string>& names) {
   if (!node.index.empty()) names.push_back(node.index);
   for (const PlanNode& child : node.children) add_indexes(child, names);
+}
+
+bool drops_one_of(const std::string& sql, const std::vector<std::string>& indexes) {
+  const std::vector<analyzer::Token> tokens = analyzer::scan(sql);
+  return analyzer::token_at(tokens, 0).is("drop") &&
+         std::ranges::any_of(tokens, [&](const analyzer::Token& token) {
+           return std::ranges::count(indexes, token.value()) > 0;
+         });
 }
 
 }  // namespace
@@ -24,10 +34,12 @@ Culprits::Culprits(const Bench& bench, const std::vector<MigrationStep>& steps, 
 
 bool Culprits::shows_after(std::size_t step, const Harm& harm) {
   if (!harms_after_.contains(step)) {
+    const auto start = Clock::now();
     const auto copy = bench_.store.clone();
     bench_.migrate(*copy, bench_.request.migration, {.stop_after = step});
     let_settle(*copy);
     harms_after_[step] = harms_in(before_, arms_.run_on(*copy), bench_.request.limits);
+    searched_ += Clock::now() - start;
   }
   return std::ranges::any_of(harms_after_.at(step),
                              [&](const Harm& shown) { return shown.is_same_as(harm); });
@@ -35,13 +47,18 @@ bool Culprits::shows_after(std::size_t step, const Harm& harm) {
 
 MigrationStep Culprits::of(const Harm& harm, const std::optional<PlanNode>& plan_before) {
   if (suspects_.empty()) return {};
+  std::vector<std::string> names;
+  if (plan_before) add_indexes(*plan_before, names);
+  const std::size_t naming_index = step_naming(steps_, steps_.size(), names);
+  if (!harm.breaks() && drops_one_of(steps_[naming_index].sql, names)) return steps_[naming_index];
+
   // The next release's statements need not run on half a migration, and growth needs two stores.
   const bool can_bisect = !bench_.request.load_after && harm.kind != Harm::Kind::grows;
   std::size_t low = 0;
   std::size_t high = suspects_.size() - 1;
   while (can_bisect && low < high) {
     const std::size_t middle = (low + high) / 2;
-    if (harms_after_.size() >= kMostRuns && !harms_after_.contains(suspects_[middle])) break;
+    if (searched_ > kMostSearching && !harms_after_.contains(suspects_[middle])) break;
     if (shows_after(suspects_[middle], harm)) {
       high = middle;
     } else {
@@ -50,8 +67,6 @@ MigrationStep Culprits::of(const Harm& harm, const std::optional<PlanNode>& plan
   }
   if (low == high) return steps_[suspects_[high]];
 
-  std::vector<std::string> names;
-  if (plan_before) add_indexes(*plan_before, names);
   for (std::string& name : names_in(harm.statement, harm.message, bench_.baseline.catalog)) {
     names.push_back(std::move(name));
   }

@@ -10,12 +10,6 @@
 namespace headroom::gate {
 namespace {
 
-// The statement no longer fits the schema. Unlike a duplicate key, that is never chance.
-bool is_about_schema(const Failure& failure) {
-  return failure.code.starts_with("42") || failure.code.starts_with("0A") ||
-         failure.code.starts_with("3F");
-}
-
 const Statement* in_baseline(const Run& baseline, const std::string& sql) {
   const std::string key = analyzer::class_key(sql, baseline.server.dialect);
   const auto found = std::ranges::find_if(baseline.statements, [&](const Statement& statement) {
@@ -127,7 +121,7 @@ void report_disruption(const Bench& bench, const Rehearsal& rehearsal) {
   const LoadedRun& loaded = *rehearsal.loaded;
   report_ending(bench, loaded);
   for (const LoadFailure& failure : loaded.failures) {
-    if (is_about_schema(failure.failure) && !loaded.applied.steps.empty()) {
+    if (failure.is_about_schema() && !loaded.applied.steps.empty()) {
       report_failure(bench, failure, loaded.applied);
     }
   }

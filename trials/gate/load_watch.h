@@ -18,6 +18,12 @@ struct LoadFailure {
   std::string sql;
   Failure failure;
   std::uint64_t count = 0;
+
+  // The statement no longer fits the schema. Unlike a duplicate key, that is never chance.
+  bool is_about_schema() const {
+    return failure.code.starts_with("42") || failure.code.starts_with("0A") ||
+           failure.code.starts_with("3F");
+  }
 };
 
 // A database that notes how long the load's statements wait and how they fail, while they do.

@@ -26,8 +26,9 @@ std::vector<Stall> unexplained_stalls(const Rehearsal& rehearsal, const LoadedRu
   std::vector<Stall> stalls;
   for (const auto& [transaction, at] : longest) {
     const std::size_t step = *matches[at];
-    const bool can_be_its_doing =
-        !rehearsal.traced || !quiet[step].unseen.empty() || rehearsal.blocking.holds_up_load[step];
+    const bool can_be_its_doing = !rehearsal.traced || !quiet[step].unseen.empty() ||
+                                  rehearsal.blocking.holds_up_load[step] ||
+                                  loaded.applied.ending == Applied::Ending::given_up;
     if (!can_be_its_doing) continue;
     const double ms = loaded.applied.steps[at].ms;
     stalls.push_back(

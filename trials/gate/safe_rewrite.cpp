@@ -22,7 +22,8 @@ class Rewrite {
  public:
   Rewrite(const Bench& bench, const Rehearsal& rehearsal)
       : bench_(bench), steps_(rehearsal.quiet.steps) {
-    for (const Block& block : rehearsal.blocking.blocks) plan(block, rehearsal.safe_forms.at(block.step));
+    for (const Block& block : rehearsal.blocking.blocks)
+      plan(block, rehearsal.safe_forms.at(block.step));
     for (const Stall& stall : rehearsal.stalls) plan(stall);
     for (std::size_t at = 0; at < steps_.size(); ++at) add(at);
   }
@@ -30,6 +31,7 @@ class Rewrite {
   const Migration& migration() const { return migration_; }
   const std::string& advice(std::size_t step) const { return advice_.at(step); }
   bool cures(std::size_t step) const { return cured_.contains(step); }
+  bool replaces(std::size_t step) const { return replaced_.contains(step); }
   bool cures_any() const { return !cured_.empty(); }
 
   // We see a tool's statements, but not the values that it binds or the rows that it copies.
@@ -70,14 +72,22 @@ class Rewrite {
   }
 
  private:
+  // Without such a lock the migration could lose the load's writes, which no trial would show.
+  bool locks_on_purpose(int transaction) const {
+    return std::ranges::any_of(steps_, [&](const MigrationStep& step) {
+      return step.transaction == transaction && token_at(analyzer::scan(step.sql), 0).is("lock");
+    });
+  }
+
   void plan(const Block& block, const std::optional<db::SafeForm>& form) {
     const MigrationStep& step = steps_[block.step];
     std::vector<std::string> advice;
-    if (block.locked_at != block.step) {
+    const bool is_deliberate = locks_on_purpose(step.transaction);
+    if (block.locked_at != block.step && !is_deliberate) {
       advice.emplace_back("Commit before this statement, so that the earlier lock is let go.");
     }
     if (form) advice.push_back(form->advice);
-    if (form ? !form->statements.empty() : !advice.empty()) {
+    if (!is_deliberate && (form ? !form->statements.empty() : !advice.empty())) {
       cured_.insert(block.step);
       dissolved_.insert(step.transaction);
       if (form) replaced_[block.step] = form->statements;
@@ -108,7 +118,7 @@ class Rewrite {
   // What a statement becomes once its transaction is gone.
   static std::vector<std::string> on_its_own(const std::string& sql) {
     const std::vector<Token> tokens = analyzer::scan(sql);
-    if (controls_transaction(sql) || token_at(tokens, 0).is("lock") ||
+    if (controls_transaction(sql) ||
         (token_at(tokens, 0).is("set") && token_at(tokens, 1).is("transaction"))) {
       return {};
     }
@@ -141,13 +151,18 @@ class Rewrite {
 };
 
 // Why the safe form will not do in place of `step`; empty where it will.
-std::string objection_to(const Rehearsal& trial, const MigrationStep& step) {
+std::string objection_to(const Rehearsal& trial, const Rehearsal& original, std::size_t at) {
+  const MigrationStep& step = original.quiet.steps[at];
   for (const Applied* applied : {&trial.quiet, trial.loaded ? &trial.loaded->applied : nullptr}) {
     if (!applied || applied->ending == Applied::Ending::done || gave_way(*applied)) continue;
     const std::optional<Failure>& failure = applied->steps[applied->stopped_at].failure;
     return applied->ending == Applied::Ending::rejected ? "it failed: " + failure->message
                                                         : "it did not end in time";
   }
+  const auto upsets_load = [](const Rehearsal& one) {
+    return std::ranges::any_of(one.loaded->failures, &LoadFailure::is_about_schema);
+  };
+  if (upsets_load(trial) && !upsets_load(original)) return "the load failed between its steps";
   const bool still_blocks = std::ranges::any_of(trial.quiet.steps, [&](const MigrationStep& other) {
     return other.blocks && other.file == step.file && other.line == step.line;
   });
@@ -183,16 +198,17 @@ void offer_safe_forms(const Bench& bench, const Rehearsal& rehearsal, const Tabl
   for (auto& [step, finding] : findings) {
     finding.action = rewrite.advice(step);
     if (!rewrite.cures(step)) continue;
-    if (const std::string objection =
-            trial ? objection_to(*trial, rehearsal.quiet.steps[step]) : "";
+    if (const std::string objection = trial ? objection_to(*trial, rehearsal, step) : "";
         !objection.empty()) {
       finding.caveats.push_back(fmt::format("Our own safe form was tried, but {}.", objection));
       all_pass = false;
       continue;
     }
+    if (!rewrite.is_offered_whole(step) && !rewrite.replaces(step)) continue;
     finding.apply = rewrite.sql_for(step);
     finding.caveats.push_back(fmt::format(
-        "The safe form takes the place of {}, and must not be wrapped in a transaction.",
+        "The safe form takes the place of {}, and must not be wrapped in a transaction. "
+        "If it fails, its earlier statements stay done.",
         rewrite.is_offered_whole(step) ? "the whole file" : "this statement"));
     if (trial) {
       add_trial(*trial, differences, finding);

@@ -26,7 +26,8 @@ Look look_at_relations(db::Session& session, const Look& earlier) {
                              .updated = number(row[10]),
                              .deleted = number(row[11]),
                              .proven = number(row[12]),
-                             .unproven = number(row[13])};
+                             .unproven = number(row[13]),
+                             .is_partition = row[14] == "t"};
   }
   return look;
 }

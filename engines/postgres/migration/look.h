@@ -28,6 +28,7 @@ struct RelationState {
   // CHECK, foreign-key and NOT NULL constraints: those that hold for every row, and NOT VALID ones.
   double proven = 0;
   double unproven = 0;
+  bool is_partition = false;
 
   bool is_index() const { return kind == 'i' || kind == 'I'; }
 };

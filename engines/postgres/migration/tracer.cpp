@@ -208,7 +208,7 @@ Tracer::Start Tracer::start(db::Session& session, MigrationStep& step) {
   const db::Row state = db::require(session, kPurpose, query("migration_session")).rows.at(0);
   step.has_lock_timeout = state[0] == "t";
   Start start{look_at_relations(session), state[1]};
-  learn(start.look, std::exchange(has_looked_, true) ? step.transaction : 0);
+  learn(start.look, step.transaction);
   // A table that the migration made may since have taken the name of one that the load uses.
   for (const auto& [oid, now] : start.look) {
     const bool is_new_table = known_.contains(now.table) && known_.at(now.table).born_in != 0;
@@ -218,15 +218,24 @@ Tracer::Start Tracer::start(db::Session& session, MigrationStep& step) {
   return start;
 }
 
+Relation Tracer::name_for(const RelationState& fresh) const {
+  if (known_.contains(fresh.table)) return known_.at(fresh.table).name;
+  // A table that is made to replace another must not pass for it.
+  const bool is_taken =
+      !fresh.is_partition && has_looked_ && std::ranges::any_of(known_, [&](const auto& entry) {
+        return entry.second.name == fresh.root;
+      });
+  return {fresh.root.schema, fresh.root.name + (is_taken ? " (new)" : "")};
+}
+
 void Tracer::learn(const Look& look, int transaction) {
   for (const bool indexes : {false, true}) {
     for (const auto& [oid, now] : look) {
-      if (now.is_index() != indexes) continue;
-      const auto table = known_.find(now.table);
-      known_.try_emplace(
-          oid, Known{table == known_.end() ? now.root : table->second.name, indexes, transaction});
+      if (now.is_index() != indexes || known_.contains(oid)) continue;
+      known_.emplace(oid, Known{name_for(now), indexes, has_looked_ ? transaction : 0});
     }
   }
+  has_looked_ = true;
 }
 
 db::Result Tracer::trace(db::Session& session, const db::Send& send, MigrationStep& step) {

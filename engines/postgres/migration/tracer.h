@@ -29,6 +29,7 @@ class Tracer {
   db::Result in_transaction(db::Session& session, const db::Send& send, MigrationStep& step);
   db::Result between_transactions(db::Session& session, const db::Send& send, MigrationStep& step,
                                   bool commits_inside);
+  Relation name_for(const RelationState& fresh) const;
   void learn(const Look& look, int transaction);
 
   KnownRelations known_;

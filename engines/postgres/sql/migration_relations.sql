@@ -8,7 +8,7 @@ SELECT o.oid, c.relkind, coalesce(i.indrelid, o.oid), n.nspname, root.relname, c
        pg_stat_get_tuples_deleted(o.oid) + pg_stat_get_xact_tuples_deleted(o.oid),
        (SELECT count(*) FROM pg_constraint WHERE conrelid = o.oid AND contype IN ('c', 'f') AND convalidated)
        + (SELECT count(*) FROM pg_attribute WHERE attrelid = o.oid AND attnum > 0 AND attnotnull AND NOT atthasmissing),
-       (SELECT count(*) FROM pg_constraint WHERE conrelid = o.oid AND NOT convalidated)
+       (SELECT count(*) FROM pg_constraint WHERE conrelid = o.oid AND NOT convalidated), c.relispartition
   FROM (SELECT oid FROM pg_class WHERE oid >= 16384 AND relkind IN ('r', 'p', 'm', 'v', 'i', 'I')
         UNION SELECT unnest($1::oid[])) o
   LEFT JOIN pg_class c ON c.oid = o.oid
