@@ -37,6 +37,7 @@ set(folders
   engines/postgres
   engines/mariadb
   engines/sqlite
+  engines/sqlserver
   advisors
   reports
   trials

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "advisors/rules.h"
+#include "advisors/sqlserver/rules.h"
 #include "advisors/stakes.h"
 #include "model/units.h"
 
@@ -35,8 +36,13 @@ std::string answer(bool log_waits, bool data_waits, bool slow_flush) {
 }  // namespace
 
 Advice file_placement(const Run& run) {
-  Finding finding{.subject = "disks",
-                  .question = "Should data, indexes and log be on separate disks?"};
+  const bool times_files = run.server.dialect == Dialect::sqlserver;
+  Finding finding = times_files ? sqlserver::slow_files(run).value_or(Finding()) : Finding();
+  finding.subject = "disks";
+  finding.question = "Should data, indexes and log be on separate disks?";
+  if (!finding.summary.empty()) return only(std::move(finding));
+  // Its files' times rule the disks out, and sessions need not have been watched for that.
+  if (times_files && run.live) return {};
   if (run.connection && run.connection->flush_ms) {
     finding.evidence.push_back(fmt::format("A durable commit costs {}.", format_ms(flush_ms(run))));
   }

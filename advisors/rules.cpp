@@ -6,6 +6,7 @@
 
 #include "advisors/mariadb/forms.h"
 #include "advisors/sqlite/rules.h"
+#include "advisors/sqlserver/rules.h"
 
 namespace headroom::advisors {
 namespace {
@@ -52,6 +53,14 @@ const std::vector<OwnForm>& own_forms() {
       {Dialect::sqlite, "server-settings", sqlite::server_settings},
       {Dialect::sqlite, "unindexed-foreign-key", sqlite::unindexed_foreign_key},
       {Dialect::sqlite, "file-placement", sqlite::file_placement},
+      {Dialect::sqlserver, "stale-statistics", sqlserver::stale_statistics},
+      {Dialect::sqlserver, "sparse-index", sqlserver::sparse_index},
+      {Dialect::sqlserver, "missing-index", sqlserver::missing_index},
+      {Dialect::sqlserver, "fill-factor", sqlserver::fill_factor},
+      {Dialect::sqlserver, "timeout", sqlserver::timeout},
+      {Dialect::sqlserver, "remote-hosting", sqlserver::remote_hosting},
+      {Dialect::sqlserver, "history-growth", sqlserver::history_growth},
+      {Dialect::sqlserver, "server-settings", sqlserver::server_settings},
   };
   return table;
 }

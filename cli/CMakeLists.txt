@@ -1,5 +1,5 @@
 headroom_library(cli headroom_cluster headroom_live headroom_postgres headroom_ranks headroom_reports headroom_trials
-  Boost::program_options)
+  headroom_sqlserver Boost::program_options)
 file(GLOB help_sources CONFIGURE_DEPENDS help/*.cpp)
 target_sources(headroom_cli PRIVATE ${help_sources})
 target_link_libraries(headroom_cli PRIVATE tomlplusplus::tomlplusplus)

@@ -10,6 +10,7 @@
 #include "cli/interruption.h"
 #include "cli/live_store.h"
 #include "cli/output.h"
+#include "engines/sqlserver/results.h"
 #include "loadgen/small_file.h"
 #include "model/error.h"
 #include "model/json.h"
@@ -194,7 +195,9 @@ Usage inspect_usage() {
                    {"max-pages", "N", "The most pages of the store to read (default: 20000)"},
                    {"profile", "FILE", "Recognise a scheduler of your own; may repeat",
                     Flag::Takes::many},
-                   {"from", "DIR", "Results that a DBA collected, in place of a URL"},
+                   {"from", "DIR", "Saved results of --script, in place of a URL"},
+                   {"script", "", "Print the read-only T-SQL for a SQL Server DBA to run",
+                    Flag::Takes::nothing},
                    show_literals_flag(),
                    out_flag()}}},
       .operands = Flag::Takes::one,
@@ -202,10 +205,19 @@ Usage inspect_usage() {
           "headroom inspect postgresql://monitor@db/scheduler",
           "headroom inspect postgresql://monitor@db/scheduler --since headroom-report/report.json",
           "headroom inspect sqlite:/var/lib/scheduler/jobs.db",
-          "headroom inspect postgresql://monitor@db/scheduler --watch"}};
+          "headroom inspect postgresql://monitor@db/scheduler --watch",
+          "headroom inspect --script > collect.sql", "headroom inspect --from results/"}};
 }
 
 Exit inspect(const Flags& flags) {
+  if (flags.has("script")) {
+    if (flags.operand())
+      throw InputError(
+          "--script takes no URL or file: it prints a script, and connects to nothing");
+    flags.refuse({"from", "watch", "since", "out"}, "does not go with --script, which only prints");
+    fmt::print("{}", sqlserver::collecting_script());
+    return Exit::done;
+  }
   if (!flags.has("watch")) flags.refuse({"refresh"}, "needs --watch");
   Inspector(flags).run();
   return Exit::done;

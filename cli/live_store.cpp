@@ -6,6 +6,7 @@
 #include "engines/postgres/live/store.h"
 #include "engines/postgres/odbc_session.h"
 #include "engines/sqlite/live.h"
+#include "engines/sqlserver/engine.h"
 #include "model/error.h"
 
 namespace headroom::cli {
@@ -16,7 +17,7 @@ std::unique_ptr<db::LiveStore> live_store_from(const Flags& flags) {
   if (!url && !flags.has("from")) {
     throw InputError("inspect needs a store. Usage: headroom inspect URL [FLAGS]");
   }
-  if (!url) throw InputError("--from: no engine reads such results");
+  if (!url) return sqlserver::inspect_saved(*flags.text("from"));
   if (constexpr std::string_view kScheme = "sqlite:"; url->starts_with(kScheme)) {
     return sqlite::inspect_file(url->substr(kScheme.size()));
   }
@@ -28,6 +29,8 @@ std::unique_ptr<db::LiveStore> live_store_from(const Flags& flags) {
         return sqlite::inspect_target(*target);
       case Dialect::mariadb:
         return mariadb::inspect_store(*target);
+      case Dialect::sqlserver:
+        return sqlserver::inspect_store(*target);
       default:
         throw InputError("inspect cannot read this kind of server");
     }

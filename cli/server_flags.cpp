@@ -10,9 +10,11 @@
 #include "engines/odbc/session.h"
 #include "engines/postgres/engine.h"
 #include "engines/sqlite/engine.h"
+#include "engines/sqlserver/engine.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "model/traits.h"
+#include "model/tsql.h"
 
 namespace headroom::cli {
 namespace {
@@ -70,6 +72,7 @@ constexpr std::array kEngines{
     EngineRow{Dialect::postgres, start_postgres, postgres::use_server_through_odbc},
     EngineRow{Dialect::mariadb, start_mariadb, mariadb::use_server},
     EngineRow{Dialect::sqlite, start_sqlite, sqlite::use_place},
+    EngineRow{Dialect::sqlserver, nullptr, sqlserver::use_server},
 };
 
 const EngineRow& row_named(std::string_view name) {
@@ -125,6 +128,7 @@ std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& n
                                         Interruption& interruption, Console& console) {
   const EngineRow& row = row_named(name_of(dialect_from(flags)));
   const std::string_view product = traits_of(row.dialect).product;
+  if (row.dialect == Dialect::sqlserver) console.step(std::string(tsql::kUntried));
   EnginePointer engine;
   if (const std::optional<std::string> target = flags.text("target")) {
     flags.refuse({"from-backup", "database", "server-setting", "pg-bin"},

@@ -47,6 +47,7 @@ void fields(auto& io, Is<ServerRecord> auto& it) {
   io.field("wanted_indexes", it.wanted_indexes);
   io.field("cut_offs", it.cut_offs);
   io.field("replicas", it.replicas);
+  io.field("neighbours", it.neighbours);
 }
 
 }  // namespace headroom::json

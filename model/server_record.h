@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,11 +52,12 @@ struct Replica {
 // A list that is absent was not read; one that is empty was.
 struct ServerRecord {
   std::string database;
-  std::optional<double> seconds;  // what the totals cover: since the server started, or the run
+  std::optional<double> seconds;  // since the server started; empty for a database of ours
   std::optional<std::vector<WaitTotal>> waits;  // longest first
   std::optional<std::vector<WantedIndex>> wanted_indexes;
   std::optional<std::vector<CutOff>> cut_offs;
   std::optional<std::vector<Replica>> replicas;
+  std::map<std::string, double> neighbours;  // the bytes of data files, of each other database
 };
 
 }  // namespace headroom

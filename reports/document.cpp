@@ -109,7 +109,7 @@ Document document_of(const Report& report) {
   });
   for (Section& section : sections) section.blocks.add(cut_to(kMostCards, section.cards));
   const auto highlights_of = presentation.highlights ? presentation.highlights : top_findings;
-  Verdict verdict = presentation.verdict(report);
+  Verdict verdict = full_verdict(report);
   std::vector<Highlight> highlights = highlights_of(report);
   for (Highlight& highlight : highlights) {
     if (highlight.detail == verdict.headline.words) highlight.detail.clear();

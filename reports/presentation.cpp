@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "model/tsql.h"
+
 namespace headroom::reports {
 
 const Presentation& presentation_of(const Report& report) {
@@ -16,6 +18,14 @@ const Presentation& presentation_of(const Report& report) {
   };
   const auto found = by_command.find(report.command);
   return found == by_command.end() ? kLoadPresentation : *found->second;
+}
+
+Verdict full_verdict(const Report& report) {
+  Verdict verdict = presentation_of(report).verdict(report);
+  if (report.run && report.run->server.dialect == Dialect::sqlserver) {
+    verdict.remarks.emplace_back(std::string(tsql::kUntried), Tone::warning);
+  }
+  return verdict;
 }
 
 }  // namespace headroom::reports

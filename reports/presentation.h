@@ -22,6 +22,8 @@ struct Presentation {
 };
 
 const Presentation& presentation_of(const Report& report);
+// Its verdict, with what holds for every command.
+Verdict full_verdict(const Report& report);
 
 // One for each file of that name.
 extern const Presentation kDigestPresentation;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/traits.h"
+#include "model/tsql.h"
 #include "model/units.h"
 #include "reports/printable.h"
 #include "reports/reports.h"
@@ -27,6 +28,9 @@ std::string preface(const Report& report, const std::string& contents) {
   if (dialect == Dialect::sqlite) {
     return text + comment("Wait for the scheduler's writes, in place of failing at once.") +
            "PRAGMA busy_timeout = 60000;\n";
+  }
+  if (dialect == Dialect::sqlserver) {
+    return text + comment(std::string(tsql::kUntried)) + "SET QUOTED_IDENTIFIER ON;\n";
   }
   if (dialect != Dialect::postgres) return text;
   return text +

@@ -12,7 +12,7 @@ void show_verdict(const Report& report, Screen& screen) {
   const std::string subject = subject_of(report);
   screen.part(fmt::format("headroom {}{}{}{}", report.command, report.partial ? " (partial)" : "",
                           subject.empty() ? "" : ": ", subject));
-  const Verdict verdict = presentation_of(report).verdict(report);
+  const Verdict verdict = full_verdict(report);
   screen.entry("", verdict.headline, 3);
   for (const Text& remark : verdict.remarks) screen.entry({"! ", remark.tone}, remark, 2);
 }

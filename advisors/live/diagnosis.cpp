@@ -57,6 +57,30 @@ constexpr std::array kSuspects{
             "Sessions do not wait for a slow disk under the log."},
 };
 
+// Where the server keeps a record of its own, these rest on that and not on what we saw.
+constexpr std::array kOnRecord{
+    Suspect{"timeout", Needs::nothing,
+            "Query Store shows no statement that a client's timeout cut off."},
+    Suspect{"missing-index", Needs::nothing,
+            "The optimiser has wanted no index that would save much."},
+    Suspect{"stale-statistics", Needs::nothing,
+            "No table's statistics have been left to grow old."},
+    Suspect{"fill-factor", Needs::nothing, "A lower fill factor would not help."},
+    Suspect{"history-growth", Needs::nothing, "The store has room to grow."},
+    Suspect{"server-settings", Needs::nothing, "No harmful option is on, and the cache keeps up."},
+    Suspect{"file-placement", Needs::nothing, "No file of the store or of tempdb answers slowly."},
+};
+
+std::vector<Suspect> suspects_in(const Run& run) {
+  std::vector<Suspect> suspects;
+  if (run.server.record) suspects.assign(kOnRecord.begin(), kOnRecord.end());
+  for (const Suspect& suspect : kSuspects) {
+    if (std::ranges::count(suspects, suspect.rule, &Suspect::rule) == 0)
+      suspects.push_back(suspect);
+  }
+  return suspects;
+}
+
 bool touched_tables(const Run& run) {
   return std::ranges::any_of(run.statements, [](const Statement& statement) {
     return statement.work.buffers > 0 || (statement.shape && !statement.shape->accesses.empty());
@@ -83,7 +107,7 @@ bool names(const std::vector<NotChecked>& gaps, std::string_view rule) {
 std::vector<NotChecked> gaps_of(const Run& run, const Advice& advice) {
   std::vector<NotChecked> gaps = run.not_checked;
   gaps.insert(gaps.end(), advice.not_checked.begin(), advice.not_checked.end());
-  for (const Suspect& suspect : kSuspects) {
+  for (const Suspect& suspect : suspects_in(run)) {
     std::string lack = what_is_lacking(suspect.needs, run);
     if (!lack.empty() && !names(gaps, suspect.rule))
       gaps.push_back({std::string(suspect.rule), std::move(lack)});
@@ -97,7 +121,7 @@ bool is_only_an_answer(const Finding& finding) {
 
 std::vector<RuledOut> ruled_out_in(const Report& report) {
   std::vector<RuledOut> all;
-  for (const Suspect& suspect : kSuspects) {
+  for (const Suspect& suspect : suspects_in(*report.run)) {
     const auto accuses = [&](const Finding& finding) {
       return finding.rule == suspect.rule && !is_only_an_answer(finding);
     };
@@ -191,8 +215,9 @@ bool is_same(const Finding& one, const Finding& other) {
 }
 
 bool has_lost_sight_of(const std::string& rule, const Report& before, const Report& now) {
-  const auto* suspect = std::ranges::find(kSuspects, rule, &Suspect::rule);
-  const Needs needs = suspect == kSuspects.end() ? Needs::sessions : suspect->needs;
+  const std::vector<Suspect> suspects = suspects_in(*now.run);
+  const auto suspect = std::ranges::find(suspects, rule, &Suspect::rule);
+  const Needs needs = suspect == suspects.end() ? Needs::sessions : suspect->needs;
   const bool lacks = needs == Needs::statements ? !touched_tables(*now.run)
                                                 : !what_is_lacking(needs, *now.run).empty();
   return lacks || (names(now.not_checked, rule) && !names(before.not_checked, rule));

@@ -7,7 +7,9 @@
 #include "analyzer/churn.h"
 #include "analyzer/live/profile.h"
 #include "analyzer/live/workload.h"
+#include "analyzer/sql/normalize.h"
 #include "analyzer/statements.h"
+#include "model/server_record.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -69,6 +71,11 @@ std::optional<Run> earlier_run(const Run& run, const Catalog& now,
   earlier.load.seconds = run.live->facts.counters_seconds.value_or(0);
   earlier.live = run.live;
   return earlier;
+}
+
+void remove_literals_from_record(const Server& server) {
+  if (!server.record || !server.record->cut_offs) return;
+  for (CutOff& cut : *server.record->cut_offs) cut.sql = normalize(cut.sql, server.dialect);
 }
 
 }  // namespace
@@ -193,6 +200,7 @@ Watched Watch::conclude() {
                                       window.samples, run, options_.shows_literals);
   add_pages(run);
   store_.complete(run);
+  remove_literals_from_record(run.server);
   run.not_checked = store_.blind_spots();
 
   Watched watched{.earlier =

@@ -6,6 +6,7 @@
 #include "engines/odbc/session.h"
 #include "engines/postgres/engine.h"
 #include "engines/sqlite/engine.h"
+#include "engines/sqlserver/engine.h"
 #include "tests/support/postgres_target.h"
 
 namespace headroom::contract {
@@ -44,6 +45,12 @@ std::vector<Subject> all_subjects() {
        .begin = "BEGIN IMMEDIATE",
        .endless = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 1e10) "
                   "SELECT count(*) FROM n"},
+      {.name = "sqlserver",
+       .dialect = Dialect::sqlserver,
+       .use = sqlserver::use_server,
+       .text_type = "nvarchar(max)",
+       .begin = "BEGIN TRANSACTION",
+       .endless = "WAITFOR DELAY '00:10:00'"},
   };
 }
 

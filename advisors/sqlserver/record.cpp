@@ -1,0 +1,40 @@
+#include "advisors/sqlserver/rules.h"
+#include "model/units.h"
+
+namespace headroom::advisors::sqlserver {
+
+const ServerRecord& record_of(const Run& run) {
+  static const ServerRecord none;
+  return run.server.record ? *run.server.record : none;
+}
+
+std::string setting_of(const Run& run, const std::string& name) {
+  const auto found = run.server.settings.find(name);
+  return found == run.server.settings.end() ? "" : found->second;
+}
+
+std::string span_of(const Run& run) {
+  if (!run.live) return "during the run";
+  const std::optional<double> seconds = record_of(run).seconds;
+  return seconds ? "in the " + format_ms(*seconds * 1e3) + " since the server started"
+                 : "since the server started";
+}
+
+WaitTotal waits_of(const Run& run, WaitKind kind) {
+  WaitTotal total{.kind = kind};
+  for (const WaitTotal& wait : record_of(run).waits.value_or(std::vector<WaitTotal>())) {
+    total.count += wait.kind == kind ? wait.count : 0;
+    total.ms += wait.kind == kind ? wait.ms : 0;
+  }
+  return total;
+}
+
+double share_of_waits(const Run& run, WaitKind kind) {
+  double all = 0;
+  for (const WaitTotal& wait : record_of(run).waits.value_or(std::vector<WaitTotal>())) {
+    all += wait.ms;
+  }
+  return ratio(waits_of(run, kind).ms, all);
+}
+
+}  // namespace headroom::advisors::sqlserver

@@ -1,0 +1,120 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/sqlserver/rules.h"
+#include "model/tsql.h"
+#include "model/units.h"
+
+// Microsoft takes 10 to 15 ms a request for a bottleneck. Sessions wait for the log's writes and
+// for the data's reads; data pages are written behind their backs.
+namespace headroom::advisors::sqlserver {
+namespace {
+
+using Kind = StoreFile::Kind;
+
+constexpr double kSlowLogMs = 10;
+constexpr double kSlowDataMs = 15;
+constexpr double kLeastRequests = 100;
+
+// The mean of the requests that sessions wait for, where there are enough of them.
+double felt_ms(const StoreFile& file) {
+  const double reading = file.reads >= kLeastRequests ? file.read_ms.value_or(0) : 0;
+  const double writing = file.writes >= kLeastRequests ? file.write_ms.value_or(0) : 0;
+  if (file.kind == Kind::temporary) return std::max(reading, writing);
+  return file.kind == Kind::log ? writing : reading;
+}
+
+const StoreFile* slowest(const Run& run, Kind kind) {
+  const StoreFile* found = nullptr;
+  for (const StoreFile& file : run.server.files) {
+    if (file.kind != kind || felt_ms(file) < (kind == Kind::log ? kSlowLogMs : kSlowDataMs))
+      continue;
+    if (!found || felt_ms(file) > felt_ms(*found)) found = &file;
+  }
+  return found;
+}
+
+// "the data", "tempdb", or empty where it has its volume to itself or that is not known.
+std::string_view rival_of(const Run& run, const StoreFile& file) {
+  for (const Kind kind : {Kind::data, Kind::temporary}) {
+    const auto competes = [&](const StoreFile& other) {
+      return other.kind == kind && kind != file.kind && other.volume == file.volume;
+    };
+    if (!file.volume.empty() && std::ranges::any_of(run.server.files, competes)) {
+      return kind == Kind::data ? "the data" : "tempdb";
+    }
+  }
+  return "";
+}
+
+void advise_on_log(const Run& run, const StoreFile& log, Finding& finding) {
+  const std::string_view rival = rival_of(run, log);
+  finding.summary = rival.empty()
+                        ? fmt::format("The log needs a faster disk: each commit waits {} for it.",
+                                      format_ms(felt_ms(log)))
+                        : fmt::format(
+                              "The log needs a disk of its own: each commit waits {} for it, on "
+                              "the volume {} that it "
+                              "shares with {}.",
+                              format_ms(felt_ms(log)), log.volume, rival);
+  finding.action =
+      "Move the log to a device of its own, with a write cache that survives a power cut.";
+}
+
+void advise_on_data(const Run& run, const StoreFile& file, Finding& finding) {
+  const bool is_store = file.kind == Kind::data;
+  const std::string_view rival = rival_of(run, file);
+  finding.summary =
+      fmt::format("{} on a slow disk: a request takes {}{}.",
+                  is_store ? "The data is" : "tempdb is", format_ms(felt_ms(file)),
+                  rival.empty() ? "" : fmt::format(", on a volume shared with {}", rival));
+  finding.action = is_store ? "Move the data to a faster device, or read less of it with more "
+                              "memory and better indexes."
+                            : "Move tempdb to a fast device of its own.";
+}
+
+// A database of ours is gone by the time that this is read.
+void add_move(const Run& run, const StoreFile& file, Finding& finding) {
+  const bool is_tempdb = file.kind == Kind::temporary;
+  if (!run.live) return;
+  const std::string path = "NEW_FOLDER\\" + file.name + (file.kind == Kind::log ? ".ldf" : ".mdf");
+  finding.snippets = {
+      {is_tempdb
+           ? "For each of its files, with your folder; it takes effect at the next restart"
+           : "With your folder; then take the database offline, move the file to that path and "
+             "bring it online",
+       fmt::format("ALTER DATABASE {} MODIFY FILE (NAME = {}, FILENAME = {});",
+                   tsql::identifier(is_tempdb ? "tempdb" : record_of(run).database),
+                   tsql::identifier(file.name), tsql::literal(path))}};
+}
+
+}  // namespace
+
+std::optional<Finding> slow_files(const Run& run) {
+  std::vector<const StoreFile*> slow{slowest(run, Kind::log), slowest(run, Kind::data),
+                                     slowest(run, Kind::temporary)};
+  std::erase(slow, nullptr);
+  if (slow.empty()) return std::nullopt;
+  Finding finding{.severity = Severity::warning,
+                  .caveats = {"Parting indexes from their tables gains little.",
+                              "These are means, which backups and rebuilds are part of. Two "
+                              "volumes may lie on one device."}};
+  finding.basis = "The server's own timing of each file. No cure was tried.";
+  const StoreFile& first = *slow.front();
+  (first.kind == Kind::log ? advise_on_log : advise_on_data)(run, first, finding);
+  add_move(run, first, finding);
+  for (const StoreFile* file : slow) {
+    finding.evidence.push_back(fmt::format("A request to {} took {} on average {}.", file->name,
+                                           format_ms(felt_ms(*file)), span_of(run)));
+  }
+  if (record_of(run).waits) {
+    finding.evidence.push_back(
+        fmt::format("The log is {} of the instance's waits, and data files {}.",
+                    format_share(share_of_waits(run, WaitKind::log_flush)),
+                    format_share(share_of_waits(run, WaitKind::data_io))));
+  }
+  return finding;
+}
+
+}  // namespace headroom::advisors::sqlserver

@@ -1,0 +1,33 @@
+#include <fmt/core.h>
+
+#include "advisors/rules.h"
+#include "advisors/sqlserver/rules.h"
+#include "model/units.h"
+
+namespace headroom::advisors::sqlserver {
+
+// Left to itself the server renews statistics before a plan needs them, however many rows changed.
+Advice stale_statistics(const Run& run) {
+  constexpr double kLeastChanges = 500;
+  constexpr double kShareOfTable = 0.2;
+  if (!run.live) return advisors::stale_statistics(run);
+  Advice advice;
+  if (setting_of(run, "auto_update_stats") != "OFF") return advice;
+  for (const Table& table : run.catalog.tables) {
+    const double changes = table.rows_changed_since_analyze.value_or(0);
+    if (changes < kLeastChanges + kShareOfTable * table.after.rows) continue;
+    const std::string name = table.name.label();
+    advice.proposals.push_back(
+        {.finding = {.severity = Severity::warning,
+                     .subject = name,
+                     .summary =
+                         fmt::format("The statistics of {} are {} changes old, on {} rows, "
+                                     "and nothing renews them.",
+                                     name, format_number(changes), format_number(table.after.rows)),
+                     .evidence = {"AUTO_UPDATE_STATISTICS is off."}},
+         .options = {{fmt::format("Update the statistics of {}.", name), {Analyze{table.name}}}}});
+  }
+  return advice;
+}
+
+}  // namespace headroom::advisors::sqlserver

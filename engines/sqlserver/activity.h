@@ -1,0 +1,11 @@
+#pragma once
+
+#include "db/live.h"
+#include "engines/sqlserver/row.h"
+
+namespace headroom::sqlserver {
+
+// From the rows of sql/probe/sessions.sql.
+db::LiveLook look_in(const Rows& rows);
+
+}  // namespace headroom::sqlserver

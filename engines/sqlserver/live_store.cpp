@@ -1,0 +1,170 @@
+#include "engines/sqlserver/live_store.h"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/core.h>
+
+#include "db/require.h"
+#include "engines/sqlserver/activity.h"
+#include "engines/sqlserver/catalog.h"
+#include "engines/sqlserver/ddl.h"
+#include "engines/sqlserver/server.h"
+#include "engines/sqlserver/session.h"
+#include "model/statistics.h"
+#include "model/tsql.h"
+
+namespace headroom::sqlserver {
+namespace {
+
+// All that the named results tell.
+class DescribedStore : public db::LiveStore {
+ public:
+  explicit DescribedStore(Results results) : results_(std::move(results)) {}
+
+  LiveFacts facts() override {
+    const Server described = read_server(results_);
+    online_ = tsql::builds_indexes_online(described.edition);
+    return {.database = described.record->database,
+            .counters_seconds = described.record->seconds,
+            .single_look = true,
+            .sees_sessions = false};
+  }
+
+  Server server() override {
+    Server server = read_server(results_);
+    add_wanted_indexes(results_, server);
+    add_waits_and_cut_offs(results_, server);
+    return server;
+  }
+
+  std::vector<NotChecked> blind_spots() override { return results_.blind_spots(); }
+
+  // Its pages have been measured already.
+  Catalog catalog() override {
+    Catalog catalog = read_catalog(results_);
+    add_pages(results_.read_or_none("pages"), catalog);
+    return catalog;
+  }
+
+  std::vector<db::StatementCounters> statements() override {
+    return statements_in(results_.read_or_none("statements"));
+  }
+
+  ChangeSql render(const Change& change, const Catalog& catalog) const override {
+    return to_sql(change, catalog, online_);
+  }
+
+ protected:
+  Results& results() { return results_; }
+
+ private:
+  Results results_;
+  bool online_ = false;
+};
+
+// Adds what only watching shows.
+class ConnectedStore final : public DescribedStore {
+ public:
+  ConnectedStore(std::unique_ptr<Asker> asker, Connect connect)
+      : DescribedStore(asker->results()),
+        asker_(std::move(asker)),
+        connect_(std::move(connect)),
+        standing_(asker_->ask("probe/standing").at(0)) {}
+
+  LiveFacts facts() override {
+    const bool sees_server = standing_.flag("sees_server");
+    return {.database = standing_.text("database_name"),
+            .login = standing_.text("login_name"),
+            .counters_seconds = DescribedStore::facts().counters_seconds,
+            .standby = standing_.flag("is_read_only"),
+            .counts_statements = sees_server,
+            .sees_sessions = sees_server};
+  }
+
+  Server server() override {
+    Server server = DescribedStore::server();
+    server.version = standing_.text("product_version");
+    server.driver = driver_of(asker_->session());
+    return server;
+  }
+
+  std::vector<NotChecked> blind_spots() override {
+    std::vector<NotChecked> spots = DescribedStore::blind_spots();
+    if (why_no_sessions_.empty()) return spots;
+    for (const char* rule : {"lock-contention", "old-snapshot", "connection-pool"}) {
+      spots.push_back({rule, why_no_sessions_});
+    }
+    return spots;
+  }
+
+  Catalog catalog() override { return read_catalog(results()); }
+
+  double measure_pages(Catalog& catalog, double most_pages) override {
+    add_values(try_to_ask("probe/values").rows.value_or(Rows()), catalog);
+    const Answer pages = asker_->try_to_ask(
+        "pages", boost::algorithm::replace_first_copy(query("collect/pages"), "= 200000;",
+                                                      fmt::format("= {:.0f};", most_pages)));
+    if (pages.rows) return add_pages(*pages.rows, catalog);
+    results().distrust("pages", pages.why_not);
+    return 0;
+  }
+
+  StoreCounts counts() override {
+    StoreCounts counts;
+    for (const Row& row : try_to_ask("probe/counters").rows.value_or(Rows())) {
+      const std::string name = row.text("counter_name");
+      if (name.starts_with("Write")) counts.commits = row.count("total");
+      if (name.starts_with("Number of Deadlocks")) counts.deadlocks = row.count("total");
+      if (name.starts_with("Logins")) counts.connections_opened = row.count("total");
+    }
+    return counts;
+  }
+
+  db::LiveLook look() override {
+    const Answer sessions = try_to_ask("probe/sessions");
+    why_no_sessions_ = sessions.why_not;
+    return look_in(sessions.rows.value_or(Rows()));
+  }
+
+  std::optional<Connection> link() override {
+    constexpr int kPings = 15;
+    const auto start = Clock::now();
+    const db::Connected second = connect_();
+    const double connect_ms = to_ms(Clock::now() - start);
+    if (!second.session) return std::nullopt;
+    std::vector<double> pings(kPings);
+    for (double& ms : pings) {
+      const auto sent = Clock::now();
+      db::require(*second.session, "ping the server", "SELECT /* headroom */ 1");
+      ms = to_ms(Clock::now() - sent);
+    }
+    return Connection{.connect_ms = connect_ms,
+                      .first_statement_ms = pings.front(),
+                      .round_trip_ms = median(pings)};
+  }
+
+ private:
+  Answer try_to_ask(std::string_view name) { return asker_->try_to_ask(name, query(name)); }
+
+  std::unique_ptr<Asker> asker_;
+  Connect connect_;
+  Row standing_;
+  std::string why_no_sessions_;
+};
+
+}  // namespace
+
+std::unique_ptr<db::LiveStore> connected_store(Connect connect) {
+  // The script's own settings: we wait briefly for a lock, and lose any deadlock.
+  auto asker = std::make_unique<Asker>([connect] {
+    db::Connected connected = connect();
+    if (connected.session) db::require(*connected.session, "set limits", query("collect/preface"));
+    return connected;
+  });
+  return std::make_unique<ConnectedStore>(std::move(asker), std::move(connect));
+}
+
+std::unique_ptr<db::LiveStore> described_store(Results results) {
+  return std::make_unique<DescribedStore>(std::move(results));
+}
+
+}  // namespace headroom::sqlserver

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "db/session.h"
+
+namespace headroom::sqlserver {
+
+// What the rows of one result share.
+struct Heading {
+  std::string origin;  // a file, or a query
+  std::vector<std::string> columns;
+  bool saved = false;  // by a person's tool, so numbers may be in any locale
+};
+
+// One row of a result, read by column name, whether the server sent it or a DBA saved it. Every
+// member throws InputError, with the row's place, for a value that does not fit.
+class Row {
+ public:
+  Row(std::shared_ptr<const Heading> heading, db::Row values, std::uint64_t line)
+      : heading_(std::move(heading)), values_(std::move(values)), line_(line) {}
+
+  bool has(std::string_view column) const;
+  bool is_saved() const { return heading_->saved; }
+
+  std::string text(std::string_view column) const;  // empty for NULL
+  std::string name(std::string_view column) const;  // must not be NULL
+  // In a saved row, 1.234 and 1,234 are both 1234 to whole(), and both a fraction to number().
+  std::optional<double> whole(std::string_view column) const;
+  std::optional<double> number(std::string_view column) const;
+  double count(std::string_view column) const;                 // never negative; 0 for NULL
+  std::optional<double> share(std::string_view column) const;  // of a percentage, from 0 to 1
+  bool flag(std::string_view column) const;                    // false for NULL
+
+  [[noreturn]] void refuse(std::string_view column, std::string_view expected) const;
+
+  bool operator==(const Row& other) const { return values_ == other.values_; }
+
+ private:
+  const db::Value& value(std::string_view column) const;
+  std::optional<double> parse(std::string_view column, bool is_whole) const;
+
+  std::shared_ptr<const Heading> heading_;
+  db::Row values_;
+  std::uint64_t line_;
+};
+
+using Rows = std::vector<Row>;
+
+// The server's answer to the query of that name.
+Rows rows_of(db::Result result, std::string_view query);
+
+}  // namespace headroom::sqlserver

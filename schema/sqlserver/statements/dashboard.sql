@@ -1,0 +1,1 @@
+SELECT state, COUNT(*) FROM tasks WHERE state IN ('waiting', 'queued', 'running') GROUP BY state

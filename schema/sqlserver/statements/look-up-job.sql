@@ -1,0 +1,2 @@
+-- $1 job
+SELECT name, owner, state FROM jobs WHERE job_id = $1

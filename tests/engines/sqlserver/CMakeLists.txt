@@ -1,0 +1,1 @@
+headroom_tests(sqlserver headroom_sqlserver headroom_advisors headroom_analyzer headroom_cluster)

@@ -1,0 +1,320 @@
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "advisors/rules.h"
+#include "engines/sqlserver/engine.h"
+#include "engines/sqlserver/queries.h"
+#include "model/fields.h"
+#include "model/json.h"
+#include "model/live.h"
+#include "model/server_record.h"
+#include "model/text.h"
+#include "tests/engines/sqlserver/made_up.h"
+#include "tests/support/folder.h"
+#include "tests/support/refusal.h"
+
+namespace headroom::sqlserver {
+namespace {
+
+using boost::algorithm::replace_all_copy;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::UnorderedElementsAre;
+using Cells = std::vector<std::vector<std::string>>;
+
+Run run_in(const std::filesystem::path& place) {
+  const auto store = inspect_saved(place);
+  Run run{.live = std::make_shared<Live>(Live{.facts = store->facts()})};
+  run.server = store->server();
+  run.catalog = store->catalog();
+  for (const db::StatementCounters& one : store->statements()) {
+    run.statements.push_back({.sql = one.sql, .calls = one.calls, .work = one.work});
+  }
+  run.not_checked = store->blind_spots();
+  return run;
+}
+
+// Without spaces, which a statement loses around a separator that was not quoted.
+std::string all_that_was_read(const std::filesystem::path& place) {
+  std::string json = to_json(Report{.run = run_in(place)});
+  std::erase(json, ' ');
+  return json;
+}
+
+Cells cells_of(std::string_view result) {
+  const std::string text = made_up("troubled", result);
+  Cells cells;
+  for (const std::string_view line : split(trimmed(text), '\n')) {
+    const Fields fields = split(line, ',');
+    cells.emplace_back(fields.begin(), fields.end());
+  }
+  return cells;
+}
+
+std::string utf16(std::string_view ascii) {
+  std::string bytes = "\xFF\xFE";
+  for (const char letter : ascii) bytes += {letter, '\0'};
+  return bytes;
+}
+
+std::string unquoted(const Cells& rows, std::string_view separator) {
+  std::string text;
+  for (const auto& row : rows) text += joined(row, separator) + "\r\n";
+  return text;
+}
+
+std::string as_sqlcmd(Cells cells, std::string_view separator, bool pads) {
+  const std::size_t rows = cells.size() - 1;
+  cells.insert(cells.begin() + 1, cells.front());
+  for (std::size_t column = 0; column < cells[0].size(); ++column) {
+    const std::size_t width = pads ? 100 : cells[0][column].size();
+    cells[1][column].assign(width, '-');
+    for (auto& row : cells) row[column] = fmt::format("{:{}}", row[column], pads ? width : 1);
+  }
+  return fmt::format("{}\r\n({} rows affected)\r\n\r\n", unquoted(cells, separator), rows);
+}
+
+// Semicolons, decimal commas, grouped thousands, and every row as wide as the widest.
+std::string as_german_excel(Cells cells) {
+  for (auto& row : cells) {
+    for (std::string& cell : row) {
+      if (cell.find_first_not_of("0123456789.") != std::string::npos) continue;
+      if (std::ranges::count(cell, '.') == 1) {
+        std::ranges::replace(cell, '.', ',');
+      } else if (cell.find('.') == std::string::npos) {
+        for (auto at = std::ssize(cell) - 3; at > 0; at -= 3) cell.insert(at, ".");
+      }
+    }
+    row.resize(25);
+  }
+  return unquoted(cells, ";") + "(3 Zeilen betroffen);;;;\r\n;;;;\r\n";
+}
+
+// A made-up set, with edits.
+class Saved : public testing::Test {
+ protected:
+  void start_from(const std::string& set) {
+    std::filesystem::copy(in_tests("made-up/" + set), folder.path());
+  }
+  void edit(const std::string& result, const std::string& from, const std::string& to) {
+    const std::string text = folder.read(result + ".csv");
+    ASSERT_THAT(text, HasSubstr(from));
+    folder.write(result + ".csv", replace_all_copy(text, from, to));
+  }
+  std::string refusal() const {
+    return tests::refusal_of([&] { run_in(folder.path()); });
+  }
+
+  std::vector<Proposal> advice(std::string_view rule) const {
+    std::vector<Proposal> proposals = advisors::advise(run_in(folder.path())).proposals;
+    std::erase_if(proposals, [&](const Proposal& one) { return one.finding.rule != rule; });
+    return proposals;
+  }
+  // "rule: subject" for each that is more than a note.
+  std::vector<std::string> faults() const {
+    std::vector<std::string> found;
+    for (const Proposal& proposal : advisors::advise(run_in(folder.path())).proposals) {
+      const Finding& finding = proposal.finding;
+      if (finding.severity != Severity::note)
+        found.push_back(finding.rule + ": " + finding.subject);
+    }
+    return found;
+  }
+
+  tests::Folder folder;
+};
+
+TEST(Results, AreTheSameInTheScriptTheReaderAndTheGuide) {
+  const std::string guide = content_of(HEADROOM_SOURCE_DIR "/docs/hpc-pack.md");
+  for (const ResultKind& kind : result_kinds()) {
+    const std::string sql = query(fmt::format("collect/{}", kind.name));
+    std::size_t at = sql.find(fmt::format("'{}' AS result,\n", kind.name));
+    for (const std::string& column : kind.columns) {
+      const char* end = &column == &kind.columns.back() ? "\n  FROM" : ",\n";
+      at = sql.find(" AS " + column + end, at);
+      ASSERT_NE(at, std::string::npos) << kind.name << "." << column;
+    }
+    EXPECT_THAT(guide, HasSubstr("result," + joined(kind.columns, ",") + "\n" +
+                                 std::string(kind.name) + ","));
+    EXPECT_THAT(collecting_script(), HasSubstr(sql + "GO\n"));
+  }
+}
+
+TEST(Results, ReadAlikeHoweverTheyWereSaved) {
+  const std::string expected = all_that_was_read(in_tests("made-up/troubled"));
+  const std::vector<std::function<std::string(const Cells&)>> tools{
+      [](const Cells& cells) {
+        return unquoted({cells.begin() + 1, cells.end()}, ",");
+      },
+      [](const Cells& cells) { return unquoted(cells, "\t"); },
+      [](const Cells& cells) { return as_sqlcmd(cells, ",", false); },
+      [](const Cells& cells) { return as_sqlcmd(cells, "|", true); },
+      [](const Cells& cells) { return as_sqlcmd(cells, " ", true); },
+      as_german_excel};
+  for (const auto& tool : tools) {
+    const tests::Folder apart;
+    const tests::Folder together;
+    std::string all = "Changed database context to 'HPCScheduler'.\r\n";
+    int count = 0;
+    for (const ResultKind& kind : result_kinds()) {
+      const std::string text = tool(cells_of(kind.name));
+      apart.write(fmt::format("Query {}.txt", ++count), "\xEF\xBB\xBF" + text);
+      all += text + "Warning: Null value is eliminated by an aggregate or other SET operation.\r\n";
+    }
+    apart.write("collect.sql", collecting_script());
+    const auto file = together.write("out.rpt", utf16(all));
+    EXPECT_EQ(all_that_was_read(apart.path()), expected) << &tool - tools.data();
+    EXPECT_EQ(all_that_was_read(file), expected) << &tool - tools.data();
+  }
+}
+
+TEST_F(Saved, GivesTheFiguresOfTheFiles) {
+  start_from("troubled");
+  const headroom::Run run = run_in(folder.path());
+  const Index& index = run.catalog.indexes.at(2);
+  EXPECT_EQ(index.definition,
+            "CREATE INDEX [IX_Task_Job] ON [dbo].[Task] ([JobId], [Id] DESC) ON [PRIMARY]");
+  EXPECT_EQ(index.after.density, 0.125);
+  EXPECT_THAT(run.catalog.indexes.at(3).columns, ElementsAre("NodeId", "State"));
+  EXPECT_EQ(run.server.files.at(1).write_ms, 24);
+  EXPECT_EQ(run.server.record->neighbours.at("HPCReporting"), 3 * 0x1p30);
+  EXPECT_EQ(run.server.record->waits->front().event, "WRITELOG");
+  EXPECT_THAT(run.server.record->cut_offs->front().sql, testing::StartsWith("UPDATE Task"));
+  EXPECT_THAT(run.not_checked, IsEmpty());
+}
+
+TEST_F(Saved, TakesColumnsInAnyOrderAndTextOnSeveralLines) {
+  folder.write(
+      "a.csv",
+      "Statement_Text,total_rows,total_physical_reads,total_logical_reads,max_elapsed_ms,"
+      "total_elapsed_ms,execution_count\n\"SELECT \"\"a\"\",\n  b FROM caf\xE9\",1,2,3,4,5,"
+      "1.5E+06");
+  const Statement statement = run_in(folder.path()).statements.at(0);
+  EXPECT_EQ(statement.sql, "SELECT \"a\",\n  b FROM café");
+  EXPECT_EQ(statement.calls, 1'500'000);
+}
+
+TEST_F(Saved, NamesWhatIsWrongAndWhere) {
+  EXPECT_THAT(refusal(), HasSubstr("holds none of the results"));
+  const std::string pages = made_up("troubled", "pages");
+  for (const auto& [from, to, message] : std::vector<std::array<std::string, 3>>{
+           {",page_count", "", "p.csv:1: the result 'pages' lacks the column 'page_count'"},
+           {"12.5", "12. Mai", "p.csv:4: the column 'avg_page_space_used_in_percent' should"},
+           {"12.5", "125", "p.csv:4: the column 'avg_page_space_used_in_percent' should"},
+           {"12.5", "12,5", "p.csv:4: this row of 'pages' has 8 values for 7 columns"},
+           {",96.2,NULL", "", "p.csv:6: this row of 'pages' ends before its column 'avg_page"},
+           {"pages,dbo,Trace", "pagez,dbo,Trace", "p.csv:6: the column 'result' should hold"},
+           {",Trace", ",\"Trace", "p.csv:6: a quote is never closed"},
+           {"result", std::string(1, '\0'), "p.csv: it is not text"},
+           {pages, "a,b\n1,2\n", "p.csv:1: this is none of the results"}}) {
+    folder.write("p.csv", replace_all_copy(pages, from, to));
+    EXPECT_THAT(refusal(), HasSubstr(message));
+  }
+  folder.write("p.csv", pages);
+  folder.write("q.csv", made_up("healthy", "pages"));
+  EXPECT_THAT(refusal(), HasSubstr("q.csv: the result 'pages' is also in"));
+}
+
+TEST_F(Saved, DoesNotTakeWhatItLacksForHealth) {
+  start_from("healthy");
+  folder.write("pages.csv", "Msg 297, Level 16, State 1, Server A, Line 2\nNo permission.\n");
+  edit("server", "READ_WRITE", "OFF");
+  std::map<std::string, std::string> reasons;
+  for (const NotChecked& gap : run_in(folder.path()).not_checked) reasons[gap.rule] = gap.reason;
+  EXPECT_THAT(reasons["sparse-index"], AllOf(HasSubstr("'pages'"), HasSubstr("No permission.")));
+  EXPECT_THAT(reasons["timeout"], HasSubstr("SET QUERY_STORE = ON"));
+}
+
+TEST_F(Saved, FindsEachFaultOfTheTroubledStore) {
+  start_from("troubled");
+  EXPECT_THAT(faults(),
+              UnorderedElementsAre("sparse-index: dbo.IX_Task_Job",
+                                   "missing-index: dbo.Task (State, ChangeTime) including JobId",
+                                   "timeout: command timeout", "file-placement: disks",
+                                   "remote-hosting: Always On"));
+  EXPECT_THAT(advice("file-placement").at(0).finding.summary, HasSubstr("shares with the data"));
+  const Finding timeout = advice("timeout").at(0).finding;
+  EXPECT_EQ(timeout.severity, Severity::critical);
+  EXPECT_THAT(timeout.action, HasSubstr("500 s"));
+}
+
+TEST_F(Saved, FindsNoneInTheHealthyOne) {
+  start_from("healthy");
+  EXPECT_THAT(faults(), IsEmpty());
+  for (const char* rule : {"sparse-index", "missing-index", "timeout", "file-placement"}) {
+    EXPECT_THAT(advice(rule), IsEmpty()) << rule;
+  }
+}
+
+TEST_F(Saved, RebuildsOnlyWhereThatIsOnline) {
+  start_from("troubled");
+  const auto first_step = [&] { return advice("sparse-index").at(0).options.at(0).change.at(0); };
+  EXPECT_TRUE(std::holds_alternative<RebuildIndex>(first_step()));
+  edit("server", "Enterprise", "Standard");
+  EXPECT_TRUE(std::holds_alternative<ReorganizeIndex>(first_step()));
+}
+
+TEST_F(Saved, JudgesDensityAgainstTheFillFactorAndHeapsToo) {
+  start_from("healthy");
+  edit("pages", "84.5", "40.0");
+  edit("indexes", "IX_Task_Job,NONCLUSTERED,0,0,0,0", "IX_Task_Job,NONCLUSTERED,0,0,0,50");
+  edit("pages", "96.2", "9.0");
+  EXPECT_THAT(faults(), ElementsAre("sparse-index: dbo.Trace"));
+}
+
+TEST_F(Saved, DropsAWishThatAnIndexHasGrantedSince) {
+  start_from("troubled");
+  edit("indexes", "[JobId] [Id] DESC,NULL", "[State] [ChangeTime],[JobId]");
+  EXPECT_THAT(advice("missing-index"), IsEmpty());
+}
+
+TEST_F(Saved, LowersTheFillFactorOnlyWherePagesSplitInside) {
+  start_from("healthy");
+  EXPECT_THAT(advice("fill-factor").at(0).finding.summary, HasSubstr("will not help"));
+  edit("indexes", ",1300000,", ",9000000,");  // of a key that only grows
+  edit("indexes", ",76000,", ",200000,");
+  const std::vector<Proposal> found = advice("fill-factor");
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_EQ(found[0].options.at(0).change,
+            (Change{SetIndexFillFactor{{"dbo", "IX_Task_Job"}, 90}}));
+}
+
+TEST_F(Saved, KnowsTheCapOfEachExpress) {
+  start_from("healthy");
+  edit("server", "Enterprise", "Express");
+  edit("files", "8388608,6291456", "10485760,10200000");
+  edit("files", "3145728", "9000000");
+  EXPECT_THAT(faults(), UnorderedElementsAre("history-growth: size cap of HPCScheduler",
+                                             "history-growth: size cap of HPCReporting"));
+  edit("server", "15.0.", "17.0.");
+  EXPECT_THAT(faults(), IsEmpty());
+}
+
+TEST_F(Saved, FindsHarmfulOptionsAFullVolumeAndALaggingReplica) {
+  start_from("healthy");
+  edit("server", "NOTHING,DISABLED,0,0,0,1", "LOG_BACKUP,DISABLED,0,1,0,0");
+  edit("files", "L:\\,209715200,2097152,204800", "L:\\,1000,20000000,19900000");
+  edit("replicas", "SYNCHRONIZED", "NOT SYNCHRONIZING");
+  edit("indexes", ",47000,12000", ",47000,300000");
+  EXPECT_THAT(faults(), UnorderedElementsAre(
+                            "server-settings: auto_shrink", "server-settings: auto_update_stats",
+                            "stale-statistics: dbo.Job", "history-growth: room for the log",
+                            "history-growth: log backups", "remote-hosting: replica SQL-B"));
+}
+
+TEST_F(Saved, TellsApartIndexesOfOneName) {
+  start_from("troubled");
+  for (const char* result : {"indexes", "pages"}) edit(result, "PK_Job", "IX_Task_Job");
+  const auto store = inspect_saved(folder.path());
+  const Change change = advice("sparse-index").at(0).options.at(0).change;
+  EXPECT_THAT(joined(store->render(change, store->catalog()).apply),
+              AllOf(HasSubstr("[IX_Task_Job] ON [dbo].[Task]"), Not(HasSubstr("[Job]"))));
+}
+
+}  // namespace
+}  // namespace headroom::sqlserver
