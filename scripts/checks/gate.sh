@@ -110,7 +110,7 @@ check_gate_safe_forms() {
 }
 
 check_gate_graphile() {
-  local modules=$gate_packages/node_modules scripts=scripts/checks/graphile
+  local modules=$gate_packages/node_modules loads=scripts/checks/graphile
   install_gate_packages
   start_server
   fresh_store worker
@@ -119,8 +119,8 @@ check_gate_graphile() {
     "INSERT INTO graphile_worker.jobs (task_identifier) SELECT 'work' FROM generate_series(1, 50000)"
   { "$pg_bin/pg_dump" worker && echo 'VACUUM ANALYZE;'; } >"$scratch/worker.sql"
   stop_server
-  run graphile check --setup "$scratch/worker.sql" --script "$scripts/before.sql" \
-    --script-after "$scripts/after.sql" --rows jobs=10M \
+  run graphile check --setup "$scratch/worker.sql" --script "$loads/before.sql" \
+    --script-after "$loads/after.sql" --rows jobs=10M \
     --migrate-with "node '$modules/graphile-worker/dist/cli.js' --schema-only"
   expect "graphile: the gate fails (exit $status, $seconds s)" test "$status" = 1
   expect "graphile: each statement is judged ($(figure graphile '.gate.steps | length'))" \

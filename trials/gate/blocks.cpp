@@ -90,7 +90,8 @@ void add_gaps(const Bench& bench, const Rehearsal& rehearsal) {
   }
   for (const MigrationStep& step : rehearsal.quiet.steps) {
     if (!step.unseen.empty()) {
-      gaps.push_back({kMigrationBlocks, fmt::format("Of {}, we could not see {}.", place_of(step), step.unseen)});
+      gaps.push_back({kMigrationBlocks,
+                      fmt::format("Of {}, we could not see {}.", place_of(step), step.unseen)});
     }
   }
 }

@@ -21,7 +21,8 @@ class WaiverFile {
   explicit WaiverFile(std::string path) : path_(std::move(path)) {}
 
   std::vector<Waiver> read() const {
-    const toml::table file = loadgen::parse_toml(loadgen::read_small_file(path_, kMostBytes), path_);
+    const toml::table file =
+        loadgen::parse_toml(loadgen::read_small_file(path_, kMostBytes), path_);
     if (file.empty()) return {};
     check_keys(file, {"format", "waiver"});
     check_format(file);

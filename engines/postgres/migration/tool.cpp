@@ -10,9 +10,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "engines/common/scratch.h"
 #include "engines/common/shell_command.h"
 #include "engines/postgres/migration/conversation.h"
-#include "engines/common/scratch.h"
 #include "model/error.h"
 
 namespace headroom::postgres {
