@@ -131,8 +131,6 @@ ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch) {
   if (!flags.has("trace")) flags.refuse({"columns"}, "needs --trace");
   Surroundings around = surroundings_from(flags);
   std::optional<TraceSummary> trace;
-  if (launch)
-    flags.refuse({"replay"}, "keeps the order of one log, and cannot be shared among ranks");
   auto driver = replay_driver_from(flags, around);
   if (!driver) {
     driver = flags.has("script") || flags.has("builtin")

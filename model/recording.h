@@ -49,6 +49,7 @@ struct Recording {
   };
 
   std::vector<std::string> files;
+  double tick_seconds = 1;  // of the log's clock
   std::vector<Text> texts;
   std::vector<std::string> operations;  // named after a transaction's main statement
   std::vector<Connection> connections;

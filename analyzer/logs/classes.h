@@ -40,6 +40,7 @@ class Classes {
 
   // Without literals. Empty where the class is unknown.
   std::string text_of(std::uint64_t fingerprint) const;
+  bool has(std::uint64_t fingerprint) const { return classes_.contains(fingerprint); }
   bool has_run(std::uint64_t fingerprint) const;
   bool overflowed() const { return overflowed_; }
 

@@ -54,12 +54,14 @@ class Tally {
     place_ = place;
     if (sessions_.size() >= kMaxSessions) end_sessions();
     Session& session = sessions_[event.entry->session];
-    Class* its_class = event.fingerprint == 0
-                           ? nullptr
-                           : &classes_.find_or_add(event.fingerprint, event.sql, place.dialect);
+    Class* its_class = class_of(event);
     if (event.counted) add_counted(event, session, its_class);
     if (its_class != nullptr) add_about_statement(event, session, *its_class);
     if (event.kind == Kind::timed) add_duration(*event.ms, session);
+    if (event.kind == Kind::started || event.kind == Kind::finished ||
+        event.counted == LogEvent::connections) {
+      session.failures_before = resends_.failures_noted();
+    }
     if (event.kind == Kind::disconnected) {
       if (event.ms) incidents_.add_session(*event.ms);
       settle(session);
@@ -96,8 +98,16 @@ class Tally {
   struct Session {
     std::optional<Running> running;
     std::uint64_t last_fingerprint = 0;
-    double waited_ms = 0;  // for the lock that it now awaits
+    double waited_ms = 0;               // for the lock that it now awaits
+    std::uint64_t failures_before = 0;  // see Resends::Try
   };
+
+  // A malformed statement must not lend its text to a class: it may have values for names.
+  Class* class_of(const Event& event) {
+    if (event.fingerprint == 0) return nullptr;
+    if (event.may_be_malformed() && !classes_.has(event.fingerprint)) return nullptr;
+    return &classes_.find_or_add(event.fingerprint, event.sql, place_.dialect);
+  }
 
   void add_about_statement(const Event& event, Session& session, Class& its_class) {
     LoggedStatement& figures = its_class.figures;
@@ -224,6 +234,7 @@ class Tally {
     session.waited_ms = 0;
     if (session.running && session.running->sent.text == sent.text) {
       sent = session.running->sent;
+      sent.start_is_known = true;
       if (event.counted == LogEvent::timeouts && place_.at > session.running->since &&
           session.running->since) {
         figures.timed_out_after_ms = 1000 * (*place_.at - *session.running->since);
@@ -232,6 +243,7 @@ class Tally {
     }
     if (!may_be_resent(*event.counted)) return;
     figures.last_failure_at = place_.at;
+    sent.failures_before = session.failures_before;
     const std::uint64_t in_a_row = resends_.note_failure(sent, place_.at);
     figures.most_failures_in_a_row = std::max(figures.most_failures_in_a_row, in_a_row);
     if (in_a_row > 1) count(LogEvent::resends, &its_class);

@@ -41,6 +41,12 @@ struct Event {
   double lock_ms = 0;
   double rows = 0;
   std::optional<double> rows_examined;
+
+  // It failed, and not in a way that shows that the server understood it.
+  bool may_be_malformed() const {
+    return kind == Kind::failed && counted == LogEvent::other_errors &&
+           message.find(" violates ") == std::string_view::npos;
+  }
 };
 
 // Keeps in `rewritten` any text that is not a part of the entry. Thread-safe.

@@ -74,8 +74,7 @@ void Incidents::add_error(const Event& event, const Place& place) {
   if (errors_.size() >= kMaxListed && !errors_.contains(message))
     message = "further kinds of error";
   Error& error = errors_[message];
-  error = {error.count + 1, event.fingerprint,
-           event.counted != LogEvent::other_errors || contains(message, " violates ")};
+  error = {error.count + 1, event.fingerprint, !event.may_be_malformed()};
 }
 
 void Incidents::add_deadlock(const Event& event, const Place& place) {

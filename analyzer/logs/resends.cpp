@@ -33,10 +33,12 @@ std::uint64_t Resends::note_failure(const Try& failed, std::optional<double> at)
   if (failures_.size() >= kMaxSessions) failures_.clear();
   Failures& failures = failures_[key_of(failed)];
   const double pause = seconds_between(failures.at, at);
-  const bool is_beside = failures.count > 0 && failures.last.session != failed.session &&
-                         pause < kShortestPauseSeconds;
-  if (is_beside) return 1;
-  failures = {failed, at, pause > kLongestPauseSeconds ? 1 : failures.count + 1};
+  ++noted_;
+  const bool began_later = failures.last.session == failed.session ||
+                           failed.failures_before >= failures.number ||
+                           (!failed.start_is_known && pause >= kShortestPauseSeconds);
+  if (!began_later) return 1;
+  failures = {failed, at, pause > kLongestPauseSeconds ? 1 : failures.count + 1, noted_};
   return failures.count;
 }
 

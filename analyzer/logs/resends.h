@@ -16,6 +16,10 @@ class Resends {
     std::uint64_t parameters = 0;  // 0 where there are none, or they were not logged
     std::uint64_t session = 0;
     bool lacks_parameters = false;
+    // How many failures had been noted when its session last did something else, and whether that
+    // was to start it.
+    std::uint64_t failures_before = 0;
+    bool start_is_known = false;
   };
 
   static Try try_of(const Event& event);
@@ -26,17 +30,20 @@ class Resends {
   bool note_success(const Try& succeeded, std::optional<double> at);
 
   bool has_failures() const { return !failures_.empty(); }
+  std::uint64_t failures_noted() const { return noted_; }
 
  private:
   struct Failures {
     Try last;
     std::optional<double> at;
     std::uint64_t count = 0;
+    std::uint64_t number = 0;  // of the last, among all that were noted
   };
 
   static std::uint64_t key_of(const Try& one);
 
   std::unordered_map<std::uint64_t, Failures> failures_;
+  std::uint64_t noted_ = 0;
 };
 
 }  // namespace headroom::analyzer::logs

@@ -25,7 +25,7 @@ bool Sessions::add(const Event& event, const Place& place) {
   if (place.at) {
     first_at_ = first_at_.value_or(*place.at);
     now_.seconds = std::max(now_.seconds, *place.at - *first_at_);
-    has_milliseconds_ |= *place.at != std::floor(*place.at);
+    if (*place.at != std::floor(*place.at)) gathered_.recording.tick_seconds = 0.001;
   }
   now_.order += 2;  // the odd ones are for ends
   if (event.counted == LogEvent::connections) {
@@ -90,7 +90,7 @@ Sessions::Sent Sessions::sent_in(const Event& event, const Place& place) {
   if (event.kind == Kind::finished) {
     gathered_.fastest_ms = std::min(gathered_.fastest_ms.value_or(*event.ms), *event.ms);
     // It is logged as it ends. Less than a tick of the clock must not put it before its causes.
-    const double tick_ms = has_milliseconds_ ? 1 : 1000;
+    const double tick_ms = 1000 * gathered_.recording.tick_seconds;
     if (first_at_) sent.start.seconds -= std::floor(*event.ms / tick_ms) * tick_ms / 1000;
   }
   const Command& command = command_in(sent);

@@ -76,7 +76,7 @@ class Sessions {
   std::vector<std::size_t> parameter_counts_;  // by text
   Moment now_;
   std::optional<double> first_at_;
-  bool has_milliseconds_ = false;
+
   std::size_t statements_ = 0;
   std::size_t bytes_ = 0;
 };

@@ -22,8 +22,7 @@ bool is_start(std::string_view previous, std::string_view line, const LineStyle&
 // The server writes three such lines each time that it opens the file.
 bool is_banner(std::string_view line) {
   return line.ends_with("started with:") || line.starts_with("Tcp port: ") ||
-         line.starts_with("TCP Port: ") ||
-         (line.starts_with("Time ") && line.ends_with("Argument"));
+         line.starts_with("TCP Port: ") || (line.starts_with("Time") && line.ends_with("Argument"));
 }
 
 void count_skipped(std::string_view text, Chunk& chunk) {
@@ -57,7 +56,7 @@ void take_preamble(std::string_view& body, Entry& entry) {
 
 // The server ends each statement with a semicolon, so what follows the last is a stranger's.
 std::string_view take_statement(std::string_view& body) {
-  std::size_t end = body.rfind(";\n");
+  std::size_t end = body.rfind(contains(body, ";\n") ? ";\n" : ";");
   if (const std::size_t banner = body.find("started with:\n"); banner != kNowhere) {
     end = std::min(body.rfind(";\n", banner), body.rfind('\n', banner));
   }

@@ -35,7 +35,9 @@ void Player::play(std::size_t pass, Caller& caller, Clock::time_point due,
   bool is_left_open = false;
   caller.perform({.operation = operation, .due = due}, [&](int /*retry*/) {
     for (const Recording::Statement& statement : transaction.statements) {
-      const double pause = speed ? (statement.seconds - transaction.start.seconds) / *speed : 0;
+      // One tick of the log's clock may be no time at all.
+      const double offset = statement.seconds - transaction.start.seconds - recording_.tick_seconds;
+      const double pause = speed ? std::max(offset, 0.0) / *speed : 0;
       if (!caller.sleep_until(due + from_seconds(std::min(pause, 1e9)))) return caller.fail({});
       const db::Result result = send(operation, statement, caller);
       if (result.ok()) continue;

@@ -27,6 +27,7 @@ class ReplayRun {
         played_in_lane_(schedule_.lanes.size()) {
     const Plan& plan = stage.plan;
     if (!plan.hurried && !std::isinf(load_.speed.value_or(1))) speed_ = load_.speed.value_or(1);
+    if (plan.adjustments.rate) set_steady_rate(*plan.adjustments.rate);
     reconnects_ = !plan.hurried && !plan.adjustments.reuse_connections;
     for (std::size_t lane = 0; lane < schedule_.lanes.size(); ++lane) {
       const CallerOptions options{stage.session, load_.connect_delay, stage.seed + lane + 1};
@@ -70,6 +71,19 @@ class ReplayRun {
   }
 
  private:
+  // Whoever asks for a steady rate wants the load to last, and a log cannot be sent twice.
+  void set_steady_rate(double rate) {
+    constexpr double kLastingSeconds = 30;
+    constexpr double kSlowest = 25;
+    speed_ = rate > 0 ? std::optional(1.0) : std::nullopt;
+    if (rate > 0)
+      rate_ = std::min(rate, std::max(kSlowest, ratio(schedule_.passes.size(), kLastingSeconds)));
+  }
+
+  Duration due_of(std::size_t pass) const {
+    return rate_ ? from_seconds(ratio(pass, *rate_)) : schedule_.passes[pass].due;
+  }
+
   // A pool replaces a connection now and then, too.
   bool has_churn() const {
     constexpr double kShareOfPasses = 0.05;
@@ -119,7 +133,7 @@ class ReplayRun {
     const Schedule::Pass& pass = schedule_.passes[number];
     Caller& caller = *callers_[lane];
     const auto now = Clock::now();
-    auto due = speed_ ? origin_ + pass.due : now;
+    auto due = speed_ ? origin_ + due_of(number) : now;
     if (number >= limit || !caller.sleep_until(std::min(due, end)) || std::max(due, now) >= end)
       return false;
     if (Recorder& recorder = caller.recorder(); due > now && recorder.measuring) {
@@ -150,6 +164,7 @@ class ReplayRun {
   }
 
   std::size_t due_by(Duration time) const {
+    if (rate_) return static_cast<std::size_t>(to_seconds(time) * *rate_);
     return std::ranges::upper_bound(schedule_.passes, time, {}, &Schedule::Pass::due) -
            schedule_.passes.begin();
   }
@@ -177,6 +192,7 @@ class ReplayRun {
   Turnstile turnstile_;
   Retries retries_;
   std::optional<double> speed_;  // empty: no pauses
+  std::optional<double> rate_;   // passes a second, in place of the schedule
   bool reconnects_ = false;
   std::deque<Caller> owned_;
   std::vector<Caller*> callers_;

@@ -14,20 +14,38 @@ constexpr double kLongestPauseSeconds = 0.25;
 // A log may have a line from any year, which a Duration cannot reach.
 Duration bounded(double seconds) { return from_seconds(std::min(seconds, 1e9)); }
 
+// Those that began within one tick of the log's clock are spread over it.
+std::vector<double> start_times(const Recording& recording) {
+  const std::vector<Transaction>& all = recording.transactions;
+  std::vector<double> times;
+  for (std::size_t first = 0, end = 0; first < all.size(); first = end) {
+    const double start = all[first].start.seconds;
+    for (++end; end < all.size() && all[end].start.seconds < start + recording.tick_seconds / 2;)
+      ++end;
+    for (std::size_t n = first; n < end; ++n) {
+      const double time = start + recording.tick_seconds * ratio(n - first, end - first);
+      times.push_back(times.empty() ? time : std::max(time, times.back()));
+    }
+  }
+  return times;
+}
+
 void add_times(const Recording& recording, std::optional<double> speed, Schedule& schedule) {
-  Moment busy_until;
+  const std::vector<double> starts = start_times(recording);
+  Moment last_end;
+  double busy_until = 0;
   double cut_seconds = 0;
   for (const Transaction& one : recording.transactions) {
-    const double pause = one.start.seconds - busy_until.seconds;
-    if (!speed) cut_seconds += std::max(0.0, pause - kLongestPauseSeconds);
-    schedule.passes.push_back(
-        {.due = bounded((one.start.seconds - cut_seconds) / speed.value_or(1)),
-         .is_quiet = busy_until <= one.start});
-    busy_until = std::max(busy_until, one.end);
+    const double start = starts[schedule.passes.size()];
+    if (!speed) cut_seconds += std::max(0.0, start - busy_until - kLongestPauseSeconds);
+    schedule.passes.push_back({.due = bounded((start - cut_seconds) / speed.value_or(1)),
+                               .is_quiet = last_end <= one.start});
+    last_end = std::max(last_end, one.end);
+    busy_until = std::max({busy_until, start, one.end.seconds});
     schedule.longest_pass =
         std::max(schedule.longest_pass, bounded(one.end.seconds - one.start.seconds));
   }
-  schedule.length = bounded((busy_until.seconds - cut_seconds) / speed.value_or(1));
+  schedule.length = bounded((busy_until - cut_seconds) / speed.value_or(1));
 }
 
 void add_turns(const Recording& recording, const std::vector<Writes>& writes, Schedule& schedule) {

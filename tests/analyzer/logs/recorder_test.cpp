@@ -1,0 +1,144 @@
+#include "analyzer/logs/recorder.h"
+
+#include <sstream>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "loadgen/replay/replay_driver.h"
+#include "loadgen/replay/rewriting.h"
+#include "loadgen/replay/schedule.h"
+#include "model/text.h"
+#include "tests/support/refusal.h"
+
+namespace headroom::analyzer::logs {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+using tests::refusal_of;
+
+std::string line(int process, const std::string& rest, double second = 0,
+                 const char* database = "store") {
+  return fmt::format("2024-03-01 14:00:{:06.3f} UTC [{}] app@{} {}\n", second + 0.001, process,
+                     database, rest);
+}
+
+std::string timed(int process, const std::string& sql, double second = 0, double ms = 0.1) {
+  return line(process, fmt::format("LOG:  duration: {:.3f} ms  statement: {}", ms, sql), second);
+}
+
+std::string failed(int process, const std::string& error, const std::string& sql) {
+  return line(process, "ERROR:  " + error) + line(process, "STATEMENT:  " + sql);
+}
+
+Recording record(const std::string& text, const RecordOptions& options = {}) {
+  std::istringstream bytes(text);
+  return record_logs({{"a.log", &bytes}}, options);
+}
+
+// "OPERATION: SQL; SQL" of each.
+std::vector<std::string> transactions_in(const Recording& recording) {
+  std::vector<std::string> all;
+  for (const Recording::Transaction& one : recording.transactions) {
+    std::vector<std::string> texts;
+    texts.reserve(one.statements.size());
+    for (const Recording::Statement& statement : one.statements)
+      texts.push_back(recording.texts[statement.text].sql);
+    all.push_back(recording.operations[one.operation] + ": " + joined(texts, "; "));
+  }
+  return all;
+}
+
+TEST(Recorder, GathersEachConnectionsTransactions) {
+  EXPECT_THAT(transactions_in(record(timed(1, "BEGIN") + timed(2, "SELECT s.f(1)") +
+                                     timed(1, "SELECT a FROM t") + timed(1, "SAVEPOINT s") +
+                                     timed(1, "ROLLBACK TO s") +
+                                     timed(1, "WITH x AS (DELETE FROM s.job) SELECT 1") +
+                                     timed(2, "BEGIN; UPDATE \"Task\" SET a = 1; COMMIT") +
+                                     timed(1, "END") + timed(1, "SELECT 2 FROM t"))),
+              ElementsAre("delete-job: BEGIN; SELECT a FROM t; SAVEPOINT s; ROLLBACK TO s; WITH x "
+                          "AS (DELETE FROM s.job) SELECT 1; END",
+                          "select-f: SELECT s.f(1)",
+                          "update-task: BEGIN; UPDATE \"Task\" SET a = 1; COMMIT",
+                          "select-t: SELECT 2 FROM t"));
+}
+
+TEST(Recorder, KeepsParametersAsTheyWere) {
+  const Recording recording =
+      record(line(1, "LOG:  execute S_1: SELECT $1, $2, $3") +
+             line(1, "DETAIL:  Parameters: $1 = 'it''s'', $2 = \n\t\tx', $2 = NULL, $3 = ''"));
+  const Recording::Statement& statement = recording.transactions.at(0).statements.at(0);
+  EXPECT_THAT(statement.parameters, ElementsAre("it's', $2 = \n\tx", std::nullopt, ""));
+  EXPECT_TRUE(statement.is_prepared);
+}
+
+TEST(Recorder, LeavesOutWhatCannotBeSentAgain) {
+  const std::string log =
+      line(1, "LOG:  statement: BEGIN") + line(1, "LOG:  statement: DELETE FROM t") +
+      line(1, "LOG:  statement: SELECT 1/0") + failed(1, "division by zero", "SELECT 1/0") +
+      line(1, "LOG:  statement: COMMIT") + timed(2, "COPY t FROM STDIN") +
+      failed(2, "canceling statement due to statement timeout", "VACUUM") +
+      line(3, "LOG:  statement: TABLE u", 0, "other");
+  const Recording recording = record(log);
+  EXPECT_THAT(transactions_in(recording), ElementsAre("delete-t: BEGIN; DELETE FROM t; ROLLBACK"));
+  EXPECT_THAT(recording.left_out,
+              ElementsAre(Pair("it failed in the log", 2), Pair(HasSubstr("COPY"), 1),
+                          Pair("it is for another database", 1)));
+  EXPECT_THAT(transactions_in(record(log, {.has_timeout = true})),
+              testing::Contains("vacuum: VACUUM"));
+  EXPECT_THAT(transactions_in(record(log, {.database = "other"})), ElementsAre("table: TABLE u"));
+}
+
+TEST(Recorder, RefusesALogThatCannotBeReplayed) {
+  const auto refusal = [](const std::string& log) { return refusal_of([&] { record(log); }); };
+  EXPECT_THAT(refusal(line(1, "LOG:  execute S_1: SELECT $1")),
+              HasSubstr("log_parameter_max_length"));
+  EXPECT_THAT(refusal("LOG:  statement: SELECT 1\n"), HasSubstr("[%p]"));
+  EXPECT_THAT(refusal(line(1, "LOG:  duration: 1.000 ms")),
+              HasSubstr("log_min_duration_statement = 0"));
+  EXPECT_THAT(refusal("# Query_time: 1\nSELECT 1;\n"), HasSubstr("Only PostgreSQL"));
+  EXPECT_THAT(refusal_of([] { record(timed(1, "SELECT 1"), {.database = "absent"}); }),
+              HasSubstr("--replay-database: store"));
+}
+
+TEST(Replay, IsGuardedOnTheUsersServer) {
+  const Recording recording =
+      record(timed(1, "SELECT 1") + timed(1, "ALTER SYSTEM SET fsync = off"));
+  EXPECT_THAT(
+      refusal_of([&] { loadgen::make_replay_driver({.recording = recording, .confined = true}); }),
+      HasSubstr("a.log:2: ALTER SYSTEM reaches outside"));
+}
+
+TEST(Replay, OrdersWhatDidNotOverlapAndCutsLongPauses) {
+  const Recording recording =
+      record(timed(1, "INSERT INTO t VALUES (1)", 1) + timed(2, "UPDATE t SET a = 2", 1.2) +
+             timed(3, "UPDATE u SET a = 3", 1.3, 200) + timed(1, "DELETE FROM t", 50));
+  const std::vector writes(recording.texts.size(), loadgen::Writes::rows);
+  const loadgen::Schedule schedule = loadgen::schedule_of(recording, writes, std::nullopt);
+  std::vector<std::size_t> awaited;
+  awaited.reserve(schedule.passes.size());
+  for (const loadgen::Schedule::Pass& pass : schedule.passes) awaited.push_back(pass.turns_before);
+  EXPECT_THAT(awaited, ElementsAre(0, 1, 1, 3));
+  EXPECT_THAT(schedule.lanes, ElementsAre(ElementsAre(0, 3), ElementsAre(1), ElementsAre(2)));
+  EXPECT_NEAR(to_seconds(schedule.length), 0.55, 0.001);
+  EXPECT_NEAR(to_seconds(loadgen::schedule_of(recording, writes, 7).length), 7, 0.001);
+}
+
+TEST(Replay, RewritesOnlyParametersAndTimeouts) {
+  const std::vector<db::Value> values{"a'\\", std::nullopt};
+  EXPECT_EQ(loadgen::with_parameters_inlined("SELECT $2,'$1',$1::text", values),
+            R"(SELECT  NULL,'$1', E'a''\\'::text)");
+  EXPECT_EQ(loadgen::with_timeouts_adjusted(
+                "BEGIN; SET LOCAL statement_timeout TO '1s'; SET lock_timeout = 5",
+                {.statement_timeout = 2s}),
+            "BEGIN; SET LOCAL statement_timeout = 2000; SET lock_timeout = 5");
+  EXPECT_EQ(loadgen::with_timeouts_adjusted("UPDATE t SET statement_timeout = 1",
+                                            {.statement_timeout = 2s}),
+            std::nullopt);
+}
+
+}  // namespace
+}  // namespace headroom::analyzer::logs

@@ -1,0 +1,83 @@
+#include <fmt/core.h>
+
+#include "tests/cli/program.h"
+#include "tests/cli/report.h"
+
+namespace headroom::cli {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// Two clients take turns. Each step fails unless the other's last has been committed.
+class Logs : public ProgramTest {
+ protected:
+  Logs() {
+    folder_.write(
+        "setup.sql",
+        "CREATE TABLE step (n int PRIMARY KEY, previous int REFERENCES step, note text);\n"
+        "INSERT INTO step VALUES (0);\n");
+    for (int n = 1; n <= 20; ++n) {
+      const int process = 100 + n % 2;
+      log(process, "statement: BEGIN");
+      log(process, "execute S_1: INSERT INTO step VALUES ($1, $2, $3)",
+          fmt::format("$1 = '{}', $2 = '{}', $3 = 'confidential'", n, n - 1));
+      log(process, "statement: COMMIT");
+    }
+    log(100,
+        "execute <unnamed>: SELECT 1 / (count(*) = 20)::int FROM step WHERE note = $1 AND $2 IS "
+        "NULL",
+        "$1 = 'confidential', $2 = NULL");
+    log(100, "statement: SELECT 'confidential'::int");
+    log(100, "statement: ALTER SYSTEM SET fsync = off");
+    folder_.write("server.log", log_);
+  }
+
+  void log(int process, const std::string& message, const std::string& parameters = "") {
+    const std::string prefix = fmt::format("2024-03-01 14:00:00.100 UTC [{}] ", process);
+    log_ += prefix + "LOG:  duration: 0.500 ms  " + message + "\n";
+    if (!parameters.empty()) log_ += prefix + "DETAIL:  parameters: " + parameters + "\n";
+  }
+
+  void expect_no_literal() const {
+    for (const std::string file : {"report.json", "report.md", "report.html"}) {
+      EXPECT_THAT(folder_.read("headroom-report/" + file), Not(HasSubstr("confidential"))) << file;
+    }
+  }
+
+  std::string log_;
+};
+
+TEST_F(Logs, DigestRanksStatementsAndInventsNoLoad) {
+  ASSERT_THAT(headroom({"digest", "server.log"}), exits_with(0, "63 statements"));
+  const Json report = report_in(folder_);
+  const Json insert =
+      item_with(report.at("statements"), "sql", "INSERT INTO step VALUES ($1, $2, $3)");
+  EXPECT_EQ(insert.at("calls"), 20);
+  EXPECT_EQ(insert.at("total_ms"), 10);
+  EXPECT_FALSE(report.contains("load"));
+  expect_no_literal();
+  EXPECT_THAT(headroom({"digest", "setup.sql"}), exits_with(2, "log_min_duration_statement"));
+}
+
+TEST_F(Logs, ReplayKeepsOrderAndParametersAndCountsWhatFails) {
+  ASSERT_THAT(headroom({"stress", "--setup", "setup.sql", "--replay", "server.log"}),
+              exits_with(0));
+  const Json report = report_in(folder_);
+  EXPECT_EQ(operation_in(report, "insert-step").at("ok"), 20);
+  EXPECT_EQ(operation_in(report, "select-step").at("ok"), 1);
+  const Json& replay = report.at("load").at("replay");
+  EXPECT_EQ(replay.at("sent"), 62);
+  EXPECT_EQ(replay.at("failed"), 1);
+  EXPECT_EQ(replay.at("left_out").at("it reaches outside the database"), 1);
+  expect_no_literal();
+}
+
+TEST_F(Logs, ReplayOnTheWrongStoreIsInvalid) {
+  EXPECT_THAT(
+      headroom({"stress", "--replay", "server.log"}),
+      exits_with(3, "22 of 22 transactions failed, most with: relation \"step\" does not exist"));
+}
+
+}  // namespace
+}  // namespace headroom::cli
