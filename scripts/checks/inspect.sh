@@ -20,7 +20,7 @@ url_of() { echo "postgresql://$1:$PGPASSWORD@127.0.0.1:${3:-$PGPORT}/$2"; }
 nothing_private_in() { ! grep --quiet --recursive -e private-payload -e "$PGPASSWORD" "$scratch/$1"; }
 
 # Buffers for each of pg-boss's fetches, over a few seconds, as the server counts them.
-fetch_buffers() {
+buffers_of_next_fetches() {
   sql --command 'SELECT pg_stat_statements_reset()' --command 'SELECT pg_sleep(4)' >/dev/null
   sql --command "SELECT round(sum(shared_blks_hit + shared_blks_read) / sum(calls)) FROM pg_stat_statements
                   WHERE query LIKE 'WITH next%'"
@@ -37,9 +37,9 @@ check_inspect_pg_boss() {
   expect "it recognises pg-boss" holds boss '.live.scheduler.name == "pg-boss"'
   expect "its first finding is an index: $(figure boss "$index.subject")" holds boss '.findings[0].rule == "missing-index"'
   expect "no payload or password is in any output" nothing_private_in boss
-  before=$(fetch_buffers)
+  before=$(buffers_of_next_fetches)
   expect "the index is built as written" sql --dbname boss --file <(figure boss "$index.apply")
-  after=$(fetch_buffers)
+  after=$(buffers_of_next_fetches)
   expect "it cuts the fetch's buffers tenfold ($before to $after)" at_least "$(quotient "$before" "$after")" 10
   run boss-after inspect "$(url_of monitor boss)" --duration 4s --since "$scratch/boss"
   expect "the finding has cleared" holds boss-after 'any(.inspection.follow_ups[]; .rule == "missing-index" and .state == "cleared")'
