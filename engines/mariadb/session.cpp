@@ -1,6 +1,7 @@
 #include "engines/mariadb/session.h"
 
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -82,6 +83,7 @@ db::Connected Session::connect(std::unique_ptr<Session> session,
 
 db::Result Session::execute(std::size_t slot, const std::string& sql, db::Parameters parameters,
                             db::Fetch fetch) {
+  ++calls_;
   const auto [shield, is_new] = shields_.try_emplace(slot);
   if (is_new) shield->second = shielded(sql);
   return odbc::Session::execute(slot, shield->second ? *shield->second : sql, parameters, fetch);
@@ -106,6 +108,7 @@ db::Result Session::run(const std::string& sql, db::Parameters parameters, db::F
 }
 
 db::Result Session::run_one(const std::string& sql, db::Parameters parameters, db::Fetch fetch) {
+  ++calls_;
   return odbc::Session::run(shielded(sql).value_or(sql), parameters, fetch);
 }
 
@@ -113,7 +116,17 @@ db::Result Session::run_one(const std::string& sql, db::Parameters parameters, d
 // thread.
 void Session::interrupt() {
   odbc::Session other(kBehaviour, {.connect_timeout = 2s});
-  if (!other.open(target_)) other.run("KILL QUERY " + id_, {}, db::Fetch::count);
+  if (other.open(target_)) return;
+  const std::uint64_t call = calls_;
+  if (std::exchange(interrupted_call_, call) != call) interrupted_at_ = Clock::now();
+  // A statement that is killed while it sorts a subquery can end without any reply. Nothing but
+  // the end of the connection frees its client.
+  const bool is_stranded =
+      Clock::now() - interrupted_at_ > 1s &&
+      other.run("SELECT 1 FROM information_schema.processlist WHERE info IS NULL AND id = " + id_,
+                {}, db::Fetch::count)
+              .row_count > 0;
+  other.run((is_stranded ? "KILL CONNECTION " : "KILL QUERY ") + id_, {}, db::Fetch::count);
 }
 
 std::string identifier(std::string_view name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ class Session : public odbc::Session {
   odbc::ConnectionString target_;
   db::SessionOptions options_;
   std::string id_;
+  std::atomic<std::uint64_t> calls_ = 1;
+  std::uint64_t interrupted_call_ = 0;
+  Clock::time_point interrupted_at_;                           // first, for that call
   std::map<std::size_t, std::optional<std::string>> shields_;  // by slot
 };
 

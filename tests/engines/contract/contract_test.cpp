@@ -140,7 +140,7 @@ TEST_P(Contract, CountsRowsReturnedOrChanged) {
   const db::Result counted = session_->run("SELECT id FROM jobs", {}, Fetch::count);
   EXPECT_EQ(counted.row_count, 5U);
   EXPECT_THAT(counted.rows, IsEmpty());
-  const std::string update = "UPDATE jobs SET lane = 1 WHERE id <= $1";
+  const std::string update = "UPDATE jobs SET lane = lane + 1 WHERE id <= $1";
   EXPECT_EQ(session_->execute(0, update, Row{"3"}, Fetch::count).row_count, 3U);
   const db::Result none = session_->execute(0, update, Row{"0"}, Fetch::count);
   EXPECT_TRUE(none.ok());

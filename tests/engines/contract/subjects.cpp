@@ -36,7 +36,7 @@ std::vector<Subject> all_subjects() {
        .use = mariadb::use_server,
        .text_type = "longtext",
        .begin = "START TRANSACTION",
-       .endless = "SELECT sum(seq) FROM seq_1_to_100000000000"},
+       .endless = "SELECT sum(crc32(seq)) FROM seq_1_to_100000000000"},
       {.name = "sqlite",
        .dialect = Dialect::sqlite,
        .start = [] { return Running{.engine = sqlite::start_private_engine({})}; },

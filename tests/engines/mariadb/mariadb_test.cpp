@@ -135,6 +135,23 @@ TEST_F(OnMariadb, TakesTheStatementsThatWouldCrashItsDriver) {
   EXPECT_EQ(tests::value_of(*session_, "CALL p()"), "é");
 }
 
+// The server leaves some of these without a reply, depending on where the cancel lands.
+TEST_F(OnMariadb, RepeatedCancelsEndALockingReadOfASortedSubquery) {
+  const std::string sql =
+      "SELECT j.id FROM (SELECT seq FROM seq_1_to_100000000000 ORDER BY crc32(seq) LIMIT 32) head "
+      "STRAIGHT_JOIN job j ON j.id = head.seq LIMIT 1 FOR UPDATE SKIP LOCKED";
+  std::atomic<bool> has_ended = false;
+  const std::jthread caller([&] {
+    EXPECT_FALSE(session_->execute(0, sql, {}, db::Fetch::count).ok());
+    has_ended = true;
+  });
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  EXPECT_TRUE(tests::eventually([&] {
+    session_->cancel();
+    return has_ended.load();
+  }));
+}
+
 TEST_F(OnMariadb, AChangeIsUndoneToTheLetter) {
   const Catalog catalog = database_->probes()->catalog();
   EXPECT_THAT(catalog.foreign_keys, ElementsAre(Field(&ForeignKey::on_delete, "cascade")));
