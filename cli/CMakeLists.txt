@@ -5,7 +5,7 @@ target_sources(headroom_cli PRIVATE ${help_sources})
 target_link_libraries(headroom_cli PRIVATE tomlplusplus::tomlplusplus)
 headroom_embed(cli headroom::cli::help_files help/*.in ${PROJECT_SOURCE_DIR}/docs/rules/*.md)
 target_link_libraries(headroom_cli PUBLIC headroom_log_advice headroom_logs headroom_replay)
-target_link_libraries(headroom_cli PUBLIC headroom_mariadb headroom_sqlite)
+target_link_libraries(headroom_cli PUBLIC headroom_capacity headroom_mariadb headroom_sqlite)
 target_compile_definitions(headroom_cli PRIVATE HEADROOM_VERSION="${PROJECT_VERSION}")
 
 add_executable(headroom main.cpp)

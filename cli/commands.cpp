@@ -20,6 +20,8 @@ constexpr std::array kCommands{
             digest},
     Command{"inspect", "Diagnose a store that is slow now, reading only", inspect_usage, inspect},
     Command{"check", "Judge a schema change under load, for CI", check_usage, check},
+    Command{"capacity", "Find the limit and what causes it, project growth, and size the server",
+            capacity_usage, capacity},
     Command{"trace", "Summarise a scheduler's job history, and fit a scenario to it", trace_usage,
             trace},
     Command{"scenario", "List the built-in scenarios, or print one to copy and edit",

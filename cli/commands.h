@@ -26,6 +26,8 @@ Usage inspect_usage();
 Exit inspect(const Flags& flags);
 Usage check_usage();
 Exit check(const Flags& flags);
+Usage capacity_usage();
+Exit capacity(const Flags& flags);
 Usage trace_usage();
 Exit trace(const Flags& flags);
 Usage scenario_usage();

@@ -50,7 +50,10 @@ Duration parse_duration(std::string_view text, std::string_view what) {
                                  {"m", 6e4},
                                  {"min", 6e4},
                                  {"h", 36e5},
-                                 {"d", 864e5}},
+                                 {"d", 864e5},
+                                 {"w", 7 * 864e5},
+                                 {"mo", 365 * 864e5 / 12},
+                                 {"y", 365 * 864e5}},
                                 kTenYearsMs, what, "a duration such as 250ms, 30s or 5min"));
 }
 
@@ -62,6 +65,7 @@ double parse_bytes(std::string_view text, std::string_view what) {
                          {"mb", 1e6},
                          {"gb", 1e9},
                          {"tb", 1e12},
+                         {"pb", 1e15},
                          {"kib", 0x1p10},
                          {"mib", 0x1p20},
                          {"gib", 0x1p30},

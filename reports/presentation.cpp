@@ -14,6 +14,7 @@ const Presentation& presentation_of(const Report& report) {
       {"digest", &kDigestPresentation},
       {"inspect", &kLivePresentation},
       {"check", &kGatePresentation},
+      {"capacity", &kCapacityPresentation},
       {"trace", &kLoadPresentation},
   };
   const auto found = by_command.find(report.command);

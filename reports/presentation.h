@@ -28,6 +28,7 @@ Verdict full_verdict(const Report& report);
 // One for each file of that name.
 extern const Presentation kDigestPresentation;
 extern const Presentation kLivePresentation;  // inspect; in live/
+extern const Presentation kCapacityPresentation;
 extern const Presentation kLoadPresentation;  // tune, stress and trace
 extern const Presentation kSideBySidePresentation;
 extern const Presentation kGatePresentation;

@@ -1,1 +1,3 @@
 headroom_library(trials headroom_advisors headroom_analyzer headroom_loadgen)
+
+add_subdirectory(capacity)

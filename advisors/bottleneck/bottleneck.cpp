@@ -54,8 +54,7 @@ Resource largest_wait(const Run& run, const Signs& signs) {
   const bool link_is_slow =
       run.connection &&
       run.connection->bytes_per_second.value_or(kSlowLinkBytesPerSecond) < kSlowLinkBytesPerSecond;
-  Resource elsewhere = link_is_slow ? Resource::network : Resource::connections;
-  if (signs.host_is_full()) elsewhere = Resource::processor;
+  const Resource elsewhere = link_is_slow ? Resource::network : Resource::connections;
 
   using Candidate = std::pair<double, Resource>;
   const std::array candidates{
@@ -80,6 +79,8 @@ Resource limit_of(const Run& run, const Signs& signs) {
     const bool is_one_client = signs.connections == 1 && !run.client.open_loop;
     return is_one_client ? Resource::serial_client : Resource::connections;
   }
+  // A session that is due to wake from a short wait still shows as waiting until it gets a core.
+  if (signs.host_is_full() && signs.share(signs.asleep) < kMost) return Resource::processor;
   return largest_wait(run, signs);
 }
 

@@ -8,7 +8,7 @@ namespace headroom::advisors {
 namespace {
 
 constexpr double kFullPool = 0.8;
-constexpr double kFullHost = 0.85;
+constexpr double kFullHost = 0.8;
 constexpr double kSharedHost = 0.25;  // the kernel's own work for a load stays well under this
 
 double sessions_at(const Activity& activity, WaitKind kind) {
@@ -82,6 +82,7 @@ void add_time_spent(const Run& run, Signs& signs) {
   // SQLite has one writer at a time, and the others sleep until it is done.
   if (run.server.dialect == Dialect::sqlite && signs.connections > 1) signs.locks += take(left);
   signs.elsewhere = left;
+  signs.asleep = take(sessions(WaitKind::sleep));
 }
 
 std::optional<Signs::Cores> cores_of(const HostUsage& host, const Signs& signs) {

@@ -19,6 +19,7 @@ struct Signs {
   double network = 0;
   double connecting = 0;
   double elsewhere = 0;  // asleep, in the client, or where the engine does not show
+  double asleep = 0;     // the part of that in which a statement slept
   bool sampled = false;  // the server showed what its sessions were doing
 
   int connections = 0;

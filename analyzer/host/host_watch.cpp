@@ -70,11 +70,12 @@ void HostWatch::note_memory() {
     usage_.least_free_memory_bytes =
         std::min(*free, usage_.least_free_memory_bytes.value_or(*free));
   }
-  const std::optional<double> bytes = proc::memory_bytes(server_processes());
+  const proc::Processes processes = server_processes();
+  const std::optional<double> bytes = proc::memory_bytes(processes);
   usage_.server_memory_bytes = std::max(usage_.server_memory_bytes, bytes);
   usage_.server_memory_rise_bytes = rise(first_memory_bytes_, usage_.server_memory_bytes);
   if (!first_memory_bytes_) first_memory_bytes_ = bytes;
-  memory_due_ = start + 100 * (Clock::now() - start);  // so that it takes 1% from the load
+  memory_due_ = start + std::chrono::milliseconds(100) * std::ssize(processes);  // 1% of a core
 }
 
 void HostWatch::watch(const std::stop_token& stop) {

@@ -194,5 +194,51 @@ TEST(Cluster, ItsMemoryFollowsTheJobsInProgress) {
   }
 }
 
+TEST(Cluster, ASteadyLoadDeliversItsRateWhateverTheBurstsAndSlots) {
+  Scenario scenario = small_cluster(1s);
+  scenario.burstiness = 8;
+  scenario.task_time = 30s;
+  scenario.cancel_rate = scenario.dependency_rate = 0;
+  make_steady(scenario, 400);
+  Simulation simulation(scenario, 1);
+  simulation.run_until(5s);
+  const ClusterFigures figures = simulation.cluster.figures(5s);
+  EXPECT_NEAR(static_cast<double>(figures.tasks_submitted), 2000, 20);
+  EXPECT_NEAR(static_cast<double>(figures.tasks_finished), 1950, 50);
+}
+
+TEST(Cluster, AValidatorThatFallsBehindASteadyLoadShowsAsBacklog) {
+  Scenario scenario = small_cluster(1s);
+  scenario.tasks_per_job = 1;
+  make_steady(scenario, 200);  // a call takes 10 ms, so it validates 100 jobs a second
+  Simulation simulation(scenario, 1);
+  simulation.run_until(3s);
+  EXPECT_NEAR(static_cast<double>(simulation.cluster.operations_held_back(3s)), 600, 60);
+}
+
+TEST(Cluster, FlatOutItSubmitsNoMoreThanItRuns) {
+  Scenario scenario = small_cluster(1s);
+  scenario.cancel_rate = scenario.dependency_rate = 0;
+  make_steady(scenario, 0);
+  Simulation simulation(scenario, 1);
+  simulation.run_until(3s);
+  const ClusterFigures figures = simulation.cluster.figures(3s);
+  EXPECT_GT(figures.tasks_finished, 700);
+  EXPECT_LT(figures.tasks_submitted - figures.tasks_finished, 80);
+}
+
+TEST(Cluster, AWideJobHoldsItsSlotsUntilItHasThemAll) {
+  Scenario scenario = small_cluster(1s);
+  scenario.wide_tasks = 16;
+  Simulation simulation(scenario, 1);
+  simulation.run_until(4s);
+  const UserWait gathering = simulation.cluster.figures(4s).user_waits.back();
+  EXPECT_EQ(gathering.name, "gathering");
+  EXPECT_EQ(gathering.ms.count(), 16);
+  EXPECT_EQ(gathering.unfinished, 0);
+  EXPECT_GT(gathering.ms.max(), 10) << "the slots start up over 50 ms";
+  EXPECT_EQ(simulation.store.count(State::running), 0);
+}
+
 }  // namespace
 }  // namespace headroom::loadgen

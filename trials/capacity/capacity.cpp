@@ -1,0 +1,239 @@
+#include "trials/capacity/capacity.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+
+#include <fmt/core.h>
+
+#include "model/error.h"
+#include "trials/baseline.h"
+#include "trials/capacity/footprint.h"
+#include "trials/capacity/limit.h"
+#include "trials/capacity/projection.h"
+#include "trials/capacity/scaling_fit.h"
+#include "trials/capacity/scoring.h"
+#include "trials/capacity/sizing.h"
+
+namespace headroom::trials {
+namespace {
+
+using Part = CapacityOptions::Part;
+
+constexpr int kSweepPoints = 8;
+constexpr int kLeastSweep = 16;  // connections, at its top
+constexpr int kProbeConnections = 4;
+
+std::set<int> sweep_to(int most) {
+  std::set<int> counts;
+  for (int point = 0; point < kSweepPoints; ++point) {
+    counts.insert(static_cast<int>(std::lround(std::pow(most, ratio(point, kSweepPoints - 1)))));
+  }
+  return counts;
+}
+
+// Jobs a day that one purge could remove, if it never rested.
+std::optional<double> purge_rate_in(const Run& run) {
+  const auto purge = std::ranges::find(run.statements, "purge", &Statement::name);
+  if (purge == run.statements.end() || purge->work.rows <= 0) return std::nullopt;
+  return ratio(purge->work.rows, purge->latency_ms.sum()) * 86'400'000;
+}
+
+// The parts of one `headroom capacity`, in the order in which they build on each other.
+class Study {
+ public:
+  Study(Lab& lab, const CapacityOptions& options, Report& report)
+      : lab_(lab),
+        options_(options),
+        report_(report),
+        capacity_(*report.capacity),
+        rig_(lab, options.run_length) {}
+
+  void run() {
+    capacity_.unit = lab_.load().counts_passes ? "pass" : "task";
+    if (options_.parts.contains(Part::limit)) add_limit();
+    if (options_.unchanged && begins(Part::limit, "The limit without --apply")) add_limit_before();
+    if (begins(Part::growth, "Growth")) add_growth();
+    if (begins(Part::sizing, "Sizing")) add_sizing();
+    if (begins(Part::scorecard, "The scorecard")) add_scorecard();
+    if (begins(Part::scaling, "Scaling")) add_scaling();
+    if (const auto passes = rig_.dry_after()) {
+      capacity_.caveats.push_back(fmt::format(
+          "The scripts use up their rows after {}, so runs were cut short to stay within that.",
+          format_count(*passes, "pass", "passes")));
+    }
+  }
+
+ private:
+  bool has_time() const { return Clock::now() < options_.deadline; }
+
+  // Says so where a part that was asked for cannot run.
+  bool begins(Part part, const char* name) {
+    if (!options_.parts.contains(part)) return false;
+    // There must be one run to report.
+    if (has_time() || !report_.run) return true;
+    capacity_.caveats.push_back(fmt::format("{} was left out, since --budget ran out.", name));
+    return false;
+  }
+
+  // What is left of a search's time is for the parts that follow it.
+  Clock::time_point search_deadline(double share) const {
+    const auto now = Clock::now();
+    if (options_.deadline == Clock::time_point::max()) return options_.deadline;
+    return now + scaled(options_.deadline - now, share);
+  }
+
+  void add_limit() {
+    capacity_.objective = options_.objective.words();
+    LimitFound found;
+    const auto keep = [&] {
+      report_.run = std::move(found.run);
+      capacity_.search = std::move(found.search);
+    };
+    try {
+      find_limit(rig_, options_.objective, search_deadline(options_.unchanged ? 0.4 : 0.7), found);
+    } catch (const std::exception&) {
+      keep();
+      throw;
+    }
+    keep();
+    capacity_.limit = found.bottleneck->limit;
+    report_.bottleneck = std::make_shared<Bottleneck>(std::move(*found.bottleneck));
+  }
+
+  void add_limit_before() try {
+    lab_.progress().step("The same again, without --apply");
+    Lab lab(lab_.engine(), *options_.unchanged, lab_.progress(), lab_.stop());
+    Rig rig(lab, options_.run_length);
+    LimitFound found;
+    find_limit(rig, options_.objective, search_deadline(0.6), found);
+    capacity_.before = std::move(found.search);
+    capacity_.limit_before = found.bottleneck->limit;
+  } catch (const InputError& error) {
+    capacity_.caveats.push_back(fmt::format(
+        "Without --apply the load cannot run, so there is no before: {}", error.what()));
+  }
+
+  void keep_if_first(Run run) {
+    if (report_.run) return;
+    require_something_measured(run);
+    report_.run = std::move(run);
+  }
+
+  void add_growth() {
+    lab_.progress().step("Measuring what each " + capacity_.unit + " leaves in the store");
+    loadgen::Plan plan = rig_.plan(0, 1.67);
+    plan.hurried = true;
+    plan.adjustments.scenario_keys = {{"purge_interval", "0"}, {"giant_tasks", "0"}};
+    Run run = rig_.observe(plan);
+    if (const std::optional<Footprint> footprint = footprint_of(run)) {
+      Growth& growth =
+          capacity_.growth.emplace(project(*footprint, options_.outlook, options_.demand,
+                                           run.server, static_cast<double>(std::time(nullptr))));
+      if (growth.purge && report_.run) growth.purge->measured_per_day = purge_rate_in(*report_.run);
+    } else {
+      capacity_.caveats.emplace_back(
+          "Growth was not measured: too little got done, or the engine shows no sizes.");
+    }
+    keep_if_first(std::move(run));
+  }
+
+  void add_sizing() {
+    if (!options_.demand.peak_rate) {
+      capacity_.caveats.emplace_back(
+          "Nothing was sized. Give --peak-rate, or --nodes, --slots and --task-time.");
+      return;
+    }
+    Sizing& sizing = capacity_.sizing.emplace(
+        size_for(options_.demand, options_.outlook, capacity_, *report_.run));
+    if (lab_.engine().embedded()) return;
+    sizing.figures.push_back(longest_round_trip(sizing.peak_rate_at_horizon));
+  }
+
+  // Tries ever shorter ones, until the peak meets the objective.
+  Figure longest_round_trip(double peak) {
+    constexpr int kMostTries = 5;
+    constexpr double kShorter = 0.6;
+    constexpr double kLeastRate = 10;  // a short run needs some tasks in it
+    Figure figure{.id = "round_trip_ms",
+                  .label = "Longest round trip",
+                  .unit = Figure::Unit::ms,
+                  .more_is_better = true};
+    const double limit = capacity_.search->rate;
+    if (peak > limit) {
+      figure.note = "the peak misses the objective even at the present distance";
+      return figure;
+    }
+    const double rate = std::max(peak, std::min(kLeastRate, limit / 2));
+    const double present_ms = rig_.connection().round_trip_ms;
+    const double link_ms = std::max(0.0, present_ms - report_.run->client.added_round_trip_ms);
+    figure.value = present_ms;
+    figure.note = "the present one; no longer one that was tried met the objective";
+    double ms = round_trip_to_try_ms(*report_.run, rate);
+    lab_.progress().step("Running the peak at a distance");
+    for (int tries = 0; tries < kMostTries && ms > present_ms && has_time(); ++tries) {
+      loadgen::Plan plan = rig_.plan(rate, 1);
+      plan.added_round_trip = from_ms(ms - link_ms);
+      if (options_.objective.judge(rig_.watch(plan), rate).met()) {
+        figure.value = ms;
+        figure.note = fmt::format("the longest tried at which {} a second met the objective",
+                                  format_number(rate));
+        break;
+      }
+      ms *= kShorter;
+    }
+    return figure;
+  }
+
+  void add_scorecard() {
+    lab_.progress().step("Scoring the load at its own pace");
+    loadgen::Plan plan = rig_.plan(0, 1.67);
+    plan.checks_invariants = true;
+    plan.adjustments = {.scenario_keys = scorecard_keys(lab_.load().settings)};
+    if (lab_.load().counts_passes) plan.adjustments.rate = lab_.load().rate.value_or(0);
+    Run run = rig_.watch(plan);
+    for (const auto& [key, value] : plan.adjustments.scenario_keys) run.settings[key] = value;
+    report_.scorecard =
+        std::make_shared<Scorecard>(score(run, options_.demand.measured_tasks_per_job, capacity_));
+    keep_if_first(std::move(run));
+  }
+
+  void add_scaling() {
+    db::Engine& engine = lab_.engine();
+    const int own = lab_.load().connections;
+    // The user's server has other clients to serve, and ours may each open a second connection.
+    const bool reconnects = lab_.load().settings.contains("reconnect") &&
+                            lab_.load().settings.at("reconnect") == "true";
+    const int spare = (engine.free_connections() - kProbeConnections) /
+                      (engine.control() || engine.embedded() ? 1 : 2) / (reconnects ? 2 : 1);
+    const int most = std::max(1, std::min(std::max(kLeastSweep, 2 * own), spare));
+    lab_.progress().step(fmt::format("Running flat out on 1 to {} connections", most));
+    std::vector<Scaling::Point> points;
+    for (const int count : sweep_to(most)) {
+      if (!has_time() && report_.run) break;
+      loadgen::Plan plan = rig_.plan(0, 0.67);
+      plan.adjustments.pool_size = plan.adjustments.clients = count;
+      plan.adjustments.scenario_keys = {{"giant_tasks", "0"}};
+      Run run = rig_.watch(plan);
+      points.push_back({static_cast<double>(count), delivered_by(run)});
+      lab_.progress().detail(fmt::format("{}: {} a second", format_count(count, "connection"),
+                                         format_number(points.back().per_second)));
+      keep_if_first(std::move(run));
+    }
+    capacity_.scaling = fit_scaling(std::move(points), "a sweep of the connections, flat out");
+  }
+
+  Lab& lab_;
+  const CapacityOptions& options_;
+  Report& report_;
+  Capacity& capacity_;
+  Rig rig_;
+};
+
+}  // namespace
+
+void measure_capacity(Lab& lab, const CapacityOptions& options, Report& report) {
+  Study(lab, options, report).run();
+}
+
+}  // namespace headroom::trials

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "model/report.h"
+#include "trials/capacity/objective.h"
+#include "trials/capacity/outlook.h"
+#include "trials/lab.h"
+
+namespace headroom::trials {
+
+struct CapacityOptions {
+  enum class Part { limit, scaling, growth, sizing, scorecard };
+
+  std::set<Part> parts;  // sizing needs the limit and growth
+  Objective objective;
+  Outlook outlook;
+  Demand demand;
+  std::optional<Duration> run_length;  // of a short run
+  // The search stops narrowing in time for this, and parts that would start after it are left out.
+  Clock::time_point deadline = Clock::time_point::max();
+  loadgen::Workload* unchanged = nullptr;  // the same load without --apply, where that was given
+};
+
+// Adds the parts to `report.capacity`, which exists. If this throws, `report` holds what was known
+// by then.
+void measure_capacity(Lab& lab, const CapacityOptions& options, Report& report);
+
+}  // namespace headroom::trials

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "trials/lab.h"
+
+namespace headroom::trials {
+
+// One store, and runs of the load on fresh copies of it. Members throw as Lab's do.
+class Rig {
+ public:
+  // Builds the store. `length` is that of a short run; empty to suit the load.
+  Rig(Lab& lab, std::optional<Duration> length);
+
+  Lab& lab() const { return lab_; }
+  const Connection& connection() const { return connection_; }
+  Duration length() const { return length_; }
+  // Set once a script has used up the rows that it works on. Later runs stop short of that.
+  std::optional<std::uint64_t> dry_after() const { return dry_after_; }
+
+  // `lengths` times as long as a short run. A rate of 0 is flat out.
+  loadgen::Plan plan(double rate, double lengths) const;
+  Run watch(const loadgen::Plan& plan) { return run(plan, false); }
+  // Also reads the catalog, before and after.
+  Run observe(const loadgen::Plan& plan) { return run(plan, true); }
+
+ private:
+  Run run(loadgen::Plan plan, bool with_catalog);
+  void stop_short(loadgen::Plan& plan) const;
+
+  Lab& lab_;
+  Duration length_;
+  std::unique_ptr<db::Database> store_;
+  Connection connection_;
+  std::optional<std::uint64_t> dry_after_;
+};
+
+}  // namespace headroom::trials
