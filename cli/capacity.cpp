@@ -120,6 +120,7 @@ Flags load_flags_of(const Flags& flags) {
 
 std::optional<ChosenLoad> load_without_changes(const Flags& flags, Capacity& capacity) try {
   if (!flags.has("apply")) return std::nullopt;
+  if (launch_from(flags)) throw InputError("ranks share one load");
   return load_from(flags.with("apply", {}));
 } catch (const InputError& error) {
   // A pipe can be read only once.
@@ -139,7 +140,8 @@ Usage capacity_usage() {
         {"budget", "TIME", "Start no more runs after this (default: 4min, without --duration)"},
         {"points", "FILE", "Only fit the scaling law to your own clients and throughputs"},
         {"inspection", "FILE", "Only project growth, from two reports of `inspect`; give it twice",
-         Flag::Takes::many}}});
+         Flag::Takes::many}}},
+      /*has_ranks=*/true);
   groups.insert(groups.begin() + 1, outlook_flags());
   return {.synopsis = "headroom capacity [FLAGS]",
           .about =
@@ -161,7 +163,7 @@ Exit capacity(const Flags& flags) {
   Report& report = output.report();
   report.capacity = std::make_shared<Capacity>();
   const Flags for_load = load_flags_of(flags);
-  ChosenLoad load = load_from(for_load);
+  ChosenLoad load = load_from(for_load, launch_from(flags));
   const loadgen::Description& description = load.workload.description();
   trials::CapacityOptions options{
       .parts = parts_from(flags),
