@@ -15,8 +15,9 @@ void compare(const Table& earlier, Table& table) {
   table.analyzed = earlier.analyzed;
   table.rows_changed_since_analyze = earlier.rows_changed_since_analyze;
   using A = TableActivity;
-  for (const auto counter : {&A::whole_scans, &A::rows_scanned, &A::index_scans, &A::inserts,
-                             &A::updates, &A::heap_only_updates, &A::deletes, &A::vacuums, &A::buffers}) {
+  for (const auto counter :
+       {&A::whole_scans, &A::rows_scanned, &A::index_scans, &A::inserts, &A::updates,
+        &A::heap_only_updates, &A::deletes, &A::vacuums, &A::buffers}) {
     table.activity.*counter = rise(earlier.activity.*counter, table.activity.*counter);
   }
   for (Column& column : table.columns) {

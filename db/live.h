@@ -29,7 +29,7 @@ struct LiveSession {
   std::string call;         // differs for each statement that the session runs; may be empty
   double statement_ms = 0;  // so far or, where it has ended, in all
   std::string end_sql;      // what an admin would run to end it
-  bool cut_off = false;  // the server kept only the start of `busy.sql`
+  bool cut_off = false;     // the server kept only the start of `busy.sql`
 };
 
 struct LiveLook {

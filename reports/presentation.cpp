@@ -8,14 +8,10 @@ namespace headroom::reports {
 
 const Presentation& presentation_of(const Report& report) {
   static const std::map<std::string, const Presentation*> by_command{
-      {"tune", &kLoadPresentation},
-      {"stress", &kLoadPresentation},
-      {"report", &kSideBySidePresentation},
-      {"digest", &kDigestPresentation},
-      {"inspect", &kLivePresentation},
-      {"check", &kGatePresentation},
-      {"capacity", &kCapacityPresentation},
-      {"trace", &kLoadPresentation},
+      {"tune", &kLoadPresentation},         {"stress", &kLoadPresentation},
+      {"report", &kSideBySidePresentation}, {"digest", &kDigestPresentation},
+      {"inspect", &kLivePresentation},      {"check", &kGatePresentation},
+      {"capacity", &kCapacityPresentation}, {"trace", &kLoadPresentation},
   };
   const auto found = by_command.find(report.command);
   return found == by_command.end() ? kLoadPresentation : *found->second;

@@ -10,7 +10,9 @@ namespace {
 
 using Test = bool (*)(const Proposal& cause, const Proposal& symptom, const Run& run);
 
-bool always(const Proposal& /*cause*/, const Proposal& /*symptom*/, const Run& /*run*/) { return true; }
+bool always(const Proposal& /*cause*/, const Proposal& /*symptom*/, const Run& /*run*/) {
+  return true;
+}
 
 bool same_statement(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
   return !cause.aim.statement.empty() && cause.aim.statement == symptom.aim.statement;
@@ -18,29 +20,35 @@ bool same_statement(const Proposal& cause, const Proposal& symptom, const Run& /
 
 bool is_chain(const Proposal& proposal, const Run& run) {
   return proposal.finding.rule == "lock-contention" &&
-         std::ranges::any_of(run.live->chains, [&](const Chain& chain) { return name_of(chain.head) == proposal.finding.subject; });
+         std::ranges::any_of(run.live->chains, [&](const Chain& chain) {
+           return name_of(chain.head) == proposal.finding.subject;
+         });
 }
 
 // One transaction that stops others shows as contention, timeouts and a full server.
 bool stalls(const Proposal& cause, const Proposal& symptom, const Run& run) {
-  return is_chain(cause, run) && !is_chain(symptom, run) && symptom.finding.subject != "new connections";
+  return is_chain(cause, run) && !is_chain(symptom, run) &&
+         symptom.finding.subject != "new connections";
 }
 
 // A slow statement holds its locks for longer.
 bool holds_locks(const Proposal& cause, const Proposal& /*symptom*/, const Run& run) {
   const std::vector<Blocking>& blockings = run.activity.blockings;
-  return !blockings.empty() && !blockings.front().holder_idle && blockings.front().holder_sql == cause.aim.statement;
+  return !blockings.empty() && !blockings.front().holder_idle &&
+         blockings.front().holder_sql == cause.aim.statement;
 }
 
 // Reading far too much overruns the cache and the memory for sorts, and ties up connections.
 bool overloads(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
   const std::string& subject = symptom.finding.subject;
-  return cause.stake >= 0.5 && (subject == "shared_buffers" || subject == "work_mem" || subject == "connections in use");
+  return cause.stake >= 0.5 &&
+         (subject == "shared_buffers" || subject == "work_mem" || subject == "connections in use");
 }
 
 // The rules whose fault makes a statement read too much.
 constexpr std::string_view kWasteful =
-    "missing-index unindexed-foreign-key invalid-index stale-statistics sparse-index autovacuum old-snapshot history-growth";
+    "missing-index unindexed-foreign-key invalid-index stale-statistics sparse-index autovacuum "
+    "old-snapshot history-growth";
 
 struct Link {
   std::string_view causes;
@@ -51,8 +59,10 @@ struct Link {
 // The first that holds decides.
 constexpr std::array kLinks{
     Link{"old-snapshot", "autovacuum sparse-index fill-factor", always},
-    Link{"old-snapshot", "missing-index stale-statistics history-growth index-blocks-hot", same_statement},
-    Link{"invalid-index sparse-index index-blocks-hot", "stale-statistics autovacuum fill-factor", same_statement},
+    Link{"old-snapshot", "missing-index stale-statistics history-growth index-blocks-hot",
+         same_statement},
+    Link{"invalid-index sparse-index index-blocks-hot", "stale-statistics autovacuum fill-factor",
+         same_statement},
     Link{"autovacuum", "stale-statistics fill-factor", same_statement},
     Link{"deadlock", "lock-contention retry-storm", always},
     Link{"lock-contention", "lock-contention timeout connection-pool", stalls},
@@ -62,14 +72,19 @@ constexpr std::array kLinks{
     Link{"timeout", "retry-storm", same_statement},
 };
 
-bool lists(std::string_view rules, const Proposal& proposal) { return rules.find(proposal.finding.rule) != std::string_view::npos; }
+bool lists(std::string_view rules, const Proposal& proposal) {
+  return rules.find(proposal.finding.rule) != std::string_view::npos;
+}
 
 class Tree {
  public:
-  Tree(std::vector<Proposal>& proposals, const Run& run) : proposals_(proposals), cause_of_(proposals.size(), kNone) {
+  Tree(std::vector<Proposal>& proposals, const Run& run)
+      : proposals_(proposals), cause_of_(proposals.size(), kNone) {
     for (const Link& link : kLinks) {
       for (std::size_t cause = 0; cause < proposals.size(); ++cause) {
-        if (proposals[cause].finding.severity != Severity::note && lists(link.causes, proposals[cause])) adopt(cause, link, run);
+        if (proposals[cause].finding.severity != Severity::note &&
+            lists(link.causes, proposals[cause]))
+          adopt(cause, link, run);
       }
     }
   }
@@ -80,7 +95,8 @@ class Tree {
     for (std::size_t at = 0; at < proposals_.size(); ++at) {
       if (cause_of_[at] == cause) symptoms.push_back(at);
     }
-    std::ranges::stable_sort(symptoms, {}, [&](std::size_t at) { return proposals_[at].finding.severity; });
+    std::ranges::stable_sort(symptoms, {},
+                             [&](std::size_t at) { return proposals_[at].finding.severity; });
     for (const std::size_t at : symptoms) {
       findings.push_back(proposals_[at].finding);
       append(findings, at);
@@ -97,15 +113,18 @@ class Tree {
   void adopt(std::size_t cause, const Link& link, const Run& run) {
     for (std::size_t at = 0; at < proposals_.size(); ++at) {
       Finding& symptom = proposals_[at].finding;
-      const bool is_only_an_answer = symptom.severity == Severity::note && !symptom.question.empty();
+      const bool is_only_an_answer =
+          symptom.severity == Severity::note && !symptom.question.empty();
       if (cause_of_[at] != kNone || is_only_an_answer || follows_from(cause, at) ||
-          !lists(link.symptoms, proposals_[at]) || !link.holds(proposals_[cause], proposals_[at], run)) {
+          !lists(link.symptoms, proposals_[at]) ||
+          !link.holds(proposals_[cause], proposals_[at], run)) {
         continue;
       }
       cause_of_[at] = cause;
       symptom.caused_by = proposals_[cause].finding.rule + ": " + proposals_[cause].finding.subject;
       for (std::size_t up = cause; up != kNone; up = cause_of_[up]) {
-        proposals_[up].finding.severity = std::min(proposals_[up].finding.severity, symptom.severity);
+        proposals_[up].finding.severity =
+            std::min(proposals_[up].finding.severity, symptom.severity);
       }
     }
   }

@@ -26,7 +26,9 @@ std::vector<Snippet> snippets_for(const Run& run, double statement_ms) {
                           run.server.dialect);
 }
 
-double mean_ms(const Statement& statement) { return ratio(statement.work.server_ms, statement.calls); }
+double mean_ms(const Statement& statement) {
+  return ratio(statement.work.server_ms, statement.calls);
+}
 
 Proposal cut_off(const Run& run, const Statement& statement) {
   const bool waited = count_of(statement.errors, FailureKind::lock_timeout) > 0;
@@ -36,17 +38,26 @@ Proposal cut_off(const Run& run, const Statement& statement) {
       .actor = Actor::configuration,
       .subject = shortened(statement.sql, 60),
       .summary = fmt::format("{} is cut off after about {} on every try{}.", cited(statement.sql),
-                             format_ms(statement.failed_ms.max()), waited ? ", while it waits for a lock" : ""),
-      .action = waited ? "Cure the wait; a longer limit would only end the errors."
-                       : fmt::format("Give it a statement timeout of {}, or have it take fewer rows in each call.",
-                                     format_ms(advised)),
-      .evidence = {fmt::format("We saw {} end, and the server counted none as a success and {} rollbacks in all.",
-                               format_count(total_of(statement.errors), "call"),
-                               format_number(run.live->counts.rollbacks.value_or(0)))},
-      .caveats = {"It never finished, so the value is a guess: `headroom tune` measures it on a copy.",
-                  "Another error that always comes at the same point would look alike. The server's log tells."}};
+                             format_ms(statement.failed_ms.max()),
+                             waited ? ", while it waits for a lock" : ""),
+      .action =
+          waited
+              ? "Cure the wait; a longer limit would only end the errors."
+              : fmt::format(
+                    "Give it a statement timeout of {}, or have it take fewer rows in each call.",
+                    format_ms(advised)),
+      .evidence = {fmt::format(
+          "We saw {} end, and the server counted none as a success and {} rollbacks in all.",
+          format_count(total_of(statement.errors), "call"),
+          format_number(run.live->counts.rollbacks.value_or(0)))},
+      .caveats = {
+          "It never finished, so the value is a guess: `headroom tune` measures it on a copy.",
+          "Another error that always comes at the same point would look alike. The server's log "
+          "tells."}};
   if (!waited) finding.snippets = snippets_for(run, advised);
-  return {.finding = std::move(finding), .aim = {.metric = Metric::failures, .statement = statement.sql}, .stake = 1};
+  return {.finding = std::move(finding),
+          .aim = {.metric = Metric::failures, .statement = statement.sql},
+          .stake = 1};
 }
 
 std::optional<Proposal> still_running(const Run& run) {
@@ -56,8 +67,9 @@ std::optional<Proposal> still_running(const Run& run) {
   if (!slow || slow->statement_ms < kLongMs || slow->sql.empty()) return std::nullopt;
   const auto statement = std::ranges::find(run.statements, slow->sql, &Statement::sql);
   const bool writes = statement != run.statements.end() && statement->shape &&
-                      std::ranges::any_of(statement->shape->accesses,
-                                          [](const Access& access) { return access.write != Write::none; });
+                      std::ranges::any_of(statement->shape->accesses, [](const Access& access) {
+                        return access.write != Write::none;
+                      });
   Finding finding{.subject = name_of(*slow),
                   .summary = fmt::format("{} has been running for {}, in {}.", cited(slow->sql),
                                          format_ms(slow->statement_ms), name_of(*slow)),
@@ -76,33 +88,39 @@ std::optional<Proposal> limit_answer(const Run& run) {
   const double limit = run.client.statement_timeout_ms.value_or(0);
   const double advised = round_up(std::max(kLeastMs, kMargin * *slowest->longest_ms));
   const auto heaviest = std::ranges::max_element(run.statements, {}, mean_ms);
-  Finding finding{.actor = Actor::configuration,
-                  .subject = "statement timeout",
-                  .question = kQuestion,
-                  .evidence = {fmt::format("The slowest call known, of {}, took {}.", cited(slowest->sql),
-                                           format_ms(*slowest->longest_ms))},
-                  .caveats = {"Only statements that ran during the watch count. A purge, a migration or a "
-                              "very large job may need much longer."}};
+  Finding finding{
+      .actor = Actor::configuration,
+      .subject = "statement timeout",
+      .question = kQuestion,
+      .evidence = {fmt::format("The slowest call known, of {}, took {}.", cited(slowest->sql),
+                               format_ms(*slowest->longest_ms))},
+      .caveats = {"Only statements that ran during the watch count. A purge, a migration or a "
+                  "very large job may need much longer."}};
   if (limit >= kMargin * *slowest->longest_ms && limit > 0) {
-    finding.summary = fmt::format("Keep the statement timeout of {}: no call came near it.", format_ms(limit));
+    finding.summary =
+        fmt::format("Keep the statement timeout of {}: no call came near it.", format_ms(limit));
     return Proposal{.finding = std::move(finding)};
   }
   finding.snippets = snippets_for(run, advised);
-  finding.summary = fmt::format("A statement timeout of {} would be safe for what was seen.", format_ms(advised));
+  finding.summary =
+      fmt::format("A statement timeout of {} would be safe for what was seen.", format_ms(advised));
   if (limit > 0 && mean_ms(*heaviest) >= limit / 2 && mean_ms(*heaviest) <= limit) {
     finding.severity = Severity::warning;
-    finding.summary = fmt::format("{} takes {} on average, of the {} that the statement timeout allows.",
-                                  cited(heaviest->sql), format_ms(mean_ms(*heaviest)), format_ms(limit));
+    finding.summary =
+        fmt::format("{} takes {} on average, of the {} that the statement timeout allows.",
+                    cited(heaviest->sql), format_ms(mean_ms(*heaviest)), format_ms(limit));
     finding.action = fmt::format("Set the statement timeout to {}.", format_ms(advised));
   }
-  return Proposal{.finding = std::move(finding), .aim = {.metric = Metric::failures, .statement = heaviest->sql}};
+  return Proposal{.finding = std::move(finding),
+                  .aim = {.metric = Metric::failures, .statement = heaviest->sql}};
 }
 
 }  // namespace
 
 Advice timeout(const Run& run) {
-  Advice advice{.not_checked = {{.reason = "The server counts no timeouts, and rare ones escape a watch. Its "
-                                           "log has them: run `headroom digest` on that."}}};
+  Advice advice{
+      .not_checked = {{.reason = "The server counts no timeouts, and rare ones escape a watch. Its "
+                                 "log has them: run `headroom digest` on that."}}};
   for (const Statement& statement : run.statements) {
     if (timeouts_in(statement.errors) > 0) advice.proposals.push_back(cut_off(run, statement));
   }
@@ -121,13 +139,16 @@ Advice retry_storm(const Run& run) {
   for (const Statement& statement : run.statements) {
     if (timeouts_in(statement.errors) < kLeastTries) continue;
     advice.proposals.push_back(
-        {.finding = {.severity = Severity::warning,
-                     .actor = Actor::authors,
-                     .subject = shortened(statement.sql, 60),
-                     .summary = fmt::format("{} failed and was sent again {}, wasting {}.", cited(statement.sql),
-                                            format_count(timeouts_in(statement.errors), "time"),
-                                            format_ms(statement.failed_ms.sum())),
-                     .action = "Stop after three tries, and set the work aside so that the rest gets through."},
+        {.finding =
+             {.severity = Severity::warning,
+              .actor = Actor::authors,
+              .subject = shortened(statement.sql, 60),
+              .summary =
+                  fmt::format("{} failed and was sent again {}, wasting {}.", cited(statement.sql),
+                              format_count(timeouts_in(statement.errors), "time"),
+                              format_ms(statement.failed_ms.sum())),
+              .action =
+                  "Stop after three tries, and set the work aside so that the rest gets through."},
          .aim = {.metric = Metric::failures, .statement = statement.sql}});
   }
   const StoreCounts& counts = run.live->counts;
@@ -136,12 +157,16 @@ Advice retry_storm(const Run& run) {
     return advice;
   }
   const double share = ratio(*counts.rollbacks, *counts.rollbacks + *counts.commits);
-  if (!advice.proposals.empty() || *counts.rollbacks < kLeastRollbacks || share < kManyRollbacks) return advice;
-  return only({.actor = Actor::authors,
-               .subject = "rollbacks",
-               .summary = fmt::format("{} of the transactions in {} were rolled back.", format_share(share), period_of(run)),
-               .action = "Look in the server's log for errors that repeat: `headroom digest` ranks them.",
-               .caveats = {"Some pools end every transaction that only read with a rollback, which does no harm."}});
+  if (!advice.proposals.empty() || *counts.rollbacks < kLeastRollbacks || share < kManyRollbacks)
+    return advice;
+  return only(
+      {.actor = Actor::authors,
+       .subject = "rollbacks",
+       .summary = fmt::format("{} of the transactions in {} were rolled back.", format_share(share),
+                              period_of(run)),
+       .action = "Look in the server's log for errors that repeat: `headroom digest` ranks them.",
+       .caveats = {"Some pools end every transaction that only read with a rollback, which does no "
+                   "harm."}});
 }
 
 }  // namespace headroom::advisors::live

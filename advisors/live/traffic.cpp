@@ -22,7 +22,8 @@ int advised_size(const Live& live) {
 }
 
 Snippet pooler_lines(const Live& live) {
-  return {"pgbouncer.ini", fmt::format("pool_mode = transaction\ndefault_pool_size = {}", advised_size(live))};
+  return {"pgbouncer.ini",
+          fmt::format("pool_mode = transaction\ndefault_pool_size = {}", advised_size(live))};
 }
 
 std::optional<Proposal> reconnecting(const Run& run) {
@@ -33,22 +34,29 @@ std::optional<Proposal> reconnecting(const Run& run) {
   const double opened = live.counts.connections_opened.value_or(0);
   const double rate = ratio(opened, run.load.seconds);
   // A pool that is filling up opens connections too, but keeps them.
-  if (opened < std::max(kLeastOpened, 2 * live.connections.peak) || rate < kLeastRate) return std::nullopt;
-  Finding finding{.actor = Actor::configuration,
-                  .subject = "new connections",
-                  .question = kPoolQuestion,
-                  .summary = fmt::format("Clients open {} connections a second, and keep hardly any.", format_number(rate)),
-                  .action = fmt::format("Reuse connections from a pool of {}.", advised_size(live)),
-                  .evidence = {fmt::format("{} were opened in {}; at most {} were open at once.", format_number(opened),
-                                           period_of(run), format_number(live.connections.peak))},
-                  .caveats = {"Short-lived processes cannot share a pool of their own: put a pooler beside them."}};
+  if (opened < std::max(kLeastOpened, 2 * live.connections.peak) || rate < kLeastRate)
+    return std::nullopt;
+  Finding finding{
+      .actor = Actor::configuration,
+      .subject = "new connections",
+      .question = kPoolQuestion,
+      .summary = fmt::format("Clients open {} connections a second, and keep hardly any.",
+                             format_number(rate)),
+      .action = fmt::format("Reuse connections from a pool of {}.", advised_size(live)),
+      .evidence = {fmt::format("{} were opened in {}; at most {} were open at once.",
+                               format_number(opened), period_of(run),
+                               format_number(live.connections.peak))},
+      .caveats = {
+          "Short-lived processes cannot share a pool of their own: put a pooler beside them."}};
   if (run.server.dialect == Dialect::postgres) finding.snippets = {pooler_lines(live)};
   double share = 0;
   if (run.connection) {
     const double ms = opened * run.connection->connect_ms;
-    share = ratio(ms, ms + std::max(run.total_work().server_ms, live.busy.mean * run.load.seconds * 1e3));
-    finding.evidence.push_back(fmt::format("Our own took {} to open. At that, connecting is {} of the clients' time.",
-                                           format_ms(run.connection->connect_ms), format_share(share)));
+    share = ratio(
+        ms, ms + std::max(run.total_work().server_ms, live.busy.mean * run.load.seconds * 1e3));
+    finding.evidence.push_back(
+        fmt::format("Our own took {} to open. At that, connecting is {} of the clients' time.",
+                    format_ms(run.connection->connect_ms), format_share(share)));
   }
   if (share >= kCostly) finding.severity = Severity::warning;
   return Proposal{.finding = std::move(finding), .stake = share};
@@ -61,16 +69,22 @@ std::optional<Proposal> nearly_full(const Run& run) {
   const int most = run.server.max_connections;
   if (most <= 0 || live.server_connections < kNearlyAll * most) return std::nullopt;
   Finding finding{
-      .severity = most - live.server_connections <= kLastFew ? Severity::critical : Severity::warning,
+      .severity =
+          most - live.server_connections <= kLastFew ? Severity::critical : Severity::warning,
       .actor = Actor::configuration,
       .subject = "connections in use",
-      .summary = fmt::format("{} of the server's {} connections are taken, and it refuses new ones at that limit.",
-                             live.server_connections, most),
-      .action = "Shrink the clients' pools, or share connections through a pooler, before raising the limit.",
-      .evidence = {fmt::format("This store had up to {} of them.", format_number(live.connections.peak))}};
+      .summary = fmt::format(
+          "{} of the server's {} connections are taken, and it refuses new ones at that limit.",
+          live.server_connections, most),
+      .action =
+          "Shrink the clients' pools, or share connections through a pooler, before raising the "
+          "limit.",
+      .evidence = {
+          fmt::format("This store had up to {} of them.", format_number(live.connections.peak))}};
   if (live.facts.sees_sessions) {
     finding.evidence.push_back(fmt::format("On average {} were busy, and {} waited for a lock.",
-                                           format_number(live.busy.mean), format_number(live.blocked.mean)));
+                                           format_number(live.busy.mean),
+                                           format_number(live.blocked.mean)));
   }
   if (run.server.dialect == Dialect::postgres) finding.snippets = {pooler_lines(live)};
   return Proposal{.finding = std::move(finding), .stake = 1};
@@ -78,7 +92,8 @@ std::optional<Proposal> nearly_full(const Run& run) {
 
 double calls_of_clients(const Run& run) {
   double calls = 0;
-  for (const Statement& statement : run.statements) calls += statement.nested ? 0 : static_cast<double>(statement.calls);
+  for (const Statement& statement : run.statements)
+    calls += statement.nested ? 0 : static_cast<double>(statement.calls);
   return calls;
 }
 
@@ -99,7 +114,8 @@ Advice batching(const Run& run) {
   constexpr std::uint64_t kLeastCalls = 200;
   const Live& live = *run.live;
   if (!live.counts.commits || live.statements_sampled) {
-    return {.not_checked = {{.reason = "It takes the server's counts of both statements and commits."}}};
+    return {.not_checked = {
+                {.reason = "It takes the server's counts of both statements and commits."}}};
   }
   Advice advice;
   for (const Statement& statement : run.statements) {
@@ -127,24 +143,29 @@ Advice remote_hosting(const Run& run) {
   if (!run.connection) return {.not_checked = {{.reason = "The link was not measured."}}};
   const double rtt = run.connection->round_trip_ms;
   const double commits = live.counts.commits.value_or(0);
-  Finding finding{.subject = "distance to the server",
-                  .question = "What does the distance to the server cost?",
-                  .summary = fmt::format("A round trip from here takes {}.", format_ms(rtt)),
-                  .caveats = {"This is our link. Run inspect on the scheduler's machine to measure its."}};
-  if (commits <= 0 || live.statements_sampled || calls_of_clients(run) <= 0) return only(std::move(finding));
+  Finding finding{
+      .subject = "distance to the server",
+      .question = "What does the distance to the server cost?",
+      .summary = fmt::format("A round trip from here takes {}.", format_ms(rtt)),
+      .caveats = {"This is our link. Run inspect on the scheduler's machine to measure its."}};
+  if (commits <= 0 || live.statements_sampled || calls_of_clients(run) <= 0)
+    return only(std::move(finding));
 
   const double trips = std::max(1.0, calls_of_clients(run) / commits);
   const double server_ms = run.total_work().server_ms / commits;
   finding.summary = fmt::format(
-      "A round trip from here takes {}, so the average transaction would spend {} on the link and {} in the server.",
+      "A round trip from here takes {}, so the average transaction would spend {} on the link and "
+      "{} in the server.",
       format_ms(rtt), format_ms(trips * rtt), format_ms(server_ms));
   finding.evidence = {fmt::format("It has {} statements.", format_number(trips))};
   // Sessions that mostly wait for their client inside a transaction show that it is far away too.
   const double waiting = wait_share(run.activity, WaitKind::client);
-  if (rtt >= kRemoteMs && trips * rtt > server_ms && waiting >= kMostly && live.busy.mean >= kMostly) {
+  if (rtt >= kRemoteMs && trips * rtt > server_ms && waiting >= kMostly &&
+      live.busy.mean >= kMostly) {
     finding.severity = Severity::warning;
     finding.action = "Move the database closer to the scheduler, or make fewer round trips.";
-    finding.evidence.push_back(fmt::format("Busy sessions spent {} of their time waiting for their client.", format_share(waiting)));
+    finding.evidence.push_back(fmt::format(
+        "Busy sessions spent {} of their time waiting for their client.", format_share(waiting)));
   }
   return only(std::move(finding));
 }

@@ -11,11 +11,13 @@ std::vector<Proposal> wraparound(const Run& run) {
   const auto age = run.server.counters.find("transaction_id_age");
   if (age == run.server.counters.end() || age->second < kLimit / 2) return {};
   return {{.finding = {.rule = "autovacuum",
-                       .severity = age->second >= 0.75 * kLimit ? Severity::critical : Severity::warning,
+                       .severity =
+                           age->second >= 0.75 * kLimit ? Severity::critical : Severity::warning,
                        .subject = "transaction ids",
-                       .summary = fmt::format("The store has used {} of its transaction ids without being vacuumed "
-                                              "through, and the server stops all writes when they run out.",
-                                              format_share(age->second / kLimit)),
+                       .summary = fmt::format(
+                           "The store has used {} of its transaction ids without being vacuumed "
+                           "through, and the server stops all writes when they run out.",
+                           format_share(age->second / kLimit)),
                        .action = "End whatever holds an old snapshot, then vacuum the whole store.",
                        .apply = "VACUUM;"},
            .stake = 1}};

@@ -71,7 +71,8 @@ class Part {
 
   Severity severity() const {
     if (!find("severity")) return Severity::warning;
-    return static_cast<Severity>(choice("severity", text("severity"), {"critical", "warning", "note"}));
+    return static_cast<Severity>(
+        choice("severity", text("severity"), {"critical", "warning", "note"}));
   }
 
   [[noreturn]] void refuse(std::string_view key, std::string_view cause) const {
@@ -96,7 +97,8 @@ class Part {
   std::string text_of(const toml::node& node) const {
     if (const auto* text = node.as_string()) return text->get();
     if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-    if (const std::optional<double> number = node.value<double>()) return fmt::format("{}", *number);
+    if (const std::optional<double> number = node.value<double>())
+      return fmt::format("{}", *number);
     refuse(node, "expected a number, true, false, or text in quotes");
   }
 
@@ -146,15 +148,16 @@ Scheduler scheduler_in(const Part& file) {
     it.settings.push_back({part.required("about"), part.text("name"), part.required("where"),
                            part.text("example"), part.words("rules")});
   }
-  for (const Part& part : file.parts("recommends", {"setting", "equals", "at_least", "at_least_share",
-                                                    "of", "why", "severity", "where", "text"})) {
+  for (const Part& part :
+       file.parts("recommends", {"setting", "equals", "at_least", "at_least_share", "of", "why",
+                                 "severity", "where", "text"})) {
     it.recommendations.push_back(recommendation_in(part));
   }
   for (const Part& part : file.parts("never", {"containing", "why"})) {
     it.bans.push_back({part.required("containing"), part.text("why")});
   }
-  for (const Part& part : file.parts(
-           "retention", {"purges_by_default", "by_default", "tables", "severity", "where", "text"})) {
+  for (const Part& part : file.parts("retention", {"purges_by_default", "by_default", "tables",
+                                                   "severity", "where", "text"})) {
     it.retention = retention_in(part);
   }
   return it;
@@ -185,15 +188,17 @@ Scheduler parse_profile(std::string_view text, const std::string& path) {
   // Each dot of a key nests a table, and the parser follows them on the stack.
   constexpr std::ptrdiff_t kMostDots = 2000;
   if (std::ranges::count(text, '.') > kMostDots) {
-    throw InputError(fmt::format("{}:1: a profile may hold at most {} full stops", path, kMostDots));
+    throw InputError(
+        fmt::format("{}:1: a profile may hold at most {} full stops", path, kMostDots));
   }
   try {
     const toml::table file = toml::parse(text);
     return scheduler_in(Part(file, path,
-                             {"name", "dialects", "tables", "databases", "client", "manual", "notes",
-                              "settings", "recommends", "never", "retention"}));
+                             {"name", "dialects", "tables", "databases", "client", "manual",
+                              "notes", "settings", "recommends", "never", "retention"}));
   } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+    throw InputError(
+        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
   }
 }
 

@@ -17,7 +17,8 @@ Moment merged(double from, const Moment& first, const Moment& second) {
   const auto both = [&](const Gauge& one, const Gauge& other) {
     return Gauge{mean(one.mean, other.mean), std::max(one.peak, other.peak)};
   };
-  Moment moment{second.at_seconds, both(first.busy, second.busy), both(first.blocked, second.blocked)};
+  Moment moment{second.at_seconds, both(first.busy, second.busy),
+                both(first.blocked, second.blocked)};
   if (first.commits_per_second && second.commits_per_second) {
     moment.commits_per_second = mean(*first.commits_per_second, *second.commits_per_second);
   }

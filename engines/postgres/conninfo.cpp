@@ -35,9 +35,9 @@ Conninfo parse_conninfo(const std::string& target, const std::string& what) {
   }
   const bool is_url = target.starts_with("postgres");
   if (!options || splits_inside_password(target) || (conninfo.empty() && !is_url)) {
-    throw InputError(
-        what + " is not a connection URL such as postgresql://user@host:5432/postgres. In a "
-        "password, write @ as %40, / as %2F and % as %25, or set PGPASSWORD instead.");
+    throw InputError(what +
+                     " is not a connection URL such as postgresql://user@host:5432/postgres. In a "
+                     "password, write @ as %40, / as %2F and % as %25, or set PGPASSWORD instead.");
   }
   return conninfo;
 }

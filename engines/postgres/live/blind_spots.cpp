@@ -13,15 +13,16 @@ std::vector<const char*> rules_that_need(Sight sight) {
               "autovacuum",    "old-snapshot",          "stale-statistics", "history-growth",
               "key-exhaustion"};
     case Sight::statements:
-      return {"missing-index", "unindexed-foreign-key", "index-blocks-hot", "fill-factor",
-              "autovacuum",    "stale-statistics",      "batching",         "history-growth",
+      return {"missing-index",  "unindexed-foreign-key", "index-blocks-hot", "fill-factor",
+              "autovacuum",     "stale-statistics",      "batching",         "history-growth",
               "server-settings"};
     case Sight::sessions:
       return {"lock-contention", "old-snapshot", "timeout", "remote-hosting", "file-placement"};
     case Sight::writes:
-      return {"unindexed-foreign-key", "unused-index",   "index-blocks-hot", "fill-factor",
-              "autovacuum",            "old-snapshot",   "stale-statistics", "history-growth",
-              "deadlock",              "file-placement", "lock-contention",  "missing-index"};
+      return {"unindexed-foreign-key", "unused-index",    "index-blocks-hot",
+              "fill-factor",           "autovacuum",      "old-snapshot",
+              "stale-statistics",      "history-growth",  "deadlock",
+              "file-placement",        "lock-contention", "missing-index"};
     case Sight::nested_statements:
     case Sight::column_statistics:
       return {"missing-index"};

@@ -21,7 +21,8 @@ const std::string& safeguards() {
 
 std::string hint_for(const std::string& message) {
   const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
-  if (says("password")) return ". Give the right password in PGPASSWORD, in ~/.pgpass or in the URL.";
+  if (says("password"))
+    return ". Give the right password in PGPASSWORD, in ~/.pgpass or in the URL.";
   if (says("too many clients") || says("connection slots")) {
     return ". The server has no connection left, which may well be the fault. A superuser can "
            "still connect, and so can a pooler's client.";

@@ -21,8 +21,8 @@ std::string literal(const std::string& text) {
 
 }  // namespace
 
-StatementView::StatementView(Reader& reader, bool is_loaded,
-                             const std::string& database, const std::string& login)
+StatementView::StatementView(Reader& reader, bool is_loaded, const std::string& database,
+                             const std::string& login)
     : first_(reader) {
   if (!is_loaded) {
     why_not_ = fmt::format(

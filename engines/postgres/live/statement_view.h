@@ -13,8 +13,8 @@ namespace headroom::postgres {
 class StatementView {
  public:
   // Where the store lacks it, this opens a second connection, to the database postgres.
-  StatementView(Reader& reader, bool is_loaded,
-                const std::string& database, const std::string& login);
+  StatementView(Reader& reader, bool is_loaded, const std::string& database,
+                const std::string& login);
 
   // Empty where it cannot be read.
   std::vector<db::StatementCounters> read();

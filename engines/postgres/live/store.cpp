@@ -88,7 +88,8 @@ class PostgresStore final : public db::LiveStore {
       refusal.clear();
       Catalog catalog = read_catalog([&](std::string_view name) {
         if (!refusal.empty()) return Rows{};
-        auto rows = reader_.ask(name == "foreign_keys" ? std::string(name) : fmt::format("live/{}", name));
+        auto rows =
+            reader_.ask(name == "foreign_keys" ? std::string(name) : fmt::format("live/{}", name));
         if (!rows) refusal = reader_.refusal();
         return std::move(rows).value_or(Rows{});
       });
@@ -153,7 +154,8 @@ class PostgresStore final : public db::LiveStore {
   // For what every login may read.
   Rows need(std::string_view name) {
     std::optional<Rows> rows = reader_.ask(name);
-    if (!rows) throw MeasureError(fmt::format("the probe '{}' failed: {}", name, reader_.refusal()));
+    if (!rows)
+      throw MeasureError(fmt::format("the probe '{}' failed: {}", name, reader_.refusal()));
     return std::move(*rows);
   }
 
@@ -176,9 +178,11 @@ class PostgresStore final : public db::LiveStore {
 
   void note_standing(bool tracks_activities, bool tracks_counts) {
     if (!tracks_activities) {
-      blind_.set(Sight::sessions, "The server shows no sessions. That needs track_activities = on.");
+      blind_.set(Sight::sessions,
+                 "The server shows no sessions. That needs track_activities = on.");
     } else if (!is_monitor_) {
-      blind_.set(Sight::sessions, "What other logins' sessions do is hidden. " + grant("pg_monitor"));
+      blind_.set(Sight::sessions,
+                 "What other logins' sessions do is hidden. " + grant("pg_monitor"));
     }
     if (!tracks_counts) {
       blind_.set(Sight::everything, "The server counts nothing. That needs track_counts = on.");
@@ -208,11 +212,13 @@ class PostgresStore final : public db::LiveStore {
     note(Sight::sequences, hides_keys, "Sequences are hidden. " + grant("pg_read_all_data"));
     note(Sight::column_statistics, hides_statistics,
          "Column statistics are hidden, so an index may be in a worse order, or whole where a "
-         "partial one would do. " + grant("pg_read_all_data"));
+         "partial one would do. " +
+             grant("pg_read_all_data"));
     const auto locked = std::ranges::find(catalog.indexes, "", &Index::definition);
     note(Sight::index_definitions, locked != catalog.indexes.end(),
-         fmt::format("{} is locked, so its indexes could not be read. Inspect again once it is free.",
-                     locked == catalog.indexes.end() ? "" : locked->table.label()));
+         fmt::format(
+             "{} is locked, so its indexes could not be read. Inspect again once it is free.",
+             locked == catalog.indexes.end() ? "" : locked->table.label()));
     note(Sight::nested_statements, tracked_ == "top" && !catalog.functions.empty(),
          "Statements inside functions and triggers are not counted one by one. That needs "
          "pg_stat_statements.track = all.");

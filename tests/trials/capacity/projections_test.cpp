@@ -175,7 +175,7 @@ TEST(Sizing, MarksWhatLiesBeyondTheRatesThatRan) {
                                               .runs = {{.rate = 100, .server_cores = 0.5},
                                                        {.rate = 500, .server_cores = 1.5}}}};
   const headroom::Run run{.load = {.seconds = 10, .tasks_finished = 5000},
-                .operations = {{.commits = 12'500}}};
+                          .operations = {{.commits = 12'500}}};
   const auto figure = [&](double peak, const char* id) {
     const Sizing sizing = size_for({.peak_rate = peak}, {}, capacity, run);
     return *std::ranges::find(sizing.figures, id, &Figure::id);
