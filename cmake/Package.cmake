@@ -4,7 +4,7 @@ set(docs ${CMAKE_INSTALL_DATADIR}/doc/headroom)
 
 install(TARGETS headroom)
 install(FILES README.md DESTINATION ${docs})
-install(DIRECTORY docs DESTINATION ${docs})
+install(DIRECTORY docs examples DESTINATION ${docs})
 
 # install_printed(FILE FOLDER ARGUMENT...): installs what the program prints. That is done while
 # installing, so that building the program alone is enough. A name in .gz is compressed.

@@ -78,7 +78,7 @@ has_no_tags() { ! awk '/^```/ { fenced = !fenced } !fenced' "$1" | grep -E '</sc
 has_no_controls() { [[ -s $1/report.html ]] && ! grep --recursive --files-with-matches $'[\e\a]' "$1"; }
 is_xml() { /usr/bin/python3 -c 'import sys, xml.dom.minidom as x; x.parse(sys.argv[1])' "$1"; }
 
-applies_and_undoes() {
+odd_store_takes_both() {
   local count="SELECT count(*) FROM pg_indexes WHERE schemaname = 'public'"
   start_server && fresh_store odd "$scratch/odd-setup.sql" "$scratch/tune/apply.sql" &&
     (($(sql --dbname odd --command "$count") == 2)) &&
@@ -94,7 +94,7 @@ check_users_text() {
     expect "$name: the Markdown gets no tag" has_no_tags "$scratch/$name/report.md"
   done
   for name in stress check; do expect "$name: junit.xml parses" is_xml "$scratch/$name/junit.xml"; done
-  expect "apply.sql and undo.sql run under psql" applies_and_undoes
+  expect "apply.sql and undo.sql run under psql" odd_store_takes_both
   stop_server
 }
 
