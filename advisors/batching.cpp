@@ -10,6 +10,7 @@
 #include "advisors/stakes.h"
 #include "advisors/usage.h"
 #include "advisors/wording.h"
+#include "model/accesses.h"
 #include "model/limits.h"
 #include "model/units.h"
 
@@ -162,11 +163,10 @@ std::optional<Proposal> split_by_hand(const Run& run, const Operation& operation
   const Statement* statement = oversized_statement(run, operation);
   if (!statement || !statement->shape) return std::nullopt;
   const std::vector<Access>& accesses = statement->shape->accesses;
-  const auto write = std::ranges::find_if(
-      accesses, [](const Access& access) { return access.write != Write::none; });
+  const Access* write = first_write(*statement->shape);
   const bool is_opaque = accesses.empty() && !statement->shape->functions.empty();
   const bool is_bulk = statement->calls == 0 || size_law_of(run, *statement);
-  if (!is_bulk || (write == accesses.end() && !is_opaque)) return std::nullopt;
+  if (!is_bulk || (!write && !is_opaque)) return std::nullopt;
 
   Proposal proposal{
       .finding = {.actor = Actor::authors,

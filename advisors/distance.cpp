@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisors/timing.h"
+#include "model/accesses.h"
 #include "model/finding.h"
 #include "model/units.h"
 
@@ -37,10 +38,8 @@ double round_trips_of(const Operation& operation) {
 double commits_of(const Run& run, const Operation& operation) {
   if (operation.commits > 0) return ratio(operation.commits, operation.ok);
   const auto writes_for_it = [&](const Statement& statement) {
-    return statement.nested && statement.work.rows > 0 && statement.shape &&
-           std::ranges::count(statement.operations, operation.name) > 0 &&
-           std::ranges::any_of(statement.shape->accesses,
-                               [](const Access& access) { return access.write != Write::none; });
+    return statement.nested && statement.work.rows > 0 && writes(statement.shape) &&
+           std::ranges::count(statement.operations, operation.name) > 0;
   };
   const bool logs = operation.work && operation.work->wal_bytes > 0;
   return logs && std::ranges::any_of(run.statements, writes_for_it) ? 1 : 0;

@@ -5,6 +5,7 @@
 
 #include "analyzer/sql/normalize.h"
 #include "analyzer/sql/shape.h"
+#include "model/accesses.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -99,9 +100,7 @@ StatementClass class_of(const Group& group, const CallsByOperation& calls, Diale
 bool can_nest(const Statement& statement) {
   if (statement.nested) return false;
   if (!statement.shape || statement.shape->accesses.empty()) return true;
-  return !statement.shape->functions.empty() ||
-         std::ranges::any_of(statement.shape->accesses,
-                             [](const Access& access) { return access.write != Write::none; });
+  return !statement.shape->functions.empty() || writes(statement.shape);
 }
 
 // The server does not say who called whom. A caller's work includes that of what it calls.

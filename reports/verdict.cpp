@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "model/caveats.h"
 #include "model/text.h"
 #include "model/units.h"
 #include "reports/replay_section.h"
@@ -61,6 +62,14 @@ Text tuning_headline(const Report& report) {
             Tone::warning};
   }
   if (report.partial) return {"Stopped before any change was verified.", Tone::warning};
+  const auto untried = std::ranges::count_if(report.findings, [](const Finding& finding) {
+    return std::ranges::count(finding.caveats, caveats::kOutOfTime) > 0;
+  });
+  if (untried > 0) {
+    return {fmt::format("The time ran out before {} could be tried. Raise --budget.",
+                        format_count(untried, "change")),
+            Tone::warning};
+  }
   if (totals_of(*report.run).failed > 0) {
     return {"Operations fail under this load, and no change was found that helps.", Tone::warning};
   }

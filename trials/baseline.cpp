@@ -15,7 +15,7 @@ Run observe_copy(const Lab& lab, db::Database& store, loadgen::Plan plan,
                  std::optional<std::uint64_t> known_dry_after) {
   constexpr int kMostTries = 4;
   for (int tries = 1;; ++tries) {
-    if (known_dry_after) plan.passes = std::max<std::uint64_t>(1, *known_dry_after * 8 / 10);
+    if (known_dry_after) plan.passes = passes_short_of(*known_dry_after);
     Run run = lab.observe(*store.clone(), plan, true);
     if (!run.load.ran_dry_after || tries == kMostTries || lab.stopped()) {
       if (!run.load.ran_dry_after) run.load.ran_dry_after = known_dry_after;

@@ -7,6 +7,7 @@
 #include "analyzer/connection_probe.h"
 #include "analyzer/observation.h"
 #include "db/require.h"
+#include "model/accesses.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -20,9 +21,7 @@ using Part = analyzer::Observation::Part;
 // A function hides its row counts from the client, but one that has run dry writes no more WAL.
 std::optional<std::uint64_t> dry_by_wal(const Run& run, const std::vector<Part>& parts) {
   const auto writes_inside = [](const Statement& statement) {
-    return statement.nested && statement.shape &&
-           std::ranges::any_of(statement.shape->accesses,
-                               [](const Access& access) { return access.write != Write::none; });
+    return statement.nested && writes(statement.shape);
   };
   const auto is_silent = [](const Part& part) {
     return ratio(part.work.wal_bytes, part.operations) < 5;

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "model/caveats.h"
 #include "model/limits.h"
 
 namespace headroom::trials {
@@ -87,7 +88,7 @@ void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) 
     const std::size_t runs =
         unchanged + candidate->proposal.options.size() + (kPairs - 1) * (promising.size() + 1);
     if (!budget_.allows(budget_.cost_of(kind, runs))) {
-      candidate->problems.emplace_back("It was not tried: the time ran out. Raise --budget.");
+      candidate->problems.emplace_back(caveats::kOutOfTime);
     } else if (screen(*candidate, kind)) {
       promising.push_back(candidate);
     }

@@ -43,7 +43,7 @@ double passes_for(const Pace& pace, double seconds, double wanted, double most_s
 
 void keep_from_running_dry(loadgen::Plan& plan, const Run& observed) {
   if (!observed.load.ran_dry_after) return;
-  const std::uint64_t most = std::max<std::uint64_t>(1, *observed.load.ran_dry_after * 8 / 10);
+  const std::uint64_t most = passes_short_of(*observed.load.ran_dry_after);
   plan.warm_up_passes = std::min(plan.warm_up_passes, most / 2);
   plan.passes = std::min(plan.passes.value_or(most), most - plan.warm_up_passes);
 }
@@ -53,6 +53,10 @@ void keep_from_running_dry(loadgen::Plan& plan, const Run& observed) {
 TrialKind kind_of(const Aim& aim) {
   if (aim.metric != Metric::buffers) return TrialKind::timed;
   return aim.depends_on_ageing ? TrialKind::aged : TrialKind::counted;
+}
+
+std::uint64_t passes_short_of(std::uint64_t dry_after) {
+  return std::max<std::uint64_t>(1, dry_after * 8 / 10);
 }
 
 loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first) {

@@ -15,6 +15,9 @@ enum class TrialKind {
 
 TrialKind kind_of(const Aim& aim);
 
+// How many passes a run may make of a load that ran dry after `dry_after`.
+std::uint64_t passes_short_of(std::uint64_t dry_after);
+
 // The run that advisors work from. The first has the load's own length and pace.
 loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first);
 

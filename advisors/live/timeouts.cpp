@@ -6,6 +6,7 @@
 #include "advisors/live/forms.h"
 #include "advisors/stakes.h"
 #include "advisors/wording.h"
+#include "model/accesses.h"
 #include "model/text.h"
 #include "model/units.h"
 
@@ -66,15 +67,12 @@ std::optional<Proposal> still_running(const Run& run) {
   const std::optional<Culprit>& slow = run.live->longest_running;
   if (!slow || slow->statement_ms < kLongMs || slow->sql.empty()) return std::nullopt;
   const auto statement = std::ranges::find(run.statements, slow->sql, &Statement::sql);
-  const bool writes = statement != run.statements.end() && statement->shape &&
-                      std::ranges::any_of(statement->shape->accesses, [](const Access& access) {
-                        return access.write != Write::none;
-                      });
+  const bool is_write = statement != run.statements.end() && writes(statement->shape);
   Finding finding{.subject = name_of(*slow),
                   .summary = fmt::format("{} has been running for {}, in {}.", cited(slow->sql),
                                          format_ms(slow->statement_ms), name_of(*slow)),
                   .snippets = ending(*slow)};
-  if (writes && slow->statement_ms >= kTooLongMs) {
+  if (is_write && slow->statement_ms >= kTooLongMs) {
     finding.severity = Severity::warning;
     finding.action = "Let it finish, and split such work into batches from now on.";
     finding.caveats = {"If its client gives up and sends it again, it will never finish."};

@@ -166,8 +166,7 @@ class Interpreter::Machine {
     Action action{.kind = Action::Kind::execute,
                   .statement = step_->target,
                   .wants_row = step_->stores != Step::Stores::nothing,
-                  .as_text = !binding_->program->statements[step_->target].preparable,
-                  .wants_every_result = step_->stores == Step::Stores::last_rows};
+                  .as_text = !binding_->program->statements[step_->target].preparable};
     if (action.as_text) return action;
     auto parameter = binding_->parameters[step_->target].begin();
     for (const Reference& reference : step_->references) {

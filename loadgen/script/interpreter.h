@@ -26,7 +26,6 @@ class Interpreter {
     // Send text() and not the prepared statement. True where the statement is not preparable, and
     // also where -D or another script has set a variable that it names inside quotes.
     bool as_text = false;
-    bool wants_every_result = false;  // \aset: store() each result of a compound, not just the last
   };
 
   // `seed` is the run's, the same for every client: they then agree on :default_seed, as hash() and

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "model/caveats.h"
 #include "model/text.h"
 #include "reports/reports.h"
 #include "tests/reports/stored.h"
@@ -24,6 +25,13 @@ TEST(Terminal, TuneGivesTheVerdictTheChangesByGainAndTheNextStep) {
   EXPECT_THAT(text, HasSubstr("May the database move to another machine? Yes"));
   EXPECT_THAT(text, HasSubstr("Tried and refuted\n  - Set the fill factor"));
   EXPECT_THAT(text, EndsWith("psql -v ON_ERROR_STOP=1 -d STORE -f out/apply.sql\n"));
+}
+
+TEST(Terminal, TuneDoesNotCallAStoreHealthyWhenTheTimeRanOut) {
+  Report report = tune_report();
+  report.combined.reset();
+  report.findings = {{.rule = "missing-index", .caveats = {std::string(caveats::kOutOfTime)}}};
+  EXPECT_THAT(shown(report), HasSubstr("The time ran out before 1 change could be tried"));
 }
 
 TEST(Terminal, StressGivesOperationsWaitsFaultsAndChecks) {

@@ -238,7 +238,7 @@ TEST(Interpreter, GsetNeedsOneRowAndUsableNames) {
 
 TEST(Interpreter, AsetTakesAnyNumberOfRows) {
   Interpreter interpreter = started("SELECT \\; SELECT \\aset\n:a :b", {{"a", "old"}});
-  ASSERT_TRUE(interpreter.next().wants_every_result);
+  ASSERT_TRUE(interpreter.next().wants_row);
   EXPECT_TRUE(interpreter.store({"a"}, 0, {}));
   EXPECT_TRUE(interpreter.store({"b"}, 3, Row{"last"}));
   EXPECT_THAT(finish(interpreter), ElementsAre("old last"));
