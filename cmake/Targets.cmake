@@ -10,8 +10,9 @@ target_compile_options(headroom_options INTERFACE
   $<$<BOOL:${HEADROOM_WERROR}>:-Werror>)
 if(HEADROOM_SANITIZE)
   target_compile_options(headroom_options INTERFACE
-    -fsanitize=${HEADROOM_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS
-    $<$<BOOL:${HEADROOM_FUZZ}>:-fsanitize=fuzzer-no-link>)
+    -fsanitize=${HEADROOM_SANITIZE} -fno-sanitize-recover=all -g1 -D_GLIBCXX_ASSERTIONS
+    # Optimising instrumented code doubles the build's time, which pays only for a fuzzer.
+    "$<IF:$<BOOL:${HEADROOM_FUZZ}>,-O1;-fsanitize=fuzzer-no-link,-O0>")
   target_link_options(headroom_options INTERFACE -fsanitize=${HEADROOM_SANITIZE})
 endif()
 

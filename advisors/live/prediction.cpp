@@ -155,8 +155,7 @@ void add_earlier(const Run& earlier, const Render& render, std::vector<Proposal>
       add_cure(proposal, render);
       finding.basis =
           "The server's totals since its counters began: the statement did not finish a call "
-          "during "
-          "the watch. No cure was tried.";
+          "during the watch. No cure was tried.";
       proposal.stake = 0;  // what hurts now comes first
       proposals.push_back(std::move(proposal));
     }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # lib.sh sets the variables
 # Other versions of PostgreSQL and libpqxx, which micromamba takes from conda-forge, and the
-# sanitizers. HEADROOM_VERSIONS=DIR keeps the downloads.
+# sanitizers, which need clang-16 and libclang-rt-16-dev. HEADROOM_VERSIONS=DIR keeps the downloads.
 
 # from_conda NAME VERSION: prints the folder that it is installed in.
 from_conda() {
@@ -46,7 +46,8 @@ check_libpqxx_7() {
 }
 
 sanitized() {
-  expect "it builds with the $2 sanitizers" other_build "$1" all "-DHEADROOM_SANITIZE=$2"
+  expect "it builds with the $2 sanitizers" other_build "$1" all "-DHEADROOM_SANITIZE=$2" \
+    -DCMAKE_CXX_COMPILER=clang++-16
   expect "they find nothing in the tests" passes_tests "$1"
 }
 

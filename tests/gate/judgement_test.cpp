@@ -192,5 +192,15 @@ TEST(GateOutputs, NeverPassACheckThatWasCutShort) {
   EXPECT_THAT(reports::annotations(report), HasSubstr("::error title=could not measure"));
 }
 
+TEST(ShownMessage, NamesAMissingColumnOnlyWhereTheStoreHadIt) {
+  const Catalog before{.tables = {{.columns = {{.name = "owner"}}}}};
+  for (const char* message : {R"(column "owner" does not exist)", "column j.owner does not exist",
+                              R"(column "owner" of relation "job" does not exist)"}) {
+    EXPECT_EQ(shown_message(message, before), message);
+  }
+  EXPECT_EQ(shown_message(R"(column "a secret" does not exist)", before),
+            "column … does not exist");
+}
+
 }  // namespace
 }  // namespace headroom::gate

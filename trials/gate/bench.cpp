@@ -7,6 +7,7 @@
 #include "analyzer/sql/tokens.h"
 #include "db/require.h"
 #include "model/error.h"
+#include "model/message.h"
 #include "model/text.h"
 
 namespace headroom::gate {
@@ -100,6 +101,19 @@ std::vector<std::string> names_in(const std::string& sql, const std::string& mes
   }
   names.insert(names.end(), tables.begin(), tables.end());
   return names;
+}
+
+std::string shown_message(std::string_view message, const Catalog& before) {
+  for (const std::string_view pattern :
+       {R"(column "{0}" of relation "{1}" does not exist)", R"(column "{0}" does not exist)",
+        "column {1}.{0} does not exist"}) {
+    const std::optional<Holes> holes = matched(pattern, message);
+    const auto has_it = [&](const Table& table) {
+      return find_column(table, std::string(holes->front())) != nullptr;
+    };
+    if (holes && std::ranges::any_of(before.tables, has_it)) return filled(pattern, *holes);
+  }
+  return masked_message(message);
 }
 
 }  // namespace headroom::gate

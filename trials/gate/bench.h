@@ -80,4 +80,7 @@ std::size_t step_naming(const std::vector<MigrationStep>& steps, std::size_t cou
 std::vector<std::string> names_in(const std::string& sql, const std::string& message,
                                   const Catalog& catalog);
 
+// As masked_message, but a missing column keeps its name where `before` has one of that name.
+std::string shown_message(std::string_view message, const Catalog& before);
+
 }  // namespace headroom::gate

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "analyzer/sql/normalize.h"
-#include "model/message.h"
 #include "model/text.h"
 #include "trials/gate/aftermath.h"
 
@@ -40,7 +39,7 @@ void report_failure(const Bench& bench, const LoadFailure& failure, const Applie
   const std::string& operation = known->operations.front();
   if (has_finding(bench.report, operation)) return;
   const MigrationStep& step = step_behind(failure, applied, bench.baseline.catalog);
-  const std::string message = masked_message(failure.failure.message);
+  const std::string message = shown_message(failure.failure.message, bench.baseline.catalog);
   if (bench.request.load_after) {
     bench.gate.remarks.push_back(
         fmt::format("From {} until the next release runs, the old {} fails: {}", place_of(step),
@@ -62,8 +61,8 @@ void report_failure(const Bench& bench, const LoadFailure& failure, const Applie
   finding.action =
       is_stale_plan
           ? "Keep the columns and types that the statement returns, or reconnect the scheduler "
-            "with "
-            "the migration. If its driver prepares no statements, check with --protocol extended."
+            "with the migration. If its driver prepares no statements, check with --protocol "
+            "extended."
           : "Put the statements that remove and restore it in one transaction.";
   bench.report.findings.push_back(std::move(finding));
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "analyzer/sql/tokens.h"
-#include "model/message.h"
 #include "model/text.h"
 #include "trials/gate/aftermath.h"
 
@@ -37,14 +36,14 @@ std::string cure_for(const MigrationStep& step) {
   }
   if (has("index")) {
     return "Keep the columns that the load changes out of the index, or waive the cost if the "
-           "index "
-           "is worth it.";
+           "index is worth it.";
   }
   return "Give the statement an index that fits, or leave this change out.";
 }
 
 Wording wording_of(const Harm& harm, const Trial& trial, const MigrationStep& step,
-                   const std::string& unit) {
+                   const Run& before) {
+  const std::string& unit = before.server.work_unit;
   const std::string& name = harm.subject;
   const std::string figures =
       fmt::format("{} → {}", format_number(trial.before), format_number(trial.after));
@@ -53,7 +52,7 @@ Wording wording_of(const Harm& harm, const Trial& trial, const MigrationStep& st
       return {
           fmt::format("share of tries of {} that fail", name),
           fmt::format("{} now fails in {} of its tries: {}", name, format_share(trial.after),
-                      masked_message(harm.message)),
+                      shown_message(harm.message, before.catalog)),
           "Add the new form first, and remove the old one in a later release. If the statements "
           "change with this migration, give them with --script-after."};
     case Kind::violates:
@@ -115,7 +114,7 @@ Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const 
   if (harm.kind == Kind::more_work) {
     trial.reason += fmt::format(" The limit is a rise of {}.", format_share(limits.work_rise));
   }
-  Wording wording = wording_of(harm, trial, step, first.after.server.work_unit);
+  Wording wording = wording_of(harm, trial, step, first.before);
   trial.metric = std::move(wording.metric);
   Finding finding = finding_at(step, harm.breaks() ? kMigrationBreaks : kMigrationRegresses,
                                harm.subject, wording.summary);

@@ -108,8 +108,7 @@ class Rewrite {
     }
     advice_[stall.step] =
         "Set a lock timeout, so that the migration gives way to the load, and run it again until "
-        "it "
-        "succeeds.";
+        "it succeeds.";
     if (set.empty()) return;
     replaced_[stall.step] = {set, steps_[stall.step].sql};
     cured_.insert(stall.step);
