@@ -20,6 +20,7 @@ void fields(auto& io, Is<Failure> auto& it) {
   io.field("kind", it.kind);
   io.field("code", it.code);
   io.field("message", it.message);
+  io.field("native_code", it.native_code);
 }
 
 void fields(auto& io, Is<HeldLock> auto& it) {

@@ -98,6 +98,7 @@ void fields(auto& io, Is<Live> auto& it) {
   io.field("most_pages", it.most_pages);
   io.field("watched_seconds", it.watched_seconds);
   io.field("longest_running", it.longest_running);
+  io.field("density_estimates", it.density_estimates);
 }
 
 }  // namespace headroom::json

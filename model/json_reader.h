@@ -67,7 +67,7 @@ class Reader {
 
   template <class T>
   void value(std::optional<T>& maybe) {
-    value(maybe.emplace());
+    value(maybe.emplace(T{}));
   }
   template <class T>
   void value(std::shared_ptr<T>& maybe) {

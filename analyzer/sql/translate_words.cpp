@@ -20,7 +20,7 @@ constexpr auto kWordings = std::to_array<Wording>({
     {"= =", "="},
     {"& &", "and"},
     {": =", "="},
-    {". . .", "$1"},
+    {". . .", "$1, $1"},
     {"div", "/"},
     {"xor", "or"},
     {"not regexp", "!~"},

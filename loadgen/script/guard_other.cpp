@@ -211,7 +211,8 @@ class Search {
   void note_clause(const Token& token, Level& level) {
     if (token.is_any({"select", "delete", "update"})) level.is_query = true;
     if (token.is_any({"select", "where", "set", "group", "order", "having", "limit", "values",
-                      "returning", "add", "modify", "change"})) {
+                      "returning", "add", "modify", "change"}) ||
+        (token.is("key") && last_.is("duplicate"))) {
       level.among_tables = false;
     }
     const bool lists_tables = (token.is("from") && level.is_query) ||

@@ -186,8 +186,9 @@ bool Tokens::skip(std::string_view words) {
 
 bool Tokens::skip_to(std::initializer_list<std::string_view> spellings) {
   int depth = 0;
-  for (Token token = next(); token.kind != Kind::end && !token.is(";"); token = next()) {
+  for (Token token = next(); token.kind != Kind::end; token = next()) {
     if (depth == 0 && token.is_any(spellings)) return true;
+    if (token.is(";")) break;
     if (token.is("(")) ++depth;
     if (token.is(")")) --depth;
   }

@@ -47,7 +47,8 @@
       const isProjected = "projected" in heading.dataset;
       const hasDots = settings.kind === "dots" && !isProjected;
       /** @param {number} index @returns {boolean} */
-      const standsAlone = (index) => data[index - 1]?.y == null && data[index + 1]?.y == null;
+      const isGap = (index) => !data[index] || data[index].y == null;
+      const standsAlone = (index) => isGap(index - 1) && isGap(index + 1);
       const ink = colour(`series${at % DASHES.length}`);
       return {
         label: heading.textContent,
@@ -151,7 +152,8 @@
     const settings = JSON.parse(figure.dataset.chart);
     const datasets = datasetsOf(figure.querySelector("table"), settings);
     const canvas = figure.querySelector("canvas");
-    Chart.getChart(canvas)?.destroy();
+    const drawn = Chart.getChart(canvas);
+    if (drawn) drawn.destroy();
     Object.assign(canvas, { width, height: HEIGHT });
     new Chart(canvas, {
       type: settings.kind === "columns" ? "bar" : "line",

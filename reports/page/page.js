@@ -69,7 +69,10 @@
     code.closest(".code").prepend(button);
   }
 
-  const openTarget = () => document.querySelector("details:target")?.setAttribute("open", "");
+  const openTarget = () => {
+    const target = document.querySelector("details:target");
+    if (target) target.open = true;
+  };
   addEventListener("hashchange", openTarget);
   addEventListener("load", openTarget);
 

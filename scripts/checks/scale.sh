@@ -31,7 +31,7 @@ check_ranks() {
 
   ranks lost -b select-only -c 8 --rate 100 --duration 60s &
   local shell=$! launcher
-  for _ in $(seq 300); do grep -qs 'ops/s' "$scratch/lost.txt" && break || sleep 0.2; done
+  await_success grep -q 'ops/s' "$scratch/lost.txt"
   launcher=$(pgrep --parent "$shell")
   kill -KILL "$(pgrep --newest --parent "$launcher")"
   wait "$shell" || true

@@ -89,11 +89,15 @@ class Filler {
   }
 
  private:
-  // Where one member is stored as several fields.
+  // Where one member is stored as several fields, or as none.
   template <class T>
   static int extra_fields() {
     if (std::same_as<T, Table>) return 1;                          // schema
     if (std::same_as<T, Index> || std::same_as<T, Run>) return 2;  // two schemas; the catalog
+    if (std::same_as<T, Live>) return member_count<LiveFacts>() - 1;
+    // Only the advisors read the rest of a profile.
+    if (std::same_as<T, Scheduler>) return -6;
+    if (std::same_as<T, Scheduler::Setting>) return -1;
     return 0;
   }
   int below(std::size_t limit) { return static_cast<int>(random_() % limit); }

@@ -106,7 +106,9 @@ std::vector<std::string> names_in(const std::string& sql, const std::string& mes
 std::string shown_message(std::string_view message, const Catalog& before) {
   for (const std::string_view pattern :
        {R"(column "{0}" of relation "{1}" does not exist)", R"(column "{0}" does not exist)",
-        "column {1}.{0} does not exist"}) {
+        "column {1}.{0} does not exist", "no such column: {1}.{0}", "no such column: {0}",
+        "Unknown column '{1}.{0}' in {2}", "Unknown column '{0}' in {1}",
+        "Invalid column name '{0}'."}) {
     const std::optional<Holes> holes = matched(pattern, message);
     const auto has_it = [&](const Table& table) {
       return find_column(table, std::string(holes->front())) != nullptr;

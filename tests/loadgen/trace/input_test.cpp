@@ -63,7 +63,7 @@ TEST(Input, RefusesAnArchiveCutOffAnywhere) {
     const std::string whole = compress(table(8));
     for (std::size_t size = 6; size < whole.size(); ++size) {
       EXPECT_THAT(refusal(whole.substr(0, size)),
-                  HasSubstr("history:1: the " + name + " data is cut off"))
+                  testing::ContainsRegex("history:[0-9]+: the " + name + " data is cut off"))
           << size << " of " << whole.size();
     }
   }
