@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <optional>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -31,6 +32,23 @@ bool is_heading(const std::vector<std::string>& cells) {
   });
 }
 
+std::optional<std::size_t> column_named(const std::vector<std::string>& heading,
+                                        std::initializer_list<std::string_view> names) {
+  for (std::size_t at = 0; at < heading.size(); ++at) {
+    if (std::ranges::count(names, lower_case(heading[at])) > 0) return at;
+  }
+  return std::nullopt;
+}
+
+// Clients and throughput, where the heading names both and fits the line. Otherwise all the cells.
+std::vector<std::string> picked_by(const std::vector<std::string>& heading,
+                                   const std::vector<std::string>& cells) {
+  const auto clients = column_named(heading, {"clients", "threads", "connections", "concurrency"});
+  const auto throughput = column_named(heading, {"throughput", "tps", "qps", "tput", "per_second"});
+  if (!clients || !throughput || heading.size() != cells.size()) return cells;
+  return {cells[*clients], cells[*throughput]};
+}
+
 Scaling::Point point_of(const std::vector<std::string>& cells, const std::string& where) {
   if (cells.size() != 2) {
     throw InputError(fmt::format("{}: expected two numbers, clients and throughput, but found {}",
@@ -50,12 +68,18 @@ Scaling::Point point_of(const std::vector<std::string>& cells, const std::string
 std::vector<Scaling::Point> read_points(const std::filesystem::path& file) {
   std::istringstream text(loadgen::read_small_file(file, kLargestFile));
   std::vector<Scaling::Point> points;
+  std::vector<std::string> heading;
   int number = 0;
   for (std::string line; std::getline(text, line);) {
     ++number;
     const std::vector<std::string> cells = cells_of(line);
-    if (cells.empty() || (points.empty() && is_heading(cells))) continue;
-    points.push_back(point_of(cells, fmt::format("{}:{}", file.string(), number)));
+    if (cells.empty()) continue;
+    if (points.empty() && is_heading(cells)) {
+      heading = cells;
+    } else {
+      points.push_back(
+          point_of(picked_by(heading, cells), fmt::format("{}:{}", file.string(), number)));
+    }
   }
   if (points.empty()) {
     throw InputError(file.string() +

@@ -69,7 +69,7 @@ TEST(PointsFile, ReadsFilesAsPeopleSaveThem) {
   const tests::Folder folder;
   for (const char* text :
        {"size tput\n1 955.5\n2\t1800", "\xEF\xBB\xBF\"n\",\"tps\"\r\n1,955.5\r\n2, 1.8k\r\n",
-        "# by hand\nN;X\n\n1;955,5\n2;1800 # warm\n"}) {
+        "# by hand\nN;X\n\n1;955,5\n2;1800 # warm\n", "TPS,note,Threads\n955.5,a,1\n1800,b,2\n"}) {
     const std::vector<Scaling::Point> points = read_points(folder.write("p", text));
     ASSERT_EQ(points.size(), 2) << text;
     EXPECT_EQ(points[0].per_second, 955.5);
