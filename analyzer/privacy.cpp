@@ -20,8 +20,7 @@ void replace_in(std::string& text, const std::string& part, const std::string& o
 void hide_error(Operation& operation, Report& report) {
   std::string& error = operation.first_error;
   if (error.empty() || count_of(operation.errors, FailureKind::other) == 0) return;
-  std::string masked = masked_message(error);
-  if (masked != error) masked += " (--show-literals shows all of it)";
+  const std::string masked = masked_with_hint(error);
   for (Finding& finding : report.findings) {
     for (std::string& sentence : finding.evidence) replace_in(sentence, error, masked);
   }

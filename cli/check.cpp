@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.h"
+#include "cli/log_flags.h"
 #include "cli/measurement.h"
 #include "cli/server_flags.h"
 #include "loadgen/script/text_file.h"
@@ -137,8 +138,9 @@ std::shared_ptr<loadgen::Workload> next_release_from(const Flags& flags) {
                  "needs --script. For the included schema, use --statement-after.");
   }
   if (flags.has("script-after")) {
-    return workload_from(
-        flags.with("script", flags.all("script-after")).with("builtin", {}).with("replay", {}));
+    Flags next = flags.with("script", flags.all("script-after")).with("builtin", {});
+    for (const Flag& flag : replay_flags().flags) next = next.with(flag.name, {});
+    return workload_from(next);
   }
   if (!flags.has("statement-after")) return nullptr;
   std::vector<std::string> statements = flags.all("statement");
@@ -166,10 +168,12 @@ gate::Request request_from(const Flags& flags) {
                         .production_rows = production_rows_from(flags),
                         .invariants = invariants_from(flags, reading),
                         .duration = flags.duration("duration"),
-                        .has_own_rate = flags.has("rate") || flags.has("replay")};
+                        .has_own_rate = flags.has("rate"),
+                        .shows_literals = flags.has("show-literals")};
   reading.single_transaction = flags.has("single-transaction");
   request.migration = migration_from(flags, reading);
   if (flags.has("rollback")) {
+    reading.direction = gate::Direction::down;
     request.rollback = gate::read_migration(
         gate::in_running_order(flags.all("rollback"), gate::Direction::down), reading);
   }

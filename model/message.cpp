@@ -1,5 +1,7 @@
 #include "model/message.h"
 
+#include <algorithm>
+
 #include "model/known_messages.h"
 #include "model/text.h"
 
@@ -61,6 +63,18 @@ std::string masked_message(std::string_view message) {
     }
   }
   return "an error whose text is withheld, as it may hold data";
+}
+
+std::string masked_with_hint(std::string_view message) {
+  const std::string masked = masked_message(message);
+  return masked == message ? masked : masked + " (--show-literals shows all of it)";
+}
+
+bool may_hold_password(std::string_view sql) {
+  constexpr std::array kSigns{"password", "passwd", "pwd", "identified", "secret", "crypt", "://"};
+  const std::string lower = lower_case(sql);
+  return std::ranges::any_of(
+      kSigns, [&](const char* sign) { return lower.find(sign) != std::string::npos; });
 }
 
 }  // namespace headroom

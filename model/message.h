@@ -19,5 +19,10 @@ std::string filled(std::string_view pattern, const Holes& holes);
 // An error message without values. One that we do not know may hold them anywhere, as a RAISE does,
 // so none of it is kept.
 std::string masked_message(std::string_view message);
+// The same, and says how to see what was taken out.
+std::string masked_with_hint(std::string_view message);
+
+// Such a statement is withheld even from a user who asks for literals.
+bool may_hold_password(std::string_view sql);
 
 }  // namespace headroom

@@ -9,6 +9,7 @@
 #include "analyzer/live/workload.h"
 #include "analyzer/sql/normalize.h"
 #include "analyzer/statements.h"
+#include "model/error.h"
 #include "model/server_record.h"
 
 namespace headroom::analyzer {
@@ -122,14 +123,25 @@ void Watch::look() {
 void Watch::go_on(Clock::time_point end, const std::stop_token& stop,
                   const std::function<void(const Moment&)>& tell) {
   const Duration round_trip = from_ms(link_ ? link_->round_trip_ms : 0);
+  // An overloaded server can miss a look, and that is when the report is wanted most.
+  constexpr int kMostMissed = 3;  // in a row
+  int missed = 0;
   for (std::uint64_t looks = 0; !facts_.single_look; ++looks) {
     const auto start = Clock::now();
-    look();
-    const auto now = Clock::now();
-    const bool is_last = now >= end || stop.stop_requested();
-    if (now - slice_began_ >= (is_last ? 500ms : 1000ms)) {
-      slice_began_ = now;
-      tell(timeline_->end_slice(to_seconds(now - began_), store_.counts().commits));
+    auto now = start;
+    bool is_last = false;
+    try {
+      look();
+      now = Clock::now();
+      is_last = now >= end || stop.stop_requested();
+      if (now - slice_began_ >= (is_last ? 500ms : 1000ms)) {
+        tell(timeline_->end_slice(to_seconds(now - began_), store_.counts().commits));
+        slice_began_ = now;
+      }
+      missed = 0;
+    } catch (const MeasureError&) {
+      if (++missed == kMostMissed || stop.stop_requested()) throw;
+      now = Clock::now();
     }
     if (is_last) return;
     std::this_thread::sleep_until(

@@ -10,6 +10,7 @@
 #include "analyzer/statements.h"
 #include "model/limits.h"
 #include "model/live.h"
+#include "model/message.h"
 #include "model/statistics.h"
 
 namespace headroom::analyzer {
@@ -38,7 +39,9 @@ bool is_query(const std::string& sql) {
 void add_sample(StatementClass& one, const Sample& sample, bool shows_literals) {
   Statement& statement = one.statement;
   statement.longest_ms = std::max(statement.longest_ms.value_or(0), sample.longest_ms);
-  if (shows_literals && is_query(sample.first)) statement.example = sample.first;
+  if (shows_literals && is_query(sample.first) && !may_hold_password(sample.first)) {
+    statement.example = sample.first;
+  }
 }
 
 // The server does not count a call that fails. So a statement that ends again and again after about

@@ -10,6 +10,7 @@
 #include "analyzer/logs/scanning.h"
 #include "analyzer/logs/timeline.h"
 #include "model/error.h"
+#include "model/message.h"
 #include "model/text.h"
 #include "model/units.h"
 
@@ -37,10 +38,7 @@ std::string outline_of(std::string_view plan) {
 
 std::string example_of(const Event& event) {
   const std::string_view sql = event.sql.substr(0, kMaxShownBytes);
-  const std::string lower = lower_case(sql);
-  for (const char* sign : {"password", "passwd", "pwd", "identified", "secret", "crypt", "://"}) {
-    if (contains(lower, sign)) return "(withheld, as it may hold a password)";
-  }
+  if (may_hold_password(sql)) return "(withheld, as it may hold a password)";
   if (event.parameters.empty()) return std::string(sql);
   return fmt::format("{}\n-- {}", sql, event.parameters.substr(0, kMaxShownBytes));
 }

@@ -134,6 +134,21 @@ std::vector<LogInput> with_folders_opened(std::vector<LogInput> inputs) {
   return files;
 }
 
+// Where log_destination names several formats, the server writes each entry to a file of each. Of
+// those, stderr's is the one that may lack entries.
+void keep_one_format(std::vector<LogInput>& inputs) {
+  std::set<std::string> names;
+  for (const LogInput& input : inputs) names.insert(input.name);
+  std::erase_if(inputs, [&](const LogInput& input) {
+    const fs::path path = input.name;
+    const auto has_twin = [&](const char* extension) {
+      return names.contains(fs::path(path).replace_extension(extension).string());
+    };
+    return (path.extension() == ".log" && (has_twin(".csv") || has_twin(".json"))) ||
+           (path.extension() == ".csv" && has_twin(".json"));
+  });
+}
+
 // Names do not tell the order: postgresql.log.10 sorts before .2, and both are older than .1.
 void sort_by_age(std::vector<LogInput>& inputs) {
   const auto can_read_twice = [](const LogInput& input) {
@@ -158,6 +173,7 @@ void sort_by_age(std::vector<LogInput>& inputs) {
 std::vector<LogFile> read_logs(std::vector<LogInput> inputs, const ReadOptions& options,
                                const Listener& listener) {
   inputs = with_folders_opened(std::move(inputs));
+  keep_one_format(inputs);
   sort_by_age(inputs);
   std::vector<LogFile> files;
   for (const LogInput& input : inputs) {
@@ -182,8 +198,7 @@ void refuse_logs(const std::vector<LogFile>& files, std::string_view cause) {
       "log_lock_waits = on, log_connections = on, log_disconnections = on, log_temp_files = 0, "
       "log_autovacuum_min_duration = 0 and lc_messages = 'C'.\n"
       "For MySQL or MariaDB, set slow_query_log = ON, log_output = FILE and long_query_time = 0 "
-      "(or "
-      "a threshold).",
+      "(or a threshold).",
       files.empty() ? "no file" : files[0].name, files.size() > 1 ? " and the other files" : "",
       cause));
 }

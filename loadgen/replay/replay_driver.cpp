@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -10,6 +11,7 @@
 #include "loadgen/script/guard.h"
 #include "loadgen/set_up.h"
 #include "model/error.h"
+#include "model/message.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -84,8 +86,40 @@ class ReplayDriver final : public Driver {
 
   void build_store(db::Session& /*session*/, const std::stop_token& /*stop*/) const override {}
 
-  // A statement that fails here may need what an earlier one makes, so nothing is refused yet.
+  // A statement may need what an earlier one makes, so the store as given refuses nothing. A later
+  // store, such as a migrated one, must take whatever that one took.
   void check(db::Session& session) override {
+    if (taken_) return require_taken(session);
+    choose_protocols(session);
+    note_taken(session);
+  }
+
+  Conclusion drive(const Stage& stage) const override { return run_replay(replay_, stage); }
+
+ private:
+  void note_taken(db::Session& session) {
+    taken_.emplace();
+    std::set<std::size_t> classes;
+    for (const Recording::Text& text : replay_.load.recording.texts) {
+      if (classes.size() == kMostChecks) return;
+      if (classes.insert(text.statement_class).second && !session.check(text.sql)) {
+        taken_->push_back(&text);
+      }
+    }
+  }
+
+  void require_taken(db::Session& session) const {
+    constexpr std::string_view kUndefinedColumn = "42703";  // it was there, so it is no value
+    for (const Recording::Text* text : *taken_) {
+      const std::optional<Failure> failure = session.check(text->sql);
+      if (!failure) continue;
+      throw InputError(fmt::format(
+          "{}:{}: {}", replay_.load.recording.files[text->file], text->line,
+          failure->code == kUndefinedColumn ? failure->message : masked_message(failure->message)));
+    }
+  }
+
+  void choose_protocols(db::Session& session) {
     const Recording& recording = replay_.load.recording;
     std::vector<bool> is_checked(recording.texts.size());
     std::size_t checks = 0;
@@ -100,10 +134,8 @@ class ReplayDriver final : public Driver {
     }
   }
 
-  Conclusion drive(const Stage& stage) const override { return run_replay(replay_, stage); }
-
- private:
   PreparedReplay replay_;
+  std::optional<std::vector<const Recording::Text*>> taken_;  // one of each class
 };
 
 }  // namespace

@@ -83,7 +83,10 @@ std::optional<SqlCommand> SqlFile::next() {
   for (std::string unread; read_copy_data(unread);) {
   }
   while (auto command = read_statement()) {
-    if (is_left_out(command->sql)) continue;
+    if (is_left_out(command->sql)) {
+      on_left_out_(*command);
+      continue;
+    }
     observe(*command);
     return command;
   }

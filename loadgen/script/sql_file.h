@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -40,6 +41,10 @@ class SqlFile {
   // After COPY ... FROM stdin: replaces `chunk` with the next whole lines, about 64 kB of them.
   // False, with `chunk` empty, once the rows have ended.
   bool read_copy_data(std::string& chunk);
+  // Calls `tell` for each grant or change of owner that next() passes over from now on.
+  void tell_of_left_out(std::function<void(const SqlCommand&)> tell) {
+    on_left_out_ = std::move(tell);
+  }
 
  private:
   struct Copy {
@@ -67,6 +72,7 @@ class SqlFile {
   std::string dumped_database_;                      // that the dump's first USE names
   std::vector<std::unique_ptr<SqlSource>> sources_;  // the innermost include is last
   Defines variables_;
+  std::function<void(const SqlCommand&)> on_left_out_ = [](const SqlCommand&) {};
   std::optional<Copy> copy_;        // while it has rows left
   bool backslash_escapes_ = false;  // standard_conforming_strings is off
   bool is_dump_ = false;            // pg_dump or mariadb-dump wrote it

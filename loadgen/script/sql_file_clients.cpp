@@ -158,6 +158,7 @@ bool SqlFile::admit(SqlCommand& command) {
   if (dialect_ == Dialect::sqlite) return true;
   if (dialect_ == Dialect::mariadb &&
       (starts_with_any(tokens, {"grant", "revoke"}) || (is_dump_ && is_about_its_server(tokens)))) {
+    on_left_out_(command);
     return false;
   }
   if (tokens.skip("use")) {

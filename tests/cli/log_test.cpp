@@ -60,6 +60,28 @@ TEST_F(Logs, DigestRanksStatementsAndInventsNoLoad) {
   EXPECT_THAT(headroom({"digest", "setup.sql"}), exits_with(2, "log_min_duration_statement"));
 }
 
+TEST_F(Logs, DigestReadsOneOfTheFormatsThatAServerWroteSideBySide) {
+  folder_.write("server.json",
+                R"({"timestamp":"2024-03-01 14:00:00.100 UTC","pid":100,"error_severity":"LOG",)"
+                R"("message":"duration: 0.500 ms  statement: SELECT 1"})"
+                "\n");
+  EXPECT_THAT(headroom({"digest", "server.log", "server.json"}), exits_with(0, "1 statement"));
+  EXPECT_EQ(report_in(folder_).at("digest").at("files").size(), 1);
+}
+
+TEST_F(Logs, CheckFailsAStatementThatItsRunsNeverReach) {
+  folder_.write("setup.sql", "CREATE TABLE step AS SELECT 1 AS n, '' AS note;");
+  log_.clear();
+  for (int n = 0; n < 1500; ++n) log(100, "statement: SELECT n FROM step");
+  log(100, "statement: SELECT note FROM step");
+  folder_.write("server.log", log_);
+  folder_.write("m.sql", "ALTER TABLE step DROP note;");
+  EXPECT_THAT(headroom({"check", "--setup", "setup.sql", "--replay", "server.log", "--replay-speed",
+                        "max", "--migration", "m.sql", "--max-stall", "1min"}),
+              exits_with(1, "server.log:1501:"));
+  EXPECT_THAT(report_in(folder_).at("not_checked").dump(), HasSubstr("Only the first"));
+}
+
 TEST_F(Logs, ReplayKeepsOrderAndParametersAndCountsWhatFails) {
   ASSERT_THAT(headroom({"stress", "--setup", "setup.sql", "--replay", "server.log"}),
               exits_with(0));

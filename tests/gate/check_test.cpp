@@ -52,11 +52,46 @@ TEST_F(Check, PassesWithTheNextReleaseAndAWaivedRollback) {
   EXPECT_THAT(report_in(folder_).at("not_checked").dump(), HasSubstr(":scale"));
 }
 
+TEST_F(Check, JudgesOnlyTheUpHalfOfAFileAndKeepsItsGrantsInTheSafeForm) {
+  EXPECT_THAT(check("-- +goose Up\nGRANT SELECT ON job TO app;\nCREATE INDEX i ON job (owner);\n"
+                    "-- +goose Down\nDROP TABLE job;"),
+              exits_with(1));
+  EXPECT_EQ(report_in(folder_).at("gate").at("steps").size(), 1);
+  EXPECT_THAT(folder_.read("headroom-report/safe.sql"),
+              testing::ContainsRegex("GRANT SELECT ON job TO app;.*CONCURRENTLY"));
+}
+
+TEST_F(Check, HoldsAnInvariantEvenWhereTheOldReleaseFails) {
+  folder_.write("next.sql", "UPDATE job SET tries = tries + 1 WHERE job_id = 7;");
+  folder_.write("kept.sql", "SELECT 1 WHERE NOT EXISTS (SELECT FROM archive WHERE job_id = 1);");
+  EXPECT_THAT(
+      check("ALTER TABLE job RENAME attempts TO tries;\nDELETE FROM archive WHERE job_id = 1;",
+            {"--script-after", "next.sql", "--invariant", "kept.sql"}),
+      exits_with(1, "m.sql:2: after the migration, the invariant"));
+}
+
+TEST_F(Check, KeepsARowsValueOutOfARejection) {
+  EXPECT_THAT(check("ALTER TABLE archive ALTER digest TYPE int USING digest::int;"),
+              exits_with(1, "invalid input syntax"));
+  EXPECT_THAT(folder_.read("headroom-report/report.json"), testing::Not(HasSubstr("c4ca4238")));
+}
+
+TEST_F(Check, LetsAToolCreateARole) {
+  const std::string store = HEADROOM_SOURCE_DIR "/tests/migrations/queue/";
+  EXPECT_THAT(
+      headroom({"check", "--setup", store + "setup.sql", "--script", store + "load-claim.sql",
+                "--transactions", "50", "--max-stall", "1min", "--migrate-with",
+                "psql -X -v ON_ERROR_STOP=1 -c 'CREATE ROLE r' -c 'GRANT SELECT ON job TO r'"}),
+      exits_with(0));
+}
+
 TEST_F(Check, RefusesBadUsageBeforeItStartsAServer) {
   EXPECT_THAT(headroom({"check"}), exits_with(2, "--migration FILE or --migrate-with"));
   EXPECT_THAT(headroom({"check", "--migration", "absent.sql"}), exits_with(2, "absent.sql"));
   EXPECT_THAT(check("", {"--max-regression", "25"}), exits_with(2, "such as 25%"));
   EXPECT_THAT(check("", {"--migrate-with", "true"}), exits_with(2, "does not go with"));
+  EXPECT_THAT(check("SELECT 1;\nCREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw;"),
+              exits_with(2, "m.sql:2: CREATE SERVER leads to a database that is not ours"));
 }
 
 }  // namespace

@@ -48,6 +48,19 @@ void add_work(const Bench& bench, const std::deque<RunPair>& pairs) {
   }
 }
 
+// An operation that used to end, and is now still under way whenever a run is cut.
+void refuse_to_pass_what_never_ends(const RunPair& pair) {
+  for (const Operation& now : pair.after.operations) {
+    const Operation* was = pair.before.find_operation(now.name);
+    if (was && can_compare(*was, was) && was->skipped == 0 && now.ok + now.failed == 0 &&
+        now.skipped > 0) {
+      throw MeasureError(fmt::format(
+          "{} ended {} before the migration and never after it, so its work cannot be compared",
+          now.name, format_count(was->ok, "time")));
+    }
+  }
+}
+
 // Also those that the runs were too short to reach.
 void check_every_statement(const Bench& bench, const Rehearsal& rehearsal) {
   loadgen::Workload& load =
@@ -129,6 +142,7 @@ void report_aftermath(const Bench& bench, const Rehearsal& rehearsal) {
   } else if (bench.gate.operations.empty()) {
     throw MeasureError("no operation ran often enough for its work to be compared");
   } else {
+    if (findings.empty()) refuse_to_pass_what_never_ends(pairs.front());
     report_growth(bench, rehearsal, arms, pairs.front());
   }
 }

@@ -62,7 +62,9 @@ Arms::Arms(const Bench& bench, loadgen::Workload& before, loadgen::Workload* aft
       store_(store),
       migrated_(migrated),
       plan_(pair_plan(bench)),
-      counterparts_(counterparts(before_.load().operations, after_.load().operations)) {}
+      counterparts_(counterparts(before_.load().operations, after_.load().operations)) {
+  if (bench.baseline.load.replay) counterparts_.clear();  // a log's operations have no order
+}
 
 Run Arms::run(const trials::Lab& lab, db::Database& store, bool explains) {
   try {

@@ -22,10 +22,12 @@ Finding finding_at(const MigrationStep& step, const char* rule, std::string subj
                   .subject = std::move(subject),
                   .summary = step.line > 0 ? place_of(step) + ": " + summary : summary};
   if (step.line == 0) return finding;
-  finding.snippets.push_back({place_of(step), shortened(without_secrets(step.sql), kLongestShown)});
+  finding.snippets.push_back(
+      {place_of(step), shortened(shown_sql(step.sql, step.file), kLongestShown)});
   if (step.file.empty()) {
-    finding.summary = fmt::format("{} ({}): {}", place_of(step),
-                                  shortened(on_one_line(without_secrets(step.sql)), 60), summary);
+    finding.summary =
+        fmt::format("{} ({}): {}", place_of(step),
+                    shortened(on_one_line(shown_sql(step.sql, step.file)), 60), summary);
   } else {
     finding.file = step.file;
   }

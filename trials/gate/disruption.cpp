@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/sql/normalize.h"
+#include "model/error.h"
 #include "model/text.h"
 #include "trials/gate/aftermath.h"
 
@@ -80,13 +81,24 @@ void report_violations(const Bench& bench, const LoadedRun& loaded) {
         names_in(own == bench.request.invariants.end() ? "" : own->sql, "", bench.baseline.catalog);
     bench.report.findings.push_back(
         finding_at(steps[step_naming(steps, steps.size(), names)], kMigrationBreaks, now.name,
-                   fmt::format("after the migration ran under load, the invariant \"{}\" has {}.",
-                               now.name, format_count(now.violations, "violation"))));
+                   fmt::format("after the migration, the invariant \"{}\" has {}.", now.name,
+                               format_count(now.violations, "violation"))));
   }
   if (!loaded.invariants_unchecked.empty()) {
     bench.report.not_checked.push_back(
         {kMigrationBreaks, "After the migration we " + loaded.invariants_unchecked});
   }
+}
+
+// The user's invariants on the copy that was migrated with no load.
+LoadedRun at_rest(const Bench& bench, const Rehearsal& rehearsal) {
+  LoadedRun run{.applied = rehearsal.quiet};
+  try {
+    run.invariants = check_invariants(*rehearsal.migrated, bench.request.invariants);
+  } catch (const MeasureError& error) {
+    run.invariants_unchecked = error.what();
+  }
+  return run;
 }
 
 void report_ending(const Bench& bench, const LoadedRun& loaded) {
@@ -125,7 +137,9 @@ void report_disruption(const Bench& bench, const Rehearsal& rehearsal) {
     }
   }
   // The old release's failures leave tasks undone, and are no fault where a new release follows.
-  if (!bench.request.load_after || loaded.failures.empty()) report_violations(bench, loaded);
+  const bool is_telling = loaded.applied.ending == Applied::Ending::done &&
+                          (!bench.request.load_after || loaded.failures.empty());
+  report_violations(bench, is_telling ? loaded : at_rest(bench, rehearsal));
 }
 
 }  // namespace headroom::gate

@@ -35,7 +35,7 @@ void record(const Rehearsal& rehearsal, Gate& gate) {
   gate.traced = rehearsal.traced;
   gate.steps = rehearsal.quiet.steps;
   for (MigrationStep& step : gate.steps)
-    step.sql = shortened(without_secrets(step.sql), kLongestSql);
+    step.sql = shortened(shown_sql(step.sql, step.file), kLongestSql);
   if (!rehearsal.loaded) return;
   gate.stall_ms = rehearsal.loaded->stall_ms;
   gate.stall_was_cut = rehearsal.loaded->applied.ending == Applied::Ending::given_up;
@@ -70,6 +70,17 @@ void note_unchecked_invariants(const Run& baseline, Report& report) {
   }
 }
 
+void note_unplayed_log(const Run& baseline, Report& report) {
+  const auto& replay = baseline.load.replay;
+  if (!replay || replay->sent >= replay->recorded) return;
+  report.not_checked.push_back(
+      {kMigrationRegresses,
+       fmt::format("Only the first {} of the log's {} ran. The rest were prepared, but their locks "
+                   "and work were not judged. Add those that matter with --background.",
+                   format_number(static_cast<double>(replay->sent)),
+                   format_count(replay->recorded, "statement"))});
+}
+
 }  // namespace
 
 void check(trials::Lab& lab, const Request& request, const std::vector<Waiver>& waivers,
@@ -78,6 +89,7 @@ void check(trials::Lab& lab, const Request& request, const std::vector<Waiver>& 
   const auto store = lab.build_store();
   const Run& baseline = report.run.emplace(observe_baseline(lab, *store, request));
   note_unchecked_invariants(baseline, report);
+  note_unplayed_log(baseline, report);
   judge({request, lab, *store, baseline, report, *report.gate});
 
   report.gate->unused_waivers =

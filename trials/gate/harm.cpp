@@ -101,7 +101,10 @@ double earlier_growth(const Statement& statement, const Run& smaller, const Run&
 }  // namespace
 
 bool can_compare(const Operation& before, const Operation* after) {
-  return after && before.work && after->work && std::min(before.ok, after->ok) >= kFewestOperations;
+  if (!after || !before.work || !after->work || before.ok < kFewestOperations) return false;
+  // What the migration has made crawl ends only once or twice before its run is cut.
+  const bool crawls = after->ok > 0 && before.ok >= 2 * kFewestOperations * after->ok;
+  return after->ok >= kFewestOperations || crawls;
 }
 
 std::vector<Harm> harms_in(const Run& before, const Run& after, const GateLimits& limits) {

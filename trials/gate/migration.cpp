@@ -1,9 +1,14 @@
 #include "trials/gate/migration.h"
 
+#include <sstream>
+
 #include <fmt/core.h>
 
+#include "analyzer/sql/normalize.h"
 #include "analyzer/sql/tokens.h"
+#include "loadgen/script/guard.h"
 #include "loadgen/script/sql_file.h"
+#include "loadgen/script/text_file.h"
 #include "loadgen/set_up.h"
 #include "model/error.h"
 #include "model/text.h"
@@ -18,27 +23,61 @@ using analyzer::token_at;
 constexpr std::size_t kMostStatements = 20'000;
 constexpr std::size_t kMostBytes = 256'000'000;
 
+// The line at which a file of goose, dbmate or sql-migrate turns to its rollback.
+std::optional<int> line_of_down_marker(const std::filesystem::path& path) {
+  if (std::error_code unknown; !is_regular_file(path, unknown)) return std::nullopt;
+  std::string text;
+  for (loadgen::TextFile file(path); text.size() < kMostBytes && file.read(text);) {
+  }
+  std::istringstream lines(std::move(text));
+  int number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (!line.starts_with("--")) continue;
+    const std::string words = lower_case(trimmed(std::string_view(line).substr(2)));
+    for (const char* marker : {"+goose down", "+migrate down", "migrate:down"}) {
+      if (words.starts_with(marker)) return number;
+    }
+  }
+  return std::nullopt;
+}
+
 // Gathers statements, up to the limits.
 class Reader {
  public:
   Reader(Migration& migration, const Reading& reading)
-      : statements_(migration.statements), reading_(reading) {}
+      : statements_(migration.statements), left_out_(migration.left_out), reading_(reading) {}
 
   void read(const std::filesystem::path& path) {
     const std::size_t first = statements_.size();
     loadgen::SqlFile file(path, reading_.defines, reading_.dialect);
+    const std::optional<int> marker = line_of_down_marker(path);
+    const auto is_wanted = [&](const loadgen::SqlCommand& command) {
+      return !marker || command.path != path ||
+             (command.line > *marker) == (reading_.direction == Direction::down);
+    };
+    std::vector<std::pair<std::size_t, MigrationStatement>> left_out;
+    file.tell_of_left_out([&](const loadgen::SqlCommand& command) {
+      if (!is_wanted(command)) return;
+      left_out.emplace_back(statements_.size(),
+                            MigrationStatement{command.path, command.line, command.sql});
+    });
     while (std::optional<loadgen::SqlCommand> command = file.next()) {
-      if (reading_.confined)
-        loadgen::refuse_outside(command->sql, command->path, command->line, reading_.dialect);
+      if (!is_wanted(*command)) continue;
       MigrationStatement& statement =
           statements_.emplace_back(MigrationStatement{command->path, command->line, command->sql});
+      refuse_reach(statement, reading_.dialect, reading_.confined);
       count(statement.sql.size());
       if (command->copies_from_stdin) statement.copy_data.emplace();
       for (std::string chunk; file.read_copy_data(chunk); count(chunk.size())) {
         *statement.copy_data += chunk;
       }
     }
-    if (reading_.single_transaction && first < statements_.size()) wrap(first);
+    const bool is_wrapped = reading_.single_transaction && first < statements_.size() &&
+                            !controls_transaction(statements_[first].sql);
+    if (is_wrapped) wrap(first);
+    for (auto& [place, statement] : left_out) {
+      left_out_.emplace(place + (is_wrapped ? 1 : 0), std::move(statement));
+    }
   }
 
  private:
@@ -55,12 +94,12 @@ class Reader {
         statements_[first].file, statements_[first].line,
         reading_.dialect == Dialect::sqlserver ? "BEGIN TRANSACTION" : "BEGIN"};
     const MigrationStatement commit{statements_.back().file, statements_.back().line, "COMMIT"};
-    if (controls_transaction(statements_[first].sql)) return;
     statements_.insert(statements_.begin() + static_cast<std::ptrdiff_t>(first), begin);
     statements_.push_back(commit);
   }
 
   std::vector<MigrationStatement>& statements_;
+  std::multimap<std::size_t, MigrationStatement>& left_out_;
   const Reading& reading_;
   std::size_t bytes_ = 0;
 };
@@ -75,6 +114,17 @@ Migration read_migration(const std::vector<std::filesystem::path>& files, const 
   migration.label = files.size() > kMostNamed ? format_count(files.size(), "file")
                                               : joined({files.begin(), files.end()});
   return migration;
+}
+
+void refuse_reach(const MigrationStatement& statement, Dialect dialect, bool confined) {
+  if (confined) loadgen::refuse_outside(statement.sql, statement.file, statement.line, dialect);
+  const std::string reach = loadgen::reaches_outside(statement.sql, dialect).value_or("");
+  for (const char* link : {"CREATE SERVER", "REPLACE SERVER", "ALTER SERVER", "CREATE SUBSCRIPTION",
+                           "ALTER SUBSCRIPTION", "dblink", "ENGINE="}) {
+    if (!reach.starts_with(link)) continue;
+    throw InputError(fmt::format("{}:{}: {} leads to a database that is not ours, so it is refused",
+                                 statement.file, statement.line, reach));
+  }
 }
 
 bool controls_transaction(const std::string& sql) {
@@ -99,12 +149,20 @@ std::string without_secrets(const std::string& sql) {
     const bool is_secret = token_at(tokens, at - 1).is("password") ||
                            token_at(tokens, at - 2).is_any({"password", "identified"}) ||
                            text.find("password=") != std::string::npos ||
-                           text.find("password '") != std::string::npos;
+                           text.find("password '") != std::string::npos ||
+                           text.find('@', text.find("://")) != std::string::npos;
     if (tokens[at].kind != Token::Kind::string || !is_secret) continue;
     shown.append(from, tokens[at].text.data()).append("'***'");
     from = tokens[at].text.data() + tokens[at].text.size();
   }
   return shown.append(from, sql.data() + sql.size());
+}
+
+std::string shown_sql(const std::string& sql, const std::string& file) {
+  const bool may_hold_rows = file.empty() && token_at(analyzer::scan(sql), 0)
+                                                 .is_any({"insert", "update", "delete", "merge",
+                                                          "select", "with", "call"});
+  return may_hold_rows ? analyzer::normalize(sql) : without_secrets(sql);
 }
 
 }  // namespace headroom::gate

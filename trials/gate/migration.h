@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ struct Migration {
   std::vector<MigrationStatement> statements;
   std::string command;
   bool confined = false;  // the server is the user's: refuse SQL that reaches outside our database
+  // Grants and changes of owner, which are not sent, by the place of the statement after them.
+  std::multimap<std::size_t, MigrationStatement> left_out;
 };
 
 enum class Direction { up, down };
@@ -37,10 +40,15 @@ struct Reading {
   loadgen::Defines defines;
   bool single_transaction = false;
   bool confined = false;
+  Direction direction = Direction::up;  // which half to take of a file that holds both
 };
 
 // Throws InputError.
 Migration read_migration(const std::vector<std::filesystem::path>& files, const Reading& reading);
+
+// Throws InputError for SQL that leads to another server and, if `confined`, for any that reaches
+// outside the database.
+void refuse_reach(const MigrationStatement& statement, Dialect dialect, bool confined);
 
 // BEGIN, COMMIT and their like.
 bool controls_transaction(const std::string& sql);
@@ -48,5 +56,7 @@ bool controls_transaction(const std::string& sql);
 bool may_change_store(const std::string& sql);
 // The statement with any password taken out.
 std::string without_secrets(const std::string& sql);
+// For a report. A tool's statement, which has no `file`, also loses the values that may be rows'.
+std::string shown_sql(const std::string& sql, const std::string& file);
 
 }  // namespace headroom::gate

@@ -11,9 +11,9 @@
 #include "analyzer/sql/tokens.h"
 #include "db/migration.h"
 #include "db/require.h"
-#include "loadgen/set_up.h"
 #include "loadgen/sleep.h"
 #include "model/error.h"
+#include "model/message.h"
 
 namespace headroom::gate {
 namespace {
@@ -27,6 +27,22 @@ bool changes_roles(const std::string& sql) {
   return analyzer::token_at(tokens, 0).is_any({"create", "drop"}) &&
          analyzer::token_at(tokens, 1).is_any({"role", "user", "group", "login"}) &&
          !analyzer::token_at(tokens, 2).is("mapping");
+}
+
+// A tool cannot be kept from making its role again, so the one of the earlier run makes way.
+void make_way_for_role(db::Database& database, const std::string& sql) {
+  static std::atomic<int> made_way = 0;
+  const std::vector<analyzer::Token> tokens = analyzer::scan(sql);
+  if (!changes_roles(sql) || !tokens.front().is("create")) return;
+  db::open_session(database)->run(fmt::format("ALTER ROLE {} RENAME TO headroom_earlier_{}",
+                                              analyzer::token_at(tokens, 2).text, ++made_way),
+                                  {}, db::Fetch::count);
+}
+
+// Data exceptions, a function's RAISE, and what ODBC drivers call a violated constraint.
+bool may_quote_a_value(const Failure& failure) {
+  return failure.code.starts_with("22") || failure.code.starts_with("P0") ||
+         failure.code == "23000";
 }
 
 db::Result refusal(std::string message) {
@@ -56,6 +72,7 @@ class Runner {
       applied_.stopped_at = applied_.steps.size() - 1;
     }
     if (options_.traces && probes_ && probes_->traces()) applied_.tracer = probes_;
+    if (options_.hides_values) applied_.tool_output.clear();
     return std::move(applied_);
   }
 
@@ -96,6 +113,9 @@ class Runner {
     db::Result result = options_.traces && probes_ ? probes_->trace(session, timed, step) : timed();
     step.ms = to_ms(span.end - span.start);
     step.failure = result.failure;
+    if (options_.hides_values && step.failure && may_quote_a_value(*step.failure)) {
+      step.failure->message = masked_with_hint(step.failure->message);
+    }
     if (options_.stop_after == applied_.steps.size() - 1) {
       if (session.in_transaction()) session.run("COMMIT", {}, db::Fetch::count);
       abort_.request_stop();
@@ -147,7 +167,8 @@ class Runner {
     const std::lock_guard lock(steps_mutex_);
     const int place = static_cast<int>(applied_.steps.size()) + 1;
     try {
-      if (confined) loadgen::refuse_outside(sql, "--migrate-with", place);
+      refuse_reach({"--migrate-with", place, sql}, Dialect::postgres, confined);
+      if (!options_.is_first) make_way_for_role(database_, sql);
     } catch (const InputError& error) {
       refused_ = error.what();
       abort_.request_stop();

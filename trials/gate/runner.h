@@ -38,6 +38,7 @@ struct RunOptions {
   bool traces = false;
   bool is_first = false;                  // no earlier run has made its roles on this server
   std::optional<std::size_t> stop_after;  // this step, committing what there is
+  bool hides_values = false;              // that errors and a tool's output may quote from rows
   std::function<void()> after_commit = [] {};
   std::function<bool()> gives_up = [] { return false; };  // called from another thread
 };

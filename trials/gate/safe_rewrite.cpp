@@ -25,7 +25,11 @@ class Rewrite {
     for (const Block& block : rehearsal.blocking.blocks)
       plan(block, rehearsal.safe_forms.at(block.step));
     for (const Stall& stall : rehearsal.stalls) plan(stall);
-    for (std::size_t at = 0; at < steps_.size(); ++at) add(at);
+    for (std::size_t at = 0; at < steps_.size(); ++at) {
+      add_left_out(at);
+      add(at);
+    }
+    add_left_out(steps_.size());
   }
 
   const Migration& migration() const { return migration_; }
@@ -44,6 +48,15 @@ class Rewrite {
            });
   }
 
+  // SQL that has lost a password or a value must not be taken for the migration.
+  bool can_be_shown() const {
+    return std::ranges::all_of(printed_, [](const MigrationStatement& statement) {
+      const bool has_literals =
+          std::ranges::any_of(analyzer::scan(statement.sql), &Token::is_literal);
+      return !has_literals || shown_sql(statement.sql, statement.file) == statement.sql;
+    });
+  }
+
   // In place of the step's file where that is short, or else of the step.
   std::string sql_for(std::size_t at) const {
     const MigrationStep& step = steps_[at];
@@ -54,14 +67,14 @@ class Rewrite {
   }
 
   bool is_offered_whole(std::size_t at) const {
-    return !steps_[at].file.empty() &&
+    return !steps_[at].file.empty() && can_be_shown() &&
            std::ranges::count(migration_.statements, steps_[at].file, &MigrationStatement::file) <=
                std::ptrdiff_t{kMostOfferedWhole};
   }
 
   std::string sql_of(const std::function<bool(const MigrationStatement&)>& is_wanted) const {
     std::string sql;
-    for (const MigrationStatement& statement : migration_.statements) {
+    for (const MigrationStatement& statement : printed_) {
       if (!is_wanted(statement)) continue;
       // A semicolon must not end up in a comment.
       const std::vector<Token> tokens = analyzer::scan(statement.sql);
@@ -127,6 +140,11 @@ class Rewrite {
     return {sql};
   }
 
+  void add_left_out(std::size_t before) {
+    const auto [first, last] = bench_.request.migration.left_out.equal_range(before);
+    for (auto one = first; one != last; ++one) printed_.push_back(one->second);
+  }
+
   void add(std::size_t at) {
     const MigrationStep& step = steps_[at];
     const std::vector<MigrationStatement>& original = bench_.request.migration.statements;
@@ -137,6 +155,7 @@ class Rewrite {
       migration_.statements.push_back(
           {step.file, step.line, sql,
            at < original.size() ? original[at].copy_data : std::nullopt});
+      printed_.push_back(migration_.statements.back());
     }
   }
 
@@ -147,6 +166,7 @@ class Rewrite {
   std::set<std::size_t> cured_;
   std::set<int> dissolved_;  // transactions
   Migration migration_;
+  std::vector<MigrationStatement> printed_;  // its statements, and those that are not sent
 };
 
 // Why the safe form will not do in place of `step`; empty where it will.
@@ -216,7 +236,7 @@ void offer_safe_forms(const Bench& bench, const Rehearsal& rehearsal, const Tabl
           "It was not tried: the command binds values that we do not keep.");
     }
   }
-  if (all_pass)
+  if (all_pass && rewrite.can_be_shown())
     bench.gate.safe_sql = rewrite.sql_of([](const MigrationStatement&) { return true; });
 }
 
