@@ -9,17 +9,13 @@
 #include "advisors/wording.h"
 #include "model/error.h"
 #include "model/limits.h"
+#include "model/server_facts.h"
 #include "model/units.h"
 
 namespace headroom::advisors {
 namespace {
 
 using Check = std::optional<Finding> (*)(const Run&);
-
-std::string setting(const Run& run, const std::string& name) {
-  const auto found = run.server.settings.find(name);
-  return found == run.server.settings.end() ? "" : found->second;
-}
 
 Snippet conf_line(std::string_view name, double bytes) {
   return {"postgresql.conf",
@@ -59,7 +55,7 @@ std::optional<Finding> small_cache(const Run& run) {
 }
 
 std::optional<Finding> autovacuum_off(const Run& run) {
-  if (setting(run, "autovacuum") != "off") return std::nullopt;
+  if (setting_of(run, "autovacuum") != "off") return std::nullopt;
   const bool churns = std::ranges::any_of(
       run.catalog.tables, [](const Table& table) { return rows_churned(table) > 0; });
   const bool is_overdue =
@@ -79,7 +75,7 @@ std::optional<Finding> autovacuum_off(const Run& run) {
 
 std::optional<Finding> unsafe_writes(const Run& run) {
   for (const std::string name : {"fsync", "full_page_writes"}) {
-    if (setting(run, name) != "off") continue;
+    if (setting_of(run, name) != "off") continue;
     return Finding{.subject = name,
                    .summary = fmt::format("With {} off, a power cut can corrupt the store, and "
                                           "these times are better than a safe server's.",
@@ -111,9 +107,9 @@ std::optional<Finding> early_checkpoints(const Run& run) {
   double limit_bytes = 0;
   double interval_seconds = 0;
   try {
-    limit_bytes = parse_bytes(setting(run, "max_wal_size"), "max_wal_size");
+    limit_bytes = parse_bytes(setting_of(run, "max_wal_size"), "max_wal_size");
     interval_seconds =
-        to_seconds(parse_duration(setting(run, "checkpoint_timeout"), "checkpoint_timeout"));
+        to_seconds(parse_duration(setting_of(run, "checkpoint_timeout"), "checkpoint_timeout"));
   } catch (const InputError&) {
     return std::nullopt;  // the server has no such settings
   }

@@ -163,13 +163,15 @@ Exit capacity(const Flags& flags) {
   Report& report = output.report();
   report.capacity = std::make_shared<Capacity>();
   const Flags for_load = load_flags_of(flags);
-  ChosenLoad load = load_from(for_load, launch_from(flags));
+  const std::optional<Launch> launch = launch_from(flags);
+  ChosenLoad load = load_from(for_load, launch);
   const loadgen::Description& description = load.workload.description();
   trials::CapacityOptions options{
       .parts = parts_from(flags),
       .objective = objective_from(flags, description),
       .outlook = outlook,
       .demand = trials::demand_of(outlook, description.settings, description.rate, load.trace),
+      .ranks = launch ? launch->share.ranks : 1,
       .run_length = flags.duration("duration")};
   if (options.run_length && *options.run_length < 100ms) {
     throw InputError("--duration: a run must last at least 100ms");

@@ -198,27 +198,27 @@ Usage check_usage() {
                        "'alembic upgrade head'"}};
 }
 
-Exit check(const Flags& given) {
-  Output output(given, "check");
-  const std::optional<double> scale = scale_from(given);
-  const Flags flags = scale ? at_scale(given, *scale) : given;
-  gate::Request request = request_from(flags);
+Exit check(const Flags& flags) {
+  Output output(flags, "check");
+  const std::optional<double> scale = scale_from(flags);
+  const Flags sized = scale ? at_scale(flags, *scale) : flags;
+  gate::Request request = request_from(sized);
   if (scale) {
     request.scale = *scale;
     request.at_scale = [&](double other) {
-      const Flags resized = at_scale(given, other);
+      const Flags resized = at_scale(flags, other);
       return gate::Loads{workload_from(resized), next_release_from(resized)};
     };
   }
-  const std::optional<std::string> waiver_file = flags.text("waivers");
+  const std::optional<std::string> waiver_file = sized.text("waivers");
   const auto waivers = waiver_file ? gate::read_waivers(*waiver_file) : std::vector<gate::Waiver>();
-  ChosenLoad load = load_from(flags);
+  ChosenLoad load = load_from(sized);
 
   const Report& report = output.report();
-  measure(flags, load, output, false,
+  measure(sized, load, output, false,
           [&](trials::Lab& lab) { gate::check(lab, request, waivers, output.report()); });
   const char* in_github = std::getenv("GITHUB_ACTIONS");
-  if (flags.has("annotations") || (in_github && in_github == std::string_view("true"))) {
+  if (sized.has("annotations") || (in_github && in_github == std::string_view("true"))) {
     std::fputs(reports::annotations(report).c_str(), stdout);
   }
   return *report.gate->passed ? Exit::done : Exit::failed_check;

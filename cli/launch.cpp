@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "model/error.h"
+#include "model/text.h"
 
 namespace headroom::cli {
 namespace {
@@ -40,7 +41,7 @@ std::string variable(const char* name) {
 void require_shareable(const Flags& flags, const Launch& launch) {
   const std::string under = fmt::format("{} ranks under {}", launch.share.ranks, launch.launcher);
   const std::string target = flags.text("target").value_or("");
-  if (target.empty() || target.starts_with("odbc:")) {
+  if (target.empty() || lower_case(target).starts_with("odbc:")) {
     throw InputError(fmt::format(
         "{} share one server: give --target postgresql://..., or --alone to run each by itself",
         under));

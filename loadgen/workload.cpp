@@ -24,10 +24,12 @@ std::unique_ptr<Proxy> proxy_for(db::Engine& engine, const Surroundings& around,
   if (engine.embedded()) {
     throw InputError("this engine runs inside its client, so there is no link to slow or to break");
   }
+  std::optional<double> bytes_per_second = around.bytes_per_second;
+  if (bytes_per_second) *bytes_per_second /= plan.share.ranks;
   return std::make_unique<Proxy>(ProxyOptions{.host = engine.address().host,
                                               .port = engine.address().port,
                                               .round_trip = round_trip,
-                                              .bytes_per_second = around.bytes_per_second,
+                                              .bytes_per_second = bytes_per_second,
                                               .acknowledges_commit = [&](std::string_view bytes) {
                                                 return engine.acknowledges_commit(bytes);
                                               }});

@@ -45,6 +45,7 @@ Card card_of(const Finding& finding, bool is_brief) {
 
 std::string words_for(const std::vector<HeldLock>& locks) {
   std::vector<std::string> words;
+  words.reserve(locks.size());
   for (const HeldLock& lock : locks) words.push_back(lock.mode + " on " + lock.table.label());
   return joined(words, "; ");
 }

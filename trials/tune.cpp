@@ -51,7 +51,13 @@ void tune(Lab& lab, const TimeAllowed& time, Report& report) {
   require_something_measured(baseline);
   report.bottleneck = std::make_shared<Bottleneck>(advisors::find_bottleneck(baseline));
   baseline.patient_tries = try_patiently(lab, *store, baseline);
-  baseline.distant_runs = try_at_a_distance(lab, *store, baseline);
+  try {
+    baseline.distant_runs = try_at_a_distance(lab, *store, baseline);
+  } catch (const MeasureError& error) {
+    // Some ways to name a server cannot be led through our proxy.
+    if (lab.stopped()) throw;
+    lab.progress().step(fmt::format("Going on without those runs: {}", error.what()));
+  }
 
   const Clock::time_point deadline = deadline_for(time, lab.load(), baseline);
   lab.progress().time_left(deadline - Clock::now());

@@ -10,6 +10,7 @@
 #include "advisors/wording.h"
 #include "model/limits.h"
 #include "model/live.h"
+#include "model/server_facts.h"
 #include "model/units.h"
 
 // Above READ COMMITTED, InnoDB locks the gaps between the rows that a statement passes, so that no
@@ -24,11 +25,6 @@ struct Poll {
   const Statement* statement = nullptr;
   const Access* access = nullptr;
 };
-
-std::string isolation_of(const Run& run) {
-  const auto found = run.server.settings.find("transaction_isolation");
-  return found == run.server.settings.end() ? "" : found->second;
-}
 
 // A locking read of a range, as opposed to one row by its key.
 std::vector<Poll> polls_in(const Run& run) {
@@ -88,8 +84,9 @@ std::optional<Proposal> gap_locks(const Run& run) {
   const std::vector<const Blocking*> waits = gap_waits(run);
   std::uint64_t samples = 0;
   for (const Blocking* wait : waits) samples += wait->samples;
-  std::vector<Poll> polls =
-      isolation_of(run).starts_with("READ-") ? std::vector<Poll>() : polls_in(run);
+  std::vector<Poll> polls = setting_of(run, "transaction_isolation").starts_with("READ-")
+                                ? std::vector<Poll>()
+                                : polls_in(run);
   if (polls.empty() && samples < kLeastSamples) return std::nullopt;
 
   Proposal proposal{

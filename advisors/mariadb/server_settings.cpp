@@ -5,6 +5,7 @@
 
 #include "advisors/mariadb/forms.h"
 #include "advisors/timing.h"
+#include "model/server_facts.h"
 #include "model/units.h"
 
 namespace headroom::advisors::mariadb {
@@ -13,16 +14,6 @@ namespace {
 using Check = std::optional<Finding> (*)(const Run&);
 
 constexpr double kPageBytes = 16'384;
-
-std::string setting(const Run& run, const std::string& name) {
-  const auto found = run.server.settings.find(name);
-  return found == run.server.settings.end() ? "" : found->second;
-}
-
-double counter(const Run& run, const std::string& name) {
-  const auto found = run.server.counters.find(name);
-  return found == run.server.counters.end() ? 0 : found->second;
-}
 
 Snippet option_line(std::string_view name, std::string_view value) {
   return {"my.cnf, under [mysqld]", fmt::format("{} = {}", name, value)};
@@ -42,10 +33,10 @@ std::optional<Finding> small_buffer_pool(const Run& run) {
   for (const Index& index : run.catalog.indexes)
     store_bytes += index.clustered ? 0 : index.after.bytes;
   const double pool = run.server.cache_bytes;
-  const double reads =
-      counter(run, "Innodb_buffer_pool_reads") + counter(run, "Innodb_buffer_pool_read_ahead");
+  const double reads = counter_of(run, "Innodb_buffer_pool_reads") +
+                       counter_of(run, "Innodb_buffer_pool_read_ahead");
   const double misses =
-      std::min(1.0, ratio(reads, counter(run, "Innodb_buffer_pool_read_requests")));
+      std::min(1.0, ratio(reads, counter_of(run, "Innodb_buffer_pool_read_requests")));
   // A pool starts cold, so reading each page once proves nothing.
   if (pool <= 0 || store_bytes <= pool * 0.9 || reads * kPageBytes <= store_bytes)
     return std::nullopt;
@@ -71,9 +62,9 @@ std::optional<Finding> small_buffer_pool(const Run& run) {
 std::optional<Finding> small_redo_log(const Run& run) {
   // A log that fills sooner forces pages out in bursts.
   constexpr double kLeastSeconds = 300;
-  const double capacity = std::atof(setting(run, "innodb_log_file_size").c_str());
-  const double seconds = run.live ? counter(run, "Uptime") : run.load.seconds;
-  const double per_second = ratio(counter(run, "Innodb_os_log_written"), seconds);
+  const double capacity = std::atof(setting_of(run, "innodb_log_file_size").c_str());
+  const double seconds = run.live ? counter_of(run, "Uptime") : run.load.seconds;
+  const double per_second = ratio(counter_of(run, "Innodb_os_log_written"), seconds);
   if (capacity <= 0 || per_second * kLeastSeconds <= capacity ||
       (run.live && seconds < kLeastSeconds))
     return std::nullopt;
@@ -88,9 +79,9 @@ std::optional<Finding> small_redo_log(const Run& run) {
 }
 
 std::optional<Finding> few_connections(const Run& run) {
-  const bool refused = counter(run, "Connection_errors_max_connections") > 0;
+  const bool refused = counter_of(run, "Connection_errors_max_connections") > 0;
   const int most = run.server.max_connections;
-  const double used = counter(run, "Max_used_connections");
+  const double used = counter_of(run, "Max_used_connections");
   if (!refused && (most == 0 || used * 5 <= most * 4)) return std::nullopt;
   return Finding{
       .severity = refused ? Severity::warning : Severity::note,

@@ -19,7 +19,8 @@ Advice unindexed_foreign_key(const Run& run) {
     const auto helps = [&](const Index* index) {
       return !index->keys.empty() && std::ranges::count(key.columns, index->keys[0].column) > 0;
     };
-    if (!child || indexes::is_tiny(*child) ||
+    // A table has no size where it was too large to be read.
+    if (!child || (child->after.bytes > 0 && indexes::is_tiny(*child)) ||
         std::ranges::any_of(run.catalog.indexes_on(key.table), helps)) {
       continue;
     }

@@ -4,6 +4,7 @@
 #include "advisors/sqlite/rules.h"
 #include "advisors/stakes.h"
 #include "advisors/wording.h"
+#include "model/server_facts.h"
 #include "model/sqlite_facts.h"
 #include "model/units.h"
 
@@ -13,11 +14,6 @@ namespace {
 
 namespace facts = headroom::sqlite;
 
-std::string pragma(const Run& run, const std::string& name) {
-  const auto found = run.server.settings.find(name);
-  return found == run.server.settings.end() ? "" : found->second;
-}
-
 // Of the time that sessions worked, as opposed to queuing behind that work.
 double commit_share(const Activity& activity) {
   return ratio(samples_of(activity, WaitKind::log_flush),
@@ -25,7 +21,7 @@ double commit_share(const Activity& activity) {
 }
 
 std::optional<Proposal> rollback_journal(const Run& run) {
-  const std::string mode = pragma(run, "journal_mode");
+  const std::string mode = setting_of(run, "journal_mode");
   if (mode.empty() || mode == "wal") return std::nullopt;
   const Activity& activity = run.activity;
   const double writing = counter(run, facts::kWriterShare).value_or(0);
@@ -53,7 +49,7 @@ std::optional<Proposal> rollback_journal(const Run& run) {
     finding.evidence.push_back(fmt::format("Sessions spent {} of their time on commits and locks.",
                                            format_share(waiting)));
   }
-  if (pragma(run, "synchronous") == "normal") {
+  if (setting_of(run, "synchronous") == "normal") {
     finding.severity = Severity::note;
     finding.caveats.emplace_back(
         "With synchronous = NORMAL, a power cut would then lose the last commits.");
@@ -68,7 +64,7 @@ std::optional<Proposal> rollback_journal(const Run& run) {
 std::optional<Proposal> flushes_every_commit(const Run& run) {
   constexpr double kMuch = 0.25;
   const double share = commit_share(run.activity);
-  if (!run.server.durable || pragma(run, "journal_mode") != "wal" || share < kMuch)
+  if (!run.server.durable || setting_of(run, "journal_mode") != "wal" || share < kMuch)
     return std::nullopt;
   return Proposal{
       .finding = {
@@ -83,7 +79,7 @@ std::optional<Proposal> flushes_every_commit(const Run& run) {
 }
 
 std::optional<Proposal> unsafe_writes(const Run& run) {
-  if (pragma(run, "synchronous") != "off") return std::nullopt;
+  if (setting_of(run, "synchronous") != "off") return std::nullopt;
   return Proposal{.finding = {.subject = "synchronous",
                               .summary = "With synchronous off, a power cut can corrupt the store, "
                                          "and these times are better than a safe one's.",
@@ -139,7 +135,7 @@ Advice old_snapshot(const Run& run) {
   constexpr double kFarBeyond = 10;
   const double bytes = counter(run, facts::kLogBytes).value_or(0);
   if (bytes == 0) return {};
-  const double usual = kUsualPages * parse_number(pragma(run, "page_size"), "page_size");
+  const double usual = kUsualPages * parse_number(setting_of(run, "page_size"), "page_size");
   const std::optional<OldSnapshot>& reader = run.activity.oldest_snapshot;
   const bool is_held = reader && reader->share_of_run >= 0.5;
   // On a live store the readers are out of sight, and one large write leaves a large file too.

@@ -8,11 +8,6 @@ const ServerRecord& record_of(const Run& run) {
   return run.server.record ? *run.server.record : none;
 }
 
-std::string setting_of(const Run& run, const std::string& name) {
-  const auto found = run.server.settings.find(name);
-  return found == run.server.settings.end() ? "" : found->second;
-}
-
 std::string span_of(const Run& run) {
   if (!run.live) return "during the run";
   const std::optional<double> seconds = record_of(run).seconds;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "model/proposal.h"
+#include "model/server_facts.h"
 #include "model/server_record.h"
 
 // SQL Server's own forms of the rules. They rest on what the server has recorded of itself, and so
@@ -24,8 +25,6 @@ Finding maintenance_plan(const Run& run);
 
 // An empty one where the run has none.
 const ServerRecord& record_of(const Run& run);
-// Empty where it was not read.
-std::string setting_of(const Run& run, const std::string& name);
 // "in the 12 days since the server started", or "during the run".
 std::string span_of(const Run& run);
 WaitTotal waits_of(const Run& run, WaitKind kind);

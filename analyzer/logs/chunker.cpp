@@ -11,7 +11,8 @@ Chunker::Chunker(TextStream& stream, LogFile& file, const std::stop_token& stop)
     : stream_(stream), file_(file) {
   while (!ended_ && !stop.stop_requested()) {
     while (!ended_ && lines_.size() < kChunkBytes) read_lines(lines_);
-    if ((layout_ = detect_layout(lines_))) break;
+    layout_ = detect_layout(lines_);
+    if (layout_) break;
     for (std::string_view rest = lines_; !rest.empty(); ++file_.lines) {
       file_.skipped_lines += is_blank(take_line(rest)) ? 0 : 1;
     }

@@ -118,6 +118,7 @@ bool Classes::has_run(std::uint64_t fingerprint) const {
 void Classes::halve() {
   overflowed_ = true;
   std::vector<std::tuple<bool, double, std::uint64_t, std::uint64_t>> weights;
+  weights.reserve(classes_.size());
   for (const auto& [fingerprint, one] : classes_) {
     weights.emplace_back(is_worth_showing({.events = one.figures.events}),
                          one.figures.total_ms.value_or(one.plans_ms), one.figures.calls,

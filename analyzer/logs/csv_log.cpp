@@ -37,7 +37,7 @@ std::string_view take_field(std::string_view& text) {
 }
 
 bool is_start(std::string_view /*previous*/, std::string_view line, const LineStyle& /*style*/) {
-  if (line.empty() || !(is_digit(line[0]) || line[0] == '"')) return false;
+  if (line.empty() || (!is_digit(line[0]) && line[0] != '"')) return false;
   std::string_view field = take_field(line);
   if (!take_time(field)) return false;
   for (std::size_t column = 1; column <= kSessionId; ++column) {

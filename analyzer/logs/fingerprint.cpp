@@ -85,7 +85,8 @@ class TokenHash {
 
   void add(std::uint64_t token, bool may_repeat) {
     Level& here = level();
-    if (!(may_repeat && here.has_comma && token == here.last)) {
+    const bool repeats = may_repeat && here.has_comma && token == here.last;
+    if (!repeats) {
       const int held =
           (here.has_comma ? 1 : 0) + (here.has_sign ? 2 : 0) + (here.has_semicolon ? 4 : 0);
       here.hash = with_token(here.hash + held, token);

@@ -29,7 +29,7 @@ bool skip(Tokens& rest, Spellings words) {
   return is_next;
 }
 
-std::string query(Tokens tokens);
+std::string query(Tokens given);
 
 // The tokens as they are, but for the queries in their parentheses.
 std::string copied(Tokens tokens) {

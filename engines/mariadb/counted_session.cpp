@@ -91,11 +91,13 @@ class SampledSession final : public CountedSession {
     // Primes, so as not to keep step with the load.
     const std::uint64_t stride = is_distant_ ? 101 : 13;
     constexpr double kSlowMs = 5;
+    constexpr double kSlowLooks = 5;
     const auto [entry, is_new] = classes_.try_emplace(analyzer::class_key(sql, Dialect::mariadb));
     // A look at the counters would change what these return.
     if (is_new && (mentions(sql, "row_count") || mentions(sql, "found_rows"))) may_look_ = false;
     Sampling& sampling = entry->second;
     const bool samples = may_look_ && (sampling.calls++ % stride == 0 || sampling.is_slow);
+    const auto look_start = Clock::now();
     const std::optional<double> before = samples ? rows_handled() : std::nullopt;
 
     const auto start = Clock::now();
@@ -104,7 +106,9 @@ class SampledSession final : public CountedSession {
     if (!result.ok()) return result;
     if (const std::optional<double> after = before ? rows_handled() : std::nullopt) {
       sampling.rows = *after - *before;
-      sampling.is_slow = !is_distant_ && ms > kSlowMs && sampling.rows > 0;
+      // Over a slow link, or on a busy server, the look is as slow as any quick call.
+      const double slow_ms = std::max(kSlowMs, kSlowLooks * to_ms(start - look_start));
+      sampling.is_slow = !is_distant_ && ms > slow_ms && sampling.rows > 0;
     }
     ledger_.add(database_, {.sql = sql,
                             .calls = 1,

@@ -109,11 +109,15 @@ ConnectionString& ConnectionString::erase(const Keyword& keyword) {
 }
 
 std::string ConnectionString::text() const {
+  // FreeTDS 1.3 reads up to "};", and takes a doubled brace for two.
+  const std::string driver = lower_case(find({"Driver"}).value_or(""));
+  const bool doubles =
+      driver.find("freetds") == std::string::npos && driver.find("tdsodbc") == std::string::npos;
   std::string text;
   for (const auto& [key, value] : pairs_) {
     const bool braced = needs_braces(key, value);
     text += key + (braced ? "={" : "=");
-    for (const char letter : value) text.append(braced && letter == '}' ? 2 : 1, letter);
+    for (const char letter : value) text.append(braced && doubles && letter == '}' ? 2 : 1, letter);
     text += braced ? "};" : ";";
   }
   return text;

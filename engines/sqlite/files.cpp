@@ -28,6 +28,15 @@ Connection open_directly(const fs::path& file, Opening::Mode mode) {
   return {connection, sqlite3_close};
 }
 
+int back_up(const fs::path& from, Opening::Mode mode, const fs::path& to) {
+  const Connection source = open_directly(from, mode);
+  const Connection copy = open_directly(to, Opening::Mode::write);
+  sqlite3_backup* backup = sqlite3_backup_init(copy.get(), "main", source.get(), "main");
+  const int outcome = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy.get());
+  sqlite3_backup_finish(backup);
+  return outcome;
+}
+
 }  // namespace
 
 Opening::Mode mode_to_read(const fs::path& file) {
@@ -59,11 +68,14 @@ void copy_store(const fs::path& from, const fs::path& to) {
 }
 
 void back_up_store(const fs::path& from, const fs::path& to) {
-  const Connection source = open_directly(from, mode_to_read(from));
-  const Connection copy = open_directly(to, Opening::Mode::write);
-  sqlite3_backup* backup = sqlite3_backup_init(copy.get(), "main", source.get(), "main");
-  const int outcome = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy.get());
-  sqlite3_backup_finish(backup);
+  const Opening::Mode mode = mode_to_read(from);
+  const auto written_at = fs::last_write_time(from);
+  int outcome = back_up(from, mode, to);
+  // A store that looked closed was read without locks, and its scheduler may have come back.
+  if (mode == Opening::Mode::frozen && fs::last_write_time(from) != written_at) {
+    remove_store(to);
+    outcome = back_up(from, Opening::Mode::read, to);
+  }
   if (outcome != SQLITE_DONE)
     throw MeasureError(
         fmt::format("could not copy {}: {}", from.string(), sqlite3_errstr(outcome)));

@@ -108,8 +108,15 @@ std::string name_for(const CreateIndex& index, const Catalog& catalog) {
   return name;
 }
 
+std::string id_of(const std::string& index, const Relation& table) {
+  return fmt::format("INDEXPROPERTY(OBJECT_ID({}), {}, 'IndexID')",
+                     tsql::literal(identifier(table)), tsql::literal(index));
+}
+
+// IF EXISTS came only with SQL Server 2016.
 std::string drop(const std::string& index, const Relation& table) {
-  return fmt::format("DROP INDEX IF EXISTS {} ON {};", identifier(index), identifier(table));
+  return fmt::format("IF {} IS NOT NULL DROP INDEX {} ON {};", id_of(index, table),
+                     identifier(index), identifier(table));
 }
 
 std::string alter(const Index& index) {
@@ -130,11 +137,10 @@ class Renderer {
 
   StepSql operator()(const DropIndex& step) const {
     const Index& index = index_of(step.index);
-    return {{drop(index.name.name, index.table)},
-            {fmt::format("IF INDEXPROPERTY(OBJECT_ID({}), {}, 'IndexID') IS NULL {};",
-                         tsql::literal(identifier(index.table)), tsql::literal(index.name.name),
-                         index.definition)},
-            Lock::brief};
+    return {
+        {drop(index.name.name, index.table)},
+        {fmt::format("IF {} IS NULL {};", id_of(index.name.name, index.table), index.definition)},
+        Lock::brief};
   }
 
   StepSql operator()(const ReorganizeIndex& step) const {

@@ -224,6 +224,7 @@ void Cluster::retire(std::int64_t id, Duration now) {
 
 // For a job that another rank submitted, or that this one has forgotten.
 const TraceJob* Cluster::recorded(std::int64_t id) const {
+  if (scenario_.steady_rate) return nullptr;  // its jobs are drawn at random
   const auto nth = static_cast<std::size_t>(id - ledger_.first_job);
   return share_.ranks > 1 && replay_ && nth < replay_->jobs ? &replay_->trace->jobs[nth] : nullptr;
 }

@@ -31,8 +31,9 @@ constexpr std::array kBatchKeys{
 Scenario adjusted(Scenario scenario, const Plan& plan) {
   const Adjustments& change = plan.adjustments;
   for (const auto& [key, value] : change.scenario_keys) set_key(scenario, key, value, "a trial");
-  scenario.pool_size =
-      std::max<std::int64_t>(1, plan.share.of(change.pool_size.value_or(scenario.pool_size)));
+  // Each rank has the same share of the work, so the smallest pool would set the limit.
+  const std::int64_t pool = change.pool_size.value_or(scenario.pool_size);
+  scenario.pool_size = (pool + plan.share.ranks - 1) / plan.share.ranks;
   if (plan.share.ranks > 1) scenario.wide_tasks = 0;  // no rank would see all its claims
   if (change.reuse_connections || plan.hurried) scenario.reconnect = false;
   for (const BatchKey& key : kBatchKeys) {

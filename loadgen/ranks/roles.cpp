@@ -26,6 +26,7 @@ void add(Measured& sum, const Measured& part) {
   sum.client.connections += part.client.connections;
   merge(sum.load, part.load);
   merge(sum.operations, part.operations);
+  for (Operation& operation : sum.operations) operation.serial = false;  // each rank has its own
   merge(sum.user_waits, part.user_waits);
   // The analyzer joins those of one class.
   sum.statements.insert(sum.statements.end(), part.statements.begin(), part.statements.end());
@@ -172,8 +173,9 @@ void require_shareable(const Description& load, const Surroundings& around, int 
     throw InputError(fmt::format("{} is the total for all {} ranks, and must be at least {}", key,
                                  ranks, ranks));
   }
-  if (setting("giant_tasks") > 0 || setting("pipelines") > 0) {
-    throw InputError("a giant job or a pipeline has one client, and cannot be shared among ranks");
+  if (setting("giant_tasks") > 0 || setting("wide_tasks") > 0 || setting("pipelines") > 0) {
+    throw InputError(
+        "a giant job, a wide job or a pipeline has one client, and cannot be shared among ranks");
   }
   if (!around.faults.empty()) throw InputError("faults cannot be shared among ranks");
 }

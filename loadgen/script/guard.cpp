@@ -75,14 +75,6 @@ constexpr auto kFunctions = std::to_array<std::string_view>({
     "pg_replication_origin_advance",
 });
 
-std::string upper_case(std::string_view words) {
-  std::string upper(words);
-  for (char& letter : upper) {
-    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
-  }
-  return upper;
-}
-
 // What a string or a quoted name holds. Any other token is returned as it is.
 std::string unquoted(const Token& token) {
   std::string_view text = token.text;
@@ -242,6 +234,14 @@ class Search {
 };
 
 }  // namespace
+
+std::string upper_case(std::string_view words) {
+  std::string upper(words);
+  for (char& letter : upper) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return upper;
+}
 
 std::optional<std::string> reaches_outside(std::string_view sql, Dialect dialect) {
   return dialect == Dialect::postgres ? Search(sql, 0).run() : reaches_outside_other(sql, dialect);

@@ -20,4 +20,7 @@ std::optional<std::string> reaches_outside(std::string_view sql,
 // database, as in prod.jobs.
 std::optional<std::string> reaches_outside_other(std::string_view sql, Dialect dialect);
 
+// Keywords as those two name them.
+std::string upper_case(std::string_view words);
+
 }  // namespace headroom::loadgen

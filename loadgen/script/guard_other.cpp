@@ -15,7 +15,8 @@ using Kind = Token::Kind;
 using Reach = std::optional<std::string>;
 using Phrases = std::span<const std::string_view>;
 
-constexpr int kMaxQuoteDepth = 8;  // of SQL in a string in SQL in a string...
+constexpr int kMaxQuoteDepth = 8;               // of SQL in a string in SQL in a string...
+constexpr std::size_t kTokensOfReturnCode = 3;  // the "@ rc =" of EXEC @rc = procedure
 
 // Refused wherever they stand.
 constexpr auto kMariadbPhrases = std::to_array<std::string_view>(
@@ -75,14 +76,6 @@ constexpr auto kSqlServerPhrases = std::to_array<std::string_view>({"create data
 constexpr auto kHarmless = std::to_array<std::string_view>(
     {"alter database current", "alter database scoped", "use hint", "use plan", "dbcc checkident"});
 
-std::string upper_case(std::string_view words) {
-  std::string upper;
-  for (const char letter : words) {
-    upper += letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-  }
-  return upper;
-}
-
 Reach phrase_at(const Tokens& tokens, const Token& first, Phrases phrases) {
   for (const std::string_view phrase : phrases) {
     if (first.is(phrase.substr(0, phrase.find(' '))) && Tokens(tokens).skip(phrase)) {
@@ -127,6 +120,7 @@ class Search {
   struct Level {
     bool is_query = false;      // so FROM is not that of EXTRACT or TRIM
     bool among_tables = false;  // so a comma is followed by a table
+    bool is_top = false;        // UPDATE TOP (1) is followed by a table
   };
 
   Reach command_at(const Tokens& here, const Token& token) const {
@@ -158,23 +152,33 @@ class Search {
     return phrase_at(here, token, kMariadbPhrases);
   }
 
+  // SET STATEMENT ... FOR UPDATE is no locking read.
+  bool updates_a_table(const Token& before_update) const {
+    return !before_update.is_any({"key", "on"}) && (!before_update.is("for") || first_.is("set"));
+  }
+
   bool expects_table() const {
     if (last_.is_any({",", "("})) return levels_.back().among_tables;
     if (last_.is("from")) return levels_.back().is_query;
-    if (last_.is("update")) return !before_last_.is_any({"key", "for", "on"});
+    if (last_.is("update")) return updates_a_table(before_last_);
+    if (last_.is_any({")", "percent"})) return closed_top_;
+    if (last_.is("=")) return since_exec_ <= kTokensOfReturnCode;
     if (last_.is_any({"on", "to", "like", "as", "rename"})) return names_objects_;
     if (last_.is_any({"ignore", "low_priority", "quick", "delayed", "high_priority"})) return true;
     return last_.is_any({"join",       "straight_join", "into",    "table",     "tables",
                          "truncate",   "insert",        "replace", "delete",    "merge",
                          "references", "view",          "trigger", "procedure", "function",
                          "sequence",   "event",         "exists",  "call",      "exec",
-                         "execute"}) ||
+                         "execute",    "statistics"}) ||
            (last_.is("using") && verb_.is("delete"));
   }
 
   Reach foreign_name_at(Tokens here, const Token& token) const {
     if (dialect_ == Dialect::sqlite) return std::nullopt;
-    if (token.kind != Kind::word && token.kind != Kind::quoted_name) return std::nullopt;
+    if (token.kind != Kind::word && token.kind != Kind::quoted_name &&
+        token.kind != Kind::variable) {
+      return std::nullopt;
+    }
     here.next();
     if (!here.skip(".") || here.peek().is("*")) return std::nullopt;
     const std::string database = content_of(token);
@@ -192,9 +196,13 @@ class Search {
   void note(const Token& token) {
     if (token.is("(")) {
       levels_.push_back(
-          {.among_tables = last_.is_any({"from", "join", "update"}) && expects_table()});
+          {.among_tables = last_.is_any({"from", "join", "update"}) && expects_table(),
+           .is_top =
+               last_.is("top") && before_last_.is_any({"update", "delete", "insert", "merge"})});
     }
+    if (token.is(")")) closed_top_ = levels_.back().is_top;
     if (token.is(")") && levels_.size() > 1) levels_.pop_back();
+    since_exec_ = token.is_any({"exec", "execute"}) ? 0 : since_exec_ + 1;
     if (token.is(";")) levels_.assign(1, {});
     if (last_.is_any({";", "begin", "then", "else", "do"}) && !levels_.back().is_query) {
       verb_ = token;
@@ -216,7 +224,7 @@ class Search {
       level.among_tables = false;
     }
     const bool lists_tables = (token.is("from") && level.is_query) ||
-                              (token.is("update") && !last_.is_any({"key", "for", "on"})) ||
+                              (token.is("update") && updates_a_table(last_)) ||
                               (token.is_any({"table", "tables", "view"}) && !last_.is("alter"));
     if (lists_tables) level.among_tables = true;
     // Until a query starts, ON, TO and LIKE in such a statement are followed by a table.
@@ -233,6 +241,8 @@ class Search {
   Token before_last_;
   std::vector<Level> levels_{1};
   bool names_objects_ = false;
+  bool closed_top_ = false;
+  std::size_t since_exec_ = kTokensOfReturnCode;
   // SQL in a string counts if the text executes any.
   Reach quoted_;
   bool executes_ = false;

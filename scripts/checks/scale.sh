@@ -4,7 +4,7 @@
 # Open MPI keeps to this machine's own memory and loopback.
 ranks() {
   env -u PGPASSWORD mpirun --allow-run-as-root --oversubscribe --bind-to none --mca btl self \
-    --mca oob_tcp_if_include lo -n 4 "$headroom" stress --target "$server_url" \
+    --mca oob_tcp_if_include lo -n 4 "$headroom" "${command:-stress}" --target "$server_url" \
     --out "$scratch/$1" "${@:2}" </dev/null &>"$scratch/$1.txt"
 }
 
@@ -28,6 +28,12 @@ check_ranks() {
   expect "four ranks run a script" ranks script -b select-only -c 8 --rate 1000 --duration 10s
   rate=$(figure script .load.per_second)
   expect "they deliver $rate passes a second, of 1,000" between "$rate" 950 1050
+
+  command=capacity expect "four ranks search for the limit, and sweep" \
+    ranks limit -b select-only -c 8 --only limit,scaling --duration 1s
+  expect "they deliver the rate that they report, and sweep in fours" holds limit '(.ranks.each | length == 4)
+    and (.load.per_second / .capacity.tasks_per_second | . > 0.95 and . < 1.05)
+    and all(.capacity.scaling.points[]; .clients % 4 == 0)'
 
   ranks lost -b select-only -c 8 --rate 100 --duration 60s &
   local shell=$! launcher

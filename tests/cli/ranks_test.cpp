@@ -69,7 +69,7 @@ TEST_F(Ranks, ShareOneClusterAndTheirCountsAddUp) {
   EXPECT_EQ(exit_codes_of_others(), (Words{"0", "0"}));
   const Json report = report_in(folder_);
   EXPECT_EQ(report.at("invariants").at("violations"), 0);
-  EXPECT_EQ(report.at("client").at("connections"), 8);
+  EXPECT_EQ(report.at("client").at("connections"), 9);  // the pool of 8, in three equal shares
   for (const Json& operation : report.at("operations")) {
     int sum = 0;
     for (const Json& rank : report.at("ranks").at("each")) {

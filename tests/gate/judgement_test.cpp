@@ -51,6 +51,7 @@ TEST(MigrationFiles, KeepTheirLinesAndHidePasswords) {
   const auto path = folder.write("m.sql", "\xEF\xBB\xBF-- why\r\nSELECT ';';\r\n\r\nSELECT 2");
   const Migration migration = read_migration({path}, {.single_transaction = true});
   std::vector<std::string> seen;
+  seen.reserve(migration.statements.size());
   for (const auto& one : migration.statements) seen.push_back(std::to_string(one.line) + one.sql);
   EXPECT_THAT(seen, ElementsAre("2BEGIN", "2SELECT ';'", "4SELECT 2", "4COMMIT"));
   EXPECT_EQ(without_secrets("CREATE ROLE a PASSWORD 'x' VALID UNTIL 'infinity'"),

@@ -24,10 +24,12 @@ constexpr int kSweepPoints = 8;
 constexpr int kLeastSweep = 16;  // connections, at its top
 constexpr int kProbeConnections = 4;
 
-std::set<int> sweep_to(int most) {
+// Multiples of `step`, which is the number of ranks.
+std::set<int> sweep_to(int most, int step) {
   std::set<int> counts;
   for (int point = 0; point < kSweepPoints; ++point) {
-    counts.insert(static_cast<int>(std::lround(std::pow(most, ratio(point, kSweepPoints - 1)))));
+    const double steps = std::pow(std::max(1, most / step), ratio(point, kSweepPoints - 1));
+    counts.insert(step * static_cast<int>(std::lround(steps)));
   }
   return counts;
 }
@@ -147,7 +149,13 @@ class Study {
     Sizing& sizing = capacity_.sizing.emplace(
         size_for(options_.demand, options_.outlook, capacity_, *report_.run));
     if (lab_.engine().embedded()) return;
-    sizing.figures.push_back(longest_round_trip(sizing.peak_rate_at_horizon));
+    try {
+      sizing.figures.push_back(longest_round_trip(sizing.peak_rate_at_horizon));
+    } catch (const MeasureError& error) {
+      if (lab_.stopped()) throw;
+      capacity_.caveats.push_back(
+          fmt::format("The longest round trip was not measured: {}", error.what()));
+    }
   }
 
   // Tries ever shorter ones, until the peak meets the objective.
@@ -193,6 +201,9 @@ class Study {
     if (lab_.load().counts_passes) plan.adjustments.rate = lab_.load().rate.value_or(0);
     Run run = rig_.watch(plan);
     for (const auto& [key, value] : plan.adjustments.scenario_keys) run.settings[key] = value;
+    if (options_.ranks > 1 && !lab_.load().counts_passes) {
+      capacity_.caveats.emplace_back("The scorecard has no wide job, which ranks cannot share.");
+    }
     report_.scorecard =
         std::make_shared<Scorecard>(score(run, options_.demand.measured_tasks_per_job, capacity_));
     keep_if_first(std::move(run));
@@ -206,10 +217,11 @@ class Study {
                             lab_.load().settings.at("reconnect") == "true";
     const int spare = (engine.free_connections() - kProbeConnections) /
                       (engine.control() || engine.embedded() ? 1 : 2) / (reconnects ? 2 : 1);
-    const int most = std::max(1, std::min(std::max(kLeastSweep, 2 * own), spare));
-    lab_.progress().step(fmt::format("Running flat out on 1 to {} connections", most));
+    const int ranks = options_.ranks;
+    const int most = std::max(ranks, std::min(std::max(kLeastSweep * ranks, 2 * own), spare));
+    lab_.progress().step(fmt::format("Running flat out on {} to {} connections", ranks, most));
     std::vector<Scaling::Point> points;
-    for (const int count : sweep_to(most)) {
+    for (const int count : sweep_to(most, ranks)) {
       if (!has_time() && report_.run) break;
       loadgen::Plan plan = rig_.plan(0, 0.67);
       plan.adjustments.pool_size = plan.adjustments.clients = count;

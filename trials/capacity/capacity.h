@@ -17,6 +17,7 @@ struct CapacityOptions {
   Objective objective;
   Outlook outlook;
   Demand demand;
+  int ranks = 1;
   std::optional<Duration> run_length;  // of a short run
   // The search stops narrowing in time for this, and parts that would start after it are left out.
   Clock::time_point deadline = Clock::time_point::max();

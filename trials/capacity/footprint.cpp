@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include "model/error.h"
+#include "model/server_facts.h"
+#include "model/sqlite_facts.h"
 #include "model/text.h"
 #include "model/units.h"
 
@@ -83,6 +85,21 @@ void add_table(Footprint::Table gained, Footprint& footprint) {
   footprint.tables.push_back(std::move(gained));
 }
 
+double used_file_bytes(const Run& run) {
+  return counter_of(run, sqlite::kFileBytes) - counter_of(run, sqlite::kFreeBytes);
+}
+
+// On SQLite a size takes reading the pages, which `inspect` does only up to its cap.
+bool lacks_sizes(const Run& run) {
+  const auto is_unread = [](const Index& index) {
+    return !index.clustered && index.after.bytes == 0;
+  };
+  return run.server.dialect == Dialect::sqlite &&
+         (std::ranges::any_of(run.catalog.indexes, is_unread) ||
+          std::ranges::any_of(run.catalog.tables,
+                              [](const Table& table) { return table.after.bytes == 0; }));
+}
+
 Footprint sorted(Footprint footprint) {
   std::ranges::stable_sort(footprint.tables, std::greater(), [](const Footprint::Table& table) {
     return table.table_bytes + table.index_bytes;
@@ -151,6 +168,12 @@ Footprint footprint_between(const Report& earlier, const Report& later) {
   }
 
   Footprint footprint{.unit = "day", .units = seconds / kSecondsPerDay};
+  if (lacks_sizes(*earlier.run) || lacks_sizes(*later.run)) {
+    footprint.store_bytes = used_file_bytes(*later.run);
+    add_table({"the whole file", 0, footprint.store_bytes - used_file_bytes(*earlier.run), 0},
+              footprint);
+    return footprint;
+  }
   const Table absent;
   for (const Table& table : now.tables) {
     const Table& old = is_in_both(table) ? *then.find_table(table.name) : absent;

@@ -103,12 +103,12 @@ db::Result Backend::run(const std::string& sql, db::Parameters parameters, db::F
   for (const db::Value& value : parameters) {
     values += value ? int32(std::ssize(*value)) + *value : int32(-1);
   }
+  const std::string binding = name + name + int16(0) + values + int16(0);
   std::string bytes;
   for (const Message& message :
        {Message{'C', 'P' + name}, Message{'C', 'S' + name},
-        Message{'P', name + terminated(sql) + int16(0)},
-        Message{'B', name + name + int16(0) + values + int16(0)}, Message{'E', name + int32(0)},
-        Message{'C', 'P' + name}, Message{'S'}}) {
+        Message{'P', name + terminated(sql) + int16(0)}, Message{'B', binding},
+        Message{'E', name + int32(0)}, Message{'C', 'P' + name}, Message{'S'}}) {
     bytes += message.bytes();
   }
   std::vector<db::Row> rows;

@@ -125,7 +125,7 @@ class Conversation {
     }
     if (failed_ || (preparation.empty() && execution.empty())) return;
     if (!execution.empty()) open_shared_transaction();  // or our Sync would close the portal
-    const db::Result result = pass(preparation + execution + Message{'S'}.bytes(), output_);
+    db::Result result = pass(preparation + execution + Message{'S'}.bytes(), output_);
     if (!result.ok()) listener_.on_statement(backend_, last_parsed, [&] { return result; });
     note(result);
   }

@@ -46,6 +46,13 @@ RC_GTEST_PROP(ConnectionString, KeepsAnyPassword, ()) {
   RC_ASSERT(again.find(kServer).value() == "db");
 }
 
+TEST(ConnectionString, DoublesABraceForEveryDriverButFreeTds) {
+  EXPECT_THAT(ConnectionString::parse("Driver=FreeTDS;PWD={a}}b;c}").text(),
+              HasSubstr("PWD={a}b;c};"));
+  EXPECT_THAT(ConnectionString::parse("Driver=Other;PWD={a}}b;c}").text(),
+              HasSubstr("PWD={a}}b;c};"));
+}
+
 TEST(ConnectionString, RefusesWhatItCannotSplitWithoutQuotingIt) {
   for (const char* text :
        {"PWD={secret;Server=db", "PWD=a;secret;Server=db", "PWD={a}secret", "=secret"}) {

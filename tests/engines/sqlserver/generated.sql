@@ -46,17 +46,17 @@ CREATE INDEX [IX_Task_State] ON [dbo].[Task] ([State]) WITH (ONLINE = ON);
 SET LOCK_TIMEOUT -1;
 GO
 SET LOCK_TIMEOUT 5000;
-DROP INDEX IF EXISTS [IX_Task_State] ON [dbo].[Task];
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_State', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_State] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
 SET LOCK_TIMEOUT 5000;
 CREATE INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task] ([Priority] DESC, [Id]) INCLUDE ([JobId], [State], [Kind], [Ended At]) WHERE [State] IN (1, 2) AND [Kind] <> N'a' AND [Kind] <> N'b' AND [Held] = 0 AND [Ended At] IS NULL WITH (ONLINE = ON);
-DROP INDEX IF EXISTS [IX_Task_Open] ON [dbo].[Task];
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Open] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
 SET LOCK_TIMEOUT 5000;
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NULL CREATE INDEX [IX_Task_Open] ON [dbo].[Task] ([NodeId]) INCLUDE ([State]) WHERE ([State] IN ((1), (2))) ON [PRIMARY];
-DROP INDEX IF EXISTS [IX_Task_Priority_Id_bc42] ON [dbo].[Task];
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Priority_Id_bc42', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
 ALTER INDEX [IX_Task_Open] ON [dbo].[Task] REORGANIZE;
@@ -84,7 +84,7 @@ SET LOCK_TIMEOUT -1;
 GO
 SET LOCK_TIMEOUT 5000;
 CREATE INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task] ([Priority] DESC, [Id]) INCLUDE ([JobId], [State], [Kind], [Ended At]) WHERE [State] IN (1, 2) AND [Kind] <> N'a' AND [Kind] <> N'b' AND [Held] = 0 AND [Ended At] IS NULL;
-DROP INDEX IF EXISTS [IX_Task_Open] ON [dbo].[Task];
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Open] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
 SET LOCK_TIMEOUT 5000;

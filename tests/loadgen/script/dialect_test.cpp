@@ -99,6 +99,8 @@ TEST(GuardInADialect, NamesWhatLeavesTheDatabase) {
                           "CREATE INDEX i ON prod.jobs (n)",
                           "SELECT prod.purge(1)",
                           "SELECT 1 INTO OUTFILE 'x'",
+                          "UPDATE :db.jobs SET n = 1",
+                          "SET STATEMENT max_statement_time=1 FOR UPDATE prod.jobs SET n = 1",
                           "CREATE TABLE t (n int) ENGINE=FEDERATED",
                           "CREATE TRIGGER t AFTER INSERT ON a FOR EACH ROW DELETE FROM prod.jobs",
                           "CREATE PROCEDURE p() BEGIN IF a THEN FLUSH LOGS; END IF; END",
@@ -108,6 +110,8 @@ TEST(GuardInADialect, NamesWhatLeavesTheDatabase) {
   EXPECT_EQ(reaches_outside("ATTACH 'x.db' AS x", sqlite), "ATTACH");
   for (const char* sql :
        {"SELECT 1 USE master", "DELETE prod.dbo.jobs", "UPDATE prod..jobs SET n = 1",
+        "UPDATE TOP (1) prod.dbo.jobs SET n = 1", "DELETE TOP (5) PERCENT prod.dbo.jobs",
+        "EXEC @rc = prod.dbo.purge", "UPDATE STATISTICS prod.dbo.jobs",
         "EXEC ('DROP DATABASE prod')", "EXEC master..xp_cmdshell 'dir'"}) {
     EXPECT_TRUE(reaches_outside(sql, sqlserver)) << sql;
   }
@@ -115,8 +119,8 @@ TEST(GuardInADialect, NamesWhatLeavesTheDatabase) {
 
 TEST(GuardInADialect, PassesWhatOnlyLooksLikeThat) {
   for (const char* sql :
-       {"SELECT a.n, extract(YEAR FROM a.due), @@global.port FROM a JOIN b ON a.id = b.id AND "
-        "(a.n, b.n) = (1, 2) ORDER BY a.n, b.n",
+       {"SELECT a.n, extract(YEAR FROM a.due), @@global.port FROM a ORDER BY a.n, b.n",
+        "SELECT 1 FROM a JOIN b ON a.id = b.id AND (a.n, b.n) = (1, 2)",
         "UPDATE a, b SET a.n = b.n, a.m = replace(b.m, 'x', 'y') WHERE a.s LIKE b.s",
         "INSERT INTO a (n) SELECT b.n FROM b ON DUPLICATE KEY UPDATE a.n = 1, a.m = 2",
         "DELETE a.* FROM a USE INDEX (i) WHERE n = 1",
