@@ -101,7 +101,6 @@ Facts key_figures_of(const Report& report) {
     figures.push_back({capacity.unit == "pass" ? "passes a second" : "tasks a second",
                        format_number(capacity.search->rate)});
   }
-  if (capacity.limit) figures.push_back({"runs out first", std::string(name_of(*capacity.limit))});
   if (const auto headroom = headroom_in(capacity)) {
     figures.push_back({"times the peak", format_number(*headroom)});
   }

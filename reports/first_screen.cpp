@@ -58,9 +58,14 @@ Text room_left(const Report& report) {
   const std::string search = "Run `headroom capacity` to find the highest rate.";
   if (!report.bottleneck) return {"Not measured. " + search, Tone::muted};
   if (report.bottleneck->reached) {
-    return {fmt::format("None under this load, whose limit is: {}. {}",
-                        name_of(report.bottleneck->limit), search),
-            Tone::warning};
+    const Resource limit = report.bottleneck->limit;
+    if (limit == Resource::serial_client || limit == Resource::generator) {
+      return {"Not measured: the load's own client set the pace, and not the store. " + search,
+              Tone::muted};
+    }
+    return {
+        fmt::format("None: this load reaches the limit, which is {}. {}", name_of(limit), search),
+        Tone::warning};
   }
   std::vector<std::string> uses;
   for (const Bottleneck::Use& use : report.bottleneck->in_use) {
@@ -68,7 +73,8 @@ Text room_left(const Report& report) {
     uses.push_back(fmt::format("{} {}", use.what, format_share(std::max(0.0, 1 - use.mean))));
   }
   if (uses.empty()) return "Nothing ran out under this load. " + search;
-  return fmt::format("Unused on average, before any change: {}. {}", joined(uses), search);
+  return fmt::format("Unused on average{}: {}. {}",
+                     report.command == "tune" ? ", before any change" : "", joined(uses), search);
 }
 
 }  // namespace headroom::reports

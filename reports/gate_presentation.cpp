@@ -159,9 +159,12 @@ std::vector<Highlight> gate_highlights(const Report& report) {
     const std::string place =
         fmt::format("{}:{}", finding.file.value_or(""), finding.line.value_or(0));
     const auto* question = std::ranges::find(kQuestions, finding.rule, &Question::rule);
+    std::string title =
+        finding.summary.substr(finding.summary.starts_with(place + ": ") ? place.size() + 2 : 0);
+    // Any other first word may be a name of the user's.
+    if (title.starts_with("it ")) title.front() = 'I';
     highlights.push_back(
-        {.title = finding.summary.substr(
-             finding.summary.starts_with(place + ": ") ? place.size() + 2 : 0),
+        {.title = std::move(title),
          .figure = {question == kQuestions.end() ? "fails" : question->verb, Tone::bad},
          .detail = finding.file ? place : finding.subject,
          .finding = &finding});

@@ -3,13 +3,13 @@
 # clang-16 and libclang-rt-16-dev. An input that fails is left in build-fuzz/.
 
 fuzz() {
-  local reader=$1 corpus=build-fuzz/corpus/$1 log=$scratch/fuzz-$1.txt
+  local reader=$1 found=build-fuzz/corpus/$1 log=$scratch/fuzz-$1.txt
   cmake -S . -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-16 -DHEADROOM_FUZZ=ON \
     -DHEADROOM_SANITIZE=address,undefined >/dev/null &&
     cmake --build build-fuzz --target "${reader}_fuzzer" >/dev/null &&
-    mkdir -p "$corpus" || return
+    mkdir -p "$found" || return
   if ! "build-fuzz/tests/fuzz/${reader}_fuzzer" -max_total_time=600 -timeout=10 -max_len=4096 \
-    -artifact_prefix=build-fuzz/ "$corpus" "tests/fuzz/seeds/$reader" &>"$log"; then
+    -artifact_prefix=build-fuzz/ "$found" "tests/fuzz/seeds/$reader" &>"$log"; then
     tail -n 30 "$log"
     return 1
   fi

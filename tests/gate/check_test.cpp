@@ -70,6 +70,11 @@ TEST_F(Check, HoldsAnInvariantEvenWhereTheOldReleaseFails) {
       exits_with(1, "m.sql:2: after the migration, the invariant"));
 }
 
+TEST_F(Check, NamesTheColumnThatTheLoadMisses) {
+  EXPECT_THAT(check("ALTER TABLE job RENAME attempts TO tries;"), exits_with(1));
+  EXPECT_THAT(finding("migration-breaks").at("summary"), HasSubstr("column \"attempts\""));
+}
+
 TEST_F(Check, KeepsARowsValueOutOfARejection) {
   EXPECT_THAT(check("ALTER TABLE archive ALTER digest TYPE int USING digest::int;"),
               exits_with(1, "invalid input syntax"));

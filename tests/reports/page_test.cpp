@@ -89,6 +89,8 @@ TEST(FirstScreen, TellsOfRoomOnlyAsFarAsItWasMeasured) {
   EXPECT_THAT(document_of(report).headroom.words, HasSubstr("processor 75%"));
   report.bottleneck->reached = true;
   EXPECT_THAT(document_of(report).headroom.words, HasSubstr("None"));
+  report.bottleneck->limit = Resource::serial_client;
+  EXPECT_THAT(document_of(report).headroom.words, HasSubstr("client set the pace"));
 }
 
 TEST(Statements, ShowThePlanAfterTheirCure) {

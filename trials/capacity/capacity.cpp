@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "model/error.h"
+#include "model/text.h"
 #include "trials/baseline.h"
 #include "trials/capacity/footprint.h"
 #include "trials/capacity/limit.h"
@@ -54,11 +55,15 @@ class Study {
   void run() {
     capacity_.unit = lab_.load().counts_passes ? "pass" : "task";
     if (options_.parts.contains(Part::limit)) add_limit();
-    if (options_.unchanged && begins(Part::limit, "The limit without --apply")) add_limit_before();
-    if (begins(Part::growth, "Growth")) add_growth();
-    if (begins(Part::sizing, "Sizing")) add_sizing();
-    if (begins(Part::scorecard, "The scorecard")) add_scorecard();
-    if (begins(Part::scaling, "Scaling")) add_scaling();
+    if (options_.unchanged && begins(Part::limit, "the limit without --apply")) add_limit_before();
+    if (begins(Part::growth, "growth")) add_growth();
+    if (begins(Part::sizing, "sizing")) add_sizing();
+    if (begins(Part::scorecard, "the scorecard")) add_scorecard();
+    if (begins(Part::scaling, "scaling")) add_scaling();
+    if (!left_out_.empty()) {
+      capacity_.caveats.push_back(
+          fmt::format("Left out, since --budget ran out: {}.", joined(left_out_)));
+    }
     if (const auto passes = rig_.dry_after()) {
       capacity_.caveats.push_back(fmt::format(
           "The scripts use up their rows after {}, so runs were cut short to stay within that.",
@@ -69,12 +74,12 @@ class Study {
  private:
   bool has_time() const { return Clock::now() < options_.deadline; }
 
-  // Says so where a part that was asked for cannot run.
+  // Notes a part that was asked for and cannot run.
   bool begins(Part part, const char* name) {
     if (!options_.parts.contains(part)) return false;
     // There must be one run to report.
     if (has_time() || !report_.run) return true;
-    capacity_.caveats.push_back(fmt::format("{} was left out, since --budget ran out.", name));
+    left_out_.emplace_back(name);
     return false;
   }
 
@@ -240,6 +245,7 @@ class Study {
   Report& report_;
   Capacity& capacity_;
   Rig rig_;
+  std::vector<std::string> left_out_;
 };
 
 }  // namespace

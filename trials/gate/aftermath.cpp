@@ -126,7 +126,7 @@ void report_aftermath(const Bench& bench, const Rehearsal& rehearsal) {
     Trial plans;
     add_plans(arms, bench.baseline, pairs.front(), confirmed.harm, plans);
     Finding& finding = findings.emplace_back(finding_of(
-        confirmed, culprits.of(confirmed.harm, plans.plan_before), pairs.front(), limits));
+        confirmed, culprits.of(confirmed.harm, plans.plan_before), pairs.front(), bench));
     finding.trial->statement = plans.statement;
     finding.trial->plan_before = plans.plan_before;
     finding.trial->plan_after = plans.plan_after;

@@ -20,7 +20,7 @@ void report_aftermath(const Bench& bench, const Rehearsal& rehearsal);
 
 // In harm_finding.cpp. `first` is the first pair of runs.
 Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const RunPair& first,
-                   const GateLimits& limits);
+                   const Bench& bench);
 // Adds the statement's plans to a finding of a regression.
 void add_plans(Arms& arms, const Run& baseline, const RunPair& first, const Harm& harm,
                Trial& trial);

@@ -83,8 +83,8 @@ void report_growth(const Bench& bench, const Rehearsal& rehearsal, Arms& arms,
     if (!has_finding(bench, confirmed.harm)) {
       add_plans(goes_up ? other : arms, bench.baseline, first, confirmed.harm, plans);
     }
-    Finding finding = finding_of(confirmed, culprits.of(confirmed.harm, plans.plan_before), first,
-                                 request.limits);
+    Finding finding =
+        finding_of(confirmed, culprits.of(confirmed.harm, plans.plan_before), first, bench);
     finding.trial->statement = plans.statement;
     finding.trial->plan_before = plans.plan_before;
     finding.trial->plan_after = plans.plan_after;

@@ -102,7 +102,7 @@ void add_statements(const Harm& harm, const RunPair& first, Finding& finding) {
 }  // namespace
 
 Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const RunPair& first,
-                   const GateLimits& limits) {
+                   const Bench& bench) {
   const Harm& harm = confirmed.harm;
   Trial trial{.unit = harm.kind == Kind::more_wal ? Effect::Unit::bytes : Effect::Unit::count,
               .pairs = confirmed.pairs,
@@ -112,9 +112,10 @@ Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const 
     trial.after += pair.after / static_cast<double>(trial.pairs.size());
   }
   if (harm.kind == Kind::more_work) {
-    trial.reason += fmt::format(" The limit is a rise of {}.", format_share(limits.work_rise));
+    trial.reason +=
+        fmt::format(" The limit is a rise of {}.", format_share(bench.request.limits.work_rise));
   }
-  Wording wording = wording_of(harm, trial, step, first.before);
+  Wording wording = wording_of(harm, trial, step, bench.baseline);
   trial.metric = std::move(wording.metric);
   Finding finding = finding_at(step, harm.breaks() ? kMigrationBreaks : kMigrationRegresses,
                                harm.subject, wording.summary);
