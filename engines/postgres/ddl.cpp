@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/sql/escapes.h"
 #include "engines/postgres/index_ddl.h"
 #include "engines/postgres/quoting.h"
 #include "model/text.h"
@@ -215,8 +216,8 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog) {
     sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
     strongest = std::max(strongest, part.lock);
   }
-  for (std::string& statement : sql.apply) statement = without_controls(statement);
-  for (std::string& statement : sql.undo) statement = without_controls(statement);
+  for (std::string& statement : sql.apply) statement = analyzer::without_controls(statement);
+  for (std::string& statement : sql.undo) statement = analyzer::without_controls(statement);
   sql.lock = kLockWords.at(static_cast<std::size_t>(strongest));
   return sql;
 }

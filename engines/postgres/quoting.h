@@ -11,8 +11,4 @@ std::string identifier(const std::string& name);
 // With its schema, so that the SQL does not depend on the search path.
 std::string identifier(const Relation& relation);
 
-// The same SQL, with the control characters in its names and strings written as escapes, so that
-// showing it cannot command a terminal.
-std::string without_controls(const std::string& sql);
-
 }  // namespace headroom::postgres

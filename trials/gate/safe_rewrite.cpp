@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "analyzer/sql/escapes.h"
 #include "analyzer/sql/tokens.h"
 #include "db/migration.h"
 #include "model/text.h"
@@ -78,13 +80,22 @@ class Rewrite {
       if (!is_wanted(statement)) continue;
       // A semicolon must not end up in a comment.
       const std::vector<Token> tokens = analyzer::scan(statement.sql);
-      sql += without_secrets(std::string(analyzer::text_of(tokens))) + ";\n";
+      const std::string text = without_secrets(std::string(analyzer::text_of(tokens)));
+      sql += (needs_escapes(text) ? analyzer::without_controls(text) : text) + ";\n";
       if (statement.copy_data) sql += *statement.copy_data + "\\.\n";
     }
     return sql;
   }
 
  private:
+  // Line breaks alone are harmless, and a function's body stays readable with them.
+  bool needs_escapes(std::string_view sql) const {
+    return bench_.baseline.catalog.dialect == Dialect::postgres &&
+           std::ranges::any_of(sql, [](unsigned char letter) {
+             return std::iscntrl(letter) != 0 && std::isspace(letter) == 0;
+           });
+  }
+
   // Without such a lock the migration could lose the load's writes, which no trial would show.
   bool locks_on_purpose(int transaction) const {
     return std::ranges::any_of(steps_, [&](const MigrationStep& step) {
