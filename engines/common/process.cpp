@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <deque>
 #include <fstream>
+#include <thread>
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -58,6 +59,14 @@ void hand_over(const fs::path& file, const std::optional<Account>& account) {
   }
 }
 
+void write_for(const std::optional<Account>& account, const fs::path& file,
+               const std::string& text) {
+  if (!(std::ofstream(file) << text << std::flush)) {
+    throw MeasureError("could not write " + file.string());
+  }
+  hand_over(file, account);
+}
+
 pid_t spawn(const Command& command) {
   const pid_t child = fork();
   if (child < 0) throw MeasureError("could not start " + command.arguments.front());
@@ -80,6 +89,16 @@ std::string end_of_log(const fs::path& log) {
     if (lines.size() > 4) lines.pop_front();
   }
   return joined({lines.begin(), lines.end()}, "\n");
+}
+
+bool becomes_ready(pid_t& pid, const std::function<bool()>& is_ready) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(5);
+  while (!is_ready()) {
+    if (waitpid(pid, nullptr, WNOHANG) == pid) pid = 0;
+    if (pid == 0 || std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return true;
 }
 
 std::vector<pid_t> children_of(pid_t parent) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,10 @@ std::optional<Account> server_account(const char* usual_name);
 // Gives the file to the account, if there is one.
 void hand_over(const std::filesystem::path& file, const std::optional<Account>& account);
 
+// Writes a file and hands it over. Throws MeasureError.
+void write_for(const std::optional<Account>& account, const std::filesystem::path& file,
+               const std::string& text);
+
 struct Command {
   std::vector<std::string> arguments;
   std::filesystem::path input = "/dev/null";
@@ -33,6 +38,8 @@ struct Command {
 pid_t spawn(const Command& command);
 // Throws MeasureError, with the end of the log, unless it succeeds.
 void run_to_end(const Command& command);
+// False where the server ends first, and `pid` is then 0, or where it takes over five minutes.
+bool becomes_ready(pid_t& pid, const std::function<bool()>& is_ready);
 // The last few lines.
 std::string end_of_log(const std::filesystem::path& log);
 

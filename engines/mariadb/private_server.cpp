@@ -4,7 +4,7 @@
 #include <csignal>
 #include <fstream>
 #include <sstream>
-#include <thread>
+#include <utility>
 
 #include <fmt/core.h>
 #include <sys/wait.h>
@@ -85,13 +85,8 @@ struct Daemon {
   void start() {
     fs::resize_file(serve.log, 0);
     pid = engines::spawn(serve);
-    const auto deadline = Clock::now() + std::chrono::minutes(5);
-    while (!is_ready()) {
-      if (waitpid(pid, nullptr, WNOHANG) == pid) pid = 0;
-      if (pid == 0 || Clock::now() > deadline) {
-        throw MeasureError("the private server did not start:\n" + errors());
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    if (!engines::becomes_ready(pid, [&] { return is_ready(); })) {
+      throw MeasureError("the private server did not start:\n" + errors());
     }
   }
 
@@ -160,15 +155,10 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options) {
                                                     fs::remove_all(folder);
                                                   });
 
-  const fs::path login = folder / "login.sql";
-  if (!(std::ofstream(login)
-        << fmt::format(
-               "GRANT ALL ON *.* TO '{}'@'127.0.0.1' IDENTIFIED BY '{}' WITH GRANT OPTION;\n", user,
-               password)
-        << std::flush)) {
-    throw MeasureError("could not write " + login.string());
-  }
-  engines::hand_over(login, files_.owner);
+  engines::write_for(
+      files_.owner, folder / "login.sql",
+      fmt::format("GRANT ALL ON *.* TO '{}'@'127.0.0.1' IDENTIFIED BY '{}' WITH GRANT OPTION;\n",
+                  user, password));
   engines::hand_over(folder, files_.owner);
   try {
     guardian_->ask(kInstall);

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
-#include <fstream>
-#include <thread>
+#include <utility>
 
 #include <fmt/core.h>
 #include <libpq-fe.h>
@@ -83,14 +82,9 @@ struct Postmaster {
     fs::resize_file(folder / "log", 0);
     pid = engines::spawn(command("postgres", {"-D", data(), config()}));
     const std::string address = to_string(conninfo) + "connect_timeout=2";
-    const auto deadline = Clock::now() + std::chrono::minutes(5);
-    while (PQping(address.c_str()) != PQPING_OK) {
-      if (waitpid(pid, nullptr, WNOHANG) == pid) pid = 0;
-      if (pid == 0 || Clock::now() > deadline) {
-        throw MeasureError("the private server did not start:\n" +
-                           engines::end_of_log(folder / "log"));
-      }
-      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    if (!engines::becomes_ready(pid, [&] { return PQping(address.c_str()) == PQPING_OK; })) {
+      throw MeasureError("the private server did not start:\n" +
+                         engines::end_of_log(folder / "log"));
     }
   }
 
@@ -146,11 +140,7 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::sto
                                                   });
 
   const auto write = [&](const char* name, const std::string& text) {
-    const fs::path path = server.folder / name;
-    if (!(std::ofstream(path) << text << std::flush)) {
-      throw MeasureError("could not write " + path.string());
-    }
-    engines::hand_over(path, server.account);
+    engines::write_for(server.account, server.folder / name, text);
   };
   write("postgresql.conf", configuration(options, server.folder, conninfo_["port"]));
   write("pg_hba.conf", fmt::format("host all {} 127.0.0.1/32 scram-sha-256\n", conninfo_["user"]));
