@@ -44,17 +44,30 @@ void add_sample(StatementClass& one, const Sample& sample, bool shows_literals) 
   }
 }
 
+// What could not be paired between our samples and the server's counts.
+struct Unpaired {
+  std::vector<const Sample*> samples;
+  double most_counted_ms = 0;  // of one class that has no sample
+};
+
 // The server does not count a call that fails. So a statement that ends again and again after about
 // the same time, is never counted, and has a rollback for each call, is being cut off.
-void note_timeouts(Statement& statement, const Sample& sample, const Live& live) {
-  constexpr std::size_t kLeastCalls = 2;
-  constexpr double kLeastMs = 100;
+bool is_cut_off(const Sample& sample, const Unpaired& unpaired, const Live& live) {
+  constexpr double kLongMs = 100;
+  constexpr double kLeastMs = 10;
   const std::vector<double>& ended = sample.ended_ms;
-  if (ended.size() < kLeastCalls || sample.longest_ms < kLeastMs || !is_query(sample.first) ||
-      median(ended) < sample.longest_ms / 2 ||
-      live.counts.rollbacks.value_or(0) < static_cast<double>(ended.size()) / 2) {
-    return;
-  }
+  const auto calls = static_cast<double>(ended.size());
+  const double rollbacks = live.counts.rollbacks.value_or(0);
+  if (calls < 2 || !is_query(sample.first) || rollbacks < calls / 2) return false;
+  if (sample.longest_ms >= kLongMs && median(ended) >= sample.longest_ms / 2) return true;
+  // A call that is shorter than the time between looks is seen once, at any age. It takes more of
+  // those, and no class that could be this one under another spelling.
+  return calls >= 5 && sample.longest_ms >= kLeastMs && median(ended) >= sample.longest_ms / 4 &&
+         unpaired.most_counted_ms < sample.total_ms;
+}
+
+void note_timeouts(Statement& statement, const Sample& sample) {
+  const std::vector<double>& ended = sample.ended_ms;
   const bool waited = 2 * sample.ended_waiting > ended.size();
   statement.errors[waited ? FailureKind::lock_timeout : FailureKind::timeout] = ended.size();
   for (const double ms : ended) statement.failed_ms.record(ms);
@@ -66,14 +79,14 @@ StatementClass class_of(const Sample& sample, Dialect dialect) {
           .source = sample.cut_off ? whole_part_of(text, dialect) : text};
 }
 
-// Gives each class the constants of its sample. Returns the samples that no class has.
-std::vector<const Sample*> join_samples(Classes& classes, const Samples& samples, Dialect dialect,
-                                        bool shows_literals) {
+// Gives each class the constants of its sample.
+Unpaired join_samples(Classes& classes, const Samples& samples, Dialect dialect,
+                      bool shows_literals) {
   std::multimap<std::string, StatementClass*> by_key;
   for (StatementClass& one : classes) {
     if (!one.statement.nested) by_key.emplace(class_key(one.source, dialect), &one);
   }
-  std::vector<const Sample*> uncounted;
+  Unpaired unpaired;
   std::map<StatementClass*, const Sample*> best;
   for (const auto& [key, sample] : samples.by_key()) {
     bool is_counted = false;
@@ -83,14 +96,18 @@ std::vector<const Sample*> join_samples(Classes& classes, const Samples& samples
       if (!chosen || sample.texts > chosen->texts) chosen = &sample;
       is_counted = true;
     }
-    if (!is_counted && sample.calls > 0) uncounted.push_back(&sample);
+    if (!is_counted && sample.calls > 0) unpaired.samples.push_back(&sample);
   }
   for (const auto& [one, sample] : best) {
     const std::string text = constant_text(*sample, dialect);
     one->source = sample->cut_off ? with_constants(one->source, text, dialect) : text;
     add_sample(*one, *sample, shows_literals);
   }
-  return uncounted;
+  for (const auto& [key, one] : by_key) {
+    if (best.contains(one)) continue;
+    unpaired.most_counted_ms = std::max(unpaired.most_counted_ms, one->statement.work.server_ms);
+  }
+  return unpaired;
 }
 
 void add_longest(Classes& classes, const std::vector<db::StatementCounters>& counted,
@@ -171,7 +188,8 @@ std::vector<Statement> watched_statements(const std::vector<db::StatementCounter
   const Dialect dialect = run.server.dialect;
   Classes classes = classes_of(counted, dialect);
   add_longest(classes, counted, dialect);
-  for (const Sample* sample : join_samples(classes, samples, dialect, shows_literals)) {
+  const Unpaired unpaired = join_samples(classes, samples, dialect, shows_literals);
+  for (const Sample* sample : unpaired.samples) {
     StatementClass one = class_of(*sample, dialect);
     Statement& statement = one.statement;
     add_sample(one, *sample, shows_literals);
@@ -179,7 +197,7 @@ std::vector<Statement> watched_statements(const std::vector<db::StatementCounter
       statement.calls = sample->calls;
       statement.work.server_ms = sample->total_ms;
     } else {
-      note_timeouts(statement, *sample, live);
+      if (is_cut_off(*sample, unpaired, live)) note_timeouts(statement, *sample);
       if (statement.errors.empty() && sample->longest_ms < kLongMs) continue;
     }
     classes.push_back(std::move(one));

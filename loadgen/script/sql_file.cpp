@@ -208,6 +208,10 @@ void SqlFile::include(const std::string& name, bool beside_includer, const Place
   if (beside_includer || !std::filesystem::exists(path, ignored)) {
     path = std::filesystem::path(place.path).parent_path() / path;
   }
+  if (std::filesystem::is_other(path, ignored)) {
+    place.fail(
+        fmt::format("{} is a pipe or a device, and only a file can be included", path.string()));
+  }
   try {
     sources_.push_back(std::make_unique<SqlSource>(path));
   } catch (const InputError& error) {

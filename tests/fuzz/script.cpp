@@ -4,6 +4,7 @@
 #include "loadgen/script/interpreter.h"
 #include "loadgen/script/sql_file.h"
 #include "model/error.h"
+#include "model/text.h"
 #include "tests/fuzz/input_file.h"
 
 namespace {
@@ -45,8 +46,9 @@ void read_as_sql_file(const std::string& path) try {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string path = headroom::input_file({data, size});
   run_as_script(path);
-  // \i would read this machine's own files.
-  const std::string_view text(reinterpret_cast<const char*>(data), size);
-  if (text.find("\\i") == std::string_view::npos) read_as_sql_file(path);
+  // \i would read this machine's own files. In UTF-16 a NUL stands between the two.
+  std::string text = headroom::lower_case({reinterpret_cast<const char*>(data), size});
+  std::erase(text, '\0');
+  if (text.find("\\i") == std::string::npos) read_as_sql_file(path);
   return 0;
 }

@@ -133,6 +133,7 @@ TEST_F(SqlFileTest, NamesTheLineAndTheCause) {
            {"\\set a `date`", "a.sql:1: a `shell command`"},
            {"\\i", "a.sql:1: \\i needs a name"},
            {"\\ir a.sql", "included more than 16 deep"},
+           {"\\i /dev/null", "a.sql:1: /dev/null is a pipe or a device"},
            {"\\ir absent.sql", "absent.sql: cannot open it: No such file"},
            {"SELECT\n'open;\nSELECT 2;", "a.sql:2: this quote is never closed: 'open;"},
            {"\n/* open", "a.sql:2: this comment is never closed"},
