@@ -198,6 +198,11 @@ Finding already_reused(const Run& run) {
                                          "save nothing more; a pool of {} would carry it.",
                                          advised_size(run)),
                   .evidence = {demand_sentence(run)}};
+  if (run.client.connections == 1) {
+    finding.summary =
+        "This load keeps its connection open, so a pool would save nothing more. One client says "
+        "nothing about a pool's size: set --clients.";
+  }
   if (run.connection) finding.evidence.push_back(cost_of_connecting(*run.connection));
   if (wait_share(run.activity, WaitKind::lock) >= 0.5) {
     finding.evidence.emplace_back(

@@ -59,7 +59,8 @@ std::string write_cost(const Table& table) {
     return fmt::format("This load added no index entries to {}.", table.name.label());
   }
   return fmt::format(
-      "Each insert into {}, and each update{}, can write to every index: the run had {}.",
+      "Each insert into {}, and each update{}, can write to every index: the run had {} such "
+      "writes.",
       table.name.label(), table.activity.heap_only_updates > 0 ? " that is not heap-only" : "",
       format_number(index_writes(table)));
 }

@@ -195,8 +195,9 @@ void add_evidence(const Need& need, const Run& run, std::vector<std::string>& ev
                                  label_of(statement),
                                  by_index ? "a scan of " + joined(reading.indexes) : "a scan",
                                  format_number(reading.rows_kept + reading.rows_removed),
-                                 format_number(rows_of(*need.table)), need.table->name.label(),
-                                 format_number(reading.rows_removed)));
+                                 format_number(std::max(rows_of(*need.table),
+                                                        reading.rows_kept + reading.rows_removed)),
+                                 need.table->name.label(), format_number(reading.rows_removed)));
 }
 
 std::vector<std::string> caveats_of(const std::vector<Cure>& cures, const Run& run) {

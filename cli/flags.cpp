@@ -98,7 +98,9 @@ std::optional<Flags> Flags::parse(const Arguments& arguments, const Usage& usage
                (usage.operands == Flag::Takes::one && flags.operands_.empty())) {
       flags.operands_.push_back(value);
     } else {
-      throw InputError(fmt::format("unexpected argument '{}'. Usage: {}", value, usage.synopsis));
+      throw InputError(fmt::format(
+          "unexpected argument '{}'. A flag takes one value, so repeat it for more. Usage: {}",
+          value, usage.synopsis));
     }
   }
   if (!flags.has("help")) return flags;
@@ -145,7 +147,8 @@ std::optional<Duration> Flags::duration(const std::string& name) const {
 std::optional<std::uint64_t> Flags::whole(const std::string& name, std::uint64_t least,
                                           std::uint64_t most) const {
   if (!has(name)) return std::nullopt;
-  const double value = parse_number(*text(name), "--" + name);
+  const bool has_digit = text(name)->find_first_of("0123456789") != std::string::npos;
+  const double value = has_digit ? parse_number(*text(name), "--" + name) : -1;
   if (value != std::floor(value) || value < static_cast<double>(least) ||
       value > static_cast<double>(most)) {
     throw InputError(fmt::format("--{}: '{}' is not a whole number from {} to {}", name,

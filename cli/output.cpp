@@ -48,6 +48,7 @@ Flag show_literals_flag() {
 Output::Output(const Flags& flags, std::string command)
     : folder_(flags.text("out").value_or("headroom-report")),
       shows_literals_(flags.has("show-literals")),
+      is_quiet_(flags.has("quiet")),
       report_{.command = std::move(command),
               .version = std::string(version()),
               .started_at = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))} {
@@ -85,6 +86,10 @@ void Output::write(const std::string& name, const std::string& text) const {
   throw MeasureError(fmt::format("could not write {}: {}", (folder_ / name).string(), cause));
 }
 
+void Output::note(const char* line) const {
+  if (!is_quiet_) std::fprintf(stderr, "%s\n", line);
+}
+
 void Output::write_changes() const {
   // The user may have applied the last run's changes, and would need its undo.sql to go back.
   const std::string apply = reports::apply_sql(report_);
@@ -93,6 +98,7 @@ void Output::write_changes() const {
     std::error_code absent;
     fs::rename(folder_ / "apply.sql", folder_ / "apply.previous.sql", absent);
     fs::rename(folder_ / "undo.sql", folder_ / "undo.previous.sql", absent);
+    note("The earlier changes are now in apply.previous.sql and undo.previous.sql.");
   }
   write("apply.sql", apply);
   write("undo.sql", reports::undo_sql(report_));
@@ -121,7 +127,11 @@ void Output::publish() {
 void Output::render() const {
   write("report.md", reports::markdown(report_));
   write("report.html", reports::html(report_));
-  if (report_.command == "tune") write_changes();
+  if (report_.command == "tune") {
+    write_changes();
+  } else if (holds_statements(folder_ / "apply.sql")) {
+    note("The apply.sql beside this report is from an earlier tune. --out keeps runs apart.");
+  }
   if (!report_.thresholds.empty() || report_.gate) write("junit.xml", reports::junit(report_));
   if (report_.gate) {
     write("summary.md", reports::gate_summary(report_));

@@ -35,12 +35,14 @@ class Output {
   void refresh(double seconds);
 
  private:
+  void note(const char* line) const;
   void write_json();
   void write_changes() const;
 
   std::filesystem::path folder_;
   bool made_folder_ = false;
   bool shows_literals_ = false;
+  bool is_quiet_ = false;
   Clock::time_point started_ = Clock::now();
   Report report_;
 };

@@ -9,6 +9,25 @@
 #include "model/text.h"
 
 namespace headroom::loadgen {
+namespace {
+
+// The first query of every pg_dump.
+constexpr std::string_view kStartOfDump = "SELECT pg_catalog.set_config('search_path', '', false)";
+
+// A dump has no visibility map and seldom statistics, while the store that it was taken from has.
+void settle_after_dump(db::Session& session, const std::stop_token& stop) {
+  const db::Result tables = db::require(
+      session, "list the dump's tables",
+      "SELECT 'VACUUM ANALYZE ' || oid::regclass FROM pg_catalog.pg_class"
+      " WHERE relkind IN ('r', 'p', 'm') AND NOT relispartition AND relpersistence <> 't'"
+      " AND relnamespace::regnamespace::text NOT IN ('pg_catalog', 'information_schema')");
+  std::vector<std::string> steps;
+  steps.reserve(tables.rows.size());
+  for (const db::Row& row : tables.rows) steps.push_back(row.front().value_or(""));
+  db::build(session, steps, stop);
+}
+
+}  // namespace
 
 void refuse_outside(std::string_view sql, const std::string& path, int line, Dialect dialect) {
   if (const std::optional<std::string> reach = reaches_outside(sql, dialect)) {
@@ -37,11 +56,16 @@ void run_sql_file(db::Database& database, const std::filesystem::path& path, con
     if (stop.stop_requested()) throw Interrupted();
     return file.read_copy_data(chunk);
   };
+  bool is_raw_dump = false;
   while (const std::optional<SqlCommand> command = file.next()) {
     if (confined) refuse_outside(command->sql, command->path, command->line, dialect);
+    if (command->sql.starts_with(kStartOfDump)) is_raw_dump = true;
     // Counts that arrived later would pass for changes since the ANALYZE.
     const std::string verb = lower_case(command->sql.substr(0, 6));
-    if (verb == "vacuum" || verb == "analyz" || verb == "analys") session->publish_counters();
+    if (verb == "vacuum" || verb == "analyz" || verb == "analys") {
+      session->publish_counters();
+      is_raw_dump = false;
+    }
     const db::Result result = command->copies_from_stdin
                                   ? session->bulk_load(command->sql, next_rows)
                                   : db::run_until_stopped(*session, command->sql, stop);
@@ -55,6 +79,7 @@ void run_sql_file(db::Database& database, const std::filesystem::path& path, con
     throw InputError(path.string() + ": it ends inside a transaction. Add a COMMIT.");
   }
   session->publish_counters();
+  if (is_raw_dump) settle_after_dump(*session, stop);
 }
 
 }  // namespace headroom::loadgen

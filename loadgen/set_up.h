@@ -18,7 +18,8 @@ void refuse_outside(std::string_view sql, const std::string& path, int line,
 void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined,
                     Dialect dialect = Dialect::postgres);
 
-// Runs the file in a session of its own, as psql would with ON_ERROR_STOP. Throws InputError.
+// Runs the file in a session of its own, as psql would with ON_ERROR_STOP. A pg_dump is then
+// vacuumed and analysed, unless it does either itself. Throws InputError.
 void run_sql_file(db::Database& database, const std::filesystem::path& path, const Defines& defines,
                   bool confined, const std::stop_token& stop, Dialect dialect = Dialect::postgres);
 

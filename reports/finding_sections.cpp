@@ -134,10 +134,16 @@ Section changes_section(const Report& report) {
 }
 
 Section answers_section(const Report& report) {
-  Section section{"Your questions"};
+  Section section{"Common questions"};
   Sheet overview{"", {"Question", "Answer"}};
   for (const Finding& finding : report.findings) {
     if (!finding.question.empty()) overview.rows.push_back({finding.question, finding.summary});
+  }
+  if (!overview.rows.empty() && !findings_to_apply(report).empty()) {
+    section.blocks.add(
+        Text("An answer that was not tried is for the store without apply.sql. "
+             "Run tune again once that is applied.",
+             Tone::muted));
   }
   section.blocks.add(overview);
   for (const Finding* finding : groups_of(report).answers) {

@@ -147,8 +147,13 @@ void show_gate(const Report& report, Screen& screen) {
 
 std::string after_gate(const Report& report, const std::string& out_dir) {
   const std::string read = "Next: open " + path_in(out_dir, "report.html");
-  if (gate_of(report).safe_sql.empty()) return read + " for each statement's locks and work";
-  return read + ", or take the safe form from " + path_in(out_dir, "safe.sql");
+  if (!gate_of(report).safe_sql.empty()) {
+    return read + ", or take the safe form from " + path_in(out_dir, "safe.sql");
+  }
+  if (std::ranges::any_of(report.findings, fails_gate)) {
+    return read + ", mend or waive each failure, and check again";
+  }
+  return read + " for each statement's locks and work";
 }
 
 std::vector<Highlight> gate_highlights(const Report& report) {

@@ -84,6 +84,9 @@ std::string next_step(const Report& report, const std::string& out_dir) {
   if (report.command == "trace") {
     return read + ", or run: headroom stress --scenario " + path_in(out_dir, "scenario.toml");
   }
+  if (report.run && report.run->load.ran_dry_after) {
+    return "Next: run again with more rows, or with a script that adds work as it is used up";
+  }
   if (report.command == "stress") return read + "; headroom tune tries cures on the same load";
   return read + " for the evidence";
 }

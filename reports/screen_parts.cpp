@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "model/caveats.h"
 #include "model/text.h"
 #include "model/units.h"
 #include "reports/printable.h"
@@ -41,6 +42,16 @@ Sheet failures_first(Sheet sheet) {
   return sheet;
 }
 
+// The costliest come first.
+void show_suspects(const std::vector<const Finding*>& notes, Screen& screen) {
+  constexpr int kMost = 3;
+  int shown = 0;
+  screen.part("Suspected, and not tried");
+  for (const Finding* note : notes) {
+    if (shown++ < kMost) screen.entry("  - ", note->summary, 2);
+  }
+}
+
 }  // namespace
 
 void show_findings(const Report& report, Screen& screen) {
@@ -51,8 +62,11 @@ void show_findings(const Report& report, Screen& screen) {
     screen.entry(fmt::format("{:2}. ", ++number), title_of(*finding), 2);
     screen.more("    ", {standing_of(*finding), badge_of(finding->status).tone}, 2);
   }
+  if (report.command == "stress") show_suspects(groups.notes, screen);
   if (report.command != "tune") return;
-  screen.part("Your questions");
+  screen.part(findings_to_apply(report).empty()
+                  ? "Common questions"
+                  : "Common questions, for the store without apply.sql");
   std::set<std::string> answered{""};
   for (const Finding* finding : groups.changes) answered.insert(finding->question);
   for (const Finding& finding : report.findings) {
@@ -103,6 +117,14 @@ void show_assurances(const Report& report, Screen& screen) {
     rest.push_back(format_count(unchecked, "item") + " not checked");
   }
   if (!rest.empty()) lines.emplace_back("Also in the report: " + joined(rest) + ".", Tone::muted);
+  const auto is_untried = [](const Finding& finding) {
+    return std::ranges::count(finding.caveats, caveats::kOutOfTime) > 0;
+  };
+  if (!findings_to_apply(report).empty() && std::ranges::any_of(report.findings, is_untried)) {
+    lines.emplace_back(
+        "The time ran out before every change was tried: a longer --budget may find more.",
+        Tone::muted);
+  }
   if (lines.empty()) return;
   screen.part();
   screen.entry("", lines.front(), 2);

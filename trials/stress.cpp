@@ -14,6 +14,7 @@ namespace {
 // A cure that no trial backs is not handed out.
 void add_suspicions(const Run& run, Report& report) {
   Advice advice = advisors::advise(run);
+  std::ranges::stable_sort(advice.proposals, std::greater(), &Proposal::stake);
   for (Proposal& proposal : advice.proposals) {
     Finding& finding = proposal.finding;
     if (!proposal.options.empty() && !is_only_a_curve(proposal)) {

@@ -110,9 +110,10 @@ std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
       pairs, [](const Comparison& pair) { return pair.gain() >= limits::kLeastGain; });
   if (gaining == 0) {
     const double best = std::ranges::max(each(pairs, &Comparison::gain));
-    return {Status::refuted, best > 0.005 ? fmt::format("It gained {} at best, and {} is needed.",
-                                                        format_share(best), least)
-                                          : "It gained nothing."};
+    return {Status::refuted,
+            best > 0.005
+                ? fmt::format("It gained {} at best, and {} is needed.", format_share(best), least)
+                : "It did not lower what it aims at: " + trial.metric + "."};
   }
   if (std::string cost = outweighed(aim, pairs, trial.gain()); !cost.empty())
     return {Status::refuted, cost};

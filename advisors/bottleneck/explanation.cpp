@@ -58,17 +58,18 @@ Words connection_words(const Signs& signs) {
 }
 
 Words serial_words(const Signs& signs) {
-  const std::string idle = "one session can use one core at most, and all else waits behind it";
   if (!signs.serial) {
-    return {"the one client sends each statement only when the last is answered",
-            "Run more clients.", idle};
+    return {
+        "the load has one client, so the store was never pressed. Set --clients to as many "
+        "as your scheduler has",
+        "Run more clients."};
   }
   return {fmt::format("{} runs one at a time, and is at work {} of the time", signs.serial->name,
                       format_share(signs.serial_use)),
           timeouts_in(signs.serial->errors) > 0
               ? "It times out and starts again: raise the timeout, or send smaller batches."
               : "Give it fewer and cheaper calls, or run several at once.",
-          idle};
+          "one session can use one core at most, and all else waits behind it"};
 }
 
 Words words_for(Resource limit, const Run& run, const Signs& signs) {

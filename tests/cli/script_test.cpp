@@ -68,6 +68,18 @@ TEST_F(Scripts, TuneFindsASmallerFaultBehindALargerOneAndVerifiesBothTogether) {
   EXPECT_THAT(apply, HasSubstr("ON public.stamp (id"));
 }
 
+TEST_F(Scripts, OnlyADumpIsVacuumedAndAnalysedAfterLoading) {
+  const std::string table = "CREATE TABLE public.\"T\" AS SELECT generate_series(1, 999) AS n;\n";
+  folder_.write("own.sql", table);
+  folder_.write("dump.sql", "SELECT pg_catalog.set_config('search_path', '', false);\n" + table);
+  folder_.write("settled.sql",
+                "SELECT relallvisible FROM pg_class, pg_stats\n"
+                "WHERE relname = 'T' AND tablename = 'T' AND relallvisible > 0 \\gset\n");
+  const Words stress{"stress", "--script", "settled.sql", "-t", "1", "--setup"};
+  EXPECT_THAT(headroom(stress + Words{"dump.sql"}), exits_with(0));
+  EXPECT_THAT(headroom(stress + Words{"own.sql"}), exits_with(3, "needs one row"));
+}
+
 TEST_F(Scripts, TuneDoesNotOverlookARareBackground) {
   folder_.write("one.sql", "SELECT 1;\n");
   ASSERT_THAT(load("tune", "one.sql", {"--background", "fetch.sql@0.001", "-t", "100"}),

@@ -75,6 +75,14 @@ TEST_F(Check, NamesTheColumnThatTheLoadMisses) {
   EXPECT_THAT(finding("migration-breaks").at("summary"), HasSubstr("column \"attempts\""));
 }
 
+TEST_F(Check, DoesNotCallAFormSafeWhileAnotherLineBlocks) {
+  EXPECT_THAT(check("ALTER TABLE job ALTER attempts TYPE bigint;\nCREATE INDEX ON job (owner);"),
+              exits_with(1));
+  const std::string report = folder_.read("headroom-report/report.json");
+  EXPECT_THAT(report, HasSubstr("m.sql:1 still blocks"));
+  EXPECT_THAT(report, testing::Not(HasSubstr("and does not block")));
+}
+
 TEST_F(Check, KeepsARowsValueOutOfARejection) {
   EXPECT_THAT(check("ALTER TABLE archive ALTER digest TYPE int USING digest::int;"),
               exits_with(1, "invalid input syntax"));

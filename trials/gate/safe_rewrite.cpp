@@ -201,11 +201,18 @@ std::string objection_to(const Rehearsal& trial, const Rehearsal& original, std:
 
 void add_trial(const Rehearsal& trial, const std::vector<std::string>& differences,
                Finding& finding) {
-  finding.evidence.push_back(
-      fmt::format("The safe form was tried on a copy, and does not block: the load's longest wait "
-                  "was {}.{}",
-                  format_ms(trial.loaded->stall_ms),
-                  differences.empty() ? " It ends in the same schema." : ""));
+  const char* schema = differences.empty() ? " It ends in the same schema." : "";
+  const auto blocker = std::ranges::find_if(trial.quiet.steps, &MigrationStep::blocks);
+  if (blocker == trial.quiet.steps.end()) {
+    finding.evidence.push_back(fmt::format(
+        "The safe form was tried on a copy, and does not block: the load's longest wait was {}.{}",
+        format_ms(trial.loaded->stall_ms), schema));
+  } else {
+    finding.action += fmt::format(" That is not enough: {} still blocks.", place_of(*blocker));
+    finding.evidence.push_back(
+        fmt::format("The safe form was tried on a copy, and cures this statement, but not {}.{}",
+                    place_of(*blocker), schema));
+  }
   if (!differences.empty()) {
     finding.caveats.push_back("The safe form ends in another schema: " +
                               shortened(joined(differences, "; "), 400));
