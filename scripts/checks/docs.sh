@@ -8,11 +8,12 @@ commands_of() {
        inside { sub(/^ +/, ""); if (sub(/\\$/, "")) printf "%s", $0; else print }' "$1"
 }
 
-# typed FOLDER COMMAND STATUS: a project script runs in the checkout, and all else in FOLDER.
+# typed FOLDER COMMAND STATUS: a project script runs in the checkout. All else runs in FOLDER, which
+# is also its home, so that no client takes another server from the user's own files.
 typed() {
-  local folder=$1 code=0
-  [[ $2 != scripts/* ]] || folder=$PWD
-  (cd "$folder" && unset "${!PG@}" && PATH=$(dirname "$headroom"):$PATH bash -c "$2") \
+  local folder=$1 home=$1 code=0
+  [[ $2 != scripts/* ]] || folder=$PWD home=$HOME
+  (cd "$folder" && unset "${!PG@}" && HOME=$home PATH=$(dirname "$headroom"):$PATH bash -c "$2") \
     </dev/null &>"$scratch/typed.txt" || code=$?
   ((code == $3)) || { tail -n 20 "$scratch/typed.txt" && false; }
 }
@@ -39,7 +40,8 @@ stage_for() {
       local slurm_pids
       start_mariadb && start_slurmdbd
       stage_pids=("${slurm_pids[@]}" "$mariadb_pid")
-      export ODBCINI=$2/odbc.ini MYSQL_UNIX_PORT=$mariadb_folder/socket
+      export ODBCINI=$2/odbc.ini
+      printf '%s\n' '[client]' "socket = $mariadb_folder/socket" >"$2/.my.cnf"
       printf '%s\n' '[slurm]' 'Driver = MariaDB Unicode' 'Server = 127.0.0.1' "Port = $mariadb_port" \
         'Database = slurm_acct_db' 'User = admin' "Password = $mariadb_password" >"$ODBCINI"
       echo 'SELECT id_job, state FROM alpha_job_table WHERE id_user = 1000 AND time_end >= 0;' >"$2/report.sql"
@@ -67,7 +69,7 @@ follow_page() {
   done < <(commands_of "$1")
   if [[ -n ${HEADROOM_KEEP:-} ]]; then mkdir -p "$HEADROOM_KEEP" && cp -r "$folder" "$HEADROOM_KEEP"; fi
   ((${#stage_pids[@]} == 0)) || { kill -KILL "${stage_pids[@]}" && wait "${stage_pids[@]}"; } 2>/dev/null || true
-  unset STORE ODBCINI MYSQL_UNIX_PORT
+  unset STORE ODBCINI
   stop_server
 }
 

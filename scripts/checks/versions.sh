@@ -51,7 +51,11 @@ sanitized() {
   expect "they find nothing in the tests" passes_tests "$1"
 }
 
-check_address_sanitizer() { sanitized build-address address,undefined; }
+check_address_sanitizer() {
+  LSAN_OPTIONS=suppressions=$PWD/tests/sanitizers/leaks.supp:print_suppressions=0 \
+    sanitized build-address address,undefined
+}
+
 check_thread_sanitizer() { sanitized build-thread thread; }
 
 on_request+=(postgres_versions libpqxx_7 address_sanitizer thread_sanitizer)

@@ -59,6 +59,9 @@ class ProgramTest : public testing::Test {
     Words command = Words{HEADROOM_PROGRAM} + arguments;
     Words environment{"TMPDIR=" + scratch_.path().string(), "HOME=" + folder_.path().string(),
                       std::string("PATH=") + (path ? path : "/usr/bin:/bin")};
+    for (const std::string name : {"LSAN_OPTIONS", "TSAN_OPTIONS"}) {
+      if (const char* value = std::getenv(name.c_str())) environment.push_back(name + "=" + value);
+    }
     environment = environment + variables;
     const std::vector<char*> argv = pointers_to(command);
     const std::vector<char*> envp = pointers_to(environment);

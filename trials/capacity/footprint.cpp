@@ -24,8 +24,8 @@ double rows_gained(const Table& table) {
                                          : table.after.rows - table.before.rows;
 }
 
-// A short run's files grow by every version of a row, whereas in the long run only the share that
-// sets off a vacuum stays dead.
+// A short run's files grow by every version of a row. In the long run only those since the last
+// vacuum stay dead, and a vacuum comes once a share of the table is dead, or new.
 double table_bytes_gained(const Table& table, double rows) {
   const TableSize& before = table.before;
   const TableSize& after = table.after;
@@ -44,7 +44,8 @@ double table_bytes_gained(const Table& table, double rows) {
   const double row_bytes = versions >= rows / 2 && used(after) > used(before)
                                ? (used(after) - used(before)) / versions
                                : ratio(used(after), after.rows + after.dead_rows);
-  const double dead_share = table.activity.updates > 0 ? table.autovacuum.vacuum_scale_factor : 0;
+  const double dead_for_each_row = std::clamp(versions / rows - 1, 0.0, 1.0);
+  const double dead_share = table.autovacuum.vacuum_scale_factor * dead_for_each_row;
   return rows * row_bytes * std::max(1 + dead_share, 100.0 / table.fill_factor);
 }
 
@@ -53,7 +54,8 @@ double index_bytes_gained(const Index& index, const Table& table, double rows) {
   // A partial index grows by entries that soon die, so its size at rest is the better guide.
   const double measured = index.after.bytes - index.before.bytes;
   const double at_rest = rows * ratio(index.before.bytes, table.before.rows);
-  if (measured <= 0) return at_rest;
+  // The new rows fitted in the room that it had, so its size is shared among them too.
+  if (measured <= 0) return rows * ratio(index.before.bytes, table.before.rows + rows);
   return index.predicate.empty() || at_rest == 0 ? measured : std::min(measured, at_rest);
 }
 

@@ -8,6 +8,8 @@
 
 #include <fmt/core.h>
 
+#include "model/scheduler.h"
+
 namespace headroom::trials {
 namespace {
 
@@ -24,7 +26,8 @@ std::string date_of(double seconds) {
 // A growth's figures as functions of the days from now.
 class Future {
  public:
-  Future(const Growth& growth, const Outlook& outlook) : growth_(growth), outlook_(outlook) {}
+  Future(const Growth& growth, const Outlook& outlook, double dead_share)
+      : growth_(growth), outlook_(outlook), dead_share_(dead_share) {}
 
   double units_until(double days) const {
     const double daily = std::log1p(outlook_.yearly_growth) / 365;
@@ -34,7 +37,9 @@ class Future {
   Growth::Size size_after(double days) const {
     const Footprint& each = growth_.footprint;
     const double purged_until = std::max(0.0, days - growth_.retention_days.value_or(days));
-    const double kept = units_until(days) - units_until(purged_until);
+    const double purged = units_until(purged_until);
+    const double live = units_until(days) - purged;
+    const double kept = live + std::min(purged, dead_share_ * live);
     // Files do not shrink of themselves.
     return {days, each.store_bytes + kept * std::max(0.0, each.bytes()),
             each.store_index_bytes + kept * std::max(0.0, each.index_bytes())};
@@ -43,7 +48,17 @@ class Future {
  private:
   const Growth& growth_;
   const Outlook& outlook_;
+  double dead_share_;
 };
+
+// Of a table: how much of it may be purged rows that wait for a vacuum.
+double dead_share_on(const Server& server) {
+  constexpr double kDefaultShare = 0.2;
+  if (!server.settings.contains("autovacuum")) return 0;
+  const auto setting = server.settings.find("autovacuum_vacuum_scale_factor");
+  return setting == server.settings.end() ? kDefaultShare
+                                          : amount_in(setting->second).value_or(kDefaultShare);
+}
 
 // `is_out` stays true once it is.
 Growth::Deadline deadline(std::string what, double now, const std::function<bool(double)>& is_out) {
@@ -124,7 +139,7 @@ Growth project(const Footprint& footprint, const Outlook& outlook, const Demand&
   if (!outlook.disk_bytes)
     growth.assumptions.emplace_back("The disk was not checked: give --disk.");
 
-  const Future future(growth, outlook);
+  const Future future(growth, outlook, dead_share_on(server));
   std::set<double> days{0, 1, 7, 30, 90, 180, 365, 2 * 365, 3 * 365, 5 * 365};
   days.insert({outlook.horizon_days, growth.retention_days.value_or(0)});
   for (const double day : days) {

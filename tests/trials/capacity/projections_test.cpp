@@ -113,6 +113,12 @@ TEST(Footprint, CountsOnlyWhatOutlastsAVacuum) {
   EXPECT_FALSE(each.log_bytes);
 }
 
+TEST(Footprint, ChargesFewDeadRowsWhereFewAreLeft) {
+  headroom::Run run = growing_run();
+  run.catalog.tables[0].after = {2.25e5, 2000, 250, 0.0};
+  EXPECT_DOUBLE_EQ(footprint_of(run).value().tables[0].table_bytes, 105);
+}
+
 TEST(Projection, DatesWhatRunsOut) {
   const Footprint each = footprint_of(growing_run()).value();  // starts at 128 kB
   Demand demand{.tasks_per_day = 1000, .tasks_per_job = 10};
@@ -131,6 +137,11 @@ TEST(Projection, DatesWhatRunsOut) {
   EXPECT_DOUBLE_EQ(purged.sizes.back().bytes, 128e3 + 155e3 * 30);
   EXPECT_EQ(purged.deadlines[0].what, "tasks.id") << "a purge gives no key back";
   EXPECT_FALSE(purged.deadlines[1].days);
+
+  const Server vacuumed{
+      .settings = {{"autovacuum", "on"}, {"autovacuum_vacuum_scale_factor", "0.5"}}};
+  EXPECT_DOUBLE_EQ(project(each, outlook, demand, vacuumed, 0).sizes.back().bytes,
+                   128e3 + 155e3 * 45);
 
   const Growth doubling = project(each, {.yearly_growth = 1}, demand, {}, 0);
   EXPECT_NEAR(doubling.purge.value().per_day, 800, 1e-6);
