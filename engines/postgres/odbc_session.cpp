@@ -115,6 +115,9 @@ Conninfo conninfo_of(const odbc::ConnectionString& target) {
 
 db::Connected connect_through_odbc(odbc::ConnectionString target, const std::string& database,
                                    const db::SessionOptions& options) {
+  // Without it the driver calls setlocale() on each connect, which two threads must not do at once.
+  // The first connection is the engine's own, and precedes the load's threads.
+  [[maybe_unused]] static const int has_encoding = setenv("PGCLIENTENCODING", "UTF8", 0);
   Conninfo passed_on = libpq_options_of(target);
   add_session_settings(passed_on, options);
   target.set(odbc::kDatabase, database)

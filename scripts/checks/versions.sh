@@ -56,6 +56,8 @@ check_address_sanitizer() {
     sanitized build-address address,undefined
 }
 
-check_thread_sanitizer() { sanitized build-thread thread; }
+check_thread_sanitizer() {
+  TSAN_OPTIONS=suppressions=$PWD/tests/sanitizers/races.supp sanitized build-thread thread
+}
 
 on_request+=(postgres_versions libpqxx_7 address_sanitizer thread_sanitizer)

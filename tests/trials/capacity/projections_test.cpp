@@ -19,6 +19,7 @@ using tests::refusal_of;
 // Every other point is off by `error`, up and down in turn.
 Scaling fit_of(const ScalingLaw& law, const std::vector<double>& clients, double error = 0) {
   std::vector<Scaling::Point> points;
+  points.reserve(clients.size());
   for (const double count : clients) {
     points.push_back({count, law.at(count) * (1 + (points.size() % 2 == 0 ? error : -error))});
   }
