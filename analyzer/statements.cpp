@@ -90,7 +90,10 @@ StatementClass class_of(const Group& group, const CallsByOperation& calls, Diale
                      .sample_sql = sent.sample_sql,
                      .sample_parameters = sent.sample_parameters};
   if (group.counted) {
-    one.statement.calls = group.counted->calls;
+    // PostgreSQL counts a prepared BEGIN or COMMIT only the first time that a session runs it.
+    const bool is_undercounted =
+        group.counted->work.buffers == 0 && group.counted->calls < one.statement.calls;
+    if (!is_undercounted) one.statement.calls = group.counted->calls;
     one.statement.work = group.counted->work;
   }
   for (const auto& [operation, count] : calls) one.statement.operations.push_back(operation);

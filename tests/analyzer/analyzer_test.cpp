@@ -76,6 +76,13 @@ TEST(Classify, SharesAStatementsWorkAmongItsSendersByTheirCalls) {
   EXPECT_DOUBLE_EQ(operations[1].work.value().buffers, 10);
 }
 
+TEST(Classify, CountsEveryCommitThatWasSent) {
+  std::vector<Operation> operations = claims_and_finishes();
+  const auto classes =
+      classify({sent("finish", "COMMIT", 30)}, {counters("COMMIT", 1, 0)}, operations);
+  EXPECT_EQ(classes.at(0).statement.calls, 30U);
+}
+
 TEST(Classify, CountsNestedWorkOnceAndOurOwnVacuumsNever) {
   std::vector<Operation> operations = claims_and_finishes();
   db::StatementCounters vacuum = counters("VACUUM t", 1, 9000);
