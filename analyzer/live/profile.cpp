@@ -4,11 +4,11 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include "model/embedded.h"
 #include "model/error.h"
 #include "model/text.h"
+#include "model/toml_file.h"
 
 namespace headroom::analyzer {
 
@@ -21,14 +21,9 @@ using Words = std::vector<std::string>;
 // One table of a profile. Every member throws InputError.
 class Part {
  public:
-  Part(const toml::node& node, const std::string& path, const Words& keys)
-      : node_(node), path_(path) {
-    if (!node.is_table()) refuse(node, "expected a table of " + joined(keys));
-    for (const auto& [key, value] : *node.as_table()) {
-      if (std::ranges::count(keys, key.str()) > 0) continue;
-      refuse(value, fmt::format("unknown key '{}'.{} The keys here are {}.", key.str(),
-                                suggestion(key.str(), keys), joined(keys)));
-    }
+  Part(const toml::node& node, const Words& keys) : node_(node) {
+    if (!node.is_table()) refuse_at(node, "expected a table of " + joined(keys));
+    refuse_other_keys(*node.as_table(), keys);
   }
 
   const toml::node* find(std::string_view key) const { return node_.as_table()->get(key); }
@@ -49,7 +44,7 @@ class Part {
 
   std::vector<Part> parts(std::string_view key, const Words& keys) const {
     std::vector<Part> all;
-    for (const toml::node* item : items(key)) all.emplace_back(*item, path_, keys);
+    for (const toml::node* item : items(key)) all.emplace_back(*item, keys);
     return all;
   }
 
@@ -76,14 +71,10 @@ class Part {
   }
 
   [[noreturn]] void refuse(std::string_view key, std::string_view cause) const {
-    refuse(find(key) ? *find(key) : node_, cause);
+    refuse_at(find(key) ? *find(key) : node_, cause);
   }
 
  private:
-  [[noreturn]] void refuse(const toml::node& node, std::string_view cause) const {
-    throw InputError(fmt::format("{}:{}: {}", path_, node.source().begin.line, cause));
-  }
-
   // One value stands for a list of it.
   std::vector<const toml::node*> items(std::string_view key) const {
     const toml::node* node = find(key);
@@ -94,16 +85,7 @@ class Part {
     return all;
   }
 
-  std::string text_of(const toml::node& node) const {
-    if (const auto* text = node.as_string()) return text->get();
-    if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
-    if (const std::optional<double> number = node.value<double>())
-      return fmt::format("{}", *number);
-    refuse(node, "expected a number, true, false, or text in quotes");
-  }
-
   const toml::node& node_;
-  const std::string& path_;
 };
 
 Scheduler::Recommendation recommendation_in(const Part& part) {
@@ -185,21 +167,9 @@ bool has_tables_of(const Scheduler& profile, const Catalog& catalog) {
 }  // namespace
 
 Scheduler parse_profile(std::string_view text, const std::string& path) {
-  // Each dot of a key nests a table, and the parser follows them on the stack.
-  constexpr std::ptrdiff_t kMostDots = 2000;
-  if (std::ranges::count(text, '.') > kMostDots) {
-    throw InputError(
-        fmt::format("{}:1: a profile may hold at most {} full stops", path, kMostDots));
-  }
-  try {
-    const toml::table file = toml::parse(text);
-    return scheduler_in(Part(file, path,
-                             {"name", "dialects", "tables", "databases", "client", "manual",
-                              "notes", "settings", "recommends", "never", "retention"}));
-  } catch (const toml::parse_error& error) {
-    throw InputError(
-        fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
-  }
+  const toml::table file = parse_toml(text, path);
+  return scheduler_in(Part(file, {"name", "dialects", "tables", "databases", "client", "manual",
+                                  "notes", "settings", "recommends", "never", "retention"}));
 }
 
 std::vector<Scheduler> builtin_profiles() {

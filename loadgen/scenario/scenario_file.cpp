@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include "loadgen/small_file.h"
-#include "loadgen/toml_text.h"
 #include "model/embedded.h"
 #include "model/error.h"
 #include "model/text.h"
+#include "model/toml_file.h"
 
 namespace headroom::loadgen {
 
@@ -19,122 +17,105 @@ const EmbeddedFiles& scenario_files();
 
 namespace {
 
-class FileReader {
- public:
-  FileReader(Scenario& scenario, std::string path) : scenario_(scenario), path_(std::move(path)) {}
+void check_format(const toml::node& node) {
+  if (node.value_or(0) == kScenarioFormat) return;
+  refuse_at(node,
+            fmt::format("this release reads format {}, not {}", kScenarioFormat, text_of(node)));
+}
 
-  void read(std::string_view text) {
-    const toml::table file = parse_toml(text, path_);
-    if (file.empty()) throw InputError(path_ + ":1: it sets no key");
-    if (const toml::node* format = file.get("format")) check_format(*format);
-    for (const auto& [key, node] : file) read_key(std::string(key.str()), node);
-  }
+const toml::array& tables_in(const toml::node& node, const std::string& key) {
+  if (!node.is_array_of_tables()) refuse_at(node, fmt::format("write each {0} under [[{0}]]", key));
+  return *node.as_array();
+}
 
- private:
-  std::string where(const toml::node& node) const {
-    return fmt::format("{}:{}", path_, node.source().begin.line);
-  }
+[[noreturn]] void refuse_key(const toml::node& node, std::string_view key, std::string_view table,
+                             std::string_view known) {
+  refuse_at(node,
+            fmt::format("a {0} has no key '{1}', only {2}. The scenario's own keys go above the "
+                        "first [[{0}]].",
+                        table, key, known));
+}
 
-  [[noreturn]] void refuse(const toml::node& node, std::string_view cause) const {
-    throw InputError(fmt::format("{}: {}", where(node), cause));
-  }
-
-  void check_format(const toml::node& node) const {
-    if (node.value_or(0) == kScenarioFormat) return;
-    refuse(node,
-           fmt::format("this release reads format {}, not {}", kScenarioFormat, text_of(node)));
-  }
-
-  std::string text_of(const toml::node& node) const { return loadgen::text_of(node, path_); }
-
-  void read_key(const std::string& key, const toml::node& node) {
-    if (key == "format") return;
-    if (key == "description") {
-      scenario_.description = text_of(node);
-    } else if (key == "phase") {
-      read_phases(node);
-    } else if (key == "fault") {
-      for (const toml::node& fault : tables_in(node, key)) read_fault(*fault.as_table());
-    } else if (const toml::table* group = node.as_table()) {
-      for (const auto& [inner, value] : *group)
-        read_key(key + "_" + std::string(inner.str()), value);
+Phase read_phase(const toml::table& table) {
+  Phase phase{.name = "phase"};
+  for (const auto& [key, node] : table) {
+    const std::string what = fmt::format("{}: {}", place_of(node), key.str());
+    if (key == "name") {
+      phase.name = text_of(node);
+    } else if (key == "duration") {
+      phase.duration = parse_duration(text_of(node), what);
+    } else if (key == "rate") {
+      phase.rate = parse_number(text_of(node), what);
+    } else if (key == "rate_at_end") {
+      phase.rate_at_end = parse_number(text_of(node), what);
+    } else if (key == "measured" && node.is_boolean()) {
+      phase.measured = node.value_or(true);
     } else {
-      set_key(scenario_, key, text_of(node), where(node));
+      refuse_key(node, key.str(), "phase",
+                 "name, duration, rate, rate_at_end and measured (true or false)");
     }
   }
-
-  const toml::array& tables_in(const toml::node& node, const std::string& key) const {
-    if (!node.is_array_of_tables()) refuse(node, fmt::format("write each {0} under [[{0}]]", key));
-    return *node.as_array();
+  if (phase.duration.count() <= 0) refuse_at(table, "a phase needs a duration above zero");
+  if (std::max(phase.rate, phase.rate_at_end.value_or(0)) > 1000) {
+    refuse_at(table, "a phase's rate is at most 1,000");
   }
+  return phase;
+}
 
-  [[noreturn]] void refuse_key(const toml::node& node, std::string_view key, std::string_view table,
-                               std::string_view known) const {
-    refuse(node,
-           fmt::format("a {0} has no key '{1}', only {2}. The scenario's own keys go above the "
-                       "first [[{0}]].",
-                       table, key, known));
-  }
-
-  Phase read_phase(const toml::table& table) const {
-    Phase phase{.name = "phase"};
-    for (const auto& [key, node] : table) {
-      const std::string what = fmt::format("{}: {}", where(node), key.str());
-      if (key == "name") {
-        phase.name = text_of(node);
-      } else if (key == "duration") {
-        phase.duration = parse_duration(text_of(node), what);
-      } else if (key == "rate") {
-        phase.rate = parse_number(text_of(node), what);
-      } else if (key == "rate_at_end") {
-        phase.rate_at_end = parse_number(text_of(node), what);
-      } else if (key == "measured" && node.is_boolean()) {
-        phase.measured = node.value_or(true);
-      } else {
-        refuse_key(node, key.str(), "phase",
-                   "name, duration, rate, rate_at_end and measured (true or false)");
-      }
-    }
-    if (phase.duration.count() <= 0) refuse(table, "a phase needs a duration above zero");
-    if (std::max(phase.rate, phase.rate_at_end.value_or(0)) > 1000) {
-      refuse(table, "a phase's rate is at most 1,000");
-    }
-    return phase;
-  }
-
-  void read_phases(const toml::node& node) {
-    std::vector<Phase>& phases = scenario_.phases;
-    phases.clear();
-    for (const toml::node& table : tables_in(node, "phase")) {
-      const bool after_measured = !phases.empty() && phases.back().measured;
-      phases.push_back(read_phase(*table.as_table()));
-      if (after_measured && !phases.back().measured) {
-        refuse(table, "only the first phases can have measured = false");
-      }
-    }
-    if (!phases.back().measured) refuse(node, "no phase is measured");
-  }
-
-  void read_fault(const toml::table& table) {
-    if (!table.contains("kind")) refuse(table, "a fault needs a kind");
-    Fault& fault = scenario_.faults.emplace_back();
-    for (const auto& [key, node] : table) {
-      const std::string what = fmt::format("{}: {}", where(node), key.str());
-      if (key == "kind") {
-        fault.kind = parse_fault_kind(text_of(node), what);
-      } else if (key == "at") {
-        fault.at = parse_duration(text_of(node), what);
-      } else if (key == "lasts") {
-        fault.lasts = parse_duration(text_of(node), what);
-      } else {
-        refuse_key(node, key.str(), "fault", "kind, at and lasts");
-      }
+std::vector<Phase> read_phases(const toml::node& node) {
+  std::vector<Phase> phases;
+  for (const toml::node& table : tables_in(node, "phase")) {
+    const bool after_measured = !phases.empty() && phases.back().measured;
+    phases.push_back(read_phase(*table.as_table()));
+    if (after_measured && !phases.back().measured) {
+      refuse_at(table, "only the first phases can have measured = false");
     }
   }
+  if (!phases.back().measured) refuse_at(node, "no phase is measured");
+  return phases;
+}
 
-  Scenario& scenario_;
-  std::string path_;
-};
+Fault read_fault(const toml::table& table) {
+  if (!table.contains("kind")) refuse_at(table, "a fault needs a kind");
+  Fault fault;
+  for (const auto& [key, node] : table) {
+    const std::string what = fmt::format("{}: {}", place_of(node), key.str());
+    if (key == "kind") {
+      fault.kind = parse_fault_kind(text_of(node), what);
+    } else if (key == "at") {
+      fault.at = parse_duration(text_of(node), what);
+    } else if (key == "lasts") {
+      fault.lasts = parse_duration(text_of(node), what);
+    } else {
+      refuse_key(node, key.str(), "fault", "kind, at and lasts");
+    }
+  }
+  return fault;
+}
+
+void read_key(const std::string& key, const toml::node& node, Scenario& scenario) {
+  if (key == "format") return;
+  if (key == "description") {
+    scenario.description = text_of(node);
+  } else if (key == "phase") {
+    scenario.phases = read_phases(node);
+  } else if (key == "fault") {
+    for (const toml::node& fault : tables_in(node, key))
+      scenario.faults.push_back(read_fault(*fault.as_table()));
+  } else if (const toml::table* group = node.as_table()) {
+    for (const auto& [inner, value] : *group)
+      read_key(key + "_" + std::string(inner.str()), value, scenario);
+  } else {
+    set_key(scenario, key, text_of(node), place_of(node));
+  }
+}
+
+void read_file(std::string_view text, const std::string& path, Scenario& scenario) {
+  const toml::table file = parse_toml(text, path);
+  if (file.empty()) throw InputError(path + ":1: it sets no key");
+  if (const toml::node* format = file.get("format")) check_format(*format);
+  for (const auto& [key, node] : file) read_key(std::string(key.str()), node, scenario);
+}
 
 }  // namespace
 
@@ -155,10 +136,10 @@ std::string_view builtin_scenario_text(const std::string& name) {
 
 Scenario parse_scenario(std::string_view text, const std::string& path) {
   Scenario scenario;
-  FileReader(scenario, "churn").read(builtin_scenario_text("churn"));
+  read_file(builtin_scenario_text("churn"), "churn", scenario);
   scenario.name = std::filesystem::path(path).filename();
   scenario.description.clear();
-  FileReader(scenario, path).read(text);
+  read_file(text, path, scenario);
   return scenario;
 }
 

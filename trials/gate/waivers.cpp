@@ -5,10 +5,9 @@
 #include <fmt/core.h>
 
 #include "loadgen/small_file.h"
-#include "loadgen/toml_text.h"
-#include "model/error.h"
 #include "model/gate.h"
 #include "model/text.h"
+#include "model/toml_file.h"
 
 namespace headroom::gate {
 namespace {
@@ -16,89 +15,50 @@ namespace {
 constexpr std::int64_t kFormat = 1;
 constexpr std::size_t kMostBytes = 1'000'000;
 
-class WaiverFile {
- public:
-  explicit WaiverFile(std::string path) : path_(std::move(path)) {}
-
-  std::vector<Waiver> read() const {
-    const toml::table file =
-        loadgen::parse_toml(loadgen::read_small_file(path_, kMostBytes), path_);
-    if (file.empty()) return {};
-    check_keys(file, {"format", "waiver"});
-    check_format(file);
-    std::vector<Waiver> waivers;
-    const toml::node* list = file.get("waiver");
-    if (!list) return waivers;
-    if (!list->is_array_of_tables()) refuse(*list, "start each entry with [[waiver]]");
-    for (const toml::node& entry : *list->as_array())
-      waivers.push_back(waiver_in(*entry.as_table()));
-    return waivers;
+void check_format(const toml::table& file) {
+  const toml::node* format = file.get("format");
+  if (!format) return;
+  const std::optional<std::int64_t> version = format->value_exact<std::int64_t>();
+  if (!version || *version < 1) refuse_at(*format, "format must be a whole number, from 1");
+  if (*version > kFormat) {
+    refuse_at(*format, fmt::format("format {} needs a newer Headroom. This one reads format {}.",
+                                   *version, kFormat));
   }
+}
 
- private:
-  std::string place_of(const toml::node& node) const {
-    return fmt::format("{}:{}", path_, node.source().begin.line);
+std::optional<std::string> text_at(const toml::table& entry, std::string_view key) {
+  const toml::node* node = entry.get(key);
+  if (!node) return std::nullopt;
+  std::optional<std::string> text = node->value_exact<std::string>();
+  if (!text || trimmed(*text).empty()) {
+    refuse_at(*node, fmt::format("{} must be text in quotes, and not empty", key));
   }
+  return text;
+}
 
-  [[noreturn]] void refuse(const toml::node& node, std::string_view cause) const {
-    throw InputError(fmt::format("{}: {}", place_of(node), cause));
+Waiver waiver_in(const toml::table& entry) {
+  const std::vector<std::string> rules{kMigrationBlocks, kMigrationBreaks, kMigrationRegresses};
+  refuse_other_keys(entry, {"rule", "reason", "file", "line", "subject", "expires"});
+  Waiver waiver{.place = place_of(entry),
+                .rule = text_at(entry, "rule").value_or(""),
+                .reason = on_one_line(text_at(entry, "reason").value_or("")),
+                .file = text_at(entry, "file"),
+                .subject = text_at(entry, "subject")};
+  if (std::ranges::count(rules, waiver.rule) == 0) {
+    refuse_at(entry, fmt::format("a waiver's rule must be one of {}", joined(rules)));
   }
-
-  void check_keys(const toml::table& table, const std::vector<std::string>& known) const {
-    for (const auto& [key, node] : table) {
-      if (std::ranges::count(known, key.str()) > 0) continue;
-      refuse(node, fmt::format("unknown key '{}'.{} The keys here are {}.", key.str(),
-                               suggestion(key.str(), known), joined(known)));
-    }
+  if (waiver.reason.empty()) refuse_at(entry, "this waiver has no reason");
+  if (const toml::node* line = entry.get("line")) {
+    waiver.line = line->is_integer() ? line->value<int>() : std::nullopt;
+    if (waiver.line.value_or(0) < 1) refuse_at(*line, "line must be a whole number, from 1");
   }
-
-  void check_format(const toml::table& file) const {
-    const toml::node* format = file.get("format");
-    if (!format) return;
-    const std::optional<std::int64_t> version = format->value_exact<std::int64_t>();
-    if (!version || *version < 1) refuse(*format, "format must be a whole number, from 1");
-    if (*version > kFormat) {
-      refuse(*format, fmt::format("format {} needs a newer Headroom. This one reads format {}.",
-                                  *version, kFormat));
-    }
+  if (const toml::node* expires = entry.get("expires")) {
+    const std::optional<toml::date> day = expires->value_exact<toml::date>();
+    if (!day) refuse_at(*expires, "expires must be a date without quotes, such as 2030-01-31");
+    waiver.expires = fmt::format("{:04}-{:02}-{:02}", day->year, day->month, day->day);
   }
-
-  std::optional<std::string> text_at(const toml::table& entry, std::string_view key) const {
-    const toml::node* node = entry.get(key);
-    if (!node) return std::nullopt;
-    std::optional<std::string> text = node->value_exact<std::string>();
-    if (!text || trimmed(*text).empty()) {
-      refuse(*node, fmt::format("{} must be text in quotes, and not empty", key));
-    }
-    return text;
-  }
-
-  Waiver waiver_in(const toml::table& entry) const {
-    const std::vector<std::string> rules{kMigrationBlocks, kMigrationBreaks, kMigrationRegresses};
-    check_keys(entry, {"rule", "reason", "file", "line", "subject", "expires"});
-    Waiver waiver{.place = place_of(entry),
-                  .rule = text_at(entry, "rule").value_or(""),
-                  .reason = on_one_line(text_at(entry, "reason").value_or("")),
-                  .file = text_at(entry, "file"),
-                  .subject = text_at(entry, "subject")};
-    if (std::ranges::count(rules, waiver.rule) == 0) {
-      refuse(entry, fmt::format("a waiver's rule must be one of {}", joined(rules)));
-    }
-    if (waiver.reason.empty()) refuse(entry, "this waiver has no reason");
-    if (const toml::node* line = entry.get("line")) {
-      waiver.line = line->is_integer() ? line->value<int>() : std::nullopt;
-      if (waiver.line.value_or(0) < 1) refuse(*line, "line must be a whole number, from 1");
-    }
-    if (const toml::node* expires = entry.get("expires")) {
-      const std::optional<toml::date> day = expires->value_exact<toml::date>();
-      if (!day) refuse(*expires, "expires must be a date without quotes, such as 2030-01-31");
-      waiver.expires = fmt::format("{:04}-{:02}-{:02}", day->year, day->month, day->day);
-    }
-    return waiver;
-  }
-
-  std::string path_;
-};
+  return waiver;
+}
 
 bool is_same_file(const std::string& named, const std::string& found) {
   const std::string tail = std::filesystem::path(named).lexically_normal();
@@ -116,7 +76,16 @@ bool matches(const Waiver& waiver, const Finding& finding) {
 }  // namespace
 
 std::vector<Waiver> read_waivers(const std::filesystem::path& path) {
-  return WaiverFile(path).read();
+  const toml::table file = parse_toml(loadgen::read_small_file(path, kMostBytes), path);
+  if (file.empty()) return {};
+  refuse_other_keys(file, {"format", "waiver"});
+  check_format(file);
+  std::vector<Waiver> waivers;
+  const toml::node* list = file.get("waiver");
+  if (!list) return waivers;
+  if (!list->is_array_of_tables()) refuse_at(*list, "start each entry with [[waiver]]");
+  for (const toml::node& entry : *list->as_array()) waivers.push_back(waiver_in(*entry.as_table()));
+  return waivers;
 }
 
 std::vector<std::string> apply_waivers(const std::vector<Waiver>& waivers, const std::string& today,
