@@ -26,9 +26,16 @@ enum Column : std::size_t {
   kColumns
 };
 
+// The server writes commas, and a spreadsheet may save it with the others. No time holds any.
+std::string_view separator_of(std::string_view record) {
+  const std::size_t at = record.find_first_of(",;\t");
+  return at == kNowhere ? "," : record.substr(at, 1);
+}
+
 // Without its outer quotes; those inside stay doubled. Leaves the separator.
-std::string_view take_field(std::string_view& text) {
-  if (!take(text, "\"")) return take_while(text, [](char c) { return c != ',' && c != '\n'; });
+std::string_view take_field(std::string_view& text, std::string_view separator) {
+  if (!take(text, "\""))
+    return take_while(text, [&](char c) { return c != separator[0] && c != '\n'; });
   std::size_t end = text.find('"');
   while (end != kNowhere && text.substr(end).starts_with("\"\"")) end = text.find('"', end + 2);
   const std::string_view content = text.substr(0, end);
@@ -38,13 +45,14 @@ std::string_view take_field(std::string_view& text) {
 
 bool is_start(std::string_view /*previous*/, std::string_view line, const LineStyle& /*style*/) {
   if (line.empty() || (!is_digit(line[0]) && line[0] != '"')) return false;
-  std::string_view field = take_field(line);
+  const std::string_view separator = separator_of(line);
+  std::string_view field = take_field(line, separator);
   if (!take_time(field)) return false;
   for (std::size_t column = 1; column <= kSessionId; ++column) {
-    if (!take(line, ",")) return false;
-    field = take_field(line);
+    if (!take(line, separator)) return false;
+    field = take_field(line, separator);
   }
-  return field.size() > 9 && field[8] == '.' && line.starts_with(',');
+  return field.size() > 9 && field[8] == '.' && line.starts_with(separator);
 }
 
 std::string_view undoubled(std::string_view field, Chunk& chunk) {
@@ -64,11 +72,12 @@ std::uint64_t filled_lines_in(std::string_view text) {
 // `record` may be followed by lines that are not of the log.
 void add_entry(std::string_view record, std::uint64_t line, Chunk& chunk) {
   std::array<std::string_view, kColumns> fields;
+  const std::string_view separator = separator_of(record);
   std::size_t column = 0;
   do {
-    const std::string_view field = take_field(record);
+    const std::string_view field = take_field(record, separator);
     if (column < kColumns) fields[column++] = field;
-  } while (take(record, ","));
+  } while (take(record, separator));
   take_line(record);
   chunk.skipped_lines += filled_lines_in(record);
   const std::optional<SpelledLabel> severity = label_ending(fields[kSeverity]);

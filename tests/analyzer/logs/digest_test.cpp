@@ -129,6 +129,10 @@ TEST(Digest, ReadsThroughRelaysAndInEveryFormat) {
           "UTC,\"u\",\"s\",301,\"[local]\",65e1e0f5.12d,4,\"SELECT\",2024-03-01 14:05:00 "
           "UTC,0/0,0,LOG,"
           "00000,\"duration: 7.000 ms  statement: SELECT a\nFROM t WHERE b = '\"\"'\",,,,,,,,,\"psql\"\n"s,
+          "2024-03-01 14:05:09.123 UTC;u;s;301;[local];65e1e0f5.12d;4;SELECT;;0/0;0;LOG;0;"
+          "duration: 7.000 ms  statement: SELECT a FROM t WHERE b = ',';;;;;;;;;psql\r\n"s,
+          "2024-03-01 14:05:09.123 UTC\tu\ts\t301\t\t65e1e0f5.12d\t4\t\t\t0/0\t0\tLOG\t0\t"
+          "\"duration: 7.000 ms  statement: SELECT a\n\tFROM t WHERE b = 1;\"\t\t\n"s,
           line(301, "LOG:  00000: duration: 7.000 ms  statement: SELECT a FROM t WHERE b = 1") +
               line(301, "LOCATION:  exec_simple_query, postgres.c:1296"),
           line(301, "LOG:  Dauer: 7.000 ms  Anweisung: SELECT a\n\tFROM t WHERE b = 1"),
