@@ -106,15 +106,27 @@ bool can_nest(const Statement& statement) {
   return !statement.shape->functions.empty() || writes(statement.shape);
 }
 
+// Not so a read that calls only the server's own functions, such as count() or now().
+bool is_likely_to_nest(const Statement& statement, const Catalog& catalog) {
+  if (!statement.shape || statement.shape->accesses.empty() || writes(statement.shape)) return true;
+  return std::ranges::any_of(catalog.functions, [&](const Definition& function) {
+    return std::ranges::count(statement.shape->functions, function.name.name) > 0;
+  });
+}
+
 // The server does not say who called whom. A caller's work includes that of what it calls.
-void find_callers(Statement& nested, const std::vector<StatementClass>& classes) {
+void find_callers(Statement& nested, const std::vector<StatementClass>& classes,
+                  const Catalog& catalog) {
   for (const double least : {nested.work.buffers, 0.0}) {
-    for (const StatementClass& other : classes) {
-      if (!can_nest(other.statement) || other.statement.work.buffers < least) continue;
-      for (const std::string& operation : other.statement.operations)
-        add_once(nested.operations, operation);
+    for (const bool only_likely : {true, false}) {
+      for (const StatementClass& other : classes) {
+        if (!can_nest(other.statement) || other.statement.work.buffers < least) continue;
+        if (only_likely && !is_likely_to_nest(other.statement, catalog)) continue;
+        for (const std::string& operation : other.statement.operations)
+          add_once(nested.operations, operation);
+      }
+      if (!nested.operations.empty()) return;
     }
-    if (!nested.operations.empty()) return;
   }
 }
 
@@ -184,7 +196,7 @@ void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog) {
     if (one.statement.shape) keep_state_constants(*one.statement.shape, catalog);
   }
   for (StatementClass& one : classes) {
-    if (one.statement.nested) find_callers(one.statement, classes);
+    if (one.statement.nested) find_callers(one.statement, classes, catalog);
   }
 }
 

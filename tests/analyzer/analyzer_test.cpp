@@ -115,6 +115,25 @@ TEST(Classify, KeepsAStatementThatAlwaysFailedThoughTheServerNeverCountedIt) {
   EXPECT_EQ(classes.at(0).statement.calls, 0U);
 }
 
+TEST(AddShapes, LaysANestedStatementAtWritersAndCallersOfTheUsersFunctions) {
+  Catalog catalog{.search_path = {"public"}};
+  catalog.tables = {{.name = {"public", "t"}, .columns = {{"id", "bigint"}}}};
+  const auto callers_beside = [&](const std::string& finish) {
+    std::vector<Operation> operations = claims_and_finishes();
+    auto classes =
+        classify({sent("claim", "SELECT count(*) FROM t", 10), sent("finish", finish, 30)},
+                 {counters("SELECT count(*) FROM t", 10, 900), counters(finish, 30, 600),
+                  counters("SELECT FROM t FOR KEY SHARE", 30, 90, true)},
+                 operations);
+    add_shapes(classes, catalog);
+    return classes.back().statement.operations;
+  };
+  EXPECT_THAT(callers_beside("DELETE FROM t"), ElementsAre("finish"));
+  EXPECT_THAT(callers_beside("SELECT audit(id) FROM t"), ElementsAre("claim", "finish"));
+  catalog.functions = {{.name = {"public", "audit"}}};
+  EXPECT_THAT(callers_beside("SELECT audit(id) FROM t"), ElementsAre("finish"));
+}
+
 TEST(ActivityTally, RanksWaitsAndMergesBlockingsThatDifferInLiterals) {
   ActivityTally tally;
   for (const std::string id : {"1", "2"}) {
