@@ -1,0 +1,1 @@
+headroom_tests(live headroom_live)
