@@ -95,6 +95,25 @@ TEST_F(Logs, ReplayKeepsOrderAndParametersAndCountsWhatFails) {
   expect_no_literal();
 }
 
+TEST_F(Logs, DigestAndReplayKeepToThePeriodAskedFor) {
+  std::string log;
+  for (int minute = 1; minute <= 9; ++minute) {
+    log += fmt::format(
+        "2024-03-01 14:0{0}:30.000 UTC [7] LOG:  duration: 0.500 ms  statement: INSERT INTO step "
+        "VALUES ({0})\n",
+        minute);
+  }
+  folder_.write("server.log", log);
+  EXPECT_THAT(headroom({"digest", "server.log", "--since", "2024-03-01 14:03", "--until",
+                        "2024-03-01 14:07"}),
+              exits_with(0, "4 statements"));
+  ASSERT_THAT(
+      headroom({"stress", "--setup", "setup.sql", "--replay", "server.log", "--replay-speed", "max",
+                "--replay-since", "2024-03-01 14:03", "--replay-until", "2024-03-01 14:07"}),
+      exits_with(0));
+  EXPECT_EQ(report_in(folder_).at("load").at("replay").at("sent"), 4);
+}
+
 TEST_F(Logs, ReplayOnTheWrongStoreIsInvalid) {
   EXPECT_THAT(
       headroom({"stress", "--replay", "server.log"}),

@@ -131,6 +131,14 @@ TEST_F(Scripts, TheBuiltInsOfPgbenchRunByWeightOverADelayedLink) {
   EXPECT_GE(operation_in(report, "tpcb-like").at("latency_ms").at("p50"), 13);
 }
 
+TEST_F(Scripts, ANarrowLinkHoldsBackALargeResult) {
+  folder_.write("large.sql", "SELECT repeat('x', 200000)");
+  ASSERT_THAT(
+      headroom({"stress", "--script", "large.sql", "-c", "1", "-t", "5", "--bandwidth", "1MB"}),
+      exits_with(0));
+  EXPECT_GE(operation_in(report_in(folder_), "large").at("latency_ms").at("p50"), 150);
+}
+
 TEST_F(Scripts, AgeingRunsAfterTheBackgroundHasTakenItsSnapshot) {
   folder_.write("hold.sql",
                 "SET application_name = 'nightly';\nBEGIN ISOLATION LEVEL REPEATABLE READ;\n"

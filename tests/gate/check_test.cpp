@@ -83,6 +83,26 @@ TEST_F(Check, DoesNotCallAFormSafeWhileAnotherLineBlocks) {
   EXPECT_THAT(report, testing::Not(HasSubstr("and does not block")));
 }
 
+TEST_F(Check, HoldsALockToTheEndOfTheFileOnlyInASingleTransaction) {
+  const std::string two_steps =
+      "ALTER TABLE job ADD CONSTRAINT c CHECK (attempts >= 0) NOT VALID;\n"
+      "ALTER TABLE job VALIDATE CONSTRAINT c;";
+  EXPECT_THAT(check(two_steps), exits_with(0));
+  EXPECT_THAT(check(two_steps, {"--single-transaction"}), exits_with(1));
+  EXPECT_EQ(finding("migration-blocks").at("line"), 2);
+}
+
+TEST_F(Check, AppliesTheLimitsThatAreSet) {
+  const std::string batch = "UPDATE job SET attempts = 0 WHERE job_id BETWEEN 1 AND 200;";
+  EXPECT_THAT(check(batch), exits_with(0));
+  EXPECT_THAT(check(batch, {"--max-locked-rows", "150"}), exits_with(1, "migration-blocks"));
+  const std::string on_lookup_table = "ALTER TABLE pool ADD CHECK (name <> '');";
+  EXPECT_THAT(check(on_lookup_table), exits_with(0));
+  EXPECT_THAT(check(on_lookup_table, {"--small-table", "0"}), exits_with(1, "migration-blocks"));
+  EXPECT_THAT(check("SELECT pg_sleep(600);", {"--migration-timeout", "1s"}),
+              exits_with(1, "m.sql:1:"));
+}
+
 TEST_F(Check, KeepsARowsValueOutOfARejection) {
   EXPECT_THAT(check("ALTER TABLE archive ALTER digest TYPE int USING digest::int;"),
               exits_with(1, "invalid input syntax"));

@@ -68,5 +68,20 @@ TEST_F(CapacityCommand, MeasuresGrowthAndScoresTheIncludedSchema) {
   EXPECT_THAT(folder_.read("headroom-report/report.md"), HasSubstr("Slot time lost to a wide job"));
 }
 
+TEST_F(CapacityCommand, ProjectsTheStoreThatIsDescribed) {
+  ASSERT_THAT(
+      headroom({"capacity", "--only", "growth", "--duration", "1500ms", "--set", "history=500",
+                "--set", "task_time=50ms", "--jobs-per-day", "1000", "--tasks-per-job", "50",
+                "--store-size", "4GB", "--size-cap", "10GB", "--horizon", "100d"}),
+      exits_with(0));
+  const Growth growth = report().capacity->growth.value();
+  const double daily = 50'000 * growth.footprint.bytes();
+  EXPECT_EQ(growth.sizes.back().days, 100);
+  EXPECT_NEAR(growth.sizes.back().bytes, 4e9 + 100 * daily, daily);
+  const auto cap = std::ranges::find(growth.deadlines, "size cap", &Growth::Deadline::what);
+  ASSERT_NE(cap, growth.deadlines.end());
+  EXPECT_NEAR(cap->days.value() * daily, 6e9, 6e7);
+}
+
 }  // namespace
 }  // namespace headroom::cli
