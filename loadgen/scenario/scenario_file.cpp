@@ -117,6 +117,11 @@ void read_file(std::string_view text, const std::string& path, Scenario& scenari
   for (const auto& [key, node] : file) read_key(std::string(key.str()), node, scenario);
 }
 
+[[noreturn]] void refuse_unknown(std::string_view what, const std::string& name) {
+  throw InputError(fmt::format("there is no {} '{}'.{} The built-in ones are {}.", what, name,
+                               suggestion(name, builtin_scenarios()), joined(builtin_scenarios())));
+}
+
 }  // namespace
 
 std::vector<std::string> builtin_scenarios() {
@@ -129,9 +134,7 @@ std::vector<std::string> builtin_scenarios() {
 std::string_view builtin_scenario_text(const std::string& name) {
   const auto file = scenario_files().find("builtin/" + name + ".toml");
   if (file != scenario_files().end()) return file->second;
-  throw InputError(fmt::format("there is no scenario or file '{}'.{} The built-in ones are {}.",
-                               name, suggestion(name, builtin_scenarios()),
-                               joined(builtin_scenarios())));
+  refuse_unknown("built-in scenario", name);
 }
 
 Scenario parse_scenario(std::string_view text, const std::string& path) {
@@ -144,11 +147,11 @@ Scenario parse_scenario(std::string_view text, const std::string& path) {
 }
 
 Scenario load_scenario(const std::string& name_or_path) {
-  std::error_code unknown;
-  const bool is_builtin = std::ranges::count(builtin_scenarios(), name_or_path) > 0;
-  if (is_builtin || !std::filesystem::exists(name_or_path, unknown)) {
+  if (std::ranges::count(builtin_scenarios(), name_or_path) > 0)
     return parse_scenario(builtin_scenario_text(name_or_path), name_or_path);
-  }
+  std::error_code unknown;
+  if (!std::filesystem::exists(name_or_path, unknown))
+    refuse_unknown("scenario or file", name_or_path);
   return parse_scenario(read_small_file(name_or_path, kMaxScenarioBytes), name_or_path);
 }
 
