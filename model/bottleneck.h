@@ -25,7 +25,7 @@ std::string_view name_of(Resource resource);
 struct Bottleneck {
   // How much of something that can run out was in use, from 0 to 1.
   struct Use {
-    std::string what;  // "processor", "connections", "validate"
+    std::string what;  // "processor", "connections", "the one client for validate"
     double mean = 0;
     std::optional<double> peak;
   };

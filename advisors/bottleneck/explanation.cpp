@@ -202,7 +202,7 @@ std::vector<Bottleneck::Use> use_of(const Run& run, const Signs& signs) {
     all.push_back(
         {"processor", host.busy_cores.mean / host.cores, host.busy_cores.peak / host.cores});
   }
-  if (signs.serial) all.push_back({signs.serial->name, signs.serial_use});
+  if (signs.serial) all.push_back({"the one client for " + signs.serial->name, signs.serial_use});
   std::ranges::stable_sort(all, std::greater(), &Bottleneck::Use::mean);
   return all;
 }

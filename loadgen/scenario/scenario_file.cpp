@@ -19,6 +19,7 @@ namespace {
 
 void check_format(const toml::node& node) {
   if (node.value_or(0) == kScenarioFormat) return;
+  if (node.is_string()) refuse_at(node, "format is a number, without quotes");
   refuse_at(node,
             fmt::format("this release reads format {}, not {}", kScenarioFormat, text_of(node)));
 }
