@@ -97,9 +97,9 @@ struct Tick {
   double per_second = 0;
   std::optional<double> p50_ms;
   std::optional<double> p99_ms;
-  std::uint64_t errors = 0;   // failed tries
-  std::uint64_t backlog = 0;  // operations that are due and have not started
-  std::optional<std::uint64_t> queued_tasks;
+  std::uint64_t errors = 0;                   // failed tries
+  std::uint64_t backlog = 0;                  // operations that are due and have not started
+  std::optional<std::uint64_t> queued_tasks;  // always empty; format 1 has the field
 };
 
 struct PhaseSpan {

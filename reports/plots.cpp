@@ -79,7 +79,6 @@ Plots timeline_plots(const Load& load) {
       {series_of(load, "p50", &Tick::p50_ms), series_of(load, "p99", &Tick::p99_ms)});
   add("Failed tries", format_number, {series_of(load, "", &Tick::errors)});
   add("Operations due and not started", format_number, {series_of(load, "", &Tick::backlog)});
-  add("Queued tasks", format_number, {series_of(load, "", &Tick::queued_tasks)});
   return plots;
 }
 
