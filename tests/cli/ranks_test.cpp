@@ -23,16 +23,17 @@ Words variables_of(int rank) {
 
 class Ranks : public ProgramTest {
  protected:
-  void launch(const Words& flags) {
-    const Words command =
-        Words{"stress", "--target",
-              fmt::format("postgresql://{}:{}@127.0.0.1:{}/postgres", login_.at("user"),
-                          login_.at("password"), login_.at("port"))} +
-        flags;
+  Words stress() const {
+    return {"stress", "--target",
+            fmt::format("postgresql://{}:{}@127.0.0.1:{}/postgres", login_.at("user"),
+                        login_.at("password"), login_.at("port"))};
+  }
+
+  void launch(const Words& flags, Words (*variables)(int rank) = variables_of) {
     for (int rank = 1; rank < kRanks; ++rank) {
-      others_.push_back(spawn(command, variables_of(rank), fmt::format("rank-{}", rank)));
+      others_.push_back(spawn(stress() + flags, variables(rank), fmt::format("rank-{}", rank)));
     }
-    start(command, variables_of(0));
+    start(stress() + flags, variables(0));
   }
 
   void launch_long_load() {
@@ -92,6 +93,20 @@ TEST_F(Ranks, EachClientOfAScriptRunsOnExactlyOneRank) {
   EXPECT_EQ(exit_codes_of_others(), (Words{"0", "0"}));
 }
 
+TEST_F(Ranks, NeedAnIdWhereTheLauncherGivesNone) {
+  const auto under_mpiexec = [](int rank) {
+    return Words{fmt::format("PMI_RANK={}", rank), fmt::format("PMI_SIZE={}", kRanks)};
+  };
+  folder_.write("ping.sql", "SELECT 1");
+  const Words load{"--script", "ping.sql", "--clients", "3", "-t", "2"};
+  start(stress() + load, under_mpiexec(0));
+  EXPECT_THAT(wait(), exits_with(2, "--launch-id"));
+  launch(load + Words{"--launch-id", "nightly"}, under_mpiexec);
+  ASSERT_THAT(wait(), exits_with(0));
+  EXPECT_EQ(operation_in(report_in(folder_), "ping").at("ok"), 6);
+  EXPECT_EQ(exit_codes_of_others(), (Words{"0", "0"}));
+}
+
 TEST_F(Ranks, ALostRankMakesTheReportPartial) {
   ASSERT_NO_FATAL_FAILURE(launch_long_load());
   kill(others_[1], SIGKILL);
@@ -123,6 +138,14 @@ TEST_F(LoneRank, RefusesWhatCannotBeShared) {
     start(Words{"stress"} + flags, variables_of(0));
     EXPECT_THAT(wait(), exits_with(2, cause));
   }
+}
+
+TEST_F(LoneRank, IgnoresTheLauncherWhenAlone) {
+  folder_.write("ping.sql", "SELECT 1");
+  start({"stress", "--alone", "--script", "ping.sql", "--clients", "1", "-t", "7"},
+        variables_of(1));
+  ASSERT_THAT(wait(), exits_with(0));
+  EXPECT_EQ(operation_in(report_in(folder_), "ping").at("ok"), 7);
 }
 
 }  // namespace

@@ -103,6 +103,16 @@ TEST_F(Check, AppliesTheLimitsThatAreSet) {
               exits_with(1, "m.sql:1:"));
 }
 
+TEST_F(Check, JudgesWalOnlyUnderALimit) {
+  const std::string logs_each_change =
+      "CREATE FUNCTION announce() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN\n"
+      "  PERFORM pg_logical_emit_message(true, 'job', repeat('x', 50000)); RETURN NULL; END $$;\n"
+      "CREATE TRIGGER announce AFTER UPDATE ON job FOR EACH ROW EXECUTE FUNCTION announce();";
+  EXPECT_THAT(check(logs_each_change), exits_with(0));
+  EXPECT_THAT(check(logs_each_change, {"--max-wal-regression", "100%"}), exits_with(1));
+  EXPECT_THAT(finding("migration-regresses").at("summary"), HasSubstr("WAL"));
+}
+
 TEST_F(Check, KeepsARowsValueOutOfARejection) {
   EXPECT_THAT(check("ALTER TABLE archive ALTER digest TYPE int USING digest::int;"),
               exits_with(1, "invalid input syntax"));

@@ -51,6 +51,20 @@ TEST_F(CapacityCommand, SaysWhyNoRateMeetsAnObjective) {
   EXPECT_EQ(saved.run->host->server, HostUsage::Server::own);
 }
 
+TEST_F(CapacityCommand, SizesForTheClusterOrThePeakThatIsGiven) {
+  folder_.write("ping.sql", "SELECT pg_sleep(0.005)");
+  // An objective that no rate meets keeps the search short.
+  const Words sizing{"capacity", "--script",   "ping.sql", "--clients",   "1",           "--only",
+                     "sizing",   "--duration", "300ms",    "--threshold", "load.p99<1ms"};
+  const Words cluster{"--nodes", "20", "--slots", "6", "--task-time", "4s"};
+  ASSERT_THAT(headroom(sizing + cluster), exits_with(0));
+  EXPECT_EQ(report().capacity->sizing.value().peak_rate, 30);
+  const Words peak{"--peak-rate", "75"};
+  ASSERT_THAT(headroom(sizing + peak), exits_with(0));
+  EXPECT_EQ(report().capacity->sizing.value().peak_rate, 75);
+  EXPECT_THAT(headroom(sizing + cluster + peak), exits_with(2, "does not go with --peak-rate"));
+}
+
 TEST_F(CapacityCommand, MeasuresGrowthAndScoresTheIncludedSchema) {
   ASSERT_THAT(headroom({"capacity", "--only", "growth,scorecard", "--duration", "1500ms", "--set",
                         "history=500", "--set", "backlog=0", "--set", "task_time=50ms",
