@@ -14,7 +14,9 @@ other_build() {
   cmake -S . -B "$1" -G Ninja "${@:3}" >/dev/null && cmake --build "$1" --target "$2" >/dev/null
 }
 
-passes_tests() { ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure "${@:2}" | tail -n 40; }
+passes_tests() {
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}" | tail -n 40
+}
 
 check_postgres_versions() {
   local version bin case=tests/cases/claim-sorts-backlog
