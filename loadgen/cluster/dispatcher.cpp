@@ -71,8 +71,11 @@ void Dispatcher::run_until(Duration end, bool measured) {
   };
   std::jthread parts;
   stage_.meter.time(measured, backlog, [&] {
-    origin_ = Clock::now() - start;
-    open_ = true;
+    {
+      const std::lock_guard lock(mutex_);  // `backlog` may be running already
+      origin_ = Clock::now() - start;
+      open_ = true;
+    }
     retries_.set_ending(false);
     const std::jthread timer([&] { keep_time(end); });
     if (measured)
