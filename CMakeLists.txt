@@ -3,6 +3,7 @@ project(Headroom VERSION 0.1.0 LANGUAGES CXX)
 
 option(HEADROOM_TESTS "Build the tests and benchmarks" ON)
 option(HEADROOM_WERROR "Treat compiler warnings as errors" "$ENV{HEADROOM_WERROR}")
+option(HEADROOM_UNITY "Compile the sources of a target in batches" ON)
 option(HEADROOM_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 set(HEADROOM_PQXX_PREFIX "" CACHE PATH "Where another libpqxx than the system's is installed")
 set(HEADROOM_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")

@@ -57,7 +57,7 @@ bool dead_rows_hurt(const Run& run, const Table& table, const Usage& usage) {
          (left_dead >= kLeastDeadRows && work_drift(run) >= limits::kLeastGain);
 }
 
-std::vector<std::string> evidence_of(const Run& run, const Table& table, const Usage& usage) {
+std::vector<std::string> vacuum_evidence(const Run& run, const Table& table, const Usage& usage) {
   std::vector evidence{fmt::format(
       "It held {} live and {} dead rows at the start, and the run updated or deleted {}.",
       format_number(table.before.rows), format_number(table.before.dead_rows),
@@ -92,7 +92,7 @@ Proposal vacuum_sooner(const Run& run, const Table& table, const Usage& usage) {
                                     : fmt::format("Autovacuum waits for {} dead rows in {}, and "
                                                   "its readers step over them until then.",
                                                   format_number(vacuum_trigger(table)), name),
-                  .evidence = evidence_of(run, table, usage),
+                  .evidence = vacuum_evidence(run, table, usage),
                   .caveats = {"Autovacuum looks once each autovacuum_naptime, a minute by "
                               "default: shorten that for a queue that outruns it."}},
       .aim = usage.aim(),

@@ -19,7 +19,7 @@
 namespace headroom::advisors {
 namespace {
 
-constexpr const char* kQuestion = "Would one call for N tasks help, and which N?";
+constexpr const char* kBatchQuestion = "Would one call for N tasks help, and which N?";
 
 bool is_sent_by(const Statement& statement, const Operation& operation) {
   return !statement.nested && std::ranges::count(statement.operations, operation.name) > 0;
@@ -70,7 +70,7 @@ Proposal split(const Run& run, const Operation& operation, const Statement& stat
   Proposal proposal{
       .finding = {.actor = Actor::authors,
                   .subject = operation.name,
-                  .question = kQuestion,
+                  .question = kBatchQuestion,
                   .summary = fmt::format("{} handles up to {} items in one call, which outlasts "
                                          "its timeout of {}.",
                                          operation.name, format_number(items),
@@ -95,7 +95,7 @@ Proposal gather(const Run& run, const Operation& operation, std::int64_t size) {
       .finding = {
           .actor = Actor::authors,
           .subject = operation.name,
-          .question = kQuestion,
+          .question = kBatchQuestion,
           .summary = fmt::format("{} sends {}, so its largest job takes {} calls in a row; at {} "
                                  "a call it would take {}.",
                                  operation.name, size_words(batch), format_number(calls), size,
@@ -143,7 +143,7 @@ Proposal batch_size_of(const Run& run, const Operation& operation) {
   if (const auto size = safe_larger_batch(run, operation)) return gather(run, operation, *size);
   Finding answer{.actor = Actor::authors,
                  .subject = operation.name,
-                 .question = kQuestion,
+                 .question = kBatchQuestion,
                  .summary = fmt::format("{} handles {}, and a larger N would {}: its largest job "
                                         "had {}, and its slowest call took {}.",
                                         operation.name, size_words(batch),
@@ -171,7 +171,7 @@ std::optional<Proposal> split_by_hand(const Run& run, const Operation& operation
   Proposal proposal{
       .finding = {.actor = Actor::authors,
                   .subject = operation.name,
-                  .question = kQuestion,
+                  .question = kBatchQuestion,
                   .summary = fmt::format("{} does all its work in one statement, so each timeout "
                                          "undoes all of it and the next try has as much to do.",
                                          operation.name),
@@ -202,7 +202,7 @@ std::optional<Finding> row_by_row(const Run& run, const Operation& operation) {
     return Finding{
         .actor = Actor::authors,
         .subject = operation.name,
-        .question = kQuestion,
+        .question = kBatchQuestion,
         .summary = fmt::format("{} sends {} {} times, a row at a time; one call for all of them "
                                "would save at least {} here, and more over a network.",
                                operation.name, cited(statement.sql), format_number(calls),

@@ -12,7 +12,7 @@
 namespace headroom::advisors {
 namespace {
 
-constexpr const char* kQuestion = "Does a connection pool help, and how large should it be?";
+constexpr const char* kPoolQuestion = "Does a connection pool help, and how large should it be?";
 constexpr int kPerCore = 4;  // sessions; past that they only queue inside the server
 
 struct Connecting {
@@ -89,7 +89,7 @@ Proposal reuse(const Run& run, const Connecting& connecting) {
       .severity = severity_at(proposal.stake),
       .actor = Actor::configuration,
       .subject = "new connections",
-      .question = kQuestion,
+      .question = kPoolQuestion,
       .summary = fmt::format("Each call of {} opens a connection, and connecting takes {} of the "
                              "load's time.",
                              joined(connecting.operations), format_share(share)),
@@ -143,7 +143,7 @@ Proposal resize(const Run& run) {
   Proposal proposal{
       .finding = {.actor = Actor::configuration,
                   .subject = "pool size",
-                  .question = kQuestion,
+                  .question = kPoolQuestion,
                   .evidence = {demand_sentence(run),
                                fmt::format("At most {} were in use, and 99% of operations waited "
                                            "no more than {} for one.",
@@ -193,7 +193,7 @@ Proposal resize(const Run& run) {
 Finding already_reused(const Run& run) {
   Finding finding{.actor = Actor::configuration,
                   .subject = "pool size",
-                  .question = kQuestion,
+                  .question = kPoolQuestion,
                   .summary = fmt::format("This load keeps its connections open, so a pool would "
                                          "save nothing more; a pool of {} would carry it.",
                                          advised_size(run)),

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kMuchWaiting = 0.1;  // of the sessions' time
 constexpr double kSlowFlushMs = 10;   // a bare spinning disk; flash takes about 1 ms or less
-constexpr std::uint64_t kLeastSamples = 20;
+constexpr std::uint64_t kLeastFileSamples = 20;
 
 std::string answer(bool log_waits, bool data_waits, bool slow_flush) {
   if (log_waits && data_waits) {
@@ -53,8 +53,8 @@ Advice file_placement(const Run& run) {
   if (!run.server.durable) {
     finding.caveats.emplace_back("Commits here do not wait for the disk; durable ones would.");
   }
-  if (busy_samples(run.activity) < kLeastSamples) {
-    finding.summary = run.activity.looks < kLeastSamples
+  if (busy_samples(run.activity) < kLeastFileSamples) {
+    finding.summary = run.activity.looks < kLeastFileSamples
                           ? "The run was too short to tell what the sessions wait for."
                           : "No: the server was nearly always idle under this load.";
     return only(std::move(finding));

@@ -16,8 +16,8 @@
 namespace headroom::advisors {
 namespace {
 
-constexpr const char* kQuestion = "Which fill factor limits fragmentation?";
-constexpr double kLeastUpdates = 20;
+constexpr const char* kFillQuestion = "Which fill factor limits fragmentation?";
+constexpr double kLeastUpdatesForFill = 20;
 constexpr double kLeastMisses = 0.15;  // of the updates that could be heap-only
 constexpr double kFewInserts = 0.1;    // for each update
 
@@ -133,11 +133,11 @@ std::vector<int> values_to_try(const Table& table, const Updates& updates) {
 
 // Empty where a lower fill factor may help.
 std::string why_not(const Run& run, const Table& table, const Updates& updates) {
-  if (table.activity.updates < kLeastUpdates) return "it is hardly ever updated";
+  if (table.activity.updates < kLeastUpdatesForFill) return "it is hardly ever updated";
   if (table.activity.heap_only_updates >= (1 - kLeastMisses) * table.activity.updates) {
     return "its updates already stay on their page";
   }
-  if (updates.missed_rows < std::max(kLeastUpdates, kLeastMisses * updates.eligible_rows)) {
+  if (updates.missed_rows < std::max(kLeastUpdatesForFill, kLeastMisses * updates.eligible_rows)) {
     if (updates.blocking_indexes.empty()) return "few of its updates lack room";
     return fmt::format(
         "its updates change a column of {}, which no free space makes up for while that is indexed",
@@ -167,7 +167,7 @@ Proposal sweep(const Run& run, const Table& table, const Updates& updates) {
   proposal.finding = {
       .severity = severity_at(proposal.stake),
       .subject = name,
-      .question = kQuestion,
+      .question = kFillQuestion,
       .summary = fmt::format("{} of the updates of {} that change no indexed column find their "
                              "page full, and so write to every index.",
                              format_share(missed_share), name),
@@ -242,7 +242,7 @@ Advice fill_factor(const Run& run) {
                                reason});
     }
   }
-  Finding answer{.subject = "other tables", .question = kQuestion};
+  Finding answer{.subject = "other tables", .question = kFillQuestion};
   if (!unhelped.rows.empty()) {
     const std::vector<std::string>& busiest = unhelped.rows.front();
     answer.summary = advice.proposals.empty()

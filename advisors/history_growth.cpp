@@ -12,7 +12,7 @@
 namespace headroom::advisors {
 namespace {
 
-constexpr double kLeastRows = 10'000;  // a smaller table is rightly read whole
+constexpr double kLeastHistoryRows = 10'000;  // a smaller table is rightly read whole
 
 // Where a statement wants most of the rows, an index can only thin them out, never skip them.
 bool sums_up_everything(const Run& run, const Statement& statement, const Table& table) {
@@ -106,7 +106,7 @@ Advice history_growth(const Run& run) {
   Advice advice;
   std::vector<const Table*> growing;
   for (const Table& table : run.catalog.tables) {
-    if (table.before.rows < kLeastRows) continue;
+    if (table.before.rows < kLeastHistoryRows) continue;
     const Usage readers = usage_where(
         run, [&](const Statement& statement) { return sums_up_everything(run, statement, table); });
     if (!readers.empty()) {

@@ -13,7 +13,7 @@ namespace {
 using namespace indexes;
 
 constexpr double kLeastUpdates = 50;
-constexpr double kLeastStake = 0.01;
+constexpr double kLeastBlockedStake = 0.01;
 constexpr int kRoomyFillFactor = 80;
 
 // Updates of a table that would be heap-only, were it not for the same few indexes.
@@ -166,7 +166,7 @@ std::optional<Proposal> proposal_for(const Table& table, const Run& run) {
   for (const Blockage& blockage : blockages_of(table, run)) {
     const double saving = buffers_lost(blockage, table, run);
     const std::optional<Option> option = unblocking(blockage, table, run, saving);
-    if (!option || share_of_load(run, saving) < kLeastStake) continue;
+    if (!option || share_of_load(run, saving) < kLeastBlockedStake) continue;
     Proposal proposal{.finding = finding_for(blockage, table, run),
                       .aim = aim_at(blockage.statements),
                       .options = with_and_without_room(*option, table),

@@ -14,12 +14,12 @@
 namespace headroom::advisors {
 namespace {
 
-constexpr double kLeastDeadRows = 100;
+constexpr double kLeastHeldRows = 100;
 
 std::vector<const Table*> pinned_tables(const Run& run) {
   std::vector<const Table*> tables;
   for (const Table& table : run.catalog.tables) {
-    if (std::max(table.after.dead_rows, rows_churned(table)) >= kLeastDeadRows) {
+    if (std::max(table.after.dead_rows, rows_churned(table)) >= kLeastHeldRows) {
       tables.push_back(&table);
     }
   }

@@ -20,8 +20,8 @@ bool can_take_over(const Index& other, const Index& index, const Table& table) {
          other.after.bytes <= kMuchLarger * index.after.bytes;
 }
 
-std::optional<Proposal> proposal_for(const Table& table, const Run& run,
-                                     const std::vector<Relation>& taken) {
+std::optional<Proposal> redundancy_proposal(const Table& table, const Run& run,
+                                            const std::vector<Relation>& taken) {
   std::vector<const Index*> staying = run.catalog.indexes_on(table.name);
   std::erase_if(staying, [&](const Index* index) { return contains(taken, index->name); });
   std::vector<const Index*> least_used_first = staying;
@@ -60,7 +60,8 @@ Advice redundant_index(const Run& run) {
   Advice advice;
   const std::vector<Relation> taken = dropped_by(index_blocks_hot(run));
   for (const Table& table : run.catalog.tables) {
-    if (auto proposal = proposal_for(table, run, taken)) advice.proposals.push_back(*proposal);
+    if (auto proposal = redundancy_proposal(table, run, taken))
+      advice.proposals.push_back(*proposal);
   }
   return advice;
 }

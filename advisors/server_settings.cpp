@@ -31,9 +31,9 @@ std::optional<Finding> small_cache(const Run& run) {
   const double misses = ratio(work.buffers_read, work.buffers);
   // A fresh copy starts cold, so reading each page once proves nothing.
   // A live one is warm, and only has to miss often enough to tell.
-  constexpr double kLeastMisses = 5000;
+  constexpr double kLeastBuffersRead = 5000;
   const bool rereads =
-      run.live ? work.buffers_read >= kLeastMisses : work.buffers_read * 8192 > store_bytes;
+      run.live ? work.buffers_read >= kLeastBuffersRead : work.buffers_read * 8192 > store_bytes;
   if (misses < kManyMisses || !rereads || store_bytes <= run.server.cache_bytes)
     return std::nullopt;
   const double waiting = wait_share(run.activity, WaitKind::data_io);

@@ -14,7 +14,7 @@
 namespace headroom::advisors {
 namespace {
 
-constexpr double kLeastRows = 50;
+constexpr double kLeastStaleRows = 50;
 constexpr double kMisjudged = 10;       // times
 constexpr double kCostlyBuffers = 100;  // a call
 
@@ -22,23 +22,25 @@ constexpr double kCostlyBuffers = 100;  // a call
 const PlanNode* underestimated_scan(const Run& run, const Statement& statement,
                                     const Table& table) {
   for (const PlanNode* scan : scans_of(run, statement, table)) {
-    if (scan->rows >= kLeastRows && scan->rows >= kMisjudged * scan->estimated_rows) return scan;
+    if (scan->rows >= kLeastStaleRows && scan->rows >= kMisjudged * scan->estimated_rows)
+      return scan;
   }
   return nullptr;
 }
 
 bool was_stale_at_start(const Table& table) {
   constexpr double kShareOfTable = 0.005;
-  if (!table.analyzed) return table.before.rows >= kLeastRows;
+  if (!table.analyzed) return table.before.rows >= kLeastStaleRows;
   return table.rows_changed_since_analyze.value_or(0) >=
-         std::max(kLeastRows, kShareOfTable * table.before.rows);
+         std::max(kLeastStaleRows, kShareOfTable * table.before.rows);
 }
 
 // Where fresh statistics still misjudge, columns are correlated and another ANALYZE will not help.
 bool may_be_stale(const Table& table) {
   const bool changes_unseen = !table.autovacuum.enabled || is_lax(analyze_trigger(table), table);
-  return !table.analyzed || table.rows_changed_since_analyze.value_or(kLeastRows) >= kLeastRows ||
-         (changes_unseen && rows_written(table) >= kLeastRows);
+  return !table.analyzed ||
+         table.rows_changed_since_analyze.value_or(kLeastStaleRows) >= kLeastStaleRows ||
+         (changes_unseen && rows_written(table) >= kLeastStaleRows);
 }
 
 Usage misled_statements(const Run& run, const Table& table) {
@@ -67,7 +69,8 @@ Option refresh(const Table& table, bool has_autovacuum) {
   const auto advised = static_cast<double>(advised_trigger(table));
   const double burst = table.rows_changed_since_analyze.value_or(0);
   const auto rows = static_cast<std::int64_t>(
-      burst < kLeastRows ? advised : round_down(std::clamp(burst / 2, kLeastTrigger, advised)));
+      burst < kLeastStaleRows ? advised
+                              : round_down(std::clamp(burst / 2, kLeastTrigger, advised)));
   return {.action = fmt::format("Analyse {} now, and again after every {}.", name,
                                 format_count(rows, "changed row")),
           .change = {SetAutovacuum{.table = table.name, .analyze_after_rows = rows},

@@ -15,7 +15,7 @@
 namespace headroom::advisors {
 namespace {
 
-constexpr const char* kQuestion = "Which timeout should be set, and where?";
+constexpr const char* kTimeoutQuestion = "Which timeout should be set, and where?";
 constexpr double kMargin = 3;            // over the longest call that was measured
 constexpr double kBlindMargin = 10;      // over a time that is only a lower bound
 constexpr double kLeastMs = 5000;        // a checkpoint or a cold cache can stall any statement
@@ -137,7 +137,7 @@ Proposal raise_statement_limit(const Run& run, const Casualties& casualties) {
   Proposal proposal{
       .finding = {.actor = Actor::configuration,
                   .subject = "statement timeout",
-                  .question = kQuestion,
+                  .question = kTimeoutQuestion,
                   .summary = fmt::format(
                       "{} outlasts the statement timeout, which throws its work away each time{}.",
                       joined(casualties.operations),
@@ -170,7 +170,7 @@ Proposal raise_statement_limit(const Run& run, const Casualties& casualties) {
 
 Finding statement_limit_answer(const Run& run) {
   Finding finding{
-      .actor = Actor::configuration, .subject = "statement timeout", .question = kQuestion};
+      .actor = Actor::configuration, .subject = "statement timeout", .question = kTimeoutQuestion};
   const Statement* slowest = deciding_statement(run);
   if (!slowest) {
     finding.summary = "No statement finished, so there is no time to base a timeout on.";
@@ -205,7 +205,7 @@ Proposal raise_wait_limit(const Run& run, const Casualties& casualties, SetTimeo
   Proposal proposal{
       .finding = {.actor = Actor::configuration,
                   .subject = std::string(name),
-                  .question = kQuestion,
+                  .question = kTimeoutQuestion,
                   .summary = fmt::format("{} of {} gave up at the {}.",
                                          format_count(casualties.tries, "try", "tries"),
                                          joined(casualties.operations), name),

@@ -9,6 +9,6 @@ target_link_libraries(headroom_cli PUBLIC headroom_capacity headroom_mariadb hea
 target_compile_definitions(headroom_cli PRIVATE HEADROOM_VERSION="${PROJECT_VERSION}")
 
 add_executable(headroom main.cpp)
-target_link_libraries(headroom PRIVATE headroom_cli)
+target_link_libraries(headroom PRIVATE headroom_hot_first headroom_cli)
 set_target_properties(headroom PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(headroom_cli PUBLIC headroom_gate)

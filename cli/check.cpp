@@ -15,21 +15,24 @@
 namespace headroom::cli {
 namespace {
 
-constexpr auto kMany = Flag::Takes::many;
 constexpr auto kNothing = Flag::Takes::nothing;
 
 FlagGroup migration_flags() {
-  return {"The migration",
-          {{"migration", "FILE", "SQL to judge, or a folder of it; may repeat", kMany},
-           {"single-transaction", "", "Wrap each file in a transaction", kNothing},
-           {"migrate-with", "COMMAND", "Your own tool, which connects to $DATABASE_URL"},
-           {"rollback", "FILE", "SQL that must bring the schema back; may repeat", kMany},
-           {"script-after", "FILE[@WEIGHT]", "The next release's script; may repeat", kMany},
-           {"statement-after", "NAME=FILE", "The same, for the included schema; may repeat", kMany},
-           {"invariant", "FILE", "A query that must return no row; may repeat", kMany},
-           {"rows", "[TABLE=]N", "Rows in production, to project a stall to; may repeat", kMany},
-           {"waivers", "FILE", "Failures to let pass, each with its reason"},
-           {"annotations", "", "Print GitHub annotations (default: in GitHub Actions)", kNothing}}};
+  return {
+      "The migration",
+      {{"migration", "FILE", "SQL to judge, or a folder of it; may repeat", Flag::Takes::many},
+       {"single-transaction", "", "Wrap each file in a transaction", kNothing},
+       {"migrate-with", "COMMAND", "Your own tool, which connects to $DATABASE_URL"},
+       {"rollback", "FILE", "SQL that must bring the schema back; may repeat", Flag::Takes::many},
+       {"script-after", "FILE[@WEIGHT]", "The next release's script; may repeat",
+        Flag::Takes::many},
+       {"statement-after", "NAME=FILE", "The same, for the included schema; may repeat",
+        Flag::Takes::many},
+       {"invariant", "FILE", "A query that must return no row; may repeat", Flag::Takes::many},
+       {"rows", "[TABLE=]N", "Rows in production, to project a stall to; may repeat",
+        Flag::Takes::many},
+       {"waivers", "FILE", "Failures to let pass, each with its reason"},
+       {"annotations", "", "Print GitHub annotations (default: in GitHub Actions)", kNothing}}};
 }
 
 FlagGroup limit_flags() {

@@ -12,7 +12,7 @@
 namespace headroom::cli {
 namespace {
 
-constexpr std::size_t kMostBytes = 1'000'000;
+constexpr std::size_t kMostConfigBytes = 1'000'000;
 
 struct Setting {
   std::string place;
@@ -108,7 +108,7 @@ Settings read_top(const toml::table& file, const Command& wanted) {
 }
 
 Settings read_settings(const std::string& path, const Command& wanted) {
-  const toml::table file = parse_toml(loadgen::read_small_file(path, kMostBytes), path);
+  const toml::table file = parse_toml(loadgen::read_small_file(path, kMostConfigBytes), path);
   Settings settings = read_top(file, wanted);
   for (const Command& command : commands()) {
     const toml::table* own = file[command.name].as_table();

@@ -4,11 +4,10 @@
 
 #include "model/error.h"
 #include "model/text.h"
+#include "model/units.h"
 
 namespace headroom::cli {
 namespace {
-
-constexpr double kSecondsPerDay = 86400;
 
 bool has_unit(const std::string& text) {
   const std::string_view plain = trimmed(text);

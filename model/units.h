@@ -10,6 +10,8 @@ namespace headroom {
 using Clock = std::chrono::steady_clock;
 using Duration = std::chrono::nanoseconds;
 
+constexpr double kSecondsPerDay = 86400;
+
 constexpr double to_ms(Duration time) {
   return std::chrono::duration<double, std::milli>(time).count();
 }

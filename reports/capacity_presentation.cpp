@@ -57,7 +57,7 @@ Text limit_headline(const Capacity& capacity) {
                             : Tone::good};
 }
 
-Text headline_of(const Report& report) {
+Text capacity_headline(const Report& report) {
   const Capacity& capacity = capacity_of(report);
   if (capacity.search) return limit_headline(capacity);
   if (capacity.growth) return footprint_text(capacity.growth->footprint);
@@ -70,7 +70,7 @@ Text headline_of(const Report& report) {
 
 Verdict verdict_of_capacity(const Report& report) {
   const Capacity& capacity = capacity_of(report);
-  Verdict verdict{.headline = headline_of(report)};
+  Verdict verdict{.headline = capacity_headline(report)};
   const auto remark = [&](std::string words, Tone tone = Tone::warning) {
     verdict.remarks.emplace_back(std::move(words), tone);
   };
@@ -94,7 +94,7 @@ Verdict verdict_of_capacity(const Report& report) {
   return verdict;
 }
 
-Facts key_figures_of(const Report& report) {
+Facts capacity_key_figures(const Report& report) {
   const Capacity& capacity = capacity_of(report);
   Facts figures;
   if (capacity.search) {
@@ -114,7 +114,7 @@ Facts key_figures_of(const Report& report) {
   return figures;
 }
 
-std::vector<Section> sections_of(const Report& report) {
+std::vector<Section> sections_of_capacity(const Report& report) {
   const Capacity& capacity = capacity_of(report);
   std::vector<Section> sections{limit_section(capacity), bottleneck_section(report),
                                 sizing_section(capacity), growth_section(capacity),
@@ -145,7 +145,7 @@ void show_scaling(const Scaling& scaling, bool is_headline, Screen& screen) {
   }
 }
 
-void show(const Report& report, Screen& screen) {
+void show_capacity(const Report& report, Screen& screen) {
   const Capacity& capacity = capacity_of(report);
   show_bottleneck(report, screen);
   if (capacity.sizing) {
@@ -171,7 +171,7 @@ void show(const Report& report, Screen& screen) {
     screen.table(figures_sheet(report.scorecard->figures, false));
 }
 
-std::string next_step(const Report& report, const std::string& out_dir) {
+std::string step_after_capacity(const Report& report, const std::string& out_dir) {
   std::string read = "Next: open " + path_in(out_dir, "report.html");
   if (report.partial) return read + ", or run again for a whole report";
   const Capacity& capacity = capacity_of(report);
@@ -181,7 +181,7 @@ std::string next_step(const Report& report, const std::string& out_dir) {
   return read + " for the evidence";
 }
 
-std::vector<Highlight> highlights_of(const Report& report) {
+std::vector<Highlight> capacity_highlights(const Report& report) {
   const Capacity& capacity = capacity_of(report);
   std::vector<Highlight> all;
   if (const auto& bottleneck = report.bottleneck) {
@@ -203,7 +203,8 @@ std::vector<Highlight> highlights_of(const Report& report) {
 
 }  // namespace
 
-const Presentation kCapacityPresentation{verdict_of_capacity, key_figures_of, sections_of, show,
-                                         next_step,           highlights_of};
+const Presentation kCapacityPresentation{verdict_of_capacity,  capacity_key_figures,
+                                         sections_of_capacity, show_capacity,
+                                         step_after_capacity,  capacity_highlights};
 
 }  // namespace headroom::reports

@@ -33,7 +33,7 @@ namespace {
 using Rows = std::vector<Chart::Row>;
 using Scale = Chart::Scale;
 
-constexpr std::size_t kMostRows = 400;  // about one for each pixel
+constexpr std::size_t kMostChartRows = 400;  // about one for each pixel
 constexpr int kMostTicks = 40;
 
 Rows rows_of(const Plot& plot) {
@@ -73,9 +73,9 @@ void keep_extremes(std::span<const Chart::Row> stretch, std::size_t series,
 }
 
 Rows thinned(const Rows& rows) {
-  if (rows.size() <= kMostRows) return rows;
+  if (rows.size() <= kMostChartRows) return rows;
   const std::size_t series = rows.front().ys.size();
-  const std::size_t length = 2 * series * rows.size() / kMostRows + 1;
+  const std::size_t length = 2 * series * rows.size() / kMostChartRows + 1;
   std::set<const Chart::Row*> kept{&rows.front(), &rows.back()};
   for (std::size_t from = 0; from < rows.size(); from += length) {
     const auto stretch = std::span(rows).subspan(from, std::min(length, rows.size() - from));

@@ -57,7 +57,7 @@ std::vector<std::string> doubts_of(const Digest& digest) {
   return doubts;
 }
 
-Verdict verdict(const Report& report) {
+Verdict digest_verdict(const Report& report) {
   if (!report.digest) return {{"No log was read.", Tone::warning}};
   const std::size_t changes = groups_of(report).changes.size();
   Verdict verdict{
@@ -73,7 +73,7 @@ Verdict verdict(const Report& report) {
   return verdict;
 }
 
-Facts key_figures(const Report& report) {
+Facts digest_key_figures(const Report& report) {
   if (!report.digest) return {};
   const Digest& digest = *report.digest;
   Facts figures{{"statements", count(digest.calls)},
@@ -88,7 +88,7 @@ Facts key_figures(const Report& report) {
   return figures;
 }
 
-std::vector<Section> sections(const Report& report) {
+std::vector<Section> digest_sections(const Report& report) {
   std::vector<Section> all{changes_section(report), notes_section(report)};
   if (report.digest) {
     for (const auto section_of :
@@ -102,7 +102,7 @@ std::vector<Section> sections(const Report& report) {
   return all;
 }
 
-void show(const Report& report, Screen& screen) {
+void show_digest(const Report& report, Screen& screen) {
   constexpr std::size_t kRows = 8;
   constexpr std::size_t kWidth = 46;
   screen.part("What the log shows");
@@ -120,7 +120,7 @@ void show(const Report& report, Screen& screen) {
   show_assurances(report, screen);
 }
 
-std::string next_step(const Report& report, const std::string& out_dir) {
+std::string step_after_digest(const Report& report, const std::string& out_dir) {
   const bool can_replay =
       report.digest && report.digest->calls > 0 && report.digest->has_dialect(Dialect::postgres);
   return "Next: open " + path_in(out_dir, "report.html") +
@@ -130,6 +130,7 @@ std::string next_step(const Report& report, const std::string& out_dir) {
 
 }  // namespace
 
-const Presentation kDigestPresentation{verdict, key_figures, sections, show, next_step};
+const Presentation kDigestPresentation{digest_verdict, digest_key_figures, digest_sections,
+                                       show_digest, step_after_digest};
 
 }  // namespace headroom::reports

@@ -12,8 +12,8 @@
 namespace headroom::reports {
 namespace {
 
-constexpr std::size_t kMostRows = 50;
-constexpr std::size_t kMostCards = 20;
+constexpr std::size_t kMostDigestRows = 50;
+constexpr std::size_t kMostDigestCards = 20;
 constexpr std::size_t kCellWidth = 120;
 
 // "lock wait"
@@ -22,11 +22,6 @@ std::string noun_for(LogEvent event) {
   std::ranges::replace(noun, '_', ' ');
   noun.pop_back();
   return noun;
-}
-
-std::string capitalised(std::string words) {
-  words[0] = static_cast<char>(words[0] - 'a' + 'A');
-  return words;
 }
 
 std::string if_measured(const std::optional<double>& value, Formatter format) {
@@ -130,13 +125,13 @@ Sheet ranking_sheet(const Digest& digest, std::size_t rows, std::size_t width) {
 
 Section logged_statements_section(const Digest& digest) {
   Section section{"Slow statements"};
-  if (digest.statements.size() > kMostRows) {
+  if (digest.statements.size() > kMostDigestRows) {
     section.blocks.add(
-        Text(fmt::format("These are the first {} of {} classes. report.json has all.", kMostRows,
-                         count(digest.statements.size()))));
+        Text(fmt::format("These are the first {} of {} classes. report.json has all.",
+                         kMostDigestRows, count(digest.statements.size()))));
   }
-  section.blocks.add(ranking_sheet(digest, kMostRows, kCellWidth));
-  for (const LoggedStatement& one : digest.statements | std::views::take(kMostCards)) {
+  section.blocks.add(ranking_sheet(digest, kMostDigestRows, kCellWidth));
+  for (const LoggedStatement& one : digest.statements | std::views::take(kMostDigestCards)) {
     section.cards.push_back(card_of(one, section.cards.size() + 1));
   }
   return section;
@@ -158,7 +153,7 @@ Section timeline_section(const Digest& digest) {
 Section logged_errors_section(const Digest& digest) {
   Section section{"Errors"};
   Sheet sheet{"", {"Error", "Count", "Last statement"}};
-  for (const LoggedError& one : digest.errors | std::views::take(kMostRows)) {
+  for (const LoggedError& one : digest.errors | std::views::take(kMostDigestRows)) {
     sheet.rows.push_back({one.message, count(one.count), shortened(one.sql, kCellWidth)});
   }
   section.blocks.add(sheet);
@@ -175,7 +170,7 @@ Section logged_connections_section(const Digest& digest) {
   for (const auto& [client, number] : logged.by_client) by_count.emplace(number, client);
   Sheet sheet{"", {"Client", "Connections"}};
   for (const auto& [number, client] : by_count) {
-    if (sheet.rows.size() < kMostCards) sheet.rows.push_back({client, count(number)});
+    if (sheet.rows.size() < kMostDigestCards) sheet.rows.push_back({client, count(number)});
   }
   section.blocks.add(sheet);
   return section;
@@ -184,7 +179,7 @@ Section logged_connections_section(const Digest& digest) {
 Section vacuums_section(const Digest& digest) {
   Section section{"Autovacuum"};
   Sheet sheet{"", {"Table", "Logged", "Total", "Longest", "Rows removed", "Dead rows left"}};
-  for (const LoggedVacuums& one : digest.vacuums | std::views::take(kMostCards)) {
+  for (const LoggedVacuums& one : digest.vacuums | std::views::take(kMostDigestCards)) {
     sheet.rows.push_back({one.table, words_for(one.events), format_ms(one.total_ms),
                           format_ms(one.longest_ms),
                           one.rows_left ? format_number(one.rows_removed) : kNotMeasured,

@@ -71,10 +71,10 @@ std::string summary_with(const Report& report, std::size_t most_cards, bool has_
 }  // namespace
 
 std::string gate_summary(const Report& report) {
-  constexpr std::size_t kMostCards = 8;
+  constexpr std::size_t kMostGateCards = 8;
   // Whole parts go, since a cut could leave a fence open.
   for (const bool has_tables : {true, false}) {
-    for (std::size_t cards = kMostCards; cards > 0; cards /= 2) {
+    for (std::size_t cards = kMostGateCards; cards > 0; cards /= 2) {
       std::string text = summary_with(report, cards, has_tables);
       if (text.size() <= kLongestComment) return text;
     }

@@ -43,14 +43,14 @@ Card card_of(const Finding& finding, bool is_brief) {
   return card;
 }
 
-std::string words_for(const std::vector<HeldLock>& locks) {
+std::string words_for_locks(const std::vector<HeldLock>& locks) {
   std::vector<std::string> words;
   words.reserve(locks.size());
   for (const HeldLock& lock : locks) words.push_back(lock.mode + " on " + lock.table.label());
   return joined(words, "; ");
 }
 
-std::string words_for(const TableWork& work) {
+std::string words_for_work(const TableWork& work) {
   std::vector<std::string> words;
   const auto add = [&](double count, const char* noun, const char* verb) {
     if (count > 0) words.push_back(format_count(std::llround(count), noun) + verb);
@@ -65,7 +65,7 @@ std::string words_for(const TableWork& work) {
   return work.table.label() + ": " + joined(words);
 }
 
-Text verdict_of(const MigrationStep& step, const std::vector<Finding>& findings) {
+Text step_verdict(const MigrationStep& step, const std::vector<Finding>& findings) {
   if (step.failure) return {"refused", Tone::warning};
   std::vector<std::string> verbs;
   if (step.blocks) verbs.emplace_back("blocks");
@@ -115,11 +115,11 @@ Section steps_section(const Report& report) {
   for (const MigrationStep& step : gate.steps) {
     std::vector<std::string> work;
     work.reserve(step.work.size());
-    for (const TableWork& table : step.work) work.push_back(words_for(table));
+    for (const TableWork& table : step.work) work.push_back(words_for_work(table));
     sheet.rows.push_back(
         {place_of(step), shortened(on_one_line(step.sql), kLongestSql),
-         verdict_of(step, report.findings), format_ms(step.loaded_ms.value_or(step.ms)),
-         figure(step.stall_ms, format_ms), gate.traced ? words_for(step.locks) : kNotMeasured,
+         step_verdict(step, report.findings), format_ms(step.loaded_ms.value_or(step.ms)),
+         figure(step.stall_ms, format_ms), gate.traced ? words_for_locks(step.locks) : kNotMeasured,
          gate.traced ? joined(work, "; ") : kNotMeasured});
   }
   Section section{"Statement by statement"};

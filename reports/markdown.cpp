@@ -99,12 +99,6 @@ std::string render(const Code& code) {
   return fmt::format("{}{}{}\n{}{}\n\n", caption(code.title), fence, code.language, body, fence);
 }
 
-std::string capitalised(std::string words) {
-  if (!words.empty())
-    words[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(words[0])));
-  return words;
-}
-
 std::string render(const Bars& bars) {
   Sheet sheet{bars.title,
               {"", capitalised(bars.before_name), capitalised(bars.after_name), "Change"}};

@@ -13,7 +13,7 @@ namespace headroom::reports {
 namespace {
 
 constexpr std::size_t kMostStatements = 25;
-constexpr std::size_t kMostRows = 60;
+constexpr std::size_t kMostServerRows = 60;
 constexpr std::size_t kMostBars = 12;
 
 // The first `most` items by falling `weight`. Says so in `blocks` where that is not all of them.
@@ -86,7 +86,7 @@ void add_indexes(const Catalog& catalog, Blocks& blocks) {
   Bars densities{"Density of the largest indexes, before and after the load", format_share, {}, 1};
   Sheet sheet{"Indexes, before and after the load", {"Index", "Table", "Size", "Density", "Scans"}};
   for (const Index* index :
-       heaviest(catalog.indexes, kMostRows, size_of, blocks, "largest indexes")) {
+       heaviest(catalog.indexes, kMostServerRows, size_of, blocks, "largest indexes")) {
     const std::string name = index->name.label() + (index->valid ? "" : " (invalid)");
     const auto& [before, after] = std::pair(index->before.density, index->after.density);
     sheet.rows.push_back(
@@ -113,7 +113,7 @@ void add_tables(const Catalog& catalog, const Traits& engine, Blocks& blocks) {
       "Tables, before and after the load",
       {"Table", "Size", "Rows", "Dead rows", "Fill factor", "Updates", "Heap-only", "Whole scans"}};
   for (const Table* table :
-       heaviest(catalog.tables, kMostRows, size_of, blocks, "largest tables")) {
+       heaviest(catalog.tables, kMostServerRows, size_of, blocks, "largest tables")) {
     const TableActivity& activity = table->activity;
     sheet.rows.push_back(
         {table->name.label(), from_to(table->before.bytes, table->after.bytes, format_bytes),

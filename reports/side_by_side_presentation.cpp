@@ -153,7 +153,7 @@ std::string headline_of(const SideBySide& all) {
   return fmt::format("{} against {}: {}.", all.sides[1].label, all.sides[0].label, joined(changes));
 }
 
-Verdict verdict_of(const Report& report) {
+Verdict side_by_side_verdict(const Report& report) {
   const SideBySide& all = part_of(report);
   Verdict verdict{headline_of(all)};
   std::vector<std::string> differing;
@@ -177,7 +177,7 @@ Verdict verdict_of(const Report& report) {
   return verdict;
 }
 
-Facts key_figures_of(const Report& report) {
+Facts side_by_side_key_figures(const Report& report) {
   Facts figures;
   for (const Row& row : part_of(report).figures) {
     if (row.is_key) figures.push_back({row.name, values_of(row)});
@@ -211,7 +211,7 @@ std::vector<Highlight> highlights_of(const Report& report) {
   return highlights;
 }
 
-std::vector<Section> sections_of(const Report& report) {
+std::vector<Section> sections_of_side_by_side(const Report& report) {
   const SideBySide& all = part_of(report);
   Section sides{"What is compared"};
   Sheet files{"", {"Side", "File", "Command", "Started", "Verdict"}};
@@ -239,7 +239,7 @@ std::vector<Section> sections_of(const Report& report) {
   return {sides, figures, faults, conditions};
 }
 
-void show(const Report& report, Screen& screen) {
+void show_side_by_side(const Report& report, Screen& screen) {
   constexpr std::size_t kMostTables = 3;
   const SideBySide& all = part_of(report);
   Facts files;
@@ -251,13 +251,14 @@ void show(const Report& report, Screen& screen) {
   for (const Sheet& sheet : sheets) screen.table(sheet);
 }
 
-std::string next_step(const Report& /*report*/, const std::string& out_dir) {
+std::string step_after_side_by_side(const Report& /*report*/, const std::string& out_dir) {
   return "Next: open " + path_in(out_dir, "report.html") + " for every figure";
 }
 
 }  // namespace
 
-const Presentation kSideBySidePresentation{verdict_of, key_figures_of, sections_of,
-                                           show,       next_step,      highlights_of};
+const Presentation kSideBySidePresentation{side_by_side_verdict,     side_by_side_key_figures,
+                                           sections_of_side_by_side, show_side_by_side,
+                                           step_after_side_by_side,  highlights_of};
 
 }  // namespace headroom::reports

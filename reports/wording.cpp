@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include <fmt/core.h>
 
@@ -44,6 +45,12 @@ void add_plan_lines(const PlanNode& node, PlanFigures shown, std::size_t depth,
 }
 
 }  // namespace
+
+std::string capitalised(std::string words) {
+  if (!words.empty())
+    words[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(words[0])));
+  return words;
+}
 
 std::string count(std::uint64_t number) { return format_number(static_cast<double>(number)); }
 

@@ -13,6 +13,7 @@ namespace headroom::reports {
 
 constexpr const char* kNotMeasured = "–";
 
+std::string capitalised(std::string words);
 std::string count(std::uint64_t number);
 // A count that should be 0.
 Text trouble(std::uint64_t number);

@@ -13,6 +13,7 @@ function(headroom_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE ${ARGN} headroom_test_options GTest::gtest_main)
+  headroom_unity(${name}_tests)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
     PROPERTIES TIMEOUT 240 ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()

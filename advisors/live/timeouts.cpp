@@ -27,7 +27,7 @@ std::vector<Snippet> snippets_for(const Run& run, double statement_ms) {
                           run.server.dialect);
 }
 
-double mean_ms(const Statement& statement) {
+double mean_finished_ms(const Statement& statement) {
   return ratio(statement.work.server_ms, statement.calls);
 }
 
@@ -85,7 +85,7 @@ std::optional<Proposal> limit_answer(const Run& run) {
   if (slowest == run.statements.end() || !slowest->longest_ms) return std::nullopt;
   const double limit = run.client.statement_timeout_ms.value_or(0);
   const double advised = round_up(std::max(kLeastMs, kMargin * *slowest->longest_ms));
-  const auto heaviest = std::ranges::max_element(run.statements, {}, mean_ms);
+  const auto heaviest = std::ranges::max_element(run.statements, {}, mean_finished_ms);
   Finding finding{
       .actor = Actor::configuration,
       .subject = "statement timeout",
@@ -102,11 +102,12 @@ std::optional<Proposal> limit_answer(const Run& run) {
   finding.snippets = snippets_for(run, advised);
   finding.summary =
       fmt::format("A statement timeout of {} would be safe for what was seen.", format_ms(advised));
-  if (limit > 0 && mean_ms(*heaviest) >= limit / 2 && mean_ms(*heaviest) <= limit) {
+  if (limit > 0 && mean_finished_ms(*heaviest) >= limit / 2 &&
+      mean_finished_ms(*heaviest) <= limit) {
     finding.severity = Severity::warning;
     finding.summary =
         fmt::format("{} takes {} on average, of the {} that the statement timeout allows.",
-                    cited(heaviest->sql), format_ms(mean_ms(*heaviest)), format_ms(limit));
+                    cited(heaviest->sql), format_ms(mean_finished_ms(*heaviest)), format_ms(limit));
     finding.action = fmt::format("Set the statement timeout to {}.", format_ms(advised));
   }
   return Proposal{.finding = std::move(finding),

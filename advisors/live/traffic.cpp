@@ -111,7 +111,7 @@ Advice connection_pool(const Run& run) {
 
 Advice batching(const Run& run) {
   constexpr double kManyCalls = 10;  // for each transaction
-  constexpr std::uint64_t kLeastCalls = 200;
+  constexpr std::uint64_t kLeastRepeats = 200;
   const Live& live = *run.live;
   if (!live.counts.commits || live.statements_sampled) {
     return {.not_checked = {
@@ -122,8 +122,9 @@ Advice batching(const Run& run) {
     const double calls = ratio(statement.calls, std::max(1.0, *live.counts.commits));
     const bool touches_table = statement.shape && !statement.shape->accesses.empty();
     // A deferred check of a foreign key passes for a client's statement.
-    if (statement.nested || !touches_table || statement.calls < kLeastCalls || calls < kManyCalls ||
-        rows_per_call(statement) > 1 || statement.sql.find(" OPERATOR(") != std::string::npos) {
+    if (statement.nested || !touches_table || statement.calls < kLeastRepeats ||
+        calls < kManyCalls || rows_per_call(statement) > 1 ||
+        statement.sql.find(" OPERATOR(") != std::string::npos) {
       continue;
     }
     advice.proposals.push_back(

@@ -38,7 +38,7 @@ bool has_vacuums(const Digest& digest) {
   return count_of(digest.events, autovacuums) + count_of(digest.events, aggressive_autovacuums) > 0;
 }
 
-void note_if_blind(const Digest& digest, LogAdvice& advice) {
+void note_if_blind_to_upkeep(const Digest& digest, LogAdvice& advice) {
   if (has_vacuums(digest) || !digest.has_dialect(Dialect::postgres)) return;
   advice.not_checked.push_back(
       {.reason =
@@ -83,13 +83,14 @@ void connection_pool(const Digest& digest, LogAdvice& advice) {
 }
 
 void autovacuum(const Digest& digest, LogAdvice& advice) {
-  constexpr std::uint64_t kSeveral = 3;
-  note_if_blind(digest, advice);
+  constexpr std::uint64_t kLeastCancelled = 3;
+  note_if_blind_to_upkeep(digest, advice);
   for (const LoggedVacuums& one : digest.vacuums) {
     const std::uint64_t cancelled = count_of(one.events, cancelled_autovacuums);
     const std::uint64_t finished =
         count_of(one.events, autovacuums) + count_of(one.events, aggressive_autovacuums);
-    if (cancelled < kSeveral || cancelled < finished || advice.findings.size() == kMostTables)
+    if (cancelled < kLeastCancelled || cancelled < finished ||
+        advice.findings.size() == kMostTables)
       continue;
     advice.findings.push_back(
         {.severity = Severity::warning,
@@ -115,12 +116,12 @@ void autovacuum(const Digest& digest, LogAdvice& advice) {
 }
 
 void old_snapshot(const Digest& digest, LogAdvice& advice) {
-  constexpr double kManyRows = 1000;
+  constexpr double kManyDeadRows = 1000;
   constexpr double kLargeShare = 0.2;
-  note_if_blind(digest, advice);
+  note_if_blind_to_upkeep(digest, advice);
   for (const LoggedVacuums& one : digest.vacuums) {
     const double dead = one.dead_rows_left.value_or(0);
-    if (dead < kManyRows || dead < kLargeShare * one.rows_left.value_or(0)) continue;
+    if (dead < kManyDeadRows || dead < kLargeShare * one.rows_left.value_or(0)) continue;
     advice.findings.push_back(
         {.severity = Severity::warning,
          .subject = one.table,

@@ -1,1 +1,1 @@
-headroom_library(host headroom_model)
+headroom_library(host headroom_model HOT *.cpp)

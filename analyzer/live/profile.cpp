@@ -28,7 +28,9 @@ class Part {
 
   const toml::node* find(std::string_view key) const { return node_.as_table()->get(key); }
 
-  std::string text(std::string_view key) const { return find(key) ? text_of(*find(key)) : ""; }
+  std::string text(std::string_view key) const {
+    return find(key) ? headroom::text_of(*find(key)) : "";
+  }
 
   std::string required(std::string_view key) const {
     std::string value = text(key);
@@ -38,7 +40,7 @@ class Part {
 
   Words words(std::string_view key) const {
     Words all;
-    for (const toml::node* item : items(key)) all.push_back(text_of(*item));
+    for (const toml::node* item : items(key)) all.push_back(headroom::text_of(*item));
     return all;
   }
 

@@ -8,10 +8,8 @@
 namespace headroom::analyzer::logs {
 namespace {
 
-using Kind = Token::Kind;
-
 bool is_unclosed(const Token& token) {
-  if (token.kind != Kind::string) return false;
+  if (token.kind != Token::Kind::string) return false;
   const std::string_view text = token.text;
   if (text[0] == '$') {
     const std::string_view tag = text.substr(0, text.find('$', 1) + 1);
@@ -25,7 +23,8 @@ bool is_unclosed(const Token& token) {
 // and then written on. The words after the first string could then be the insides of others.
 Tokens trusted_part(Tokens tokens) {
   if (tokens.empty() || !is_unclosed(tokens.back())) return tokens;
-  return tokens.first(std::ranges::find(tokens, Kind::string, &Token::kind) - tokens.begin() + 1);
+  return tokens.first(std::ranges::find(tokens, Token::Kind::string, &Token::kind) -
+                      tokens.begin() + 1);
 }
 
 // The position of the bracket that closes a list of plain values, or of the last of further rows.
@@ -42,7 +41,8 @@ std::size_t end_of_list(Tokens tokens, std::size_t at, bool is_after_rows) {
   if (!opener.is_any({"in", "array"}) || !tokens[at - 2].is_any({"(", "["})) return at;
   std::size_t end = at - 1;
   const auto is_in_list = [](const Token& token) {
-    return token.is_literal() || token.kind == Kind::parameter || token.is_any({",", "-", "null"});
+    return token.is_literal() || token.kind == Token::Kind::parameter ||
+           token.is_any({",", "-", "null"});
   };
   while (end < tokens.size() && is_in_list(tokens[end])) ++end;
   return end == tokens.size() || tokens[end].is_any({")", "]"}) ? end : at;
@@ -58,7 +58,7 @@ std::string class_text(std::string_view sql, Dialect dialect) {
   for (std::size_t at = 0; at < tokens.size();) {
     const Token& token = tokens[at++];
     if (token.spaced) text += ' ';
-    text += token.kind == Kind::string ? "''" : token.text;
+    text += token.kind == Token::Kind::string ? "''" : token.text;
     if (token.is("values") && token_at(tokens, at).is("(") && first_row_end < at) {
       first_row_end = at + 2 + find_outermost(tokens.subspan(at + 1), {")"});
     }

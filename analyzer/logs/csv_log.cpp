@@ -43,7 +43,8 @@ std::string_view take_field(std::string_view& text, std::string_view separator) 
   return content;
 }
 
-bool is_start(std::string_view /*previous*/, std::string_view line, const LineStyle& /*style*/) {
+bool is_csv_start(std::string_view /*previous*/, std::string_view line,
+                  const LineStyle& /*style*/) {
   if (line.empty() || (!is_digit(line[0]) && line[0] != '"')) return false;
   const std::string_view separator = separator_of(line);
   std::string_view field = take_field(line, separator);
@@ -70,7 +71,7 @@ std::uint64_t filled_lines_in(std::string_view text) {
 }
 
 // `record` may be followed by lines that are not of the log.
-void add_entry(std::string_view record, std::uint64_t line, Chunk& chunk) {
+void add_csv_entry(std::string_view record, std::uint64_t line, Chunk& chunk) {
   std::array<std::string_view, kColumns> fields;
   const std::string_view separator = separator_of(record);
   std::size_t column = 0;
@@ -97,25 +98,25 @@ void add_entry(std::string_view record, std::uint64_t line, Chunk& chunk) {
                            .sql = undoubled(fields[kQuery], chunk)});
 }
 
-void parse(Chunk& chunk, const LineStyle& style) {
+void parse_csv(Chunk& chunk, const LineStyle& style) {
   const char* start = nullptr;
   std::uint64_t first_line = 0;
   std::string_view rest = chunk.text;
   for (; !rest.empty(); ++chunk.lines) {
     const std::string_view line = take_line(rest);
-    if (is_start({}, line, style)) {
-      if (start != nullptr) add_entry({start, line.data()}, first_line, chunk);
+    if (is_csv_start({}, line, style)) {
+      if (start != nullptr) add_csv_entry({start, line.data()}, first_line, chunk);
       start = line.data();
       first_line = chunk.lines;
     } else if (start == nullptr && !is_blank(line)) {
       ++chunk.skipped_lines;
     }
   }
-  if (start != nullptr) add_entry({start, rest.data()}, first_line, chunk);
+  if (start != nullptr) add_csv_entry({start, rest.data()}, first_line, chunk);
 }
 
 }  // namespace
 
-const Format kCsvLog{"csvlog", Dialect::postgres, is_start, parse};
+const Format kCsvLog{"csvlog", Dialect::postgres, is_csv_start, parse_csv};
 
 }  // namespace headroom::analyzer::logs

@@ -45,12 +45,13 @@ Record record_in(std::string_view line, Chunk& chunk) {
   return record;
 }
 
-bool is_start(std::string_view /*previous*/, std::string_view line, const LineStyle& /*style*/) {
+bool is_json_start(std::string_view /*previous*/, std::string_view line,
+                   const LineStyle& /*style*/) {
   return line.starts_with('{') && contains(line, "\"message\"") &&
          (contains(line, "\"error_severity\"") || contains(line, "\"errorLevel\""));
 }
 
-void parse(Chunk& chunk, const LineStyle& /*style*/) {
+void parse_json(Chunk& chunk, const LineStyle& /*style*/) {
   for (std::string_view rest = chunk.text; !rest.empty(); ++chunk.lines) {
     const std::string_view line = take_line(rest);
     if (is_blank(line)) continue;
@@ -75,6 +76,6 @@ void parse(Chunk& chunk, const LineStyle& /*style*/) {
 
 }  // namespace
 
-const Format kJsonLog{"jsonlog", Dialect::postgres, is_start, parse};
+const Format kJsonLog{"jsonlog", Dialect::postgres, is_json_start, parse_json};
 
 }  // namespace headroom::analyzer::logs

@@ -72,8 +72,8 @@ std::optional<Layout> detect_layout(std::string_view sample) {
     in_json += is_json(line) && holds_entry(take_json_piece(line)) ? 1 : 0;
   }
   if (2 * std::max(in_text, in_json) > bare) {
-    using Kind = Unwrapper::Kind;
-    Guess inside = guess_inside(sample, in_json > in_text ? Kind::json : Kind::text);
+    Guess inside =
+        guess_inside(sample, in_json > in_text ? Unwrapper::Kind::json : Unwrapper::Kind::text);
     if (inside.entries > 0) best = std::move(inside);
   }
   return best.entries > 0 ? std::optional(best.layout) : std::nullopt;

@@ -13,7 +13,7 @@ bool is_header(std::string_view line) {
   return line.starts_with('#') && !line.starts_with(kCommand);
 }
 
-bool is_start(std::string_view previous, std::string_view line, const LineStyle& /*style*/) {
+bool is_slow_start(std::string_view previous, std::string_view line, const LineStyle& /*style*/) {
   if (!line.starts_with("# ") || is_header(previous)) return false;
   return line.starts_with("# Time: ") || line.starts_with("# User@Host: ") ||
          line.starts_with("# Query_time: ") || line.starts_with("# Thread_id: ");
@@ -66,7 +66,7 @@ std::string_view take_statement(std::string_view& body) {
   return statement;
 }
 
-void add_entry(std::string_view record, std::uint64_t line, Chunk& chunk) {
+void add_slow_entry(std::string_view record, std::uint64_t line, Chunk& chunk) {
   std::string_view body = record;
   while (is_header(body)) take_line(body);
   const std::string_view header = record.substr(0, record.size() - body.size());
@@ -84,25 +84,26 @@ void add_entry(std::string_view record, std::uint64_t line, Chunk& chunk) {
   chunk.entries.push_back(entry);
 }
 
-void parse(Chunk& chunk, const LineStyle& style) {
+void parse_slow(Chunk& chunk, const LineStyle& style) {
   std::string_view rest = chunk.text;
   const char* start = rest.data();
   std::uint64_t first_line = 0;
   for (std::string_view previous; !rest.empty(); ++chunk.lines) {
     const std::string_view line = take_line(rest);
     // A header that was cut off runs into the next.
-    if (is_start(previous, line, style) || (is_header(previous) && line.starts_with("# Time: "))) {
-      add_entry({start, line.data()}, first_line, chunk);
+    if (is_slow_start(previous, line, style) ||
+        (is_header(previous) && line.starts_with("# Time: "))) {
+      add_slow_entry({start, line.data()}, first_line, chunk);
       start = line.data();
       first_line = chunk.lines;
     }
     previous = line;
   }
-  add_entry({start, rest.data()}, first_line, chunk);
+  add_slow_entry({start, rest.data()}, first_line, chunk);
 }
 
 }  // namespace
 
-const Format kSlowLog{"slow log", Dialect::mariadb, is_start, parse};
+const Format kSlowLog{"slow log", Dialect::mariadb, is_slow_start, parse_slow};
 
 }  // namespace headroom::analyzer::logs

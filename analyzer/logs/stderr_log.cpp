@@ -84,15 +84,15 @@ class Parser {
   std::string_view unused_;
 };
 
-bool is_start(std::string_view /*previous*/, std::string_view line, const LineStyle& style) {
+bool is_stderr_start(std::string_view /*previous*/, std::string_view line, const LineStyle& style) {
   const std::optional<Header> header = header_of(line, style);
   return header && starts_entry(header->label);
 }
 
-void parse(Chunk& chunk, const LineStyle& style) { Parser(chunk, style).run(); }
+void parse_stderr(Chunk& chunk, const LineStyle& style) { Parser(chunk, style).run(); }
 
 }  // namespace
 
-const Format kStderrLog{"stderr", Dialect::postgres, is_start, parse};
+const Format kStderrLog{"stderr", Dialect::postgres, is_stderr_start, parse_stderr};
 
 }  // namespace headroom::analyzer::logs

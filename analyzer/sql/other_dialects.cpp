@@ -102,7 +102,7 @@ std::string index_sql(const Index& index, Dialect dialect, const KnownNames& nam
   return "create index i on t " + keys + (where.empty() ? "" : " where " + where);
 }
 
-void add_once(std::vector<std::string>& names, const std::string& name) {
+void add_name(std::vector<std::string>& names, const std::string& name) {
   if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
 }
 
@@ -149,9 +149,9 @@ void parse_definition_in_dialect(Index& index, const Catalog& catalog) {
     index.plain_keys = parsed.plain_keys;
   }
   if (index.filters.empty()) index.filters = parsed.filters;
-  for (const Key& key : index.keys) add_once(index.columns, key.column);
-  for (const std::string& name : index.included) add_once(index.columns, name);
-  for (const std::string& name : parsed.columns) add_once(index.columns, name);
+  for (const Key& key : index.keys) add_name(index.columns, key.column);
+  for (const std::string& name : index.included) add_name(index.columns, name);
+  for (const std::string& name : parsed.columns) add_name(index.columns, name);
 }
 
 }  // namespace headroom::analyzer

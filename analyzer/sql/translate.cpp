@@ -7,12 +7,12 @@
 namespace headroom::analyzer {
 namespace {
 
-constexpr int kMostDepth = 100;
-constexpr std::size_t kMostBytes = 1'000'000;
+constexpr int kMostDepthToTranslate = 100;
+constexpr std::size_t kMostBytesToTranslate = 1'000'000;
 
 using Spellings = std::initializer_list<std::string_view>;
 
-Tokens after(Tokens tokens, std::size_t count) {
+Tokens without_first(Tokens tokens, std::size_t count) {
   return tokens.subspan(std::min(count, tokens.size()));
 }
 
@@ -25,7 +25,7 @@ Tokens take_until(Tokens& rest, Spellings ends) {
 
 bool skip(Tokens& rest, Spellings words) {
   const bool is_next = token_at(rest, 0).is_any(words);
-  rest = after(rest, is_next ? 1 : 0);
+  rest = without_first(rest, is_next ? 1 : 0);
   return is_next;
 }
 
@@ -37,7 +37,7 @@ std::string copied(Tokens tokens) {
   while (!tokens.empty()) {
     text.append(tokens[0].spaced ? " " : "").append(tokens[0].text);
     const bool opens = tokens[0].is("(");
-    tokens = after(tokens, 1);
+    tokens = without_first(tokens, 1);
     if (opens) text += query(take_until(tokens, {")"}));
   }
   return text + ' ';
@@ -112,7 +112,7 @@ std::string move_to_the_end(std::vector<Token>& tokens) {
   const std::size_t top = find_outermost(tokens, {"top"});
   if (top < tokens.size() &&
       token_at(tokens, top - 1).is_any({"select", "distinct", "update", "delete"})) {
-    Tokens rest = after(tokens, top + 1);
+    Tokens rest = without_first(tokens, top + 1);
     const std::size_t length = skip(rest, {"("}) ? take_until(rest, {")"}).size() + 3 : 2;
     const auto first = tokens.begin() + static_cast<std::ptrdiff_t>(top);
     tokens.erase(first, first + std::min<std::ptrdiff_t>(length, tokens.end() - first));
@@ -166,7 +166,7 @@ std::string statement(Tokens rest, Dialect dialect, const KnownNames& names) {
                       "exec", "execute"});
   }
   if (skip(rest, {"call", "exec", "execute"})) {
-    while (token_at(rest, 1).is(".")) rest = after(rest, 2);
+    while (token_at(rest, 1).is(".")) rest = without_first(rest, 2);
     return token_at(rest, 0).is_name() ? "call " + respelled(rest.first(1), dialect, {}) + "()"
                                        : "";
   }
@@ -174,11 +174,11 @@ std::string statement(Tokens rest, Dialect dialect, const KnownNames& names) {
   return query(scan(words));
 }
 
-bool is_too_deep(Tokens tokens) {
+bool is_too_deep_to_translate(Tokens tokens) {
   int depth = 0;
   return std::ranges::any_of(tokens, [&](const Token& token) {
     depth += token.is("(") ? 1 : token.is(")") && depth > 0 ? -1 : 0;
-    return depth > kMostDepth;
+    return depth > kMostDepthToTranslate;
   });
 }
 
@@ -186,9 +186,9 @@ bool is_too_deep(Tokens tokens) {
 
 std::optional<std::string> translated(std::string_view sql, Dialect dialect,
                                       const KnownNames& names) {
-  if (sql.size() > kMostBytes) return std::nullopt;
+  if (sql.size() > kMostBytesToTranslate) return std::nullopt;
   const std::vector<Token> tokens = scan(sql, dialect);
-  if (is_too_deep(tokens)) return std::nullopt;
+  if (is_too_deep_to_translate(tokens)) return std::nullopt;
   std::string text;
   for (Tokens rest = tokens; !rest.empty(); skip(rest, {";"})) {
     text += statement(take_until(rest, {";"}), dialect, names) + ';';

@@ -9,9 +9,9 @@ namespace headroom::postgres {
 namespace {
 
 // Takes a row's fields in the order of its query.
-class Fields {
+class CatalogRow {
  public:
-  explicit Fields(const db::Row& row) : row_(row) {}
+  explicit CatalogRow(const db::Row& row) : row_(row) {}
 
   const db::Value& next() { return row_.at(at_++); }
   bool has_more() const { return at_ < row_.size(); }
@@ -52,7 +52,7 @@ StorageOptions to_options(const std::string& text) {
   return options;
 }
 
-Table to_table(Fields fields) {
+Table to_table(CatalogRow fields) {
   Table table{.name = fields.relation()};
   const std::vector<std::string> partitions = fields.list();
   for (std::size_t at = 0; at + 2 < partitions.size(); at += 3) {
@@ -73,7 +73,7 @@ Table to_table(Fields fields) {
   return table;
 }
 
-Column to_column(Fields& fields) {
+Column to_column(CatalogRow& fields) {
   return {.name = fields.text(),
           .type = fields.text(),
           .nullable = fields.flag(),
@@ -85,7 +85,7 @@ Column to_column(Fields& fields) {
           .largest_key = fields.maybe_number()};
 }
 
-Index to_index(Fields fields) {
+Index to_index(CatalogRow fields) {
   return {.name = fields.relation(),
           .table = fields.relation(),
           .method = fields.text(),
@@ -99,7 +99,7 @@ Index to_index(Fields fields) {
           .entries_read = fields.number()};
 }
 
-ForeignKey to_foreign_key(Fields fields) {
+ForeignKey to_foreign_key(CatalogRow fields) {
   return {fields.text(),     fields.relation(), fields.list(),
           fields.relation(), fields.list(),     fields.text()};
 }
@@ -116,20 +116,20 @@ Catalog read_catalog(const Ask& ask) {
   Catalog catalog;
   std::map<Relation, std::vector<Column>> columns;
   for (const db::Row& row : ask("columns")) {
-    Fields fields(row);
+    CatalogRow fields(row);
     const Relation table = fields.relation();
     columns[table].push_back(to_column(fields));
   }
   for (const db::Row& row : ask("tables")) {
-    Table& table = catalog.tables.emplace_back(to_table(Fields(row)));
+    Table& table = catalog.tables.emplace_back(to_table(CatalogRow(row)));
     table.columns = std::move(columns[table.name]);
   }
-  for (const db::Row& row : ask("indexes")) catalog.indexes.push_back(to_index(Fields(row)));
+  for (const db::Row& row : ask("indexes")) catalog.indexes.push_back(to_index(CatalogRow(row)));
   for (const db::Row& row : ask("foreign_keys")) {
-    catalog.foreign_keys.push_back(to_foreign_key(Fields(row)));
+    catalog.foreign_keys.push_back(to_foreign_key(CatalogRow(row)));
   }
   for (const db::Row& row : ask("definitions")) {
-    Fields fields(row);
+    CatalogRow fields(row);
     (fields.flag() ? catalog.views : catalog.functions)
         .push_back({fields.relation(), fields.text()});
   }

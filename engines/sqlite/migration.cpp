@@ -15,14 +15,14 @@ namespace headroom::sqlite {
 namespace {
 
 // A table or an index.
-struct Tree {
+struct StoredTree {
   std::string name;
   std::string table;
 
   bool is_table() const { return name == table; }
 };
 
-using Trees = std::map<std::int64_t, Tree>;  // by root page
+using Trees = std::map<std::int64_t, StoredTree>;  // by root page
 
 // Through the migration's own session, which alone sees what it has not committed.
 Trees trees_in(db::Session& session) {

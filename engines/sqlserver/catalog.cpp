@@ -11,8 +11,6 @@
 namespace headroom::sqlserver {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
-
 // `text` starts after the opening bracket, and loses the name and the closing one.
 std::string take_bracketed(std::string_view& text) {
   std::string name;
@@ -142,7 +140,7 @@ Column column_in(const Row& row) {
                 .type = type == "int" ? "integer" : type,
                 .nullable = row.flag("is_nullable"),
                 .sortable = bytes >= 0 && type != "text" && type != "ntext" && type != "image"};
-  if (column.sortable && type.find("var") == kNone) column.average_bytes = bytes;
+  if (column.sortable && type.find("var") == std::string_view::npos) column.average_bytes = bytes;
   const std::optional<double> last_key = row.whole("last_identity");
   if (last_key && largest_keys.contains(column.type)) {
     column.last_key = last_key;
@@ -181,7 +179,7 @@ Relation table_in(const Row& row) { return {row.name("schema_name"), row.name("t
 
 std::vector<Key> keys_in(std::string_view list) {
   std::vector<Key> keys;
-  for (std::size_t at = 0; (at = list.find_first_not_of(" ,;|")) != kNone;) {
+  for (std::size_t at = 0; (at = list.find_first_not_of(" ,;|")) != std::string_view::npos;) {
     list.remove_prefix(at);
     if (list.starts_with('[')) {
       list.remove_prefix(1);

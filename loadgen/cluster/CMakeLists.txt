@@ -1,1 +1,1 @@
-headroom_library(cluster headroom_scenario headroom_schema headroom_trace)
+headroom_library(cluster headroom_scenario headroom_schema headroom_trace HOT *.cpp)

@@ -1,2 +1,2 @@
-headroom_library(proxy headroom_model)
+headroom_library(proxy headroom_model HOT *.cpp)
 target_link_libraries(headroom_proxy PRIVATE Boost::headers)

@@ -1,1 +1,1 @@
-headroom_library(replay headroom_loadgen)
+headroom_library(replay headroom_loadgen HOT *.cpp)

@@ -12,8 +12,6 @@
 namespace headroom::loadgen {
 namespace {
 
-using Kind = Instruction::Kind;
-
 // From the loosest binding to the tightest.
 enum class Level { none, disjunction, conjunction, negation, test, comparison, bits, sum, product };
 
@@ -101,11 +99,15 @@ class Parser {
     code_.push_back(instruction);
     return code_.size() - 1;
   }
-  void emit_constant(Value value) { emit({.kind = Kind::constant, .value = value}); }
-  void emit_variable(std::string_view name) { emit({Kind::variable, variables_.number(name)}); }
+  void emit_constant(Value value) { emit({.kind = Instruction::Kind::constant, .value = value}); }
+  void emit_variable(std::string_view name) {
+    emit({Instruction::Kind::variable, variables_.number(name)});
+  }
   void emit_operator(std::string_view symbol) {
     const Function* function = find_operator(symbol);
-    emit({.kind = Kind::call, .operand = function->least_arguments, .function = function});
+    emit({.kind = Instruction::Kind::call,
+          .operand = function->least_arguments,
+          .function = function});
   }
   void land(std::size_t jump) { code_[jump].operand = code_.size(); }
 
@@ -137,10 +139,10 @@ class Parser {
   }
 
   void logical(Level level) {
-    const std::size_t decided =
-        emit({.kind = Kind::short_circuit, .value = Value::boolean(level == Level::disjunction)});
+    const std::size_t decided = emit({.kind = Instruction::Kind::short_circuit,
+                                      .value = Value::boolean(level == Level::disjunction)});
     expression(level);
-    emit({Kind::require_boolean});
+    emit({Instruction::Kind::require_boolean});
     land(decided);
   }
 
@@ -206,10 +208,10 @@ class Parser {
     expect("when");
     do {
       expression(Level::none);
-      const std::size_t skip = emit({Kind::jump_unless});
+      const std::size_t skip = emit({Instruction::Kind::jump_unless});
       expect("then");
       expression(Level::none);
-      exits.push_back(emit({Kind::jump}));
+      exits.push_back(emit({Instruction::Kind::jump}));
       land(skip);
     } while (accept("when"));
     accept("else") ? expression(Level::none) : emit_constant({});
@@ -249,7 +251,7 @@ class Parser {
       emit_variable("default_seed");
       ++count;
     }
-    emit({.kind = Kind::call, .operand = count, .function = &function});
+    emit({.kind = Instruction::Kind::call, .operand = count, .function = &function});
   }
 
   std::string_view rest_;

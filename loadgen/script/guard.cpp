@@ -12,8 +12,6 @@ namespace {
 using Kind = Token::Kind;
 using Reach = std::optional<std::string>;
 
-constexpr int kMaxQuoteDepth = 8;  // of SQL in a string in SQL in a string...
-
 // They belong to the whole server, or lead to another one. A longer name precedes its own start.
 constexpr auto kSharedObjects = std::to_array<std::string_view>(
     {"system", "database", "tablespace", "user mapping", "role", "user", "group", "subscription",
@@ -25,7 +23,7 @@ constexpr auto kCommands = std::to_array<std::string_view>(
     {"reassign owned", "drop owned", "import foreign schema", "prepare transaction",
      "commit prepared", "rollback prepared"});
 
-constexpr auto kFunctions = std::to_array<std::string_view>({
+constexpr auto kRefusedFunctions = std::to_array<std::string_view>({
     // Other sessions and other servers.
     "pg_terminate_backend",
     "pg_cancel_backend",
@@ -162,7 +160,7 @@ Reach command_at(Tokens tokens) {
 Reach function_call(const Token& before, const Token& name) {
   if (before.is_any({"table", "into", "references", "function", "copy"})) return std::nullopt;
   const std::string lower = lower_case(unquoted(name));
-  if (std::ranges::count(kFunctions, lower) == 0) return std::nullopt;
+  if (std::ranges::count(kRefusedFunctions, lower) == 0) return std::nullopt;
   return lower + "()";
 }
 

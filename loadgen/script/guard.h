@@ -8,6 +8,8 @@
 
 namespace headroom::loadgen {
 
+constexpr int kMaxQuoteDepth = 8;  // of SQL in a string in SQL in a string...
+
 // Names the first thing in `sql` that acts outside the database it runs in, such as "ALTER SYSTEM"
 // or "pg_terminate_backend()". It looks into DO blocks, function bodies and the strings that they
 // EXECUTE. `sql` may hold several statements and :variables, and need not be valid.

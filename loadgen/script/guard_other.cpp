@@ -15,7 +15,6 @@ using Kind = Token::Kind;
 using Reach = std::optional<std::string>;
 using Phrases = std::span<const std::string_view>;
 
-constexpr int kMaxQuoteDepth = 8;               // of SQL in a string in SQL in a string...
 constexpr std::size_t kTokensOfReturnCode = 3;  // the "@ rc =" of EXEC @rc = procedure
 
 // Refused wherever they stand.
@@ -98,9 +97,9 @@ std::string content_of(const Token& token) {
   return content;
 }
 
-class Search {
+class OtherSearch {
  public:
-  Search(std::string_view sql, Dialect dialect, int depth)
+  OtherSearch(std::string_view sql, Dialect dialect, int depth)
       : tokens_(sql, dialect), dialect_(dialect), depth_(depth) {}
 
   Reach run() {
@@ -211,7 +210,7 @@ class Search {
     if (token.is_any({"execute", "exec", "prepare", "sp_executesql"})) executes_ = true;
     const bool may_be_code = executes_ || verb_.is_any({"set", "declare"});
     if (token.kind == Kind::string && may_be_code && !quoted_ && depth_ < kMaxQuoteDepth) {
-      quoted_ = Search(content_of(token), dialect_, depth_ + 1).run();
+      quoted_ = OtherSearch(content_of(token), dialect_, depth_ + 1).run();
     }
     before_last_ = std::exchange(last_, token);
   }
@@ -251,7 +250,7 @@ class Search {
 }  // namespace
 
 std::optional<std::string> reaches_outside_other(std::string_view sql, Dialect dialect) {
-  return Search(sql, dialect, 0).run();
+  return OtherSearch(sql, dialect, 0).run();
 }
 
 }  // namespace headroom::loadgen

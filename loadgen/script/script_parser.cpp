@@ -15,8 +15,6 @@
 namespace headroom::loadgen {
 namespace {
 
-using Kind = Step::Kind;
-
 void check_size(std::string_view text, const std::string& path) {
   if (text.size() > kMaxScriptBytes) {
     throw InputError(fmt::format("{}: a script may be at most {}. Data belongs in --setup", path,
@@ -46,9 +44,9 @@ std::optional<Duration> sleep_unit(std::string_view name) {
   return std::nullopt;
 }
 
-class Parser {
+class ScriptParser {
  public:
-  Parser(std::string_view text, Program& program)
+  ScriptParser(std::string_view text, Program& program)
       : rest_(text), program_(program), place_{program.path, 1}, statement_(program.dialect) {}
 
   void parse() {
@@ -111,7 +109,7 @@ class Parser {
     if (program_.dialect != Dialect::postgres && Tokens(text, program_.dialect).skip("use")) {
       at_line(line).fail("USE is refused: the script runs in a database of our own");
     }
-    add({.kind = Kind::execute,
+    add({.kind = Step::Kind::execute,
          .line = line,
          .target = program_.statements.size(),
          .references = find_references(text, program_.variables, program_.dialect)});
@@ -168,7 +166,7 @@ class Parser {
       place_.fail(fmt::format("\\set needs a name of letters, digits and _, not '{}'",
                               shortened(name, 40)));
     }
-    add({.kind = Kind::set,
+    add({.kind = Step::Kind::set,
          .target = program_.variables.number(name),
          .expression = expression(arguments)});
   }
@@ -184,7 +182,7 @@ class Parser {
       place_.fail("\\sleep takes a whole number or a :variable, and then us, ms or s");
     }
     expect_nothing_more("sleep", arguments);
-    add({.kind = Kind::sleep, .expression = expression(amount), .unit = *unit});
+    add({.kind = Step::Kind::sleep, .expression = expression(amount), .unit = *unit});
   }
 
   void store(const std::string& name, std::string_view arguments) {
@@ -198,7 +196,7 @@ class Parser {
   }
 
   std::size_t add_test(std::string_view condition) {
-    return add({.kind = Kind::jump_unless, .expression = expression(condition)});
+    return add({.kind = Step::Kind::jump_unless, .expression = expression(condition)});
   }
 
   void open_branch(std::string_view condition) {
@@ -220,7 +218,7 @@ class Parser {
       return;
     }
     if (!branch.test) place_.fail(fmt::format("\\{} cannot come after \\else", name));
-    branch.exits.push_back(add({Kind::jump}));
+    branch.exits.push_back(add({Step::Kind::jump}));
     land(*branch.test);
     branch.test = name == "elif" ? std::optional(add_test(arguments)) : std::nullopt;
   }
@@ -243,10 +241,10 @@ class Parser {
       is_set.push_back(std::ranges::count(kAutomaticVariables, name) > 0);
     }
     for (const Step& step : program_.steps) {
-      if (step.kind == Kind::set) is_set[step.target] = true;
+      if (step.kind == Step::Kind::set) is_set[step.target] = true;
     }
     for (const Step& step : program_.steps) {
-      if (step.kind != Kind::execute) continue;
+      if (step.kind != Step::Kind::execute) continue;
       describe_statement(program_.statements[step.target], step.references, is_set,
                          program_.dialect);
     }
@@ -270,7 +268,7 @@ Script parse_script(std::string_view text, const std::string& path, Dialect dial
   program->path = path;
   program->dialect = dialect;
   program->name = std::filesystem::path(path).stem().string();
-  Parser(text, *program).parse();
+  ScriptParser(text, *program).parse();
   return Script(std::move(program));
 }
 

@@ -6,17 +6,15 @@
 namespace headroom::loadgen::trace {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
-
 // "5", "1-9" or "1-9:2".
 std::optional<TaskRange> parse_range(std::string_view text) {
   constexpr std::int64_t kLargestIndex = 0xFFFF'FFFF;
   const std::size_t colon = text.find(':');
-  const auto step = colon == kNone ? 1 : parse_digits(text.substr(colon + 1));
+  const auto step = colon == std::string_view::npos ? 1 : parse_digits(text.substr(colon + 1));
   text = text.substr(0, colon);
   const std::size_t dash = text.find('-');
   const auto first = parse_digits(text.substr(0, dash));
-  const auto last = dash == kNone ? first : parse_digits(text.substr(dash + 1));
+  const auto last = dash == std::string_view::npos ? first : parse_digits(text.substr(dash + 1));
   if (!first || !last || !step || *step == 0 || *last < *first || *last > kLargestIndex) {
     return std::nullopt;
   }
@@ -44,7 +42,7 @@ std::optional<JobId> parse_job_id(std::string_view text) {
     read_ranges(text.substr(2), id);
     return id;
   }
-  if (const std::size_t dot = text.find('.'); dot != kNone) {
+  if (const std::size_t dot = text.find('.'); dot != std::string_view::npos) {
     id.step = text.substr(dot + 1);
     text = text.substr(0, dot);
   }

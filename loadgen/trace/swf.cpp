@@ -11,7 +11,7 @@
 namespace headroom::loadgen::trace {
 namespace {
 
-constexpr std::size_t kFields = 18;
+constexpr std::size_t kSwfFields = 18;
 constexpr std::size_t kJob = 0;
 constexpr std::size_t kSubmit = 1;
 constexpr std::size_t kRunTime = 3;
@@ -22,7 +22,8 @@ constexpr std::size_t kUser = 11;
 
 bool is_swf_row(const Fields& fields) {
   const auto is_number = [](std::string_view field) { return parse_decimal(field).has_value(); };
-  return fields.size() >= kFields && std::all_of(fields.begin(), fields.begin() + kUser, is_number);
+  return fields.size() >= kSwfFields &&
+         std::all_of(fields.begin(), fields.begin() + kUser, is_number);
 }
 
 Outcome outcome_of(double status) {
@@ -53,7 +54,7 @@ std::optional<Trace> read_swf(Input& input) {
       if (line->number < start->line && is_title(fields)) continue;
       history.add_unreadable(
           line->number,
-          {fields.size() < kFields ? "too few fields" : "a field is not a number", line->text});
+          {fields.size() < kSwfFields ? "too few fields" : "a field is not a number", line->text});
       continue;
     }
     const double status = known(fields[kStatus]).value_or(-1);

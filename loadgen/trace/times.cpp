@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz";
-constexpr auto kNone = std::string_view::npos;
 
 std::string_view take(std::string_view& text, std::string_view allowed) {
   const std::string_view run = text.substr(0, text.find_first_not_of(allowed));
@@ -23,8 +22,8 @@ std::string_view take(std::string_view& text, std::string_view allowed) {
 
 // From 1, or 0 if `word` starts with none of the three-letter `names`.
 int number_of(std::string_view word, std::string_view names) {
-  const std::size_t at = word.size() < 3 ? kNone : names.find(word.substr(0, 3));
-  return at == kNone ? 0 : static_cast<int>(at / 4) + 1;
+  const std::size_t at = word.size() < 3 ? std::string_view::npos : names.find(word.substr(0, 3));
+  return at == std::string_view::npos ? 0 : static_cast<int>(at / 4) + 1;
 }
 
 // Reads the parts of a date and time in whatever order they come, from text in lower case.
@@ -48,7 +47,7 @@ class DateReader {
     if (const auto word = take(text_, kLetters); !word.empty()) return read_word(word);
     if (text_.find_first_not_of(kDigits) > 0) return read_number();
     dotted_ = dotted_ || text_[0] == '.';
-    const bool is_mark = std::string_view("-/., _").find(text_[0]) != kNone;
+    const bool is_mark = std::string_view("-/., _").find(text_[0]) != std::string_view::npos;
     text_.remove_prefix(1);
     return is_mark;
   }

@@ -12,8 +12,6 @@
 namespace headroom::loadgen::trace {
 namespace {
 
-constexpr auto kNone = std::string_view::npos;
-
 template <class Number>
 std::optional<Number> from_text(std::string_view text) {
   Number value{};
@@ -25,7 +23,7 @@ std::optional<Number> from_text(std::string_view text) {
 // Removes `mark` from "1,234,567". Nothing unless it stands before every third digit.
 std::optional<std::string> without_thousands(std::string_view whole, std::string_view mark) {
   std::string digits;
-  for (std::size_t at = whole.rfind(mark); at != kNone; at = whole.rfind(mark)) {
+  for (std::size_t at = whole.rfind(mark); at != std::string_view::npos; at = whole.rfind(mark)) {
     if (at == 0 || whole.size() - at - mark.size() != 3) return std::nullopt;
     digits.insert(0, whole.substr(at + mark.size()));
     whole = whole.substr(0, at);
@@ -36,9 +34,10 @@ std::optional<std::string> without_thousands(std::string_view whole, std::string
 std::optional<double> parse_local_decimal(std::string_view text) {
   if (text.size() > 40 || text.find_first_not_of("-0123456789") == 0) return std::nullopt;
   std::size_t point = text.find_last_of(".,");
-  if (point != kNone && text.find(text[point]) != point) point = kNone;  // it marks thousands
+  if (point != std::string_view::npos && text.find(text[point]) != point)
+    point = std::string_view::npos;  // it marks thousands
   const std::string_view whole = text.substr(0, point);
-  const std::string_view fraction = point == kNone ? "0" : text.substr(point + 1);
+  const std::string_view fraction = point == std::string_view::npos ? "0" : text.substr(point + 1);
   if (fraction.size() == 3 && whole.size() <= 3 && whole != "0") return std::nullopt;
   for (const std::string_view mark : {",", ".", " ", "'", "\u00A0", "\u202F"}) {
     const auto digits = without_thousands(whole, mark);
@@ -102,10 +101,10 @@ std::optional<std::int64_t> parse_digits(std::string_view text) {
 }
 
 std::optional<int> parse_processors(std::string_view text) {
-  if (text.find('=') != kNone) {
+  if (text.find('=') != std::string_view::npos) {
     const std::string list = "," + lower_case(text);
     const std::size_t at = list.find(",cpu=");
-    if (at == kNone) return std::nullopt;
+    if (at == std::string_view::npos) return std::nullopt;
     text = text.substr(at + 4);
     text = text.substr(0, text.find(','));
   }
@@ -120,7 +119,7 @@ std::optional<double> parse_run_time(std::string_view text, double unit) {
   constexpr double kDay = 86'400;
   if (const auto number = parse_decimal(text)) return *number * unit;
   const std::size_t gap = text.find_last_of("- ");
-  if (gap == kNone) return parse_clock(text);
+  if (gap == std::string_view::npos) return parse_clock(text);
   const std::size_t days_end = text.find_first_of("- ");
   const std::string word = lower_case(trimmed(text.substr(days_end + 1, gap - days_end)));
   const auto days = parse_digits(text.substr(0, days_end));

@@ -53,7 +53,7 @@ std::string follow_up_sentence(const Inspection& inspection) {
       unknown > 0 ? fmt::format(", and {} that could not be looked for again", unknown) : "");
 }
 
-Verdict verdict(const Report& report) {
+Verdict live_verdict(const Report& report) {
   Verdict verdict{.headline = {"Nothing was measured.", Tone::warning}};
   if (report.partial)
     verdict.remarks.emplace_back("Partial report: " + *report.partial, Tone::warning);
@@ -75,7 +75,7 @@ Verdict verdict(const Report& report) {
   return verdict;
 }
 
-Facts key_figures(const Report& report) {
+Facts live_key_figures(const Report& report) {
   if (!is_whole(report) || report.run->activity.looks == 0) return {};
   const Run& run = *report.run;
   const Live& live = *run.live;
@@ -107,7 +107,7 @@ Section ruled_out_section(const Inspection& inspection) {
   return section;
 }
 
-std::vector<Section> sections(const Report& report) {
+std::vector<Section> live_sections(const Report& report) {
   if (!is_whole(report)) return {changes_section(report), not_checked_section(report)};
   const Run& run = *report.run;
   Section gaps{"Not checked"};
@@ -142,7 +142,7 @@ void show_faults(const Report& report, Screen& screen) {
   }
 }
 
-void show(const Report& report, Screen& screen) {
+void show_live(const Report& report, Screen& screen) {
   constexpr std::size_t kStatements = 3;
   if (!is_whole(report)) return;
   show_faults(report, screen);
@@ -161,7 +161,7 @@ void show(const Report& report, Screen& screen) {
   for (const std::vector<Text>& row : gaps_sheet(report).rows) screen.entry("  - ", row[0], 2);
 }
 
-std::string next_step(const Report& report, const std::string& out_dir) {
+std::string step_after_live(const Report& report, const std::string& out_dir) {
   const std::string read = "Next: open " + path_in(out_dir, "report.html");
   if (report.inspection && report.inspection->refresh_seconds)
     return read + ", which keeps itself up to date; Ctrl-C ends the watch";
@@ -172,6 +172,7 @@ std::string next_step(const Report& report, const std::string& out_dir) {
 
 }  // namespace
 
-const Presentation kLivePresentation{verdict, key_figures, sections, show, next_step};
+const Presentation kLivePresentation{live_verdict, live_key_figures, live_sections, show_live,
+                                     step_after_live};
 
 }  // namespace headroom::reports

@@ -12,8 +12,8 @@
 namespace headroom::reports::live {
 namespace {
 
-constexpr std::size_t kMostStatements = 25;
-constexpr std::size_t kMostRows = 60;
+constexpr std::size_t kMostLiveStatements = 25;
+constexpr std::size_t kMostLiveRows = 60;
 
 template <class T, class Weight>
 std::vector<const T*> heaviest(const std::vector<T>& items, std::size_t most, Weight weight) {
@@ -27,13 +27,13 @@ std::vector<const T*> heaviest(const std::vector<T>& items, std::size_t most, We
 }
 
 // One that has not finished has no server time, and must not sink to the bottom.
-double time_of(const Statement& statement) {
+double live_time_of(const Statement& statement) {
   return statement.calls > 0
              ? statement.work.server_ms
              : std::max(statement.failed_ms.sum(), statement.longest_ms.value_or(0));
 }
 
-std::string label_of(const Statement& statement) {
+std::string live_label_of(const Statement& statement) {
   return shortened(statement.sql, 48) + (statement.nested ? " (nested)" : "");
 }
 
@@ -79,8 +79,8 @@ Sheet tables_sheet(const Run& run) {
   const auto written = [&](double rows) {
     return run.live->facts.standby ? kNotMeasured : format_number(rows);
   };
-  for (const Table* table :
-       heaviest(run.catalog.tables, kMostRows, [](const Table& one) { return one.after.bytes; })) {
+  for (const Table* table : heaviest(run.catalog.tables, kMostLiveRows,
+                                     [](const Table& one) { return one.after.bytes; })) {
     const TableActivity& activity = table->activity;
     sheet.rows.push_back(
         {table->name.label(),
@@ -97,8 +97,8 @@ Sheet tables_sheet(const Run& run) {
 Sheet indexes_sheet(const Run& run) {
   Sheet sheet{"The largest indexes",
               {"Index", "Table", "Size", "Density", "Scans", "Scans ever counted"}};
-  for (const Index* index :
-       heaviest(run.catalog.indexes, kMostRows, [](const Index& one) { return one.after.bytes; })) {
+  for (const Index* index : heaviest(run.catalog.indexes, kMostLiveRows,
+                                     [](const Index& one) { return one.after.bytes; })) {
     sheet.rows.push_back({index->name.label() + (index->valid ? "" : " (invalid)"),
                           index->table.label(), format_bytes(index->after.bytes),
                           figure(index->after.density, format_share), format_number(index->scans),
@@ -133,13 +133,13 @@ Sheet statements_sheet(const Run& run, std::size_t most) {
   Sheet sheet{"",
               {"Statement", sampled ? "Calls seen" : "Calls", "Time in all", "Mean",
                run.server.work_unit + (sampled ? " a call (estimated)" : " a call")}};
-  for (const Statement* statement : heaviest(run.statements, most, time_of)) {
+  for (const Statement* statement : heaviest(run.statements, most, live_time_of)) {
     const auto each = [&](double total, Formatter format) {
       return statement->calls > 0 ? format(ratio(total, statement->calls)) : kNotMeasured;
     };
     const Work& work = statement->work;
     sheet.rows.push_back(
-        {label_of(*statement), count(statement->calls), format_ms(time_of(*statement)),
+        {live_label_of(*statement), count(statement->calls), format_ms(live_time_of(*statement)),
          each(work.server_ms, format_ms),
          sampled && work.buffers <= 0 ? kNotMeasured : each(work.buffers, format_number)});
   }
@@ -156,15 +156,15 @@ Section sessions_section(const Run& run) {
 
 Section statements_section(const Run& run) {
   Section section{"Slow statements"};
-  if (run.statements.size() > kMostStatements) {
+  if (run.statements.size() > kMostLiveStatements) {
     section.blocks.add(
         Text(fmt::format("Only the {} that took longest are shown; report.json has all {}.",
-                         kMostStatements, count(run.statements.size())),
+                         kMostLiveStatements, count(run.statements.size())),
              Tone::muted));
   }
-  section.blocks.add(statements_sheet(run, kMostStatements));
-  for (const Statement* statement : heaviest(run.statements, kMostStatements, time_of)) {
-    Card card{.title = label_of(*statement), .folded = !section.cards.empty()};
+  section.blocks.add(statements_sheet(run, kMostLiveStatements));
+  for (const Statement* statement : heaviest(run.statements, kMostLiveStatements, live_time_of)) {
+    Card card{.title = live_label_of(*statement), .folded = !section.cards.empty()};
     if (!statement->errors.empty())
       card.badges.emplace_back(words_for(statement->errors), Tone::bad);
     card.blocks.add(Code{"", statement->sql, "sql"});

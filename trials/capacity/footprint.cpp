@@ -16,7 +16,6 @@ namespace headroom::trials {
 namespace {
 
 constexpr double kFewestUnits = 20;
-constexpr double kSecondsPerDay = 86400;
 
 double rows_gained(const Table& table) {
   const TableActivity& done = table.activity;

@@ -12,7 +12,6 @@ namespace {
 
 using Settings = std::map<std::string, std::string>;
 
-constexpr double kSecondsPerDay = 86400;
 constexpr double kScenarioRetentionDays = 5;  // as in the schema's purge statement
 
 std::optional<double> number_in(const Settings& settings, const std::string& key) {

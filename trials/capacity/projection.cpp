@@ -9,11 +9,11 @@
 #include <fmt/core.h>
 
 #include "model/scheduler.h"
+#include "model/units.h"
 
 namespace headroom::trials {
 namespace {
 
-constexpr double kSecondsPerDay = 86400;
 constexpr double kLongestDays = 100 * 365;
 
 std::string date_of(double seconds) {

@@ -17,7 +17,7 @@ using Unit = Figure::Unit;
 
 // Waits rise steeply beyond this, so nothing is sized to be fuller.
 constexpr double kFullest = 0.7;
-constexpr double kReach = 2;  // times the highest rate that was measured
+constexpr double kRateReach = 2;  // times the highest rate that was measured
 
 // How far the peak is from the rates that ran.
 struct Distance {
@@ -36,7 +36,7 @@ Distance distance_to(double peak, const RateLimit& limit) {
     if (!distance.nearest || gap(run) < gap(*distance.nearest)) distance.nearest = &run;
   }
   if (peak >= lowest && peak <= limit.rate) distance.basis = Basis::measured;
-  if (peak > kReach * limit.rate) {
+  if (peak > kRateReach * limit.rate) {
     distance.remark = fmt::format(
         "; only a lower bound, since the peak is {} times the highest rate that was measured",
         format_number(peak / limit.rate));

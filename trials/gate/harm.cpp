@@ -47,10 +47,10 @@ std::optional<Harm> failure_of(const Operation* before, const Operation& after, 
 // nothing, so only the operations that make up the load count.
 std::optional<Harm> emptiness_of(const Operation& operation, const Run& before, const Run& after) {
   constexpr std::uint64_t kFewestCalls = 20;
-  constexpr double kLeastShare = 0.1;
+  constexpr double kLeastShareOfCalls = 0.1;
   double all = 0;
   for (const Operation& one : before.operations) all += static_cast<double>(one.ok);
-  if (operation.background || ratio(operation.ok, all) < kLeastShare) return std::nullopt;
+  if (operation.background || ratio(operation.ok, all) < kLeastShareOfCalls) return std::nullopt;
   for (const Statement& was : before.statements) {
     const Statement* now = find_statement(after, was.sql, was.nested);
     const bool writes = was.work.wal_bytes > 0 && ratio(was.work.rows, was.calls) >= 0.5;

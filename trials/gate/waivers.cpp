@@ -13,7 +13,7 @@ namespace headroom::gate {
 namespace {
 
 constexpr std::int64_t kFormat = 1;
-constexpr std::size_t kMostBytes = 1'000'000;
+constexpr std::size_t kMostWaiverBytes = 1'000'000;
 
 void check_format(const toml::table& file) {
   const toml::node* format = file.get("format");
@@ -76,7 +76,7 @@ bool matches(const Waiver& waiver, const Finding& finding) {
 }  // namespace
 
 std::vector<Waiver> read_waivers(const std::filesystem::path& path) {
-  const toml::table file = parse_toml(loadgen::read_small_file(path, kMostBytes), path);
+  const toml::table file = parse_toml(loadgen::read_small_file(path, kMostWaiverBytes), path);
   if (file.empty()) return {};
   refuse_other_keys(file, {"format", "waiver"});
   check_format(file);

@@ -20,7 +20,7 @@ namespace {
 
 using Sight = BlindSpots::Sight;
 
-constexpr int kOldestVersion = 130000;
+constexpr int kOldestLiveVersion = 130000;
 constexpr int kVersionWithFlush = 150000;
 
 std::optional<double> less(const db::Value& count, double ours) {
@@ -41,7 +41,7 @@ class PostgresStore final : public db::LiveStore {
               .sees_sessions = is_true(row[3]) && is_true(row[4])};
     version_ = db::integer(row[8]);
     text_bytes_ = static_cast<std::size_t>(db::integer(row[9]));
-    if (version_ < kOldestVersion) throw MeasureError("inspect needs PostgreSQL 13 or later");
+    if (version_ < kOldestLiveVersion) throw MeasureError("inspect needs PostgreSQL 13 or later");
     is_monitor_ = is_true(row[3]);
     tracked_ = row[10].value_or("");
     view_.emplace(reader_, row[10].has_value(), facts_.database, facts_.login);

@@ -20,18 +20,18 @@ using testing::HasSubstr;
 using testing::Pair;
 using tests::refusal_of;
 
-std::string line(int process, const std::string& rest, double second = 0,
-                 const char* database = "store") {
+std::string line_at(int process, const std::string& rest, double second = 0,
+                    const char* database = "store") {
   return fmt::format("2024-03-01 14:00:{:06.3f} UTC [{}] app@{} {}\n", second + 0.001, process,
                      database, rest);
 }
 
-std::string timed(int process, const std::string& sql, double second = 0, double ms = 0.1) {
-  return line(process, fmt::format("LOG:  duration: {:.3f} ms  statement: {}", ms, sql), second);
+std::string timed_at(int process, const std::string& sql, double second = 0, double ms = 0.1) {
+  return line_at(process, fmt::format("LOG:  duration: {:.3f} ms  statement: {}", ms, sql), second);
 }
 
-std::string failed(int process, const std::string& error, const std::string& sql) {
-  return line(process, "ERROR:  " + error) + line(process, "STATEMENT:  " + sql);
+std::string failed_entry(int process, const std::string& error, const std::string& sql) {
+  return line_at(process, "ERROR:  " + error) + line_at(process, "STATEMENT:  " + sql);
 }
 
 Recording record(const std::string& text, const RecordOptions& options = {}) {
@@ -53,12 +53,12 @@ std::vector<std::string> transactions_in(const Recording& recording) {
 }
 
 TEST(Recorder, GathersEachConnectionsTransactions) {
-  EXPECT_THAT(transactions_in(record(timed(1, "BEGIN") + timed(2, "SELECT s.f(1)") +
-                                     timed(1, "SELECT a FROM t") + timed(1, "SAVEPOINT s") +
-                                     timed(1, "ROLLBACK TO s") +
-                                     timed(1, "WITH x AS (DELETE FROM s.job) SELECT 1") +
-                                     timed(2, "BEGIN; UPDATE \"Task\" SET a = 1; COMMIT") +
-                                     timed(1, "END") + timed(1, "SELECT 2 FROM t"))),
+  EXPECT_THAT(transactions_in(record(timed_at(1, "BEGIN") + timed_at(2, "SELECT s.f(1)") +
+                                     timed_at(1, "SELECT a FROM t") + timed_at(1, "SAVEPOINT s") +
+                                     timed_at(1, "ROLLBACK TO s") +
+                                     timed_at(1, "WITH x AS (DELETE FROM s.job) SELECT 1") +
+                                     timed_at(2, "BEGIN; UPDATE \"Task\" SET a = 1; COMMIT") +
+                                     timed_at(1, "END") + timed_at(1, "SELECT 2 FROM t"))),
               ElementsAre("delete-job: BEGIN; SELECT a FROM t; SAVEPOINT s; ROLLBACK TO s; WITH x "
                           "AS (DELETE FROM s.job) SELECT 1; END",
                           "select-f: SELECT s.f(1)",
@@ -68,8 +68,8 @@ TEST(Recorder, GathersEachConnectionsTransactions) {
 
 TEST(Recorder, KeepsParametersAsTheyWere) {
   const Recording recording =
-      record(line(1, "LOG:  execute S_1: SELECT $1, $2, $3") +
-             line(1, "DETAIL:  Parameters: $1 = 'it''s'', $2 = \n\t\tx', $2 = NULL, $3 = ''"));
+      record(line_at(1, "LOG:  execute S_1: SELECT $1, $2, $3") +
+             line_at(1, "DETAIL:  Parameters: $1 = 'it''s'', $2 = \n\t\tx', $2 = NULL, $3 = ''"));
   const Recording::Statement& statement = recording.transactions.at(0).statements.at(0);
   EXPECT_THAT(statement.parameters, ElementsAre("it's', $2 = \n\tx", std::nullopt, ""));
   EXPECT_TRUE(statement.is_prepared);
@@ -77,11 +77,12 @@ TEST(Recorder, KeepsParametersAsTheyWere) {
 
 TEST(Recorder, LeavesOutWhatCannotBeSentAgain) {
   const std::string log =
-      line(1, "LOG:  statement: BEGIN") + line(1, "LOG:  statement: DELETE FROM t") +
-      line(1, "LOG:  statement: SELECT 1/0") + failed(1, "division by zero", "SELECT 1/0") +
-      line(1, "LOG:  statement: COMMIT") + timed(2, "COPY t FROM STDIN") +
-      failed(2, "canceling statement due to statement timeout", "VACUUM") +
-      line(3, "LOG:  statement: TABLE u", 0, "other");
+      line_at(1, "LOG:  statement: BEGIN") + line_at(1, "LOG:  statement: DELETE FROM t") +
+      line_at(1, "LOG:  statement: SELECT 1/0") +
+      failed_entry(1, "division by zero", "SELECT 1/0") + line_at(1, "LOG:  statement: COMMIT") +
+      timed_at(2, "COPY t FROM STDIN") +
+      failed_entry(2, "canceling statement due to statement timeout", "VACUUM") +
+      line_at(3, "LOG:  statement: TABLE u", 0, "other");
   const Recording recording = record(log);
   EXPECT_THAT(transactions_in(recording), ElementsAre("delete-t: BEGIN; DELETE FROM t; ROLLBACK"));
   EXPECT_THAT(recording.left_out,
@@ -94,19 +95,19 @@ TEST(Recorder, LeavesOutWhatCannotBeSentAgain) {
 
 TEST(Recorder, RefusesALogThatCannotBeReplayed) {
   const auto refusal = [](const std::string& log) { return refusal_of([&] { record(log); }); };
-  EXPECT_THAT(refusal(line(1, "LOG:  execute S_1: SELECT $1")),
+  EXPECT_THAT(refusal(line_at(1, "LOG:  execute S_1: SELECT $1")),
               HasSubstr("log_parameter_max_length"));
   EXPECT_THAT(refusal("LOG:  statement: SELECT 1\n"), HasSubstr("[%p]"));
-  EXPECT_THAT(refusal(line(1, "LOG:  duration: 1.000 ms")),
+  EXPECT_THAT(refusal(line_at(1, "LOG:  duration: 1.000 ms")),
               HasSubstr("log_min_duration_statement = 0"));
   EXPECT_THAT(refusal("# Query_time: 1\nSELECT 1;\n"), HasSubstr("Only PostgreSQL"));
-  EXPECT_THAT(refusal_of([] { record(timed(1, "SELECT 1"), {.database = "absent"}); }),
+  EXPECT_THAT(refusal_of([] { record(timed_at(1, "SELECT 1"), {.database = "absent"}); }),
               HasSubstr("--replay-database: store"));
 }
 
 TEST(Replay, IsGuardedOnTheUsersServer) {
   const Recording recording =
-      record(timed(1, "SELECT 1") + timed(1, "ALTER SYSTEM SET fsync = off"));
+      record(timed_at(1, "SELECT 1") + timed_at(1, "ALTER SYSTEM SET fsync = off"));
   EXPECT_THAT(
       refusal_of([&] { loadgen::make_replay_driver({.recording = recording, .confined = true}); }),
       HasSubstr("a.log:2: ALTER SYSTEM reaches outside"));
@@ -114,8 +115,8 @@ TEST(Replay, IsGuardedOnTheUsersServer) {
 
 TEST(Replay, OrdersWhatDidNotOverlapAndCutsLongPauses) {
   const Recording recording =
-      record(timed(1, "INSERT INTO t VALUES (1)", 1) + timed(2, "UPDATE t SET a = 2", 1.2) +
-             timed(3, "UPDATE u SET a = 3", 1.3, 200) + timed(1, "DELETE FROM t", 50));
+      record(timed_at(1, "INSERT INTO t VALUES (1)", 1) + timed_at(2, "UPDATE t SET a = 2", 1.2) +
+             timed_at(3, "UPDATE u SET a = 3", 1.3, 200) + timed_at(1, "DELETE FROM t", 50));
   const std::vector writes(recording.texts.size(), loadgen::Writes::rows);
   const loadgen::Schedule schedule = loadgen::schedule_of(recording, writes, std::nullopt);
   std::vector<std::size_t> awaited;
