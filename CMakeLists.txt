@@ -29,6 +29,7 @@ include(cmake/Targets.cmake)
 # In order of dependency. scripts/check-includes enforces who may include whom.
 set(folders
   model
+  sql
   db
   schema
   loadgen

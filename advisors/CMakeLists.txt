@@ -1,8 +1,8 @@
 add_subdirectory(bottleneck)
 
-headroom_library(advisors headroom_bottleneck headroom_model)
+headroom_library(advisors headroom_bottleneck headroom_sql)
 
-file(GLOB form_sources CONFIGURE_DEPENDS live/*.cpp mariadb/*.cpp sqlite/*.cpp)
+file(GLOB form_sources CONFIGURE_DEPENDS account/*.cpp live/*.cpp mariadb/*.cpp sqlite/*.cpp)
 target_sources(headroom_advisors PRIVATE ${form_sources})
 
 add_subdirectory(logs)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/account/effort.h"
 #include "advisors/row_snippets.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
@@ -36,22 +37,26 @@ Proposal read_whole(const Run& run, const Table& table, const Usage& readers) {
   const Statement& costliest = *readers.statements.front();
   const std::string name = table.name.label();
   return {
-      .finding =
-          {.severity = buffers_per_call(costliest) >= kCostlyBuffers ? severity_at(readers.share)
-                                                                     : Severity::note,
-           .actor = Actor::configuration,
-           .subject = name,
-           .summary = fmt::format("A statement reads most of the {} rows of {} on each call, so "
+      .finding = {.severity = buffers_per_call(costliest) >= kCostlyBuffers &&
+                                      !is_rare_roll_up(costliest, run)
+                                  ? severity_at(readers.share)
+                                  : Severity::note,
+                  .actor = Actor::configuration,
+                  .subject = name,
+                  .summary =
+                      fmt::format("A statement reads most of the {} rows of {} on each call, so "
                                   "it slows down in step with the history that is kept.",
                                   format_number(table.before.rows), name),
-           .action = "Shorten the retention and purge or archive finished rows in "
-                     "batches, or keep running totals instead of counting history.",
-           .evidence = {cost_sentence(run, costliest),
-                        fmt::format("The table takes {}.", format_bytes(table.before.bytes))},
-           .caveats = {"A purge deletes data, so it is never in apply.sql. Whole scans "
-                       "gain only once the table is rewritten, by an online tool or in a "
-                       "maintenance window."},
-           .snippets = {batched_delete(run, table)}},
+                  .action = "Shorten the retention and purge or archive finished rows in "
+                            "batches, or keep running totals instead of counting history.",
+                  .evidence = {cost_sentence(run, costliest),
+                               fmt::format("The table takes {}.",
+                                           format_bytes(table.before.bytes))},
+                  .caveats = {"A purge deletes data, so it is never in apply.sql. Whole scans "
+                              "gain only once the table is rewritten, by an online tool or in a "
+                              "maintenance window."},
+                  .snippets = {batched_delete(run, table)}},
+      .aim = readers.aim(),
       .stake = readers.share};
 }
 

@@ -81,13 +81,11 @@ std::vector<const Statement*> writers_of(const Run& run, const Relation& table,
 
 Aim aim_at(const std::vector<const Statement*>& statements) {
   Aim aim;
-  for (const Statement* statement : statements) add_all(aim.operations, statement->operations);
-  if (!statements.empty()) aim.statement = statements.front()->sql;
+  for (const Statement* statement : statements) {
+    add_all(aim.operations, statement->operations);
+    aim.statements.push_back(statement->sql);
+  }
   return aim;
-}
-
-std::string label_of(const Statement& statement) {
-  return statement.name.empty() ? "\"" + shortened(statement.sql, 60) + "\"" : statement.name;
 }
 
 bool was_scanned(const Index& index) { return index.all_time_scans.value_or(index.scans) > 0; }

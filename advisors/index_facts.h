@@ -44,9 +44,6 @@ std::vector<const Statement*> writers_of(const Run& run, const Relation& table,
                                          const std::vector<Write>& writes);
 // At the buffers of the operations that send these statements, and the plan of the first.
 Aim aim_at(const std::vector<const Statement*>& statements);
-// Its name or, where it has none, the start of its text.
-std::string label_of(const Statement& statement);
-
 // On a live store, as far back as its counters go.
 bool was_scanned(const Index& index);
 // It enforces nothing, so dropping it can cost only time.

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "advisors/account/effort.h"
 #include "advisors/index_facts.h"
 #include "model/units.h"
 
@@ -223,6 +224,7 @@ bool never_finished(const Statement& statement) {
 std::vector<Need> needs_of(const Statement& statement, const Run& run) {
   std::vector<Need> needs;
   if (!statement.shape || (statement.calls == 0 && !never_finished(statement))) return needs;
+  if (is_rare_roll_up(statement, run)) return needs;
   for (const Access& access : statement.shape->accesses) {
     if (std::optional<Need> need = need_of(statement, access, run)) needs.push_back(*need);
   }

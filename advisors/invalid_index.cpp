@@ -4,6 +4,7 @@
 #include "advisors/index_needs.h"
 #include "advisors/index_removal.h"
 #include "advisors/rules.h"
+#include "advisors/wording.h"
 #include "model/limits.h"
 #include "model/units.h"
 
@@ -37,7 +38,7 @@ std::optional<Proposal> rebuilding_for_readers(const Index& index, const Run& ru
   if (readers.empty()) return std::nullopt;
   Proposal proposal = rebuilding(
       index, fmt::format("{} would serve {}, but it is invalid, so no statement can use it.",
-                         index.name.label(), label_of(*readers.front())));
+                         index.name.label(), cited(*readers.front())));
   proposal.aim = aim_at(readers);
   proposal.stake = share_of_load(run, waste);
   proposal.finding.evidence = {fmt::format("Finding rows without it took {} of the load's buffers.",
@@ -45,7 +46,7 @@ std::optional<Proposal> rebuilding_for_readers(const Index& index, const Run& ru
   if (never_finished(*readers.front())) {
     proposal.aim.metric = Metric::failures;
     proposal.stake = 1;
-    proposal.finding.evidence = {label_of(*readers.front()) + " timed out on every try."};
+    proposal.finding.evidence = {cited(*readers.front()) + " timed out on every try."};
   }
   if (proposal.stake < limits::kWarningShare && is_optional(index)) {
     proposal.finding.severity = Severity::note;

@@ -171,6 +171,7 @@ std::optional<Proposal> waiting(const Run& run) {
     finding.severity = Severity::warning;
   }
   proposal.stake = std::max(proposal.stake, share);
+  if (!worst.waiter_sql.empty()) proposal.aim.statements = {worst.waiter_sql};
   return proposal;
 }
 

@@ -5,6 +5,7 @@
 #include "advisors/index_candidates.h"
 #include "advisors/index_facts.h"
 #include "advisors/rules.h"
+#include "advisors/wording.h"
 #include "model/limits.h"
 #include "model/text.h"
 #include "model/units.h"
@@ -27,10 +28,19 @@ struct Suspect {
   bool settled = false;  // an earlier proposal stands for it
 };
 
+// The share of its statement's work that the need accounts for.
+double waste_share(const Need& need) {
+  const Statement& statement = *need.statement;
+  if (never_finished(statement)) return 1;
+  return std::min(1.0, ratio(need.waste, ratio(statement.work.buffers, statement.calls)));
+}
+
+// Rows cost time that buffers do not show, so the larger of the two shares counts.
 double stake_of(const Need& need, const Run& run) {
   const Statement& statement = *need.statement;
   if (never_finished(statement)) return 1;
-  return share_of_load(run, need.waste * static_cast<double>(statement.calls));
+  return waste_share(need) *
+         std::max(run.share_of_work(statement), ratio(statement.total_ms(), run.total_ms()));
 }
 
 // Foreign keys and invalid indexes have rules of their own.
@@ -76,21 +86,28 @@ std::vector<Suspect> suspects_in(const Run& run) {
 // One index for several statements costs writers less than one for each, so it goes first.
 std::vector<CreateIndex> ranked_candidates(const Suspect& suspect,
                                            const std::vector<Suspect>& all) {
+  std::vector<const Suspect*> neighbours;
+  for (const Suspect& other : all) {
+    if (other.need.table == suspect.need.table) neighbours.push_back(&other);
+  }
   const auto others_helped = [&](const CreateIndex& index) {
     double stake = 0;
-    for (const Suspect& other : all) {
-      if (&other != &suspect && !other.settled && would_meet(index, other.need)) {
-        stake += other.stake;
-      }
+    for (const Suspect* other : neighbours) {
+      if (other != &suspect && !other->settled && would_meet(index, other->need))
+        stake += other->stake;
     }
     return stake;
   };
   std::vector<CreateIndex> ranked = suspect.candidates;
   CreateIndex best = ranked.front();
-  for (const Suspect& other : all) {
-    for (const CreateIndex& index : other.candidates) {
-      const bool helps_more = others_helped(index) > others_helped(best) + kLeastStake;
-      if (would_meet(index, suspect.need) && helps_more) best = index;
+  double most = others_helped(best);
+  for (const Suspect* other : neighbours) {
+    for (const CreateIndex& index : other->candidates) {
+      if (index == best || !would_meet(index, suspect.need)) continue;
+      if (const double helped = others_helped(index); helped > most + kLeastStake) {
+        best = index;
+        most = helped;
+      }
     }
   }
   std::erase(ranked, best);
@@ -131,51 +148,30 @@ std::vector<Cure> cures_for(const std::vector<Suspect*>& group, const std::vecto
   return cures;
 }
 
-// An old index may be dropped by one proposal only, and goes in `claimed`.
-Option option_for(const Cure& cure, const Catalog& catalog, const std::vector<Relation>& taken,
-                  std::vector<Relation>& claimed) {
-  Option option;
-  std::vector<std::string> layouts;
-  std::vector<const Index*> replaced;
-  for (const CreateIndex& index : cure) {
-    option.change.emplace_back(index);
-    layouts.push_back(describe(index));
-    add_all(replaced, superseded_by(index, catalog));
-  }
-  std::erase_if(replaced, [&](const Index* index) { return contains(taken, index->name); });
-  for (const Index* index : replaced) claimed.push_back(index->name);
-  add_all(option.change, drop_all(replaced));
-  const std::string indexes = "an index on " + joined(layouts, ", and one on ");
-  option.action = replaced.empty()
-                      ? fmt::format("Create {}.", indexes)
-                      : fmt::format("Replace {} with {}.", names_of(replaced), indexes);
-  return option;
-}
-
 std::string summary_of(const Need& need, const std::string& unit) {
   const Statement& statement = *need.statement;
   const std::string table = need.table->name.label();
   if (never_finished(statement)) {
-    return fmt::format("{} times out on every try, and no index on {} fits it.",
-                       label_of(statement), table);
+    return fmt::format("{} times out on every try, and no index on {} fits it.", cited(statement),
+                       table);
   }
   const bool sorted = !need.lookups.empty() && need.lookups.front().sorted;
   const std::string_view fit = sorted ? "fits its filter and order" : "fits its filter";
-  return fmt::format(
-      "{} reads {} {} for each call, because no index on {} {}.", label_of(statement),
-      format_number(std::round(ratio(statement.work.buffers, statement.calls))), unit, table,
-      need.lookups.empty() ? "holds all the columns that it reads" : fit);
+  return fmt::format("{} reads {} {} for each call, because no index on {} {}.", cited(statement),
+                     format_number(std::round(ratio(statement.work.buffers, statement.calls))),
+                     unit, table,
+                     need.lookups.empty() ? "holds all the columns that it reads" : fit);
 }
 
 void add_evidence(const Need& need, const Run& run, std::vector<std::string>& evidence) {
   const Statement& statement = *need.statement;
   add_once(evidence,
            never_finished(statement)
-               ? fmt::format("{} timed out {} and never finished.", label_of(statement),
+               ? fmt::format("{} timed out {} and never finished.", cited(statement),
                              format_count(count_of(statement.errors, FailureKind::timeout), "time"))
                : fmt::format("{0} ran {1}, for {2} of the load's {5}; {5} for each call: {3}; "
                              "rows: {4}.",
-                             label_of(statement), format_count(statement.calls, "time"),
+                             cited(statement), format_count(statement.calls, "time"),
                              format_share(run.share_of_work(statement)),
                              format_number(ratio(statement.work.buffers, statement.calls)),
                              format_number(ratio(statement.work.rows, statement.calls)),
@@ -185,14 +181,14 @@ void add_evidence(const Need& need, const Run& run, std::vector<std::string>& ev
     add_once(evidence,
              fmt::format(
                  "One call of {} locks the {} rows that it passes, and their writers wait for it.",
-                 label_of(statement), format_number(*statement.plan->rows_locked)));
+                 cited(statement), format_number(*statement.plan->rows_locked)));
   }
   if (!need.reading) return;
   const Reading& reading = *need.reading;
   const bool by_index = !reading.whole && !reading.indexes.empty();
   add_once(evidence, fmt::format("In one call of {}, {} read {} of the {} rows of {}, and "
                                  "filtered out {}.",
-                                 label_of(statement),
+                                 cited(statement),
                                  by_index ? "a scan of " + joined(reading.indexes) : "a scan",
                                  format_number(reading.rows_kept + reading.rows_removed),
                                  format_number(std::max(rows_of(*need.table),
@@ -200,26 +196,42 @@ void add_evidence(const Need& need, const Run& run, std::vector<std::string>& ev
                                  need.table->name.label(), format_number(reading.rows_removed)));
 }
 
-std::vector<std::string> caveats_of(const std::vector<Cure>& cures, const Run& run) {
-  std::vector<std::string> caveats;
-  for (const Cure& cure : cures) {
-    for (const CreateIndex& index : cure) {
-      const Table& table = *run.catalog.find_table(index.table);
-      add_once(caveats, write_cost(table));
-      for (const std::string& column : heap_only_columns(table, run)) {
-        if (!contains(columns_of(index), column)) continue;
-        add_once(caveats, fmt::format("Updates of {}.{} can be heap-only today. They cannot once "
-                                      "an index names that column.",
-                                      table.name.label(), column));
-      }
-      if (index.predicate.empty()) continue;
-      add_once(
-          caveats,
-          std::string("Where the index is partial, it serves only statements that spell out its "
-                      "condition, not those that pass the value as a parameter."));
-    }
+std::vector<std::string> caveats_of(const CreateIndex& index, const Run& run) {
+  const Table& table = *run.catalog.find_table(index.table);
+  std::vector caveats{write_cost(table)};
+  for (const std::string& column : heap_only_columns(table, run)) {
+    if (!contains(columns_of(index), column)) continue;
+    caveats.push_back(fmt::format(
+        "Updates of {}.{} can be heap-only today. They cannot once an index names that column.",
+        table.name.label(), column));
+  }
+  if (!index.predicate.empty()) {
+    caveats.emplace_back(
+        "Where the index is partial, it serves only statements that spell out its condition, not "
+        "those that pass the value as a parameter.");
   }
   return caveats;
+}
+
+// An old index may be dropped by one proposal only, and goes in `claimed`.
+Option option_for(const Cure& cure, const Run& run, std::vector<Relation> taken,
+                  std::vector<Relation>& claimed) {
+  std::vector<Option> parts;
+  for (const CreateIndex& index : cure) {
+    std::vector<const Index*> replaced = superseded_by(index, run.catalog);
+    std::erase_if(replaced, [&](const Index* old) { return contains(taken, old->name); });
+    for (const Index* old : replaced) {
+      claimed.push_back(old->name);
+      taken.push_back(old->name);
+    }
+    Option& part = parts.emplace_back(
+        Option{.change = {index}, .subject = describe(index), .caveats = caveats_of(index, run)});
+    add_all(part.change, drop_all(replaced));
+    part.action = replaced.empty() ? fmt::format("Create an index on {}.", part.subject)
+                                   : fmt::format("Replace {} with an index on {}.",
+                                                 names_of(replaced), part.subject);
+  }
+  return combined(std::move(parts));
 }
 
 class Proposer {
@@ -230,9 +242,14 @@ class Proposer {
     std::vector<Proposal> proposals;
     for (Suspect& suspect : suspects_) {
       if (suspect.settled) continue;
-      Proposal proposal = propose(suspect);
-      if (proposal.stake >= kLeastStake) proposals.push_back(std::move(proposal));
+      proposals.push_back(propose(suspect));
     }
+    // Small faults add up.
+    double small = 0;
+    for (const Proposal& one : proposals)
+      small += one.stake < limits::kWarningShare ? one.stake : 0;
+    if (small < limits::kWarningShare)
+      std::erase_if(proposals, [](const Proposal& one) { return one.stake < kLeastStake; });
     return proposals;
   }
 
@@ -253,12 +270,17 @@ class Proposer {
     Proposal proposal = accusing(group);
     std::vector<Relation> claimed;
     for (const Cure& cure : cures) {
-      proposal.options.push_back(option_for(cure, run_.catalog, replaced_, claimed));
+      proposal.options.push_back(option_for(cure, run_, replaced_, claimed));
     }
     add_all(replaced_, claimed);
-    proposal.finding.subject = describe(likeliest);
-    proposal.finding.action = proposal.options.front().action;
-    proposal.finding.caveats = caveats_of(cures, run_);
+    adopt(proposal.options.front(), proposal.finding);
+    for (const CreateIndex& index : cures.front()) {
+      for (const Statement* writer :
+           writers_of(run_, index.table, {Write::insert, Write::update, Write::remove})) {
+        if (!contains(proposal.aim.statements, writer->sql))
+          add_once(proposal.aim.writers, writer->sql);
+      }
+    }
     return proposal;
   }
 
@@ -278,15 +300,20 @@ class Proposer {
     }
     proposal.stake = std::min(proposal.stake, 1.0);
     proposal.aim = aim_at(statements);
+    proposal.aim.per_statement = true;
+    // An index that only covers the statement leaves it the same rows to handle.
+    constexpr double kCoveringRelief = 0.4;
+    proposal.relief = worst.lookups.empty() ? kCoveringRelief * waste_share(worst) : 1;
     proposal.finding.summary = summary_of(worst, run_.server.work_unit);
     if (proposal.stake >= limits::kWarningShare) proposal.finding.severity = Severity::warning;
     if (never_finished(*worst.statement)) {
       proposal.finding.severity = Severity::critical;
       proposal.aim.metric = Metric::failures;
+      proposal.aim.per_statement = false;
     }
     proposal.summary_if_refuted =
         fmt::format("None of the indexes tried on {} is worth adding for {}.",
-                    worst.table->name.label(), label_of(*worst.statement));
+                    worst.table->name.label(), cited(*worst.statement));
     return proposal;
   }
 
@@ -303,7 +330,7 @@ Advice missing_index(const Run& run) {
     if (statement.shape || statement.work.buffers <= 0) continue;
     advice.not_checked.push_back(
         {.reason = fmt::format("{} could not be parsed; it did {} of the load's work.",
-                               label_of(statement), format_share(run.share_of_work(statement)))});
+                               cited(statement), format_share(run.share_of_work(statement)))});
   }
   return advice;
 }

@@ -113,6 +113,8 @@ Advice advise(const Run& run) {
     Advice advice = advice_of(rule, run);
     for (Proposal& proposal : advice.proposals) {
       proposal.finding.rule = rule.id;
+      for (const std::string& sql : proposal.aim.statements)
+        proposal.finding.statements.push_back({sql, proposal.relief});
       all.proposals.push_back(std::move(proposal));
     }
     for (NotChecked& gap : advice.not_checked) {

@@ -104,6 +104,15 @@ std::optional<Proposal> proposal_for(const ForeignKey& key, const Run& run) {
   Proposal proposal{.aim = aim_at(searches.causes),
                     .options = {option_for(key, *child, run.catalog)},
                     .stake = times_out ? 1 : share_of_load(run, searches.buffers)};
+  if (searches.measured && !times_out) {
+    // The searches are the server's own statements, whose work is also in that of the deletes.
+    std::erase_if(proposal.aim.statements, [&](const std::string& sql) {
+      return !enforces(*run.find_statement(sql), key, run.catalog);
+    });
+    proposal.aim.per_statement = true;
+    for (const Statement* writer : writers_of(run, key.table, {Write::insert, Write::update}))
+      proposal.aim.writers.push_back(writer->sql);
+  }
   Finding& finding = proposal.finding;
   finding.subject = fmt::format("{} ({})", key.table.label(), joined(key.columns));
   finding.summary = fmt::format(

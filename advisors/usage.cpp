@@ -24,11 +24,13 @@ void collect_scans(const Run& run, const PlanNode& node, const Table& table,
 
 Aim Usage::aim() const {
   std::set<std::string> operations;
+  Aim aim;
   for (const Statement* statement : statements) {
     operations.insert(statement->operations.begin(), statement->operations.end());
+    aim.statements.push_back(statement->sql);
   }
-  return {.operations = {operations.begin(), operations.end()},
-          .statement = empty() ? "" : statements.front()->sql};
+  aim.operations = {operations.begin(), operations.end()};
+  return aim;
 }
 
 Usage usage_where(const Run& run, const std::function<bool(const Statement&)>& test) {
@@ -37,7 +39,7 @@ Usage usage_where(const Run& run, const std::function<bool(const Statement&)>& t
   for (const Statement& statement : run.statements) {
     if (!test(statement)) continue;
     usage.statements.push_back(&statement);
-    buffers += statement.work.buffers;
+    buffers += statement.work.buffers * statement.weight;
   }
   usage.share = std::min(1.0, ratio(buffers, run.total_work().buffers));
   return usage;
@@ -79,7 +81,7 @@ double rows_per_call(const Statement& statement) {
 }
 
 std::string cost_sentence(const Run& run, const Statement& statement) {
-  return fmt::format("{} touches {} {} a call, {} of the load's work.", cited(statement.sql),
+  return fmt::format("{} touches {} {} a call, {} of the load's work.", cited(statement),
                      format_number(buffers_per_call(statement)), run.server.work_unit,
                      format_share(run.share_of_work(statement)));
 }

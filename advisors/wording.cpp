@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "model/text.h"
+#include "sql/abridge.h"
 
 namespace headroom::advisors {
 namespace {
@@ -16,7 +17,12 @@ double decade_of(double value) { return std::pow(10, std::floor(std::log10(value
 
 }  // namespace
 
-std::string cited(std::string_view sql) { return "'" + shortened(on_one_line(sql), 90) + "'"; }
+std::string cited(std::string_view sql) { return "'" + abridged(sql) + "'"; }
+
+std::string cited(const Statement& statement) {
+  const bool has_place = !statement.name.empty() && !statement.logged;
+  return cited(statement.sql) + (has_place ? " (" + statement.name + ")" : "");
+}
 
 std::string sql_name(std::string_view name, Dialect dialect) {
   if (dialect != Dialect::postgres) {

@@ -6,12 +6,15 @@
 
 #include "model/dialect.h"
 #include "model/relation.h"
+#include "model/run.h"
 
 // The text and the round figures of findings.
 namespace headroom::advisors {
 
-// A statement in a sentence: quoted, on one line, and cut where it is long.
+// A statement in a sentence: abridged and quoted.
 std::string cited(std::string_view sql);
+// The same, with its place in the user's script or its name in a scenario.
+std::string cited(const Statement& statement);
 
 // Names for SQL that is to be pasted. They are always quoted, and hold no line break.
 std::string sql_name(std::string_view name, Dialect dialect = Dialect::postgres);

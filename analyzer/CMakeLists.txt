@@ -2,6 +2,6 @@ add_subdirectory(host)
 add_subdirectory(sql)
 add_subdirectory(logs)
 
-headroom_library(analyzer headroom_db headroom_host headroom_sql)
+headroom_library(analyzer headroom_db headroom_host headroom_shapes)
 
 add_subdirectory(live)

@@ -67,10 +67,15 @@ void Observation::conclude(Run& run, const std::vector<SentStatement>& sent) {
     run.catalog = catalog_between(catalog_at_start_, probes_->catalog());
     run.not_checked = probes_->blind_spots();
     add_shapes(classes, run.catalog);
-    const std::vector<NotChecked> gaps = add_plans(classes, *probes_);
+    const std::vector<NotChecked> gaps =
+        add_plans(classes, run.client.added_round_trip_ms, *probes_);
     run.not_checked.insert(run.not_checked.end(), gaps.begin(), gaps.end());
   } else if (!options_.plan_for.empty()) {
-    add_plan(classes, options_.plan_for, *probes_);
+    add_plan(classes, options_.plan_for, run.server.dialect, *probes_);
+  }
+  if (options_.reads_indexes) {
+    probes_->await_closed_sessions();
+    run.catalog = catalog_between({}, probes_->catalog());
   }
   for (StatementClass& one : classes) run.statements.push_back(std::move(one.statement));
 }

@@ -15,7 +15,8 @@ namespace headroom::analyzer {
 struct ObservationOptions {
   bool everything = true;  // also plans, the catalog before and after, and what sessions wait for
   std::string plan_for;    // without `everything`, the one Statement::sql to explain
-  bool maintains = false;  // runs what autovacuum would, before each part
+  bool reads_indexes = false;  // without `everything`: the catalog at the end, with its totals
+  bool maintains = false;      // runs what autovacuum would, before each part
   int parts = 1;
   bool watches = false;  // without `everything`: what the sessions and the host did, looking often
   HostUsage::Server server = HostUsage::Server::remote;

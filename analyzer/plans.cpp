@@ -1,15 +1,21 @@
 #include "analyzer/plans.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "analyzer/sql/normalize.h"
 #include "model/text.h"
+#include "sql/abridge.h"
+#include "sql/kinds.h"
 
 namespace headroom::analyzer {
 namespace {
 
-constexpr int kMostPlans = 12;
-constexpr double kLeastShare = 0.01;  // of the load's buffers
+constexpr int kMostPlans = 40;
+constexpr Duration kTimeForPlans = std::chrono::seconds(8);
+constexpr double kLeastShare = 0.005;  // of the load's buffers, or of its time
+constexpr double kSlowPlanningMs = 1;
 constexpr Duration kLimit = std::chrono::seconds(2);
 
 void remove_literals(PlanNode& node) {
@@ -18,14 +24,45 @@ void remove_literals(PlanNode& node) {
 }
 
 NotChecked gap(const Statement& statement, std::string_view cause) {
-  const std::string label = statement.name.empty() ? shortened(statement.sql, 60) : statement.name;
-  return {"missing-index", fmt::format("{} was measured, but {}", label, cause)};
+  return {"missing-index", fmt::format("'{}' was measured, but {}", label_of(statement), cause)};
 }
 
-bool is_worth_a_plan(const Statement& statement, double all_buffers) {
-  const bool is_utility = statement.shape && statement.shape->accesses.empty();
-  return !is_utility && (count_of(statement.errors, FailureKind::timeout) > 0 ||
-                         statement.work.buffers > kLeastShare * all_buffers);
+// As the client saw it where we can, since the server does not count planning.
+double time_taken(const Statement& statement) {
+  return std::max(statement.total_ms(), statement.latency_ms.sum() * statement.weight);
+}
+
+// The larger of each one's shares of the buffers and of the time. 1 for one that timed out.
+std::vector<std::pair<double, StatementClass*>> by_share(std::vector<StatementClass>& classes) {
+  double buffers = 0;
+  double server_ms = 0;
+  double client_ms = 0;
+  for (const StatementClass& one : classes) {
+    if (one.statement.nested) continue;
+    buffers += one.statement.work.buffers * one.statement.weight;
+    server_ms += one.statement.total_ms();
+    client_ms += time_taken(one.statement);
+  }
+  std::vector<std::pair<double, StatementClass*>> shares;
+  for (StatementClass& one : classes) {
+    const Statement& it = one.statement;
+    const double share =
+        std::max({ratio(it.work.buffers * it.weight, buffers), ratio(it.total_ms(), server_ms),
+                  ratio(time_taken(it), client_ms)});
+    shares.emplace_back(count_of(it.errors, FailureKind::timeout) > 0 ? 1 : share, &one);
+  }
+  std::ranges::stable_sort(shares, std::greater(), [](const auto& one) { return one.first; });
+  return shares;
+}
+
+// A client that takes much longer than the server's count, for a statement that is slow to plan, is
+// having it planned each time.
+void add_planning(Statement& statement, double round_trip_ms) {
+  if (!statement.plan || statement.latency_ms.empty()) return;
+  const double uncounted = statement.latency_ms.quantile(0.5) - round_trip_ms -
+                           ratio(statement.work.server_ms, statement.calls);
+  const double ms = std::min(uncounted, statement.plan->planning_ms.value_or(0));
+  if (ms >= kSlowPlanningMs) statement.planning_ms = ms;
 }
 
 // Returns why not, where it fails. We never see a nested statement's parameters, so only one that
@@ -33,33 +70,46 @@ bool is_worth_a_plan(const Statement& statement, double all_buffers) {
 std::string explain(StatementClass& one, db::Probes& probes) {
   std::string why_not;
   std::optional<PlanNode>& plan = one.statement.plan;
-  plan = probes.explain(one.sample_sql.empty() ? one.source : one.sample_sql, one.sample_parameters,
-                        kLimit, why_not);
+  const auto run = [&] {
+    return probes.explain(one.sample_sql.empty() ? one.source : one.sample_sql,
+                          one.sample_parameters, kLimit, why_not);
+  };
+  plan = run();
+  // A session's first plan of a table reads the catalog too.
+  constexpr double kQuickMs = 50;
+  if (plan && plan->planning_ms >= kSlowPlanningMs && plan->ms < kQuickMs) plan = run();
   if (plan) remove_literals(*plan);
   return why_not;
 }
 
 }  // namespace
 
-void add_plan(std::vector<StatementClass>& classes, const std::string& sql, db::Probes& probes) {
+void add_plan(std::vector<StatementClass>& classes, const std::string& sql, Dialect dialect,
+              db::Probes& probes) {
+  const std::string key = class_key(sql, dialect);
   for (StatementClass& one : classes) {
-    if (one.statement.sql == sql) explain(one, probes);
+    if (class_key(one.statement.sql, dialect) == key) explain(one, probes);
   }
 }
 
-std::vector<NotChecked> add_plans(std::vector<StatementClass>& classes, db::Probes& probes) {
-  double all_buffers = 0;
-  for (const StatementClass& one : classes) {
-    all_buffers += one.statement.nested ? 0 : one.statement.work.buffers;
-  }
+std::vector<NotChecked> add_plans(std::vector<StatementClass>& classes, double round_trip_ms,
+                                  db::Probes& probes) {
+  const auto end = Clock::now() + kTimeForPlans;
   std::vector<NotChecked> gaps;
   int tried = 0;
-  for (StatementClass& one : classes) {
-    Statement& statement = one.statement;
+  for (const auto& [share, one] : by_share(classes)) {
+    Statement& statement = one->statement;
     if (!statement.shape) gaps.push_back(gap(statement, "could not be parsed"));
-    if (!is_worth_a_plan(statement, all_buffers) || tried++ >= kMostPlans) continue;
-    const std::string why_not = explain(one, probes);
-    if (!statement.plan && !one.sample_sql.empty())
+    const std::optional<Shape>& shape = statement.shape;
+    const bool is_utility = shape && shape->accesses.empty() && shape->functions.empty();
+    if (is_utility || is_sleep(scan(statement.sql)) || share < kLeastShare ||
+        tried++ >= kMostPlans || Clock::now() > end) {
+      continue;
+    }
+    const std::string why_not = explain(*one, probes);
+    add_planning(statement, round_trip_ms);
+    const bool reads_tables = !shape || !shape->accesses.empty();
+    if (!statement.plan && !one->sample_sql.empty() && reads_tables)
       gaps.push_back(gap(statement, "could not be explained: " + why_not));
   }
   return gaps;

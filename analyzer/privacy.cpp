@@ -4,8 +4,8 @@
 
 #include "analyzer/sql/normalize.h"
 #include "analyzer/sql/shape.h"
-#include "analyzer/sql/tokens.h"
 #include "model/message.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer {
 namespace {

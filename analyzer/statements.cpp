@@ -6,6 +6,7 @@
 #include "analyzer/sql/normalize.h"
 #include "analyzer/sql/shape.h"
 #include "model/accesses.h"
+#include "sql/kinds.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -96,8 +97,48 @@ StatementClass class_of(const Group& group, const CallsByOperation& calls, Diale
     if (!is_undercounted) one.statement.calls = group.counted->calls;
     one.statement.work = group.counted->work;
   }
+  one.statement.counted = group.counted || one.statement.calls == 0;
+  one.statement.logged = sent.logged;
   for (const auto& [operation, count] : calls) one.statement.operations.push_back(operation);
+  // It stands for the client's own work.
+  if (is_sleep(scan(one.statement.sql, dialect))) one.statement.work.server_ms = 0;
   return one;
+}
+
+double weight_of(const CallsByOperation& calls, const std::vector<Operation>& operations) {
+  double weighted = 0;
+  double all = 0;
+  for (const Operation& operation : operations) {
+    const auto found = calls.find(operation.name);
+    // One that only failed has no calls.
+    const double count =
+        found == calls.end() ? 0 : std::max(1.0, static_cast<double>(found->second));
+    weighted += count * operation.weight;
+    all += count;
+  }
+  return all > 0 ? weighted / all : 1;
+}
+
+// What the server did not count gets the time that its client saw. That leaves out the share of the
+// calls which the server counted under another text, as it does the parts of a compound statement.
+void time_the_uncounted(std::vector<StatementClass>& classes, Dialect dialect) {
+  std::vector<Statement*> uncounted;
+  double missing = 0;
+  double surplus = 0;
+  for (StatementClass& one : classes) {
+    Statement& statement = one.statement;
+    const std::vector<Token> tokens = scan(statement.sql, dialect);
+    if (statement.nested || is_control(tokens) || is_sleep(tokens)) continue;
+    const auto calls = static_cast<double>(statement.calls);
+    if (statement.counted) {
+      surplus += std::max(0.0, calls - static_cast<double>(statement.latency_ms.count()));
+    } else {
+      missing += calls;
+      uncounted.push_back(&statement);
+    }
+  }
+  for (Statement* statement : uncounted)
+    statement->work.server_ms = statement->latency_ms.sum() * std::max(0.0, 1 - surplus / missing);
 }
 
 bool can_nest(const Statement& statement) {
@@ -122,6 +163,8 @@ void find_callers(Statement& nested, const std::vector<StatementClass>& classes,
       for (const StatementClass& other : classes) {
         if (!can_nest(other.statement) || other.statement.work.buffers < least) continue;
         if (only_likely && !is_likely_to_nest(other.statement, catalog)) continue;
+        nested.weight = nested.operations.empty() ? other.statement.weight
+                                                  : std::max(nested.weight, other.statement.weight);
         for (const std::string& operation : other.statement.operations)
           add_once(nested.operations, operation);
       }
@@ -171,7 +214,9 @@ std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
     const CallsByOperation& calls = nested || !group.calls.empty() ? group.calls : unmatched;
     if (group.counted) share_out(group.counted->work, calls, operations);
     classes.push_back(class_of(group, calls, dialect));
+    classes.back().statement.weight = weight_of(calls, operations);
   }
+  time_the_uncounted(classes, dialect);
   for (Operation& operation : operations) {
     // The text of a call to a function does not show that it writes.
     const bool wrote_unseen =

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "advisors/logs/account.h"
 #include "advisors/logs/log_rules.h"
 #include "cli/commands.h"
 #include "cli/console.h"
@@ -58,6 +59,7 @@ Exit digest(const Flags& flags) {
   report.findings = std::move(advice.findings);
   report.not_checked = std::move(advice.not_checked);
   if (options.reading.stop.stop_requested()) report.partial = "interrupted";
+  advisors::logs::add_account(report);
   console.clear();
   output.publish();
   if (report.partial) throw MeasureError("interrupted; the report is partial");

@@ -19,6 +19,7 @@ struct Column {
   std::string type;  // as the engine writes it: "integer", "text", "jsonb"
   bool nullable = true;
   bool sortable = true;  // a b-tree can hold it
+  bool closed = false;   // the schema lists all its values: a boolean, an enum or a CHECK
   // From the planner's statistics: empty where the table was never analysed.
   std::optional<double> distinct_values;
   std::optional<double> null_share;

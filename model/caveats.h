@@ -6,5 +6,7 @@
 namespace headroom::caveats {
 
 constexpr std::string_view kOutOfTime = "It was not tried: the time ran out. Raise --budget.";
+constexpr std::string_view kNotEveryOption =
+    "Not every option was tried: the time ran out. Raise --budget.";
 
 }  // namespace headroom::caveats

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/account.h"
 #include "model/dialect.h"
 
 // What a server's logs tell, without their literals. Times are seconds since 1970 on the log's own
@@ -82,6 +83,7 @@ struct LoggedStatement {
   std::optional<std::string> blocked_by;     // what the holder of its lock had last sent
   std::optional<std::string> plan;           // the steps of the slowest that auto_explain logged
   std::optional<std::string> example;        // the slowest call with its literals, if asked for
+  AccountEntry entry;
 
   std::optional<double> mean_ms() const;
 };

@@ -54,7 +54,8 @@ struct Trial {
   std::vector<Effect> effects;
   std::optional<PlanNode> plan_before;
   std::optional<PlanNode> plan_after;
-  std::string statement;  // the Statement::sql that those plans are of
+  std::string statement;             // the Statement::sql that those plans are of
+  std::optional<Pair> statement_ms;  // the server's time for one call of it
 
   // The share of `before` that the change removed; negative where it made things worse.
   double gain() const { return before > 0 ? 1 - after / before : 0; }
@@ -83,6 +84,14 @@ struct Snippet {
   std::string text;
 };
 
+// A class of statements that a finding is about.
+struct Blamed {
+  std::string sql;  // its Statement::sql
+  // The share of its time that the fix saves: measured where that was tried, or else predicted.
+  // Where there is no fix, 1.
+  double relief = 0;
+};
+
 struct Finding {
   std::string rule;
   Severity severity = Severity::note;
@@ -103,6 +112,9 @@ struct Finding {
   std::optional<Curve> curve;
   std::vector<Grid> grids;
   std::vector<Snippet> snippets;
+  std::vector<Blamed> statements;     // costliest first
+  std::optional<double> saved_share;  // their relief, as a share of the load's time
+
   std::string basis;      // of a finding on a live store: what the prediction rests on
   std::string caused_by;  // "RULE: SUBJECT" of the finding that this one is a symptom of
   // Of the statement at fault, where that is in one of the user's files.

@@ -76,6 +76,9 @@ void fields(auto& io, Is<PlanNode> auto& it) {
   io.field("buffers", it.buffers);
   io.field("children", it.children);
   io.field("rows_locked", it.rows_locked);
+  io.optional_field("ms", it.ms);
+  io.optional_field("planning_ms", it.planning_ms);
+  io.field("adds_up", it.adds_up);
 }
 
 void fields(auto& io, Is<Column> auto& it) {
@@ -83,6 +86,7 @@ void fields(auto& io, Is<Column> auto& it) {
   io.field("type", it.type);
   io.field("nullable", it.nullable);
   io.field("sortable", it.sortable);
+  io.field("closed", it.closed);
   io.field("distinct_values", it.distinct_values);
   io.field("null_share", it.null_share);
   io.field("average_bytes", it.average_bytes);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/digest.h"
+#include "model/json_account.h"
 #include "model/json_names.h"
 #include "model/json_run.h"
 
@@ -51,6 +52,7 @@ void fields(auto& io, Is<LoggedStatement> auto& it) {
   io.optional_field("blocked_by", it.blocked_by);
   io.optional_field("plan", it.plan);
   io.optional_field("example", it.example);
+  fields(io, it.entry);
 }
 
 void fields(auto& io, Is<LogSlice> auto& it) {

@@ -67,6 +67,7 @@ void fields(auto& io, Is<Trial> auto& it) {
   io.field("plan_before", it.plan_before);
   io.field("plan_after", it.plan_after);
   io.field("statement", it.statement);
+  io.optional_field("statement_ms", it.statement_ms);
 }
 
 void fields(auto& io, Is<Curve::Point> auto& it) {
@@ -91,6 +92,11 @@ void fields(auto& io, Is<Snippet> auto& it) {
   io.field("text", it.text);
 }
 
+void fields(auto& io, Is<Blamed> auto& it) {
+  io.field("sql", it.sql);
+  io.field("relief", it.relief);
+}
+
 void fields(auto& io, Is<Finding> auto& it) {
   io.field("rule", it.rule);
   io.field("severity", it.severity);
@@ -111,6 +117,8 @@ void fields(auto& io, Is<Finding> auto& it) {
   io.field("curve", it.curve);
   io.field("grids", it.grids);
   io.field("snippets", it.snippets);
+  io.field("statements", it.statements);
+  io.optional_field("saved_share", it.saved_share);
   io.field("basis", it.basis);
   io.field("caused_by", it.caused_by);
   io.optional_field("file", it.file);
@@ -166,6 +174,8 @@ void fields(auto& io, Is<Report> auto& it) {
   io.field("started_at", it.started_at);
   io.field("seconds", it.seconds);
   io.field("partial", it.partial);
+  io.flattened("outcome", it.account);
+  io.optional_field("scheduler", it.scheduler);
   io.flattened("load", it.run);
   io.optional_field("trace", it.trace);
   io.field("findings", it.findings);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "model/json_account.h"
 #include "model/json_catalog.h"
 #include "model/json_host_usage.h"
 #include "model/json_live.h"
@@ -77,6 +78,7 @@ void fields(auto& io, Is<Operation> auto& it) {
   io.field("work", it.work);
   io.field("batch", it.batch);
   io.field("serial", it.serial);
+  io.field("weight", it.weight);
 }
 
 void fields(auto& io, Is<UserWait> auto& it) {
@@ -168,6 +170,12 @@ void fields(auto& io, Is<SizePoint> auto& it) {
   io.field("ms", it.ms);
 }
 
+void fields(auto& io, Is<LoggedCalls> auto& it) {
+  io.field("calls", it.calls);
+  io.field("mean_ms", it.mean_ms);
+  io.field("max_ms", it.max_ms);
+}
+
 void fields(auto& io, Is<Statement> auto& it) {
   io.field("sql", it.sql);
   io.field("name", it.name);
@@ -184,6 +192,11 @@ void fields(auto& io, Is<Statement> auto& it) {
   io.field("plan", it.plan);
   io.optional_field("longest_ms", it.longest_ms);
   io.field("example", it.example);
+  io.field("weight", it.weight);
+  io.field("counted", it.counted);
+  io.field("planning_ms", it.planning_ms);
+  io.optional_field("logged", it.logged);
+  fields(io, it.entry);
 }
 
 void fields(auto& io, Is<PatientTry> auto& it) {

@@ -59,6 +59,9 @@ struct Operation {
   std::optional<Work> work;  // for one operation, on average
   std::optional<Batch> batch;
   bool serial = false;  // the client has only one under way at a time, however large its pool
+  // The passes of the true mix that each measured pass stands for. Below 1 where a rare operation
+  // was made to run, and above 1 where only some of a log's were sent.
+  double weight = 1;
 };
 
 // A wait that the scheduler's users feel, such as turn-around. It can span many operations.

@@ -19,6 +19,7 @@ struct Scorecard;
 struct Bottleneck;
 struct Ranks;
 struct SideBySide;
+struct Scheduler;
 
 struct ThresholdResult {
   std::string threshold;  // as the user wrote it: "claim.p99<50ms"
@@ -32,7 +33,9 @@ struct Report {
   std::string version;     // of the program
   std::string started_at;  // ISO 8601, UTC
   double seconds = 0;
-  std::optional<std::string> partial;  // why the command stopped early
+  std::optional<std::string> partial;    // why the command stopped early
+  std::optional<Account> account;        // of tune, stress, inspect and digest
+  std::shared_ptr<Scheduler> scheduler;  // whose store it is; null where we do not know
 
   std::optional<Run> run;  // before any change
   std::optional<TraceSummary> trace;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/account.h"
 #include "model/catalog.h"
 #include "model/dialect.h"
 #include "model/load.h"
@@ -22,6 +23,14 @@ struct HostUsage;
 struct SizePoint {
   double rows = 0;
   double ms = 0;
+};
+
+// What a replayed log says of a class of statements.
+struct LoggedCalls {
+  std::uint64_t calls = 0;
+  // Empty where the log has no durations.
+  std::optional<double> mean_ms;
+  std::optional<double> max_ms;
 };
 
 // A class of statements: those that differ only in their literals.
@@ -43,6 +52,17 @@ struct Statement {
   std::optional<PlanNode> plan;      // for the costliest statements
   std::optional<double> longest_ms;  // of one call on a live store, as far as the server tells
   std::string example;               // one call with its literals, only where the user asks
+
+  double weight = 1;  // as Operation::weight, over the operations that sent it
+  // False where the server kept no count of it. `work` then has at most a time, as we saw it.
+  bool counted = true;
+  // For each call, where planning takes long and is not cached. The server counts no such time.
+  double planning_ms = 0;
+  std::optional<LoggedCalls> logged;  // in a replay
+  AccountEntry entry;
+
+  // Its part of the true mix: the server's time, with that of tries that failed or never ended.
+  double total_ms() const;
 };
 
 // A statement that timed out, measured again on a fresh copy with its limit lifted.
@@ -185,14 +205,18 @@ struct Run {
   Activity activity;
   std::vector<InvariantCheck> invariants;  // empty for the user's own scripts
   std::vector<NotChecked> not_checked;
+  // Why what was observed may not be the whole of the real load, a sentence each.
+  std::vector<std::string> doubts;
   std::shared_ptr<HostUsage> host;  // of the machine that sent the load; null if it was not watched
   std::shared_ptr<Live> live;       // null unless we only watched; see model/live.h
 
   // Null where there is none of that name.
   const Operation* find_operation(const std::string& name) const;
   const UserWait* find_user_wait(const std::string& name) const;
-  // Of the statements that are not nested.
+  const Statement* find_statement(const std::string& sql) const;
+  // Of the statements that are not nested, each by its weight.
   Work total_work() const;
+  double total_ms() const;
   // The statement's share of the load's buffers, from 0 to 1.
   double share_of_work(const Statement& statement) const;
   std::uint64_t violations() const;

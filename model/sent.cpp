@@ -3,7 +3,23 @@
 #include <algorithm>
 #include <bit>
 
+#include "model/units.h"
+
 namespace headroom {
+
+namespace {
+
+void add_logged(LoggedCalls& sum, const LoggedCalls& part) {
+  const auto total_ms = [](const LoggedCalls& some) {
+    return some.mean_ms.value_or(0) * static_cast<double>(some.calls);
+  };
+  const double ms = total_ms(sum) + total_ms(part);
+  sum.calls += part.calls;
+  if (sum.mean_ms || part.mean_ms) sum.mean_ms = ratio(ms, sum.calls);
+  sum.max_ms = std::max(sum.max_ms, part.max_ms);
+}
+
+}  // namespace
 
 void add_size_point(std::vector<SizePoint>& points, SizePoint point) {
   const auto size_class = [](const SizePoint& of) {
@@ -22,6 +38,7 @@ void merge(SentStatement& into, const SentStatement& other) {
     into.sample_sql = other.sample_sql;
     into.sample_parameters = other.sample_parameters;
   }
+  if (other.logged) add_logged(into.logged ? *into.logged : into.logged.emplace(), *other.logged);
   into.latency_ms.merge(other.latency_ms);
   into.failed_ms.merge(other.failed_ms);
   for (const SizePoint& point : other.by_size) add_size_point(into.by_size, point);

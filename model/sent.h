@@ -21,6 +21,8 @@ struct SentStatement {
   // The slowest successful call or, where there was none, a failed one.
   std::string sample_sql;
   std::vector<std::optional<std::string>> sample_parameters;
+
+  std::optional<LoggedCalls> logged;  // in a replay: of this operation's calls
 };
 
 // Notes a successful call, keeping one point for each power of two of `rows`, in ascending order.

@@ -77,6 +77,10 @@ struct PlanNode {
   double buffers = 0;
   std::vector<PlanNode> children;
   std::optional<double> rows_locked;  // by the whole statement, gaps included; on the root only
+  // To run the whole statement, and to plan it; on the root only.
+  std::optional<double> ms;
+  std::optional<double> planning_ms;
+  bool adds_up = false;  // it computes a sum, count or the like, which needs every row it is given
 };
 
 }  // namespace headroom

@@ -27,13 +27,16 @@ constexpr Traits kMariadb{.product = "MariaDB",
                           .row_versions = true,
                           .gap_locks = true,
                           .row_locks = true,
-                          .server = true};
+                          .server = true,
+                          .work_in_rows = true,
+                          .times_commits = true};
 
 constexpr Traits kSqlite{.product = "SQLite",
                          .log = "journal",
                          .client = "sqlite3 -bail STORE <",
                          .partial_indexes = true,
-                         .expression_indexes = true};
+                         .expression_indexes = true,
+                         .times_commits = true};
 
 constexpr Traits kSqlServer{.product = "SQL Server",
                             .log = "transaction log",
@@ -44,7 +47,8 @@ constexpr Traits kSqlServer{.product = "SQL Server",
                             .fill_factor = true,
                             .row_versions = true,
                             .row_locks = true,
-                            .server = true};
+                            .server = true,
+                            .times_commits = true};
 
 }  // namespace
 

@@ -27,6 +27,8 @@ struct Traits {
   bool gap_locks = false;        // a locking read also keeps inserts out of the range
   bool row_locks = false;        // false where one writer locks the whole store
   bool server = false;           // false where the engine runs inside its client
+  bool work_in_rows = false;     // Work::buffers counts rows that were handled, and not pages alone
+  bool times_commits = false;    // a write's time includes the flush of its commit
 };
 
 const Traits& traits_of(Dialect dialect);

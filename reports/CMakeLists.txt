@@ -1,4 +1,4 @@
-headroom_library(reports headroom_model)
+headroom_library(reports headroom_sql)
 target_link_libraries(headroom_reports PRIVATE pugixml::pugixml)
 target_include_directories(headroom_reports SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 

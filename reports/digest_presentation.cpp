@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/units.h"
+#include "reports/account.h"
 #include "reports/digest_sections.h"
 #include "reports/presentation.h"
 #include "reports/screen_parts.h"
@@ -50,22 +51,19 @@ std::vector<std::string> doubts_of(const Digest& digest) {
                                  count(digest.skipped_lines()),
                                  format_count(digest.lines(), "line")));
   }
-  if (digest.calls == 0 || !digest.total_ms) {
-    doubts.emplace_back(
-        "The log has no durations. Set log_min_duration_statement to rank statements by time.");
-  }
   return doubts;
 }
 
 Verdict digest_verdict(const Report& report) {
   if (!report.digest) return {{"No log was read.", Tone::warning}};
   const std::size_t changes = groups_of(report).changes.size();
-  Verdict verdict{
-      {fmt::format("{}. {}", extent_of(*report.digest),
-                   changes > 0
-                       ? format_count(changes, "finding needs", "findings need") + " attention."
-                       : "Nothing that the log shows needs attention."),
-       changes > 0 ? Tone::warning : Tone::good}};
+  const std::string extent = extent_of(*report.digest) + ".";
+  Verdict verdict{.headline = outcome_text(report), .details = {extent}};
+  if (changes > 0 || verdict.headline.words.empty()) {
+    verdict = {{fmt::format("{} {} attention.", extent,
+                            format_count(changes, "finding needs", "findings need")),
+                Tone::warning}};
+  }
   if (report.partial)
     verdict.remarks.emplace_back("Partial report: " + *report.partial, Tone::warning);
   for (std::string& doubt : doubts_of(*report.digest))
@@ -89,7 +87,7 @@ Facts digest_key_figures(const Report& report) {
 }
 
 std::vector<Section> digest_sections(const Report& report) {
-  std::vector<Section> all{changes_section(report), notes_section(report)};
+  std::vector<Section> all{changes_section(report), account_section(report), notes_section(report)};
   if (report.digest) {
     for (const auto section_of :
          {logged_statements_section, timeline_section, logged_errors_section,

@@ -8,6 +8,7 @@
 #include "model/text.h"
 #include "model/units.h"
 #include "reports/wording.h"
+#include "sql/abridge.h"
 
 namespace headroom::reports {
 namespace {
@@ -29,7 +30,7 @@ std::string if_measured(const std::optional<double>& value, Formatter format) {
 }
 
 Card card_of(const LoggedStatement& one, std::size_t rank) {
-  Card card{.title = fmt::format("{}. {}", rank, shortened(one.sql, kCellWidth)), .folded = true};
+  Card card{.title = fmt::format("{}. {}", rank, abridged(one.sql)), .folded = true};
   card.blocks.add(Code{"", one.sql, "sql"});
   card.blocks.add(Facts{
       {"Calls", one.calls == one.timed_calls ? count(one.calls)
@@ -114,7 +115,7 @@ Sheet ranking_sheet(const Digest& digest, std::size_t rows, std::size_t width) {
   for (const LoggedStatement& one : digest.statements | std::views::take(rows)) {
     const bool is_timed = one.timed_calls > 0 && one.total_ms;
     sheet.rows.push_back(
-        {shortened(one.sql, width), count(one.calls),
+        {shortened(abridged(one.sql), width), count(one.calls),
          is_timed ? format_ms(*one.total_ms) : kNotMeasured,
          is_timed ? format_share(ratio(*one.total_ms, digest.total_ms.value_or(0))) : kNotMeasured,
          figure(one.mean_ms(), format_ms), figure(one.p95_ms, format_ms),

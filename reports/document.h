@@ -147,6 +147,7 @@ struct Section {
 struct Verdict {
   Text headline;
   std::vector<Text> remarks;  // what the reader must know before trusting the figures
+  std::vector<Text> details;  // the rest of the first paragraph
 };
 
 // One of the few things on the first screen that matter most.

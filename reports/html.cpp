@@ -275,6 +275,7 @@ std::string html(const Report& report) {
                                          {"title", printable(document.title)},
                                          {"subtitle", printable(document.subtitle)},
                                          {"headline", data_of(document.verdict.headline)},
+                                         {"details", list_of(document.verdict.details)},
                                          {"remarks", list_of(document.verdict.remarks)},
                                          {"has_highlights", Data(!document.highlights.empty())},
                                          {"highlights", list(document.highlights, with_links)},

@@ -1,5 +1,6 @@
 #include "model/traits.h"
 #include "model/units.h"
+#include "reports/account.h"
 #include "reports/bottleneck_section.h"
 #include "reports/presentation.h"
 #include "reports/replay_section.h"
@@ -43,9 +44,10 @@ Facts key_figures_of(const Report& report) {
 }
 
 std::vector<Section> sections_of(const Report& report) {
-  std::vector<Section> sections{changes_section(report), answers_section(report),
-                                refuted_section(report), notes_section(report),
-                                checks_section(report),  bottleneck_section(report)};
+  std::vector<Section> sections{changes_section(report),   account_section(report),
+                                answers_section(report),   refuted_section(report),
+                                notes_section(report),     checks_section(report),
+                                bottleneck_section(report)};
   if (report.run) {
     sections.push_back(load_section(*report.run));
     sections.push_back(replay_section(*report.run));

@@ -156,6 +156,7 @@ std::string markdown(const Document& document) {
   std::string text = fmt::format("# {}\n\n", escaped(document.title));
   text += render(Text(document.subtitle));
   text += caption(document.verdict.headline.words);
+  for (const Text& detail : document.verdict.details) text += render(detail);
   for (const Text& remark : document.verdict.remarks) text += "> " + render(remark);
   text += render(document.highlights);
   if (!document.headroom.words.empty()) {

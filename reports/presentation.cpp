@@ -3,6 +3,7 @@
 #include <map>
 
 #include "model/tsql.h"
+#include "reports/account.h"
 
 namespace headroom::reports {
 
@@ -19,6 +20,11 @@ const Presentation& presentation_of(const Report& report) {
 
 Verdict full_verdict(const Report& report) {
   Verdict verdict = presentation_of(report).verdict(report);
+  if (std::string lead = lead_of(report); !lead.empty() && verdict.headline.tone != Tone::bad) {
+    verdict.details.insert(verdict.details.begin(), verdict.headline.words);
+    verdict.headline = {std::move(lead), Tone::warning};
+  }
+  add_coverage(report, verdict);
   if (report.run && report.run->server.dialect == Dialect::sqlserver) {
     verdict.remarks.emplace_back(std::string(tsql::kUntried), Tone::warning);
   }

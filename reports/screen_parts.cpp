@@ -8,6 +8,7 @@
 #include "model/caveats.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "reports/account.h"
 #include "reports/printable.h"
 #include "reports/sections.h"
 #include "reports/verdict.h"
@@ -59,9 +60,11 @@ void show_findings(const Report& report, Screen& screen) {
   screen.part("What to change, in order of gain");
   int number = 0;
   for (const Finding* finding : groups.changes) {
-    screen.entry(fmt::format("{:2}. ", ++number), title_of(*finding), 2);
+    screen.entry(fmt::format("{:2}. ", ++number), title_of(*finding), 3);
     screen.more("    ", {standing_of(*finding), badge_of(finding->status).tone}, 2);
   }
+  constexpr std::size_t kStatementRows = 3;
+  screen.table(time_sheet(report, kStatementRows));
   if (report.command == "stress") show_suspects(groups.notes, screen);
   if (report.command != "tune") return;
   screen.part(findings_to_apply(report).empty()

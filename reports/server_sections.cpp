@@ -8,6 +8,7 @@
 #include "model/units.h"
 #include "reports/sections.h"
 #include "reports/wording.h"
+#include "sql/abridge.h"
 
 namespace headroom::reports {
 namespace {
@@ -34,17 +35,9 @@ std::vector<const T*> heaviest(const std::vector<T>& items, std::size_t most,
   return chosen;
 }
 
-// A statement that always timed out has no server time, and must not sink to the bottom.
-double time_of(const Statement& statement) {
-  return statement.work.server_ms + statement.failed_ms.sum();
-}
+double time_of(const Statement& statement) { return statement.total_ms(); }
 double size_of(const Index& index) { return index.after.bytes; }
 double size_of(const Table& table) { return table.after.bytes; }
-
-std::string label_of(const Statement& statement) {
-  if (!statement.name.empty()) return statement.name;
-  return shortened(on_one_line(statement.sql), 48) + (statement.nested ? " (nested)" : "");
-}
 
 std::string for_each_call(const Statement& statement, double total, Formatter format) {
   return statement.calls == 0 ? kNotMeasured : format(ratio(total, statement.calls));

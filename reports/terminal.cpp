@@ -13,7 +13,8 @@ void show_verdict(const Report& report, Screen& screen) {
   screen.part(fmt::format("headroom {}{}{}{}", report.command, report.partial ? " (partial)" : "",
                           subject.empty() ? "" : ": ", subject));
   const Verdict verdict = full_verdict(report);
-  screen.entry("", verdict.headline, 3);
+  screen.entry("", verdict.headline, 5);
+  for (const Text& detail : verdict.details) screen.more("", detail, 3);
   for (const Text& remark : verdict.remarks) screen.entry({"! ", remark.tone}, remark, 2);
 }
 

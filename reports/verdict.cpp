@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "model/caveats.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "reports/account.h"
 #include "reports/replay_section.h"
 #include "reports/wording.h"
 
@@ -23,8 +25,9 @@ bool is_recommended(const Finding& finding) {
 
 auto rank_of(const Finding* finding) {
   const bool recommended = is_recommended(*finding);
-  return std::tuple(!recommended, recommended ? Severity::critical : finding->severity,
-                    finding->trial ? -finding->trial->gain() : 0);
+  // With an account, what a fix saves is known in time. A cure for failures comes before that.
+  const double gain = finding->saved_share.value_or(finding->trial ? finding->trial->gain() : 0);
+  return std::tuple(!recommended, finding->severity, -gain);
 }
 
 // Why the command exits with 1; empty where it does not.
@@ -62,6 +65,7 @@ Text tuning_headline(const Report& report) {
             Tone::warning};
   }
   if (report.partial) return {"Stopped before any change was verified.", Tone::warning};
+  if (Text outcome = outcome_text(report); !outcome.words.empty()) return outcome;
   const auto untried = std::ranges::count_if(report.findings, [](const Finding& finding) {
     return std::ranges::count(finding.caveats, caveats::kOutOfTime) > 0;
   });
@@ -73,7 +77,8 @@ Text tuning_headline(const Report& report) {
   if (totals_of(*report.run).failed > 0) {
     return {"Operations fail under this load, and no change was found that helps.", Tone::warning};
   }
-  return {"Nothing was found that needs changing under this load.", Tone::good};
+  // A report of an earlier release has no account.
+  return {"No fix was found under this load.", report.account ? Tone::warning : Tone::plain};
 }
 
 Text load_headline(const Report& report) {
@@ -154,6 +159,17 @@ void add_run_remarks(const Run& run, std::vector<Text>& remarks) {
 
 Verdict verdict_of(const Report& report) {
   Verdict verdict{.headline = headline_of(report)};
+  if (report.command == "stress" && report.account) {
+    const std::size_t faults = groups_of(report).changes.size();
+    const Text outcome = outcome_text(report);
+    if (faults > 0) {
+      verdict.headline.words +=
+          " " + format_count(faults, "finding needs", "findings need") + " attention.";
+      verdict.headline.tone = Tone::warning;
+    } else if (!outcome.words.empty()) {
+      verdict.details.push_back(std::exchange(verdict.headline, outcome).words);
+    }
+  }
   if (report.partial) {
     verdict.remarks.emplace_back("Partial report: " + *report.partial, Tone::warning);
   }
@@ -185,7 +201,8 @@ FindingGroups groups_of(const Report& report) {
       (finding.question.empty() ? groups.notes : groups.answers).push_back(&finding);
     }
   }
-  std::ranges::stable_sort(groups.changes, {}, rank_of);
+  // Those of inspect are in order already, each cause before its symptoms.
+  if (!report.inspection) std::ranges::stable_sort(groups.changes, {}, rank_of);
   return groups;
 }
 

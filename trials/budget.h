@@ -4,22 +4,22 @@
 
 #include "model/units.h"
 #include "trials/run_length.h"
+#include "trials/runner.h"
 
 namespace headroom::trials {
 
 // The time that the search has left, and what a run of each kind has been costing.
 class Budget {
  public:
-  explicit Budget(Clock::time_point deadline, Duration timed_trial = {})
-      : deadline_(deadline), timed_trial_(timed_trial) {}
+  Budget(const Runner& runner, Clock::time_point deadline) : runner_(runner), deadline_(deadline) {}
 
   // Times one run, with its copying and its change.
   template <class Action>
   auto spend(TrialKind kind, const Action& action) {
-    const auto start = Clock::now();
+    const auto start = runner_.now();
     auto result = action();
     Spent& spent = spent_[kind];
-    spent = {spent.time + (Clock::now() - start), spent.runs + 1};
+    spent = {spent.time + (runner_.now() - start), spent.runs + 1};
     return result;
   }
 
@@ -31,10 +31,10 @@ class Budget {
     }
     if (kind == TrialKind::counted) return {};
     const Duration counted = cost_of(TrialKind::counted, runs);
-    return kind == TrialKind::aged ? counted * 5 / 2 : counted + timed_trial_ * count;
+    return kind == TrialKind::aged ? counted * 5 / 2 : counted + runner_.load().timed_trial * count;
   }
 
-  bool allows(Duration time) const { return Clock::now() + time + reserved_ < deadline_; }
+  bool allows(Duration time) const { return runner_.now() + time + reserved_ < deadline_; }
   // Keeps time back from allows(), in place of any kept before.
   void reserve(Duration time) { reserved_ = time; }
 
@@ -44,8 +44,8 @@ class Budget {
     int runs = 0;
   };
 
+  const Runner& runner_;
   Clock::time_point deadline_;
-  Duration timed_trial_;
   Duration reserved_{};
   std::map<TrialKind, Spent> spent_;
 };

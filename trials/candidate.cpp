@@ -10,6 +10,23 @@
 namespace headroom::trials {
 namespace {
 
+Aim joint_aim(const std::vector<Candidate*>& candidates) {
+  Aim joint{.metric = candidates.front()->proposal.aim.metric, .per_statement = true};
+  std::set<std::string> operations;
+  std::set<std::string> statements;
+  bool is_at_all = false;
+  for (const Candidate* candidate : candidates) {
+    const Aim& aim = candidate->proposal.aim;
+    is_at_all |= aim.operations.empty();
+    joint.per_statement &= aim.per_statement;
+    operations.insert(aim.operations.begin(), aim.operations.end());
+    statements.insert(aim.statements.begin(), aim.statements.end());
+  }
+  if (!is_at_all) joint.operations = {operations.begin(), operations.end()};
+  if (joint.per_statement) joint.statements = {statements.begin(), statements.end()};
+  return joint;
+}
+
 void add_verdict(Finding& finding, const Candidate& candidate) {
   const Verdict& verdict = *candidate.verdict;
   finding.status = verdict.status;
@@ -18,7 +35,12 @@ void add_verdict(Finding& finding, const Candidate& candidate) {
   } else {
     finding.trial = verdict.trial;
   }
-  if (!candidate.treatment.sql.apply.empty()) {
+  if (candidate.is_small && candidate.batch) {
+    finding.evidence.push_back(
+        fmt::format("It is one of {} that were tried together, and save {} of the load's work.",
+                    format_count(candidate.batch->size, "small change"),
+                    format_share(candidate.batch->share_of_load)));
+  } else if (!candidate.is_small && !candidate.treatment.sql.apply.empty()) {
     finding.evidence.push_back(fmt::format("On a copy with no load, the change took {} to apply.",
                                            format_ms(candidate.after.back().apply_ms)));
   }
@@ -40,19 +62,41 @@ void add_verdict(Finding& finding, const Candidate& candidate) {
 
 bool Candidate::matters() const {
   return is_verified() && (proposal.aim.metric != Metric::buffers ||
-                           verdict->share_of_load >= limits::kWarningShare);
+                           std::max({verdict->share_of_load, batch ? batch->share_of_load : 0,
+                                     proposal.aim.per_statement ? verdict->share_of_time : 0}) >=
+                               limits::kWarningShare);
 }
 
 bool Candidate::is_sql() const {
   return !treatment.sql.apply.empty() && std::ranges::none_of(treatment.change, is_client_side);
 }
 
-Candidate candidate_for(Proposal proposal, const db::Engine& engine, const Catalog& catalog) {
+Candidate candidate_for(Proposal proposal, const Runner& runner, const Catalog& catalog) {
   Candidate candidate{.proposal = std::move(proposal)};
   if (candidate.proposal.options.empty()) return candidate;
   const Change& change = candidate.proposal.options.front().change;
-  candidate.treatment = {change, engine.render(change, catalog)};
+  candidate.treatment = {change, runner.render(change, catalog)};
   return candidate;
+}
+
+Treatment together(const std::vector<Candidate*>& candidates) {
+  Treatment all;
+  for (const Candidate* candidate : candidates) {
+    const std::vector<std::string>& sql = candidate->treatment.sql.apply;
+    all.sql.apply.insert(all.sql.apply.end(), sql.begin(), sql.end());
+  }
+  return all;
+}
+
+Verdict judge_together(const std::vector<Candidate*>& candidates, const std::vector<Sample>& before,
+                       const std::vector<Sample>& after) {
+  const Aim joint = joint_aim(candidates);
+  Verdict verdict = judge({.metric = joint.metric}, before, after);
+  return verdict.status == Status::verified ? verdict : judge(joint, before, after);
+}
+
+bool overlap(const std::set<Relation>& some, const std::set<Relation>& others) {
+  return std::ranges::any_of(some, [&](const Relation& table) { return others.contains(table); });
 }
 
 bool is_worth_trying(const Proposal& proposal) {
@@ -84,7 +128,7 @@ Finding finding_of(const Candidate& candidate) {
   if (proposal.options.empty() || is_only_a_curve(proposal)) return finding;
 
   const ChangeSql& sql = candidate.treatment.sql;
-  finding.action = proposal.options[candidate.chosen].action;
+  adopt(proposal.options[candidate.chosen], finding);
   finding.apply = joined(sql.apply, "\n");
   finding.undo = joined(sql.undo, "\n");
   finding.lock = sql.lock;

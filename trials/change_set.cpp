@@ -9,7 +9,7 @@
 namespace headroom::trials {
 namespace {
 
-bool is_timed(const Candidate& candidate) {
+bool needs_real_time(const Candidate& candidate) {
   return kind_of(candidate.proposal.aim) == TrialKind::timed;
 }
 
@@ -20,49 +20,43 @@ TrialKind longest_kind(const std::vector<Candidate*>& members) {
   return longest;
 }
 
-Aim joint_aim(const std::vector<Candidate*>& members) {
-  Aim aim{.metric = members.front()->proposal.aim.metric};
-  for (const Candidate* member : members) {
-    const std::vector<std::string>& operations = member->proposal.aim.operations;
-    if (operations.empty()) return {.metric = aim.metric};
-    for (const std::string& operation : operations) {
-      if (std::ranges::count(aim.operations, operation) == 0) aim.operations.push_back(operation);
-    }
-  }
-  return aim;
+std::vector<Candidate*> without(std::vector<Candidate*> members, const Candidate* one) {
+  std::erase(members, one);
+  return members;
 }
 
 }  // namespace
 
 std::vector<Candidate*> ChangeSet::accept(const std::vector<Candidate*>& verified,
                                           const Catalog& catalog) {
-  std::vector<Candidate*> accepted;
-  std::unique_ptr<db::Database> next;
-  for (Candidate* candidate : verified) {
-    // On a copy, since a change that clashes with an earlier one may fail half-way.
-    auto tried = (next ? *next : store()).clone();
-    try {
-      lab_.apply(*tried, candidate->treatment.sql.apply);
-    } catch (const ChangeFailed&) {
-      continue;
-    }
-    next = std::move(tried);
-    accepted.push_back(candidate);
-  }
-  if (!changed_ && !accepted.empty()) {
-    strongest_alone_ = std::ranges::max(accepted, {}, [](const Candidate* one) {
-      return std::pair(is_timed(*one), one->verdict->share_of_load);
-    });
-  }
+  Members accepted = apply(verified);
   for (Candidate* candidate : accepted) {
     supersede(*candidate, catalog);
     members_.push_back(candidate);
   }
-  if (next) changed_ = std::move(next);
   // One member needs no settling, but the next round may add another.
-  const std::size_t runs_to_settle = members_.size() + 1 + 2 * std::size_t{limits::kPairs};
-  budget_.reserve(budget_.cost_of(longest_kind(members_), runs_to_settle));
+  const std::size_t runs = entangled(members_).size() + 2 + 2 * std::size_t{limits::kPairs};
+  budget_.reserve(budget_.cost_of(longest_kind(members_), runs));
   return accepted;
+}
+
+// All at once or, where they clash, by halves.
+ChangeSet::Members ChangeSet::apply(const Members& verified) {
+  if (verified.empty()) return {};
+  try {
+    changed_ = store().changed_by(together(verified).sql.apply);
+    return verified;
+  } catch (const ChangeFailed& refusal) {
+    if (verified.size() == 1) {
+      verified.front()->left_out_because =
+          fmt::format("The server refused it beside the other changes: {}.", refusal.what());
+      return {};
+    }
+  }
+  const auto middle = verified.begin() + std::ssize(verified) / 2;
+  Members applied = apply({verified.begin(), middle});
+  std::ranges::copy(apply({middle, verified.end()}), std::back_inserter(applied));
+  return applied;
 }
 
 // Where a newcomer's step only takes an earlier member back, neither is needed.
@@ -70,14 +64,34 @@ void ChangeSet::supersede(Candidate& newcomer, const Catalog& catalog) {
   Change change = newcomer.treatment.change;
   const auto undoes_member = [&](const Step& step) {
     if (!std::holds_alternative<DropIndex>(step)) return false;
-    const std::vector<std::string> sql = lab_.engine().render({step}, catalog).apply;
-    return std::erase_if(members_, [&](const Candidate* member) {
-             return member->treatment.sql.undo == sql;
-           }) > 0;
+    const std::vector<std::string> sql = runner_.render({step}, catalog).apply;
+    const auto member = std::ranges::find(
+        members_, sql, [](const Candidate* one) { return one->treatment.sql.undo; });
+    if (member == members_.end()) return false;
+    leave_out(*member, "A later change does its job too, and takes its place.");
+    return true;
   };
   if (change.size() > 1 && std::erase_if(change, undoes_member) > 0) {
-    newcomer.treatment = {change, lab_.engine().render(change, catalog)};
+    newcomer.treatment = {change, runner_.render(change, catalog)};
   }
+}
+
+// Those whose gain another member may bring as well: it changes one of their tables, or is aimed at
+// one of their statements. Two that were verified in the same runs have been seen side by side.
+ChangeSet::Members ChangeSet::entangled(const Members& among) const {
+  const auto touches = [](const Candidate& one, const Candidate& other) {
+    const std::vector<std::string>& aimed = one.proposal.aim.statements;
+    const std::vector<std::string>& others = other.proposal.aim.statements;
+    if (&one == &other || (one.batch && one.batch == other.batch)) return false;
+    return aimed.empty() || others.empty() || overlap(one.tables, other.tables) ||
+           std::ranges::find_first_of(aimed, others) != aimed.end();
+  };
+  Members some = among;
+  std::erase_if(some, [&](const Candidate* one) {
+    return std::ranges::none_of(members_,
+                                [&](const Candidate* other) { return touches(*one, *other); });
+  });
+  return some;
 }
 
 std::optional<Trial> ChangeSet::settle() {
@@ -86,76 +100,120 @@ std::optional<Trial> ChangeSet::settle() {
   // Cures for failures show only in real time, and the rest best in counts.
   for (const bool timed : {false, true}) {
     if (judged(timed).empty()) continue;
+    const std::size_t count = members_.size();
     const std::optional<Trial> trial = settle(timed);
-    if (!trial) {
-      members_ = {strongest_alone_};
-      return strongest_alone_->verdict->trial;
-    }
-    if (!trial->pairs.empty()) headline = trial;
+    if (trial || members_.size() < count) headline = trial;
   }
   return headline;
 }
 
-std::optional<Trial> ChangeSet::settle(bool timed) try {
-  const loadgen::Plan plan = trial_plan(longest_kind(judged(timed)), lab_.load(), baseline_);
-  std::vector<Sample> after;
-  if (members_.size() > 1) after = {prune(judged(timed), plan)};
-  if (members_.size() == 1 && members_.front()->verdict->trial.baseline.empty()) {
-    return members_.front()->verdict->trial;
+std::optional<Trial> ChangeSet::settle(bool timed) {
+  const loadgen::Plan plan = trial_plan(longest_kind(judged(timed)), runner_.load(), baseline_);
+  try {
+    std::vector<Sample> after = prune(entangled(judged(timed)), plan);
+    if (judged(timed).empty()) return std::nullopt;  // the others made them all needless
+    if (std::optional<Trial> trial = verify(timed, plan, std::move(after))) return trial;
+  } catch (const ChangeFailed&) {
+    runner_.progress().step("The server refused the changes together");
   }
-  if (judged(timed).empty()) return Trial();  // the other members made them all needless
+  const std::size_t count = members_.size();
+  keep_what_holds(judged(timed), plan);
+  if (members_.size() == count || judged(timed).empty()) return std::nullopt;
+  return verify(timed, plan, {});
+}
 
-  lab_.progress().step(
+// `after` may hold a run of the members already.
+std::optional<Trial> ChangeSet::verify(bool timed, const loadgen::Plan& plan,
+                                       std::vector<Sample> after) {
+  // Their own trial was this one.
+  const Candidate& first = *members_.front();
+  if (first.verdict->trial.baseline.empty()) {
+    if (members_.size() == 1 && !first.batch) return first.verdict->trial;
+    if (first.batch && first.batch->size == members_.size() &&
+        std::ranges::count(members_, first.batch, &Candidate::batch) == std::ssize(members_)) {
+      return first.batch->trial;
+    }
+  }
+  runner_.progress().step(
       fmt::format("Verifying {} together", format_count(members_.size(), "change")));
   std::vector<Sample> before;
   while (std::ssize(before) < limits::kPairs) {
-    before.push_back(lab_.sample(original_, {}, plan));
-    if (after.size() < before.size()) after.push_back(lab_.sample(original_, together(), plan));
+    before.push_back(sample_with({}, plan));
+    if (after.size() < before.size()) after.push_back(sample_with(members_, plan));
   }
-  // The whole load is the better headline, where the gain is large enough to show there.
-  const Aim joint = joint_aim(judged(timed));
-  for (const Aim& aim : {Aim{.metric = joint.metric}, joint}) {
-    const Verdict verdict = judge(aim, before, after);
-    if (verdict.status == Status::verified) return verdict.trial;
-  }
-  return std::nullopt;
-} catch (const ChangeFailed&) {
-  return std::nullopt;
+  const Verdict verdict = judge_together(judged(timed), before, after);
+  return verdict.status == Status::verified ? std::optional(verdict.trial) : std::nullopt;
 }
 
 // Last first, because repairs and early rounds come first and are the ones to keep. Returns a run
-// with all the members that are left.
-Sample ChangeSet::prune(const std::vector<Candidate*>& suspects, const loadgen::Plan& plan) {
-  lab_.progress().step("Checking that each change is still needed beside the others");
-  Sample with_all = lab_.sample(original_, together(), plan);
-  for (auto member = suspects.rbegin(); member != suspects.rend() && members_.size() > 1;
+// with all the members that are left, if it made one.
+std::vector<Sample> ChangeSet::prune(const Members& candidates, const loadgen::Plan& plan) {
+  if (candidates.empty()) return {};
+  runner_.progress().step("Checking that each change is still needed beside the others");
+  Sample with_all = sample_with(members_, plan);
+  for (auto member = candidates.rbegin(); member != candidates.rend() && members_.size() > 1;
        ++member) {
     try {
-      Sample without = lab_.sample(original_, together(*member), plan);
-      const Comparison worth = compare((*member)->proposal.aim, without, with_all);
+      Sample rest = sample_with(without(members_, *member), plan);
+      const Comparison worth = compare((*member)->proposal.aim, rest, with_all);
       if (!worth.metric || is_promising(worth)) continue;
-      with_all = std::move(without);
-      std::erase(members_, *member);
+      with_all = std::move(rest);
+      leave_out(*member, "Beside the changes in apply.sql it adds too little.");
     } catch (const ChangeFailed&) {
       continue;  // a later member builds on it
     }
   }
-  return with_all;
+  return {with_all};
 }
 
-Treatment ChangeSet::together(const Candidate* without) const {
-  Treatment all;
-  for (const Candidate* member : members_) {
-    if (member == without) continue;
-    const std::vector<std::string>& sql = member->treatment.sql.apply;
-    all.sql.apply.insert(all.sql.apply.end(), sql.begin(), sql.end());
+// Adds the candidates back one by one, the strongest first, and those of earlier rounds before the
+// later ones that may build on them.
+void ChangeSet::keep_what_holds(Members candidates, const loadgen::Plan& plan) {
+  runner_.progress().step("Together they fall short; finding which of them get in the way");
+  std::ranges::stable_sort(candidates, {}, [](const Candidate* one) {
+    return std::pair(one->round, -one->verdict->share_of_load);
+  });
+  Members waiting = candidates;
+  const auto kept = [&] {
+    Members some = members_;
+    std::erase_if(some, [&](const Candidate* one) { return std::ranges::count(waiting, one) > 0; });
+    return some;
+  };
+  std::optional<Sample> so_far;
+  for (Candidate* candidate : candidates) {
+    try {
+      const Members earlier = kept();
+      std::erase(waiting, candidate);
+      if (!so_far) so_far = sample_with(earlier, plan);
+      Sample with = sample_with(kept(), plan);
+      const Verdict verdict = judge(candidate->proposal.aim, {*so_far}, {with});
+      // Alone on the store as given, it has passed a whole trial, which one pair does not undo.
+      const bool is_proven = earlier.empty() && candidate->verdict->trial.baseline.empty();
+      if (is_proven || verdict.status != Status::refuted) {
+        so_far = std::move(with);
+        continue;
+      }
+      leave_out(candidate,
+                "Beside the changes in apply.sql it fails its trial. " + verdict.trial.reason);
+    } catch (const ChangeFailed& refusal) {
+      leave_out(candidate,
+                fmt::format("The server refused it beside the other changes: {}.", refusal.what()));
+    }
   }
-  return all;
 }
 
-std::vector<Candidate*> ChangeSet::judged(bool timed) const {
-  std::vector<Candidate*> some = members_;
-  std::erase_if(some, [&](const Candidate* one) { return is_timed(*one) != timed; });
+void ChangeSet::leave_out(Candidate* member, std::string because) {
+  member->left_out_because = std::move(because);
+  std::erase(members_, member);
+}
+
+Sample ChangeSet::sample_with(const Members& some, const loadgen::Plan& plan) {
+  return runner_.store_as_given().sample(together(some), plan, {});
+}
+
+ChangeSet::Members ChangeSet::judged(bool timed) const {
+  Members some = members_;
+  std::erase_if(some, [&](const Candidate* one) { return needs_real_time(*one) != timed; });
   return some;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -8,39 +9,45 @@
 
 namespace headroom::trials {
 
-// The changes that are headed for apply.sql, in the order to apply them.
+// The changes that are headed for apply.sql, in the order to apply them. One that it turns away or
+// drops has the reason in Candidate::left_out_because.
 class ChangeSet {
  public:
-  // `original` is the store as given, on which `baseline` ran.
-  ChangeSet(const Lab& lab, Budget& budget, db::Database& original, const Run& baseline)
-      : lab_(lab), budget_(budget), original_(original), baseline_(baseline) {}
+  // `baseline` ran on the store as given.
+  ChangeSet(Runner& runner, Budget& budget, const Run& baseline)
+      : runner_(runner), budget_(budget), baseline_(baseline) {}
 
   const std::vector<Candidate*>& members() const { return members_; }
-  db::Database& original() { return original_; }
   // The store with every member applied.
-  db::Database& store() { return changed_ ? *changed_ : original_; }
+  Store& store() { return changed_ ? *changed_ : runner_.store_as_given(); }
 
   // Takes in those that can be applied beside each other, and returns them. `catalog` is store()'s.
   std::vector<Candidate*> accept(const std::vector<Candidate*>& verified, const Catalog& catalog);
 
   // Drops each member that the others do not need, and verifies the rest together. Should that
-  // fail, only the strongest stays. Returns the trial of what is left, if anything is.
+  // fail, each stays that still helps beside the stronger ones. Returns the trial of what is left,
+  // where that verifies it.
   std::optional<Trial> settle();
 
  private:
-  void supersede(Candidate& newcomer, const Catalog& catalog);
-  std::optional<Trial> settle(bool timed);
-  Sample prune(const std::vector<Candidate*>& suspects, const loadgen::Plan& plan);
-  Treatment together(const Candidate* without = nullptr) const;
-  std::vector<Candidate*> judged(bool timed) const;
+  using Members = std::vector<Candidate*>;
 
-  const Lab& lab_;
+  Members apply(const Members& verified);
+  void supersede(Candidate& newcomer, const Catalog& catalog);
+  Members entangled(const Members& among) const;
+  std::optional<Trial> settle(bool timed);
+  std::optional<Trial> verify(bool timed, const loadgen::Plan& plan, std::vector<Sample> after);
+  std::vector<Sample> prune(const Members& candidates, const loadgen::Plan& plan);
+  void keep_what_holds(Members candidates, const loadgen::Plan& plan);
+  void leave_out(Candidate* member, std::string because);
+  Sample sample_with(const Members& some, const loadgen::Plan& plan);
+  Members judged(bool timed) const;
+
+  Runner& runner_;
   Budget& budget_;
-  db::Database& original_;
   const Run& baseline_;
-  std::unique_ptr<db::Database> changed_;
-  std::vector<Candidate*> members_;
-  Candidate* strongest_alone_ = nullptr;  // of those verified on the store as given
+  std::unique_ptr<Store> changed_;
+  Members members_;
 };
 
 }  // namespace headroom::trials

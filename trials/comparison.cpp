@@ -20,7 +20,7 @@ bool is_aimed(const Aim& aim, const std::string& name, const Sample::Op& operati
 double foreground_count(const Sample& sample) {
   double count = 0;
   for (const auto& [name, operation] : sample.operations)
-    count += operation.background ? 0 : operation.ok;
+    count += operation.background ? 0 : operation.ok * operation.weight;
   return count;
 }
 
@@ -80,6 +80,37 @@ void add(Pair& sum, double weight, double before, double after) {
   sum.after += weight * after;
 }
 
+// Of the statements that ran in both arms, in the first one's mix.
+struct Calls {
+  double count = 0;
+  Pair buffers;
+  Pair wal_bytes;
+  Pair ms;
+};
+
+Calls calls_of(const std::vector<std::string>& statements, const Sample& before,
+               const Sample& after, double operations) {
+  Calls calls;
+  for (const std::string& sql : statements) {
+    const Sample::Class* earlier = before.find(sql);
+    const Sample::Class* later = after.find(sql);
+    if (!earlier || !later) continue;
+    const double weight = ratio(earlier->calls, operations);
+    calls.count += weight;
+    add(calls.buffers, weight, earlier->work.buffers, later->work.buffers);
+    add(calls.wal_bytes, weight, earlier->work.wal_bytes, later->work.wal_bytes);
+    add(calls.ms, weight, earlier->work.server_ms, later->work.server_ms);
+  }
+  return calls;
+}
+
+// Moves what is not the aimed statements' own from the aimed buffers to the others.
+void narrow_to(const Calls& aimed, Comparison& result) {
+  add(result.other_buffers, 1, result.aimed_buffers.before - aimed.buffers.before,
+      result.aimed_buffers.after - aimed.buffers.after);
+  result.aimed_buffers = aimed.buffers;
+}
+
 }  // namespace
 
 bool exceeds_by_more_than_chance(double count, double other) {
@@ -91,18 +122,20 @@ double Comparison::buffers_added() const {
          std::max(0.0, wal_bytes.after - wal_bytes.before) / kPageBytes;
 }
 
-Comparison compare(const Aim& aim, const Sample& before, const Sample& after) {
+Comparison compare(const Aim& aim, const Sample& before, const Sample& after, bool is_shared) {
   Comparison result{.store_bytes = {before.store_bytes, after.store_bytes},
                     .work_unit = before.work_unit,
                     .log = traits_of(before.dialect).log};
   const double count = foreground_count(before);
   double aimed_weight = 0;
+  double load_ms = 0;
   for (const auto& [name, later] : after.operations) {
     const auto found = before.operations.find(name);
     const Sample::Op earlier = found == before.operations.end() ? Sample::Op() : found->second;
     if (fails_more(earlier, later)) result.fails_more = name;
     if (!earlier.work || !later.work) continue;
-    const double weight = ratio(earlier.ok, count);
+    const double weight = ratio(earlier.ok * earlier.weight, count);
+    load_ms += weight * earlier.work->server_ms;
     const bool aimed = is_aimed(aim, name, earlier);
     aimed_weight += aimed ? weight : 0;
     add(aimed ? result.aimed_buffers : result.other_buffers, weight, earlier.work->buffers,
@@ -113,6 +146,23 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after) {
   const Work vacuum_after = after.vacuum_work * ratio(1, foreground_count(after));
   add(result.other_buffers, 1, vacuum_before.buffers, vacuum_after.buffers);
   add(result.wal_bytes, 1, vacuum_before.wal_bytes, vacuum_after.wal_bytes);
+
+  result.load_buffers = result.aimed_buffers.before + result.other_buffers.before;
+
+  const Calls aimed = calls_of(aim.statements, before, after, count);
+  result.time_saved = ratio(aimed.ms.before - aimed.ms.after, load_ms);
+  if (aim.per_statement) {
+    narrow_to(aimed, result);
+    aimed_weight = aimed.count;
+  }
+  if (is_shared) {
+    const Calls writers = calls_of(aim.writers, before, after, count);
+    result.other_buffers = writers.buffers;
+    result.wal_bytes = writers.wal_bytes;
+  }
+  // What did not run in both arms was not tried.
+  if (!aim.statements.empty() && !(before.find(aim.statement()) && after.find(aim.statement())))
+    aimed_weight = 0;
 
   const std::optional<Pair> latency = both(mean_latency(aim, before), mean_latency(aim, after));
   result.latency_ms = latency.value_or(Pair());
@@ -147,7 +197,8 @@ std::string metric_name(const Aim& aim, const std::string& work_unit) {
   const std::string operations = is_named ? joined(aim.operations, " or ") : "operation";
   switch (aim.metric) {
     case Metric::buffers:
-      return work_unit + " for each " + operations;
+      if (!aim.per_statement) return work_unit + " for each " + operations;
+      return work_unit + " per call";
     case Metric::failures:
       return "failures in 100 tries of " + (is_named ? operations : "any operation");
     case Metric::latency:

@@ -14,7 +14,10 @@ struct Comparison {
   std::optional<Pair> metric;  // empty where either run lacks the aimed figure
   // For each foreground operation.
   Pair aimed_buffers;
-  Pair other_buffers;  // with those of vacuums
+  Pair other_buffers;       // with those of vacuums
+  double load_buffers = 0;  // of all operations and vacuums, before
+  // Of the load's time, what the aimed statements took before and no longer do.
+  double time_saved = 0;
   Pair wal_bytes;
   Pair latency_ms;    // of the aimed operations
   Pair failed_tries;  // of those, where failures are the metric; or else lock waits
@@ -31,7 +34,9 @@ struct Comparison {
   double buffers_added() const;
 };
 
-Comparison compare(const Aim& aim, const Sample& before, const Sample& after);
+// `is_shared`: other changes were made in `after` too, so costs are sought only in Aim::writers.
+Comparison compare(const Aim& aim, const Sample& before, const Sample& after,
+                   bool is_shared = false);
 
 // For counts of chance events: by three standard deviations of their difference.
 bool exceeds_by_more_than_chance(double count, double other);

@@ -182,8 +182,8 @@ Run Lab::run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan
 }
 
 Sample Lab::sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
-                   const std::string& plan_for) const {
-  Extras extras{.options = {.plan_for = plan_for}};
+                   const Wanted& wanted) const {
+  Extras extras{.options = {.plan_for = wanted.plan_for, .reads_indexes = wanted.indexes}};
   Sample sample = sample_of(run_copy(store, treatment, std::move(plan), extras));
   sample.store_bytes = extras.store_bytes;
   sample.apply_ms = extras.apply_ms;

@@ -7,29 +7,9 @@
 
 #include "db/engine.h"
 #include "loadgen/workload.h"
-#include "trials/sample.h"
+#include "trials/runner.h"
 
 namespace headroom::trials {
-
-// For whoever is watching. `tick` comes from another thread.
-struct Progress {
-  std::function<void(const std::string&)> step = [](const std::string&) {};    // a line that stays
-  std::function<void(const std::string&)> detail = [](const std::string&) {};  // one that passes
-  std::function<void(const Tick&)> tick = [](const Tick&) {};
-  std::function<void(Duration)> time_left = [](Duration) {};  // the latest estimate
-};
-
-// A change, with its SQL as rendered for the store that it is tried on.
-struct Treatment {
-  Change change;
-  ChangeSql sql;
-};
-
-// The server refused a statement of a change.
-class ChangeFailed : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 // Runs one workload on copies of a store. Members throw MeasureError, and Interrupted after a stop
 // request.
@@ -61,7 +41,7 @@ class Lab {
   // One run on a fresh copy of `store`, without catalog or activity. Throws ChangeFailed.
   Run run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan) const;
   Sample sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
-                const std::string& plan_for = "") const;
+                const Wanted& wanted = {}) const;
 
  private:
   struct Extras;

@@ -6,6 +6,7 @@
 
 #include "model/caveats.h"
 #include "model/limits.h"
+#include "sql/abridge.h"
 
 namespace headroom::trials {
 
@@ -57,8 +58,10 @@ std::optional<Curve> curve_of(const Proposal& proposal, const std::vector<Screen
 }
 
 std::string title_of(const Candidate& candidate) {
-  return fmt::format("{} on {}", candidate.proposal.finding.rule,
-                     candidate.proposal.finding.subject);
+  const Proposal& proposal = candidate.proposal;
+  const std::string& chosen = proposal.options[candidate.chosen].subject;
+  return fmt::format("{} on {}", proposal.finding.rule,
+                     chosen.empty() ? proposal.finding.subject : chosen);
 }
 
 }  // namespace
@@ -103,7 +106,7 @@ void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) 
   for (const Candidate* candidate : candidates) {
     if (!candidate->verdict) continue;
     const Trial& trial = candidate->verdict->trial;
-    lab_.progress().step(fmt::format(
+    runner_.progress().step(fmt::format(
         "  {:<12} {}: {} {} to {}", name_of(candidate->verdict->status), title_of(*candidate),
         trial.metric, format_number(trial.before), format_number(trial.after)));
   }
@@ -112,13 +115,13 @@ void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) 
 void Round::draw_curve(Candidate& candidate) {
   const TrialKind kind = kind_of(candidate.proposal.aim);
   if (!budget_.allows(budget_.cost_of(kind, candidate.proposal.options.size() + 1))) return;
-  lab_.progress().step("Sweeping the " + candidate.proposal.sweep);
+  runner_.progress().step("Sweeping the " + candidate.proposal.sweep);
   candidate.curve = curve_of(candidate.proposal, run_options(candidate, kind));
 }
 
 std::vector<Screened> Round::run_options(Candidate& candidate, TrialKind kind) {
   const Proposal& proposal = candidate.proposal;
-  lab_.progress().detail("Trying " + title_of(candidate));
+  runner_.progress().detail("Trying " + title_of(candidate));
   ensure_before(kind, 1);
   const Sample& before = before_[kind].front();
   std::vector<Screened> tried;
@@ -126,12 +129,11 @@ std::vector<Screened> Round::run_options(Candidate& candidate, TrialKind kind) {
     // What is left must see the best so far through its other pairs.
     if (!tried.empty() && !is_only_a_curve(proposal) &&
         !budget_.allows(budget_.cost_of(kind, 2 * kPairs - 1))) {
-      candidate.problems.emplace_back(
-          "Not every option was tried: the time ran out. Raise --budget.");
+      candidate.problems.emplace_back(caveats::kNotEveryOption);
       break;
     }
     const Change& change = proposal.options[option].change;
-    Screened one{option, {change, lab_.engine().render(change, observed_.catalog)}};
+    Screened one{option, {change, runner_.render(change, observed_.catalog)}};
     try {
       one.sample = sample(kind, one.treatment);
     } catch (const ChangeFailed& refusal) {
@@ -150,8 +152,9 @@ std::vector<Screened> Round::run_options(Candidate& candidate, TrialKind kind) {
 bool Round::screen(Candidate& candidate, TrialKind kind) {
   const std::vector<Screened> tried = run_options(candidate, kind);
   if (tried.empty()) return false;
-  const Screened& best = best_of(tried);
+  Screened best = best_of(tried);
   candidate.chosen = best.option;
+  if (is_promising(best.comparison)) drop_idle_parts(candidate, kind, best);
   candidate.treatment = best.treatment;
   candidate.after = {best.sample};
   candidate.curve = curve_of(candidate.proposal, tried);
@@ -161,13 +164,40 @@ bool Round::screen(Candidate& candidate, TrialKind kind) {
   return is_promising(best.comparison) && !is_outweighed;
 }
 
+// Leaves out each part in turn, the last first, and for good where the rest do about as well.
+void Round::drop_idle_parts(Candidate& candidate, TrialKind kind, Screened& best) {
+  Option& option = candidate.proposal.options[best.option];
+  const Aim& aim = candidate.proposal.aim;
+  for (std::size_t part = option.parts.size(); part-- > 0 && option.parts.size() > 1;) {
+    std::vector<Option> rest = option.parts;
+    rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(part));
+    Option smaller = combined(std::move(rest));
+    Treatment treatment{smaller.change, runner_.render(smaller.change, observed_.catalog)};
+    try {
+      Sample without = sample(kind, treatment);
+      const Comparison worth = compare(aim, without, best.sample);
+      const Comparison alone = compare(aim, before_[kind].front(), without);
+      // Of what is left it may save much, and still next to nothing of what there was.
+      constexpr double kLeastShare = 0.01;
+      if (!worth.metric || (is_promising(worth) && worth.buffers_saved() >= worth.buffers_added() &&
+                            best.comparison.gain() - alone.gain() >= kLeastShare)) {
+        continue;
+      }
+      best = {best.option, std::move(treatment), std::move(without), alone};
+      option = std::move(smaller);
+    } catch (const ChangeFailed&) {
+      continue;  // the rest build on it
+    }
+  }
+}
+
 void Round::run_pair(Candidate& candidate, TrialKind kind) {
   const std::size_t pair = candidate.after.size() + 1;
-  lab_.progress().detail(
+  runner_.progress().detail(
       fmt::format("Verifying {}, pair {} of {}", title_of(candidate), pair, kPairs));
-  const std::string plan_for = pair == kPairs ? candidate.proposal.aim.statement : "";
+  const std::string plan_for = pair == kPairs ? candidate.proposal.aim.statement() : "";
   try {
-    candidate.after.push_back(sample(kind, candidate.treatment, plan_for));
+    candidate.after.push_back(sample(kind, candidate.treatment, {plan_for}));
   } catch (const ChangeFailed& refusal) {
     candidate.problems.push_back(
         fmt::format("The server refused it in a later run: {}.", refusal.what()));
@@ -177,19 +207,58 @@ void Round::run_pair(Candidate& candidate, TrialKind kind) {
 
 void Round::conclude(Candidate& candidate, TrialKind kind) {
   const Aim& aim = candidate.proposal.aim;
-  Trial& trial = candidate.verdict.emplace(judge(aim, before_[kind], candidate.after)).trial;
+  const std::vector<Sample>& before = before_[kind];
+  Trial& trial =
+      candidate.verdict.emplace(judge(aim, before, candidate.after, candidate.is_small)).trial;
   trial.baseline = baseline_;
-  const auto& plans = candidate.after.back().plans;
-  const auto statement = std::ranges::find(observed_.statements, aim.statement, &Statement::sql);
-  if (statement == observed_.statements.end()) return;
+  candidate.tables = tables_of(candidate.treatment.change, observed_.catalog);
+  hold_to_what_ran(candidate, kind);
+  for (Blamed& blamed : candidate.proposal.finding.statements) {
+    const std::optional<Pair> ms = time_of_a_call(blamed.sql, before, candidate.after);
+    // One that only timed out before has no time to compare with.
+    if (ms) blamed.relief = std::max(0.0, 1 - ratio(ms->after, ms->before));
+  }
+  const Statement* statement = observed_.find_statement(aim.statement());
+  if (!statement) return;
   trial.statement = statement->sql;
   trial.plan_before = statement->plan;
-  if (plans.contains(aim.statement)) trial.plan_after = plans.at(aim.statement);
+  if (const Sample::Class* ran = candidate.after.back().find(statement->sql))
+    trial.plan_after = ran->plan;
+}
+
+// A drop is harmless only to the statements that ran without the index.
+void Round::hold_to_what_ran(Candidate& candidate, TrialKind kind) {
+  const auto is_drop = [](const Step& step) { return std::holds_alternative<DropIndex>(step); };
+  const auto is_addition = [](const Step& step) {
+    return std::holds_alternative<CreateIndex>(step);
+  };
+  const Change& change = candidate.treatment.change;
+  // An index that takes another's place does all that the other did.
+  if (!candidate.is_verified() || std::ranges::none_of(change, is_drop) ||
+      std::ranges::any_of(change, is_addition)) {
+    return;
+  }
+  const auto may_need_it = [&](const Access& access) {
+    return access.write != Write::insert && candidate.tables.contains(access.table);
+  };
+  for (const Statement& statement : observed_.statements) {
+    if (statement.shape ? std::ranges::none_of(statement.shape->accesses, may_need_it)
+                        : statement.calls > 0 && statement.work.buffers <= 0) {
+      continue;
+    }
+    const auto ran = [&](const Sample& sample) { return sample.find(statement.sql) != nullptr; };
+    if (std::ranges::any_of(before_[kind], ran) && std::ranges::any_of(candidate.after, ran))
+      continue;
+    candidate.verdict->status = Status::inconclusive;
+    candidate.verdict->trial.reason = fmt::format(
+        "'{}' did not run in the trial, and may need what this drops.", label_of(statement));
+    return;
+  }
 }
 
 void Round::hold_to_fading(Candidate& candidate) {
   if (!is_fading(observed_.work_trend)) return;
-  const loadgen::Plan plan = settling_plan(lab_.load(), observed_);
+  const loadgen::Plan plan = settling_plan(runner_.load(), observed_);
   if (!long_trend_ && !budget_.allows(*plan.duration)) {
     candidate.verdict->status = Status::inconclusive;
     candidate.verdict->trial.reason =
@@ -198,9 +267,9 @@ void Round::hold_to_fading(Candidate& candidate) {
     return;
   }
   if (!long_trend_) {
-    lab_.progress().step(
+    runner_.progress().step(
         "The load's work is falling by itself; running on to see where it settles");
-    long_trend_ = lab_.run_copy(store_, {}, plan).work_trend;
+    long_trend_ = store_.sample({}, plan, {}).work_trend;
   }
   discount_fading(*candidate.verdict, *long_trend_);
 }
@@ -209,9 +278,9 @@ void Round::ensure_before(TrialKind kind, std::size_t count) {
   while (before_[kind].size() < count) before_[kind].push_back(sample(kind, {}));
 }
 
-Sample Round::sample(TrialKind kind, const Treatment& treatment, const std::string& plan_for) {
+Sample Round::sample(TrialKind kind, const Treatment& treatment, const Wanted& wanted) {
   return budget_.spend(kind, [&] {
-    return lab_.sample(store_, treatment, trial_plan(kind, lab_.load(), observed_), plan_for);
+    return store_.sample(treatment, trial_plan(kind, runner_.load(), observed_), wanted);
   });
 }
 

@@ -19,10 +19,18 @@ struct Sample {
     double ended = 0;    // also by giving up or being cut off
     double mean_ms = 0;  // of those that ended
     std::optional<Work> work;
+    double weight = 1;  // see Operation::weight
 
     double failure_share() const {
       return failed_tries > 0 ? failed_tries / (ok + failed_tries) : 0;
     }
+  };
+
+  // A class of statements that ran.
+  struct Class {
+    double calls = 0;  // in the true mix
+    Work work;         // of one
+    std::optional<PlanNode> plan;
   };
 
   std::map<std::string, Op> operations;
@@ -31,10 +39,15 @@ struct Sample {
   double store_bytes = 0;
   double apply_ms = 0;
   std::uint64_t violations = 0;
-  std::map<std::string, PlanNode> plans;  // by Statement::sql
+  std::map<std::string, Class> classes;  // by class key
   std::optional<double> lock_waits;
   std::string work_unit = "buffers";
   Dialect dialect = Dialect::postgres;
+  std::vector<double> work_trend;
+  std::vector<Index> indexes;  // with their scans, where they were wanted
+
+  // Null where no call of that Statement::sql finished. Its text can differ from run to run.
+  const Class* find(const std::string& sql) const;
 };
 
 Sample sample_of(const Run& run);

@@ -1,12 +1,13 @@
 #include "trials/search.h"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/core.h>
 
-#include "advisors/rules.h"
+#include "analyzer/sql/normalize.h"
+#include "model/caveats.h"
 #include "model/limits.h"
-#include "trials/baseline.h"
 
 namespace headroom::trials {
 namespace {
@@ -26,8 +27,26 @@ bool can_wait(const Candidate& candidate) {
          kind_of(candidate.proposal.aim) == TrialKind::timed;
 }
 
-bool overlap(const std::set<Relation>& some, const std::set<Relation>& others) {
-  return std::ranges::any_of(some, [&](const Relation& table) { return others.contains(table); });
+// Too small to be worth its own runs, and of a kind that can share them.
+bool is_small_fault(const Proposal& proposal) {
+  return !proposal.options.empty() && proposal.stake > 0 && !is_worth_trying(proposal) &&
+         proposal.aim.per_statement && kind_of(proposal.aim) == TrialKind::counted;
+}
+
+// A later round may have seen another spelling of a statement, such as a longer list.
+void spell_as_in(const Run& baseline, std::vector<Finding>& findings) {
+  const Dialect dialect = baseline.server.dialect;
+  std::map<std::string, std::string> spellings;
+  for (const Statement& statement : baseline.statements)
+    spellings.emplace(analyzer::class_key(statement.sql, dialect), statement.sql);
+  const auto respell = [&](std::string& sql) {
+    const auto found = spellings.find(analyzer::class_key(sql, dialect));
+    if (found != spellings.end()) sql = found->second;
+  };
+  for (Finding& finding : findings) {
+    for (Blamed& blamed : finding.statements) respell(blamed.sql);
+    if (finding.trial) respell(finding.trial->statement);
+  }
 }
 
 Proposal both_of(const Candidate& first, const Candidate& second) {
@@ -35,9 +54,11 @@ Proposal both_of(const Candidate& first, const Candidate& second) {
   const Option& added = second.proposal.options[second.chosen];
   Option option = both.options[first.chosen];
   option.action += " With it: " + added.action;
+  option.parts.clear();
   option.change.insert(option.change.end(), added.change.begin(), added.change.end());
   both.options = {option};
   both.sweep.clear();
+  both.aim.per_statement &= second.proposal.aim.per_statement;
   both.aim.depends_on_ageing |= second.proposal.aim.depends_on_ageing;
   both.finding.evidence.push_back(second.proposal.finding.summary);
   both.finding.evidence.emplace_back(
@@ -63,10 +84,10 @@ void Search::run() {
                               "changes made, so more may help. Raise --budget"});
       break;
     }
-    lab_.progress().step(fmt::format("Looking again, with {} made",
-                                     format_count(changes_.members().size(), "change")));
-    Run observed = observe_copy(lab_, changes_.store(), observation_plan(lab_.load(), false),
-                                baseline_.load.ran_dry_after);
+    runner_.progress().step(fmt::format("Looking again, with {} made",
+                                        format_count(changes_.members().size(), "change")));
+    Run observed = changes_.store().observe(observation_plan(runner_.load(), false),
+                                            baseline_.load.ran_dry_after);
     observed.connection = baseline_.connection;
     accepted = run_round(observed, number);
   }
@@ -74,7 +95,7 @@ void Search::run() {
   settled_ = true;
 
   budget_.reserve({});
-  Round sweeps(lab_, budget_, changes_.original(), baseline_, "");
+  Round sweeps(runner_, budget_, runner_.store_as_given(), baseline_, "");
   for (Candidate& candidate : candidates_) {
     if (is_worth_trying(candidate.proposal) && can_wait(candidate)) sweeps.try_all({&candidate});
     if (is_only_a_curve(candidate.proposal)) sweeps.draw_curve(candidate);
@@ -82,31 +103,46 @@ void Search::run() {
 }
 
 std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
-  Advice advice = advisors::advise(observed);
+  Advice advice = advise_(observed);
   if (number == 1) not_checked_ = std::move(advice.not_checked);
-  std::vector<Candidate*> to_try;
+  std::vector<Candidate*> proposed;
   for (Proposal& proposal : advice.proposals) {
     if (number > 1 && !deserves_another_try(proposal, observed.catalog)) continue;
-    Candidate& candidate = candidates_.emplace_back(
-        candidate_for(std::move(proposal), lab_.engine(), observed.catalog));
-    if (is_worth_trying(candidate.proposal) && !can_wait(candidate)) to_try.push_back(&candidate);
+    proposed.push_back(
+        &candidates_.emplace_back(candidate_for(std::move(proposal), runner_, observed.catalog)));
+    proposed.back()->round = number;
   }
-  if (to_try.empty()) return {};
+  std::vector<Candidate*> to_try;
+  std::ranges::copy_if(proposed, std::back_inserter(to_try), [](const Candidate* one) {
+    return is_worth_trying(one->proposal) && !can_wait(*one);
+  });
+  const std::vector<Candidate*> small = small_faults(proposed);
+  if (to_try.empty() && small.empty()) return {};
 
-  lab_.progress().step(fmt::format("Trying {} on copies", format_count(to_try.size(), "change")));
   const std::size_t made = changes_.members().size();
   Round round(
-      lab_, budget_, changes_.store(), observed,
+      runner_, budget_, changes_.store(), observed,
       made == 0 ? "" : fmt::format("the {} verified before it", format_count(made, "change")));
-  const auto verified_among = [&](std::vector<Candidate*> candidates) {
-    round.try_all(candidates);
-    std::erase_if(candidates,
-                  [](const Candidate* one) { return !one->matters() || !one->is_sql(); });
-    return candidates;
+  std::vector<Candidate*> verified;
+  const auto keep_verified = [&](const std::vector<Candidate*>& tried) {
+    std::ranges::copy_if(tried, std::back_inserter(verified),
+                         [](const Candidate* one) { return one->matters() && one->is_sql(); });
   };
-  std::vector<Candidate*> verified = verified_among(to_try);
-  if (verified.empty()) verified = verified_among(pair_up(to_try, observed.catalog));
-
+  if (!to_try.empty()) {
+    runner_.progress().step(
+        fmt::format("Trying {} on copies", format_count(to_try.size(), "change")));
+    round.try_all(to_try);
+    keep_verified(to_try);
+  }
+  if (!small.empty()) {
+    round.try_together(small);
+    keep_verified(small);
+  }
+  if (verified.empty()) {
+    const std::vector<Candidate*> pairings = pair_up(to_try, observed.catalog);
+    round.try_all(pairings);
+    keep_verified(pairings);
+  }
   std::vector<Candidate*> accepted = changes_.accept(verified, observed.catalog);
   changed_tables_.clear();
   for (const Candidate* one : accepted)
@@ -114,9 +150,24 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
   return accepted;
 }
 
+// None, unless they come to a warning's share between them.
+std::vector<Candidate*> Search::small_faults(const std::vector<Candidate*>& proposed) {
+  std::vector<Candidate*> small;
+  double stake = 0;
+  for (Candidate* candidate : proposed) {
+    if (!is_small_fault(candidate->proposal)) continue;
+    small.push_back(candidate);
+    stake += candidate->proposal.stake;
+  }
+  if (stake < limits::kWarningShare) return {};
+  for (Candidate* candidate : small) candidate->is_small = true;
+  return small;
+}
+
 // Later rounds serve apply.sql alone, and repeat a trial only where its outcome could now differ.
 bool Search::deserves_another_try(const Proposal& proposal, const Catalog& catalog) const {
-  if (!is_worth_trying(proposal) || proposal.aim.metric != Metric::buffers) return false;
+  if (proposal.aim.metric != Metric::buffers) return false;
+  if (!is_worth_trying(proposal) && !is_small_fault(proposal)) return false;
   const Change& change = proposal.options.front().change;
   if (std::ranges::any_of(change, is_client_side)) return false;
   const auto last = std::find_if(
@@ -144,8 +195,9 @@ std::vector<Candidate*> Search::pair_up(const std::vector<Candidate*>& tried,
                    tables_of((*second)->treatment.change, catalog))) {
         continue;
       }
-      pairings.push_back(&candidates_.emplace_back(
-          candidate_for(both_of(**first, **second), lab_.engine(), catalog)));
+      pairings.push_back(
+          &candidates_.emplace_back(candidate_for(both_of(**first, **second), runner_, catalog)));
+      pairings.back()->round = (*first)->round;
     }
   }
   return pairings;
@@ -173,11 +225,14 @@ void Search::describe(Report& report) const {
     report.findings.emplace_back(finding_of(*member)).in_apply_sql = true;
   for (const Candidate& candidate : candidates_) {
     if (std::ranges::count(kept, &candidate) > 0 || is_replaced(candidate)) continue;
+    // Its share is of a load that the earlier changes have shrunk.
+    if (candidate.round > 1 && !candidate.is_small && !is_worth_trying(candidate.proposal))
+      continue;
     Finding& finding = report.findings.emplace_back(finding_of(candidate));
     if (candidate.matters() && candidate.is_sql()) {
-      finding.left_out_because = settled_
-                                     ? "Beside the changes in apply.sql it adds too little."
-                                     : "The run ended before the changes were verified together.";
+      finding.left_out_because = candidate.left_out_because.empty()
+                                     ? "The run ended before the changes were verified together."
+                                     : candidate.left_out_because;
     }
     if (!candidate.verdict && !candidate.problems.empty()) {
       report.not_checked.push_back(
@@ -185,8 +240,23 @@ void Search::describe(Report& report) const {
     }
   }
   sort_by_importance(report.findings.begin() + std::ssize(kept), report.findings.end());
+  spell_as_in(baseline_, report.findings);
   report.combined = combined_;
   report.not_checked.insert(report.not_checked.end(), not_checked_.begin(), not_checked_.end());
+}
+
+std::vector<std::string> Search::doubts() const {
+  const auto untried = std::ranges::count_if(candidates_, [&](const Candidate& one) {
+    const bool was_cut_short =
+        !one.verdict ||
+        (!one.is_verified() && std::ranges::count(one.problems, caveats::kNotEveryOption) > 0);
+    return !one.problems.empty() && was_cut_short && !can_wait(one) && !is_replaced(one);
+  });
+  if (untried == 0) return {};
+  return {
+      fmt::format("{} that may help could not be tried. The report says why; where the time "
+                  "ran out, raise --budget.",
+                  format_count(untried, "change"))};
 }
 
 }  // namespace headroom::trials

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 
 #include "model/report.h"
@@ -14,24 +15,31 @@ namespace headroom::trials {
 // the next largest fault now stands out.
 class Search {
  public:
-  // `baseline` ran on `store`.
-  Search(const Lab& lab, Clock::time_point deadline, db::Database& store, const Run& baseline)
-      : lab_(lab),
-        budget_(deadline, lab.load().timed_trial),
+  using Advise = std::function<Advice(const Run&)>;
+
+  // `baseline` ran on the store as given.
+  Search(Runner& runner, Advise advise, Clock::time_point deadline, const Run& baseline)
+      : runner_(runner),
+        advise_(std::move(advise)),
+        budget_(runner, deadline),
         baseline_(baseline),
-        changes_(lab, budget_, store, baseline) {}
+        changes_(runner, budget_, baseline) {}
 
   void run();
   // What is known so far, also after run() has thrown.
   void describe(Report& report) const;
+  // Why faults may be left that no finding tells of, a sentence each.
+  std::vector<std::string> doubts() const;
 
  private:
   std::vector<Candidate*> run_round(const Run& observed, int number);
+  static std::vector<Candidate*> small_faults(const std::vector<Candidate*>& proposed);
   bool deserves_another_try(const Proposal& proposal, const Catalog& catalog) const;
   std::vector<Candidate*> pair_up(const std::vector<Candidate*>& tried, const Catalog& catalog);
   bool is_replaced(const Candidate& candidate) const;
 
-  const Lab& lab_;
+  Runner& runner_;
+  Advise advise_;
   Budget budget_;
   const Run& baseline_;
   ChangeSet changes_;

@@ -4,9 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "advisors/account/account.h"
 #include "advisors/bottleneck/bottleneck.h"
+#include "advisors/rules.h"
 #include "model/error.h"
 #include "trials/baseline.h"
+#include "trials/copies.h"
 #include "trials/search.h"
 
 namespace headroom::trials {
@@ -61,14 +64,19 @@ void tune(Lab& lab, const TimeAllowed& time, Report& report) {
 
   const Clock::time_point deadline = deadline_for(time, lab.load(), baseline);
   lab.progress().time_left(deadline - Clock::now());
-  Search search(lab, deadline, *store, baseline);
+  const auto runner = run_on_copies(lab, *store);
+  Search search(*runner, advisors::advise, deadline, baseline);
+  const auto describe = [&] {
+    search.describe(report);
+    advisors::add_account(report, advisors::Predictions::need_a_trial, search.doubts());
+  };
   try {
     search.run();
   } catch (const std::exception&) {
-    search.describe(report);
+    describe();
     throw;
   }
-  search.describe(report);
+  describe();
 }
 
 }  // namespace headroom::trials

@@ -138,17 +138,18 @@ std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
 
 }  // namespace
 
-Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vector<Sample>& after) {
+Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vector<Sample>& after,
+              bool is_shared) {
   Verdict verdict{
       .trial = {.metric = metric_name(aim, before.empty() ? "buffers" : before.front().work_unit),
                 .unit = is_timed(aim) ? Effect::Unit::ms : Effect::Unit::count}};
   Trial& trial = verdict.trial;
   Comparisons pairs;
   for (std::size_t n = 0; n < after.size(); ++n) {
-    const Comparison& pair = pairs.emplace_back(compare(aim, before.at(n), after[n]));
+    const Comparison& pair = pairs.emplace_back(compare(aim, before.at(n), after[n], is_shared));
     if (!pair.metric) {
       trial.pairs.clear();
-      trial.reason = "In one of the runs, none of the operations that it aims at came to an end.";
+      trial.reason = "In one of the runs, what it aims at did not run to its end.";
       return verdict;
     }
     trial.pairs.push_back(*pair.metric);
@@ -156,15 +157,15 @@ Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vect
   trial.before = mean(each(pairs, [](const Comparison& pair) { return pair.metric->before; }));
   trial.after = mean(each(pairs, [](const Comparison& pair) { return pair.metric->after; }));
   trial.effects = effects_of(aim, pairs);
-  verdict.load_buffers = {mean(each(pairs,
-                                    [](const Comparison& pair) {
-                                      return pair.aimed_buffers.before + pair.other_buffers.before;
-                                    })),
-                          mean(each(pairs, [](const Comparison& pair) {
-                            return pair.aimed_buffers.after + pair.other_buffers.after;
-                          }))};
-  verdict.share_of_load =
-      ratio(mean(each(pairs, &Comparison::buffers_saved)), verdict.load_buffers.before);
+  trial.statement_ms = time_of_a_call(aim.statement(), before, after);
+  const double load = mean(each(pairs, &Comparison::load_buffers));
+  const double saved = mean(each(pairs, &Comparison::buffers_saved));
+  const double elsewhere = mean(each(pairs, [](const Comparison& pair) {
+    return pair.other_buffers.after - pair.other_buffers.before;
+  }));
+  verdict.load_buffers = {load, load - saved + elsewhere};
+  verdict.share_of_load = ratio(saved, load);
+  verdict.share_of_time = std::ranges::min(each(pairs, &Comparison::time_saved));
   std::tie(verdict.status, trial.reason) = decide(aim, pairs, trial);
   if (std::ranges::any_of(after, &Sample::violations) &&
       !std::ranges::any_of(before, &Sample::violations)) {
@@ -172,6 +173,20 @@ Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vect
     trial.reason = "An invariant was violated with it.";
   }
   return verdict;
+}
+
+std::optional<Pair> time_of_a_call(const std::string& sql, const std::vector<Sample>& before,
+                                   const std::vector<Sample>& after) {
+  std::vector<double> earlier;
+  std::vector<double> later;
+  for (std::size_t n = 0; n < after.size(); ++n) {
+    const Sample::Class* one = before.at(n).find(sql);
+    const Sample::Class* other = after[n].find(sql);
+    if (!one || !other) continue;
+    earlier.push_back(one->work.server_ms);
+    later.push_back(other->work.server_ms);
+  }
+  return earlier.empty() ? std::nullopt : std::optional(Pair{median(earlier), median(later)});
 }
 
 bool is_promising(const Comparison& first) {

@@ -12,11 +12,18 @@ struct Verdict {
   Status status = Status::inconclusive;
   Trial trial;
   double share_of_load = 0;  // of all the load's buffers, that the change saved
+  double share_of_time = 0;  // of all the load's time, that its statements saved in every pair
   Pair load_buffers;         // for each foreground operation
 };
 
-// `before[n]` and `after[n]` were run in turn. There is at least one of `after`.
-Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vector<Sample>& after);
+// `before[n]` and `after[n]` were run in turn. There is at least one of `after`. For `is_shared`,
+// see compare().
+Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vector<Sample>& after,
+              bool is_shared = false);
+
+// The server's time for one call of the statement, over the pairs in which it ran.
+std::optional<Pair> time_of_a_call(const std::string& sql, const std::vector<Sample>& before,
+                                   const std::vector<Sample>& after);
 
 // Whether a first pair earns the rest of a trial.
 bool is_promising(const Comparison& first);

@@ -1,1 +1,1 @@
-headroom_library(bottleneck headroom_model)
+headroom_library(bottleneck headroom_sql)

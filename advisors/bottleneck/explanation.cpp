@@ -6,6 +6,7 @@
 
 #include "model/text.h"
 #include "model/units.h"
+#include "sql/abridge.h"
 
 namespace headroom::advisors {
 namespace {
@@ -141,10 +142,9 @@ void add_session_evidence(const Activity& activity, std::vector<std::string>& ev
                                  format_count(activity.looks, "look"), joined(waits)));
   if (activity.blockings.empty()) return;
   const Blocking& worst = activity.blockings.front();
-  evidence.push_back(fmt::format("Most often blocked: {}, by a session {} {}",
-                                 shortened(on_one_line(worst.waiter_sql), kLongestSql),
-                                 worst.holder_idle ? "idle after" : "running",
-                                 shortened(on_one_line(worst.holder_sql), kLongestSql)));
+  evidence.push_back(
+      fmt::format("Most often blocked: {}, by a session {} {}", abridged(worst.waiter_sql),
+                  worst.holder_idle ? "idle after" : "running", abridged(worst.holder_sql)));
 }
 
 std::vector<std::string> evidence_of(const Run& run, const Signs& signs) {

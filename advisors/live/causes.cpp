@@ -15,7 +15,7 @@ bool always(const Proposal& /*cause*/, const Proposal& /*symptom*/, const Run& /
 }
 
 bool same_statement(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
-  return !cause.aim.statement.empty() && cause.aim.statement == symptom.aim.statement;
+  return !cause.aim.statements.empty() && cause.aim.statement() == symptom.aim.statement();
 }
 
 bool is_chain(const Proposal& proposal, const Run& run) {
@@ -35,7 +35,7 @@ bool stalls(const Proposal& cause, const Proposal& symptom, const Run& run) {
 bool holds_locks(const Proposal& cause, const Proposal& /*symptom*/, const Run& run) {
   const std::vector<Blocking>& blockings = run.activity.blockings;
   return !blockings.empty() && !blockings.front().holder_idle &&
-         blockings.front().holder_sql == cause.aim.statement;
+         blockings.front().holder_sql == cause.aim.statement();
 }
 
 // Reading far too much overruns the cache and the memory for sorts, and ties up connections.

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/account/account.h"
 #include "advisors/live/causes.h"
 #include "advisors/live/forms.h"
 #include "advisors/live/manual.h"
@@ -238,6 +239,10 @@ void diagnose(Report& report, const Run* earlier, const Render& render) {
   });
   report.findings = causes_first(std::move(advice.proposals), run);
 
+  add_account(report, Predictions::stand);
+  std::ranges::stable_partition(report.findings, [](const Finding& finding) {
+    return finding.severity != Severity::note || !finding.caused_by.empty();
+  });
   report.inspection = std::make_shared<Inspection>(Inspection{.ruled_out = ruled_out_in(report)});
   Inspection& inspection = *report.inspection;
   if (std::ranges::any_of(report.findings, is_fault)) {

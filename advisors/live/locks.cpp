@@ -7,6 +7,7 @@
 #include "advisors/wording.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "sql/abridge.h"
 
 namespace headroom::advisors::live {
 namespace {
@@ -14,9 +15,7 @@ namespace {
 constexpr double kStalledMs = 1000;
 constexpr double kStoppedMs = 10'000;
 
-std::string shown(const std::string& sql) {
-  return sql.empty() ? "(not shown)" : shortened(sql, 200);
-}
+std::string shown(const std::string& sql) { return sql.empty() ? "(not shown)" : abridged(sql); }
 
 Grid grid_of(const Chain& chain) {
   Grid grid{.title = "Who waits behind it",

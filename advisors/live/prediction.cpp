@@ -31,7 +31,7 @@ bool adds_index(const Proposal& proposal) {
 }
 
 const Statement* statement_of(const Proposal& proposal, const Run& run) {
-  const auto found = std::ranges::find(run.statements, proposal.aim.statement, &Statement::sql);
+  const auto found = std::ranges::find(run.statements, proposal.aim.statement(), &Statement::sql);
   return found == run.statements.end() ? nullptr : &*found;
 }
 
@@ -97,7 +97,7 @@ void add_cure(Proposal& proposal, const Render& render) {
   Finding& finding = proposal.finding;
   const Option& option = likeliest(proposal);
   const ChangeSql sql = render(option.change);
-  finding.action = option.action;
+  adopt(option, finding);
   finding.apply = joined(sql.apply, "\n");
   finding.undo = joined(sql.undo, "\n");
   finding.lock = sql.lock;
@@ -109,7 +109,7 @@ std::string basis_of(const Proposal& proposal, const Run& run) {
   if (is_one_of(proposal, {"lock-contention", "old-snapshot", "timeout", "file-placement"}) &&
       run.activity.looks > 0) {
     source = format_count(run.activity.looks, "look") + " at the server's sessions";
-  } else if (live.statements_sampled && !proposal.aim.statement.empty()) {
+  } else if (live.statements_sampled && !proposal.aim.statements.empty()) {
     source = "Samples of statements, with their tables' buffers shared out by time";
   }
   const auto is_subject = [&](const auto& estimate) {

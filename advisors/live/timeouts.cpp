@@ -9,6 +9,7 @@
 #include "model/accesses.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "sql/abridge.h"
 
 // The server counts no statement that fails, so timeouts show only where we saw them happen.
 namespace headroom::advisors::live {
@@ -37,7 +38,7 @@ Proposal cut_off(const Run& run, const Statement& statement) {
   Finding finding{
       .severity = Severity::critical,
       .actor = Actor::configuration,
-      .subject = shortened(statement.sql, 60),
+      .subject = abridged(statement.sql),
       .summary = fmt::format("{} is cut off after about {} on every try{}.", cited(statement.sql),
                              format_ms(statement.failed_ms.max()),
                              waited ? ", while it waits for a lock" : ""),
@@ -57,7 +58,7 @@ Proposal cut_off(const Run& run, const Statement& statement) {
           "tells."}};
   if (!waited) finding.snippets = snippets_for(run, advised);
   return {.finding = std::move(finding),
-          .aim = {.metric = Metric::failures, .statement = statement.sql},
+          .aim = {.metric = Metric::failures, .statements = {statement.sql}},
           .stake = 1};
 }
 
@@ -111,7 +112,7 @@ std::optional<Proposal> limit_answer(const Run& run) {
     finding.action = fmt::format("Set the statement timeout to {}.", format_ms(advised));
   }
   return Proposal{.finding = std::move(finding),
-                  .aim = {.metric = Metric::failures, .statement = heaviest->sql}};
+                  .aim = {.metric = Metric::failures, .statements = {heaviest->sql}}};
 }
 
 }  // namespace
@@ -141,14 +142,14 @@ Advice retry_storm(const Run& run) {
         {.finding =
              {.severity = Severity::warning,
               .actor = Actor::authors,
-              .subject = shortened(statement.sql, 60),
+              .subject = abridged(statement.sql),
               .summary =
                   fmt::format("{} failed and was sent again {}, wasting {}.", cited(statement.sql),
                               format_count(timeouts_in(statement.errors), "time"),
                               format_ms(statement.failed_ms.sum())),
               .action =
                   "Stop after three tries, and set the work aside so that the rest gets through."},
-         .aim = {.metric = Metric::failures, .statement = statement.sql}});
+         .aim = {.metric = Metric::failures, .statements = {statement.sql}}});
   }
   const StoreCounts& counts = run.live->counts;
   if (!counts.rollbacks || !counts.commits) {

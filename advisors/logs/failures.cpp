@@ -8,6 +8,7 @@
 #include "model/limits.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "sql/abridge.h"
 
 namespace headroom::advisors::logs {
 namespace {
@@ -39,7 +40,7 @@ Finding timeout_of(const Digest& digest, const LoggedStatement& one) {
                   : by_client >= kSeveral ? Severity::warning
                                           : Severity::note,
       .actor = Actor::configuration,
-      .subject = shortened(one.sql, 200),
+      .subject = abridged(one.sql),
       .summary = by_server > 0
                      ? fmt::format("{} timed out {}.", cited(one.sql), times(by_server))
                      : fmt::format("{} was cancelled by its client {}, as at a driver's timeout.",
@@ -81,7 +82,7 @@ Finding contention_of(const Digest& digest, const LoggedStatement& one) {
                   : is_costly || waits >= kMany ? Severity::warning
                                                 : Severity::note,
       .actor = Actor::authors,
-      .subject = shortened(one.sql, 200),
+      .subject = abridged(one.sql),
       .summary = failed > 0
                      ? fmt::format("{} gave up {} because of other transactions.", cited(one.sql),
                                    times(failed))
@@ -139,7 +140,7 @@ void retry_storm(const Digest& digest, LogAdvice& advice) {
     advice.findings.push_back(
         {.severity = Severity::critical,
          .actor = Actor::authors,
-         .subject = shortened(one->sql, 200),
+         .subject = abridged(one->sql),
          .summary =
              fmt::format("{} was resent {}, and failed up to {} in a row.", cited(one->sql),
                          times(count_of(one->events, resends)), times(one->most_failures_in_a_row)),
@@ -168,7 +169,7 @@ void deadlock(const Digest& digest, LogAdvice& advice) {
         .caveats = {"Retries hide a deadlock, but it still stalls both sides and throws one side's "
                     "work away."}};
     for (const std::string& sql : one.statements) {
-      if (finding.subject.empty()) finding.subject = shortened(sql, 200);
+      if (finding.subject.empty()) finding.subject = abridged(sql);
       finding.snippets.push_back({"A statement in the deadlock", sql});
     }
     advice.findings.push_back(std::move(finding));

@@ -5,6 +5,7 @@
 #include "model/limits.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "sql/abridge.h"
 
 // A log has times, not work. Only a slow log's row counts and auto_explain's plans tell a statement
 // that reads too much from one that has much to do.
@@ -43,7 +44,7 @@ void missing_index(const Digest& digest, LogAdvice& advice) {
     const double share = ratio(*one->total_ms, digest.total_ms.value_or(0));
     Finding finding{
         .severity = share >= limits::kWarningShare ? Severity::warning : Severity::note,
-        .subject = shortened(one->sql, 200),
+        .subject = abridged(one->sql),
         .summary =
             examines_too_much(*one)
                 ? fmt::format("{} examines {} rows a call, to send or change {}.", cited(one->sql),
@@ -55,8 +56,9 @@ void missing_index(const Digest& digest, LogAdvice& advice) {
                               cited(one->sql)),
         .evidence = {fmt::format("Its {} took {} of the logged time.",
                                  format_count(one->calls, "call"), format_share(share))},
-        .caveats = {
-            "A sum over many rows looks the same. `headroom tune` tries an index on a copy."}};
+        .caveats =
+            {"A sum over many rows looks the same. `headroom tune` tries an index on a copy."},
+        .statements = {{one->sql, 1}}};
     if (one->plan) finding.snippets.push_back({"Its slowest plan", *one->plan});
     advice.findings.push_back(std::move(finding));
   }

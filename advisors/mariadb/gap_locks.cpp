@@ -63,7 +63,7 @@ void accuse(const Poll& poll, const Run& run, Finding& finding) {
   finding.subject = "gap locks on " + table;
   finding.summary = fmt::format(
       "{} locks the gap at the end of its queue {}, so an insert into {} waits until it commits.",
-      indexes::label_of(statement),
+      cited(statement),
       reaches_the_end(statement, run) ? "when it finds too few rows"
                                       : "if it ever finds too few rows",
       table);

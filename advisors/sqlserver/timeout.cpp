@@ -10,6 +10,7 @@
 #include "advisors/wording.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "sql/abridge.h"
 
 // SQL Server has no statement timeout. The client's command timeout cancels the statement, which
 // Query Store records as aborted.
@@ -61,8 +62,8 @@ Grid grid_of(const std::vector<CutOff>& cuts) {
   Grid grid{.title = "Statements that clients cut off",
             .columns = {"Statement", "Cut off", "After", "Finished", "In at most"}};
   for (const CutOff& cut : cuts) {
-    grid.rows.push_back({shortened(on_one_line(cut.sql), 120), format_number(cut.tries),
-                         format_ms(cut.mean_ms), format_number(cut.finished),
+    grid.rows.push_back({abridged(cut.sql), format_number(cut.tries), format_ms(cut.mean_ms),
+                         format_number(cut.finished),
                          cut.longest_finished_ms ? format_ms(*cut.longest_finished_ms) : ""});
   }
   return grid;

@@ -3,7 +3,7 @@
 #include <cctype>
 
 #include "analyzer/sql/normalize.h"
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer {
 namespace {

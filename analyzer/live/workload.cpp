@@ -6,12 +6,13 @@
 #include "analyzer/live/constants.h"
 #include "analyzer/sql/normalize.h"
 #include "analyzer/sql/shape.h"
-#include "analyzer/sql/tokens.h"
 #include "analyzer/statements.h"
 #include "model/limits.h"
 #include "model/live.h"
 #include "model/message.h"
 #include "model/statistics.h"
+#include "sql/kinds.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -29,17 +30,11 @@ std::string constant_text(const Sample& sample, Dialect dialect) {
   return sample.texts < kEnoughTexts ? without_numbers(sample.constant, dialect) : sample.constant;
 }
 
-bool is_query(const std::string& sql) {
-  const std::vector<Token> tokens = scan(sql);
-  return token_at(tokens, 0).is_any(
-      {"select", "with", "insert", "update", "delete", "merge", "call"});
-}
-
 // A password can be in any statement that is not a query.
 void add_sample(StatementClass& one, const Sample& sample, bool shows_literals) {
   Statement& statement = one.statement;
   statement.longest_ms = std::max(statement.longest_ms.value_or(0), sample.longest_ms);
-  if (shows_literals && is_query(sample.first) && !may_hold_password(sample.first)) {
+  if (shows_literals && is_query(scan(sample.first)) && !may_hold_password(sample.first)) {
     statement.example = sample.first;
   }
 }
@@ -58,7 +53,7 @@ bool is_cut_off(const Sample& sample, const Unpaired& unpaired, const Live& live
   const std::vector<double>& ended = sample.ended_ms;
   const auto calls = static_cast<double>(ended.size());
   const double rollbacks = live.counts.rollbacks.value_or(0);
-  if (calls < 2 || !is_query(sample.first) || rollbacks < calls / 2) return false;
+  if (calls < 2 || !is_query(scan(sample.first)) || rollbacks < calls / 2) return false;
   if (sample.longest_ms >= kLongMs && median(ended) >= sample.longest_ms / 2) return true;
   // A call that is shorter than the time between looks is seen once, at any age. It takes more of
   // those, and no class that could be this one under another spelling.
@@ -194,6 +189,7 @@ std::vector<Statement> watched_statements(const std::vector<db::StatementCounter
     Statement& statement = one.statement;
     add_sample(one, *sample, shows_literals);
     if (live.statements_sampled) {
+      statement.counted = false;
       statement.calls = sample->calls;
       statement.work.server_ms = sample->total_ms;
     } else {

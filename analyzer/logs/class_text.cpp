@@ -3,7 +3,7 @@
 #include "analyzer/logs/fingerprint.h"
 #include "analyzer/logs/limits.h"
 #include "analyzer/sql/normalize.h"
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer::logs {
 namespace {

@@ -1,8 +1,8 @@
 #include "analyzer/logs/commands.h"
 
 #include "analyzer/logs/scanning.h"
-#include "analyzer/sql/tokens.h"
 #include "model/text.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer::logs {
 namespace {

@@ -1,3 +1,3 @@
-headroom_library(sql headroom_model
-  HOT escapes.cpp functions.cpp normalize.cpp state_constants.cpp tokens.cpp)
-target_link_libraries(headroom_sql PRIVATE nlohmann_json::nlohmann_json ${PG_QUERY_LIBRARY})
+headroom_library(shapes headroom_sql
+  HOT escapes.cpp functions.cpp normalize.cpp state_constants.cpp)
+target_link_libraries(headroom_shapes PRIVATE nlohmann_json::nlohmann_json ${PG_QUERY_LIBRARY})

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/tokens.h"
 #include "model/utf8.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "analyzer/sql/shape.h"
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 // Finds the SQL in a function with the scanner. libpg_query's PL/pgSQL parser has no catalog, so
 // it rejects a whole function over one assignment to a field of a %ROWTYPE variable.

@@ -2,7 +2,7 @@
 #include "analyzer/sql/expression.h"
 #include "analyzer/sql/other_dialects.h"
 #include "analyzer/sql/shape.h"
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer {
 namespace {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "analyzer/sql/tokens.h"
 #include "model/text.h"
+#include "sql/tokens.h"
 
 // All of this rests on the scanner alone. libpg_query's normaliser passes on the literals of most
 // utility statements, and gives nothing for text that it cannot parse.

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <pg_query.h>
 
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer {
 namespace {

@@ -2,7 +2,7 @@
 #include <cctype>
 
 #include "analyzer/sql/shape.h"
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 // MariaDB's, SQLite's and SQL Server's statements, reworded for PostgreSQL's parser. The result is
 // never run: it only has the same tables, conditions and order. All its names are in lower case.

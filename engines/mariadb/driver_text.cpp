@@ -4,14 +4,10 @@
 
 #include <fmt/format.h>
 
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 namespace headroom::mariadb {
 namespace {
-
-using analyzer::Token;
-using analyzer::token_at;
-using analyzer::Tokens;
 
 bool is_compound(Tokens tokens) {
   return token_at(tokens, 0).is_any({"if", "for", "while", "loop", "repeat", "case"});
@@ -21,8 +17,8 @@ bool is_misjudged(Tokens tokens) {
   const Token& first = token_at(tokens, 0);
   const Token& second = token_at(tokens, 1);
   if (first.is("set")) return second.is("statement");
-  if (first.is("alter")) return analyzer::find_outermost(tokens, {"partition"}) < tokens.size();
-  if (first.is("do")) return analyzer::text_of(tokens).size() < 5;  // it refuses so short a text
+  if (first.is("alter")) return find_outermost(tokens, {"partition"}) < tokens.size();
+  if (first.is("do")) return text_of(tokens).size() < 5;  // it refuses so short a text
   return first.is_any(
       {"values", "optimize", "repair", "cache", "xa", "help", "prepare", "execute", "deallocate"});
 }
@@ -31,26 +27,26 @@ bool is_misjudged(Tokens tokens) {
 
 std::vector<std::string> statements_in(const std::string& sql) {
   if (sql.find(';') == std::string::npos) return {sql};
-  const std::vector<Token> tokens = analyzer::scan(sql, Dialect::mariadb);
+  const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
   const bool has_body = std::ranges::any_of(tokens, [](const Token& token) {
     return token.is_any({"procedure", "function", "trigger", "event", "atomic", "package"});
   });
   if (has_body || is_compound(tokens) || sql.find("/*!") != std::string::npos) return {sql};
   std::vector<std::string> statements;
   for (Tokens rest = tokens; !rest.empty();) {
-    const std::size_t end = analyzer::find_outermost(rest, {";"});
-    if (end > 0) statements.emplace_back(analyzer::text_of(rest.first(end)));
+    const std::size_t end = find_outermost(rest, {";"});
+    if (end > 0) statements.emplace_back(text_of(rest.first(end)));
     rest = rest.subspan(std::min(end + 1, rest.size()));
   }
   return statements;
 }
 
 std::optional<std::string> shielded(const std::string& sql) {
-  const std::vector<Token> tokens = analyzer::scan(sql, Dialect::mariadb);
+  const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
   const Token& first = token_at(tokens, 0);
   if (first.is("begin")) return std::nullopt;
   if (is_compound(tokens) || is_misjudged(tokens)) {
-    return fmt::format("BEGIN NOT ATOMIC {}; END", analyzer::text_of(tokens));
+    return fmt::format("BEGIN NOT ATOMIC {}; END", text_of(tokens));
   }
   if (std::ranges::any_of(tokens, [](const Token& token) { return token.is(";"); })) {
     const std::vector<unsigned char> bytes(sql.begin(), sql.end());
@@ -58,7 +54,7 @@ std::optional<std::string> shielded(const std::string& sql) {
                        fmt::join(bytes, ""));
   }
   if (first.is_any({"select", "with"}) && tokens.size() > 1 && !tokens[1].spaced) {
-    return fmt::format("{} {}", first.text, analyzer::text_of(Tokens(tokens).subspan(1)));
+    return fmt::format("{} {}", first.text, text_of(Tokens(tokens).subspan(1)));
   }
   return std::nullopt;
 }

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "analyzer/sql/tokens.h"
 #include "db/require.h"
 #include "engines/mariadb/catalog.h"
 #include "engines/mariadb/counted_session.h"
@@ -9,6 +8,7 @@
 #include "engines/mariadb/server_state.h"
 #include "model/error.h"
 #include "model/statistics.h"
+#include "sql/tokens.h"
 
 namespace headroom::mariadb {
 namespace {
@@ -26,9 +26,9 @@ Reader reader_for(const odbc::ConnectionString& target) {
 std::string with_standard_strings(const std::string& sql) {
   if (sql.find_first_of("\"\\#") == std::string::npos) return sql;
   std::string standard;
-  for (const analyzer::Token& token : analyzer::scan(sql, Dialect::mariadb)) {
+  for (const Token& token : scan(sql, Dialect::mariadb)) {
     std::string piece(token.text);
-    if (token.kind == analyzer::Token::Kind::string) {
+    if (token.kind == Token::Kind::string) {
       piece = token.value();
       std::erase_if(piece, [](char letter) { return letter == '\'' || letter == '\\'; });
       piece.insert(0, "'").append("'");

@@ -6,29 +6,25 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/tokens.h"
 #include "db/require.h"
 #include "engines/mariadb/server_state.h"
 #include "engines/mariadb/session.h"
 #include "model/text.h"
+#include "sql/tokens.h"
 
 namespace headroom::mariadb {
 namespace {
-
-using analyzer::Token;
-using analyzer::token_at;
-using analyzer::Tokens;
 
 constexpr int kNotSupported = 1845;
 constexpr int kNotSupportedBecause = 1846;
 
 bool has(Tokens tokens, std::string_view word) {
-  return analyzer::find_outermost(tokens, {word}) < tokens.size();
+  return find_outermost(tokens, {word}) < tokens.size();
 }
 
 // The value of a clause such as LOCK = SHARED, in lower case.
 std::string option(Tokens tokens, std::string_view name) {
-  const std::size_t at = analyzer::find_outermost(tokens, {name});
+  const std::size_t at = find_outermost(tokens, {name});
   return token_at(tokens, at + (token_at(tokens, at + 1).is("=") ? 2 : 1)).value();
 }
 
@@ -80,7 +76,7 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
   bool traces() const override { return true; }
 
   db::Result trace(db::Session& session, const db::Send& send, MigrationStep& step) override {
-    const std::vector<Token> tokens = analyzer::scan(step.sql, Dialect::mariadb);
+    const std::vector<Token> tokens = scan(step.sql, Dialect::mariadb);
     const Token& verb = token_at(tokens, 0);
     if (verb.is("set") && (has(tokens, "lock_wait_timeout") || has(tokens, "@@lock_wait_timeout")))
       has_limit_ = true;
@@ -116,7 +112,7 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
 
   std::optional<db::SafeForm> safe_form(const std::string& sql,
                                         const Catalog& /*catalog*/) const override {
-    const std::vector<Token> tokens = analyzer::scan(sql, Dialect::mariadb);
+    const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
     if (token_at(tokens, 0).is_any({"update", "delete"})) {
       return db::SafeForm{"Write a range of the primary key at a time, and commit each."};
     }

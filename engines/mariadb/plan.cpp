@@ -6,15 +6,14 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "analyzer/sql/tokens.h"
 #include "db/require.h"
 #include "engines/mariadb/server_state.h"
+#include "sql/kinds.h"
+#include "sql/tokens.h"
 
 namespace headroom::mariadb {
 namespace {
 
-using analyzer::Token;
-using analyzer::Tokens;
 using Json = nlohmann::ordered_json;
 
 std::string literal(const db::Value& value) {
@@ -104,7 +103,7 @@ class PlanReader {
   // A plan calls a table by its alias.
   std::optional<Relation> table_called(const std::string& alias) const {
     const auto name_at = [&](std::size_t i) {
-      const Token& token = analyzer::token_at(tokens_, i);
+      const Token& token = token_at(tokens_, i);
       return token.kind == Token::Kind::quoted_name ? token.value() : std::string(token.text);
     };
     for (std::size_t i = 1; i < tokens_.size(); ++i) {
@@ -129,10 +128,10 @@ bool locks_rows(Tokens tokens) {
 std::optional<PlanNode> analyze_statement(Reader& reader, const std::string& sql,
                                           db::Parameters parameters, Duration limit,
                                           std::string& why_not) {
-  const std::vector<Token> tokens = analyzer::scan(sql, Dialect::mariadb);
-  if (!analyzer::token_at(tokens, 0).is_any(
+  const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
+  if (!token_at(tokens, 0).is_any(
           {"select", "with", "insert", "replace", "update", "delete", "("}) ||
-      analyzer::find_outermost(tokens, {";"}) < tokens.size()) {
+      find_outermost(tokens, {";"}) < tokens.size()) {
     why_not = "MariaDB shows a plan only for a single query or write";
     return std::nullopt;
   }
@@ -157,6 +156,7 @@ std::optional<PlanNode> analyze_statement(Reader& reader, const std::string& sql
     return std::nullopt;
   }
   PlanReader(tokens, std::move(tables)).add_steps(document, root);
+  root.adds_up = adds_up(tokens);  // the plan has no step for that
   if (!root.children.empty()) {
     root.rows = root.children.back().rows;
     root.estimated_rows = root.children.back().estimated_rows;

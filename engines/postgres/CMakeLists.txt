@@ -9,4 +9,4 @@ target_sources(headroom_postgres PRIVATE ${live_sources})
 
 file(GLOB migration_sources CONFIGURE_DEPENDS migration/*.cpp)
 target_sources(headroom_postgres PRIVATE ${migration_sources})
-target_link_libraries(headroom_postgres PRIVATE headroom_sql)
+target_link_libraries(headroom_postgres PRIVATE headroom_shapes)

@@ -1,8 +1,11 @@
 #include "engines/postgres/plan.h"
 
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "model/text.h"
+#include "sql/kinds.h"
 
 namespace headroom::postgres {
 namespace {
@@ -38,6 +41,12 @@ PlanNode to_node(const json& source) {
                                       "Rows Removed by Index Recheck"});
   node.buffers = sum_of(
       source, {"Shared Hit Blocks", "Shared Read Blocks", "Local Hit Blocks", "Local Read Blocks"});
+  const auto computes_sum = [](const std::string& output) { return adds_up(scan(output)); };
+  if (node.operation == "Aggregate" || node.operation == "WindowAgg") {
+    std::vector outputs = source.value("Output", std::vector<std::string>());
+    outputs.push_back(source.value("Filter", ""));
+    node.adds_up = std::ranges::any_of(outputs, computes_sum);
+  }
   for (const json& child : source.value("Plans", json::array())) {
     node.children.push_back(to_node(child));
   }
@@ -49,7 +58,13 @@ PlanNode to_node(const json& source) {
 PlanNode parse_plan(const std::string& text) {
   const json plans = json::parse(text, nullptr, false);
   const bool has_plan = plans.is_array() && !plans.empty() && plans[0].contains("Plan");
-  return has_plan ? to_node(plans[0]["Plan"]) : PlanNode{.operation = "Nothing to plan"};
+  if (!has_plan) return {.operation = "Nothing to plan"};
+  PlanNode root = to_node(plans[0]["Plan"]);
+  if (plans[0].contains("Execution Time")) {
+    root.ms = plans[0].value("Execution Time", 0.0);
+    root.planning_ms = plans[0].value("Planning Time", 0.0);
+  }
+  return root;
 }
 
 }  // namespace headroom::postgres

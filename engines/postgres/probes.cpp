@@ -145,8 +145,9 @@ class PostgresProbes final : public db::Probes {
     db::Session& session = probe_.session();
     db::require(session, "explain",
                 fmt::format("BEGIN; SET LOCAL statement_timeout = {:.0f}", to_ms(limit)));
-    db::Result plan = session.run("EXPLAIN (ANALYZE, BUFFERS, VERBOSE, FORMAT JSON) " + sql,
-                                  parameters, db::Fetch::rows);
+    db::Result plan =
+        session.run("EXPLAIN (ANALYZE, BUFFERS, VERBOSE, TIMING OFF, FORMAT JSON) " + sql,
+                    parameters, db::Fetch::rows);
     session.run("ROLLBACK", {}, db::Fetch::count);
     return plan;
   }

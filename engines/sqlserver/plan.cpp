@@ -71,6 +71,11 @@ void add_steps_below(const pugi::xml_node& element, PlanNode& node) {
 PlanNode node_of(const pugi::xml_node& step) {
   PlanNode node{.operation = step.attribute("PhysicalOp").value(),
                 .estimated_rows = step.attribute("EstimateRows").as_double()};
+  node.adds_up = !step.select_node(
+                          "*/DefinedValues//Aggregate[@AggType!='MIN' and "
+                          "@AggType!='MAX' and @AggType!='ANY']")
+                      .node()
+                      .empty();
   add_counts(step, node);
   add_particulars(step.last_child(), node);
   add_steps_below(step, node);

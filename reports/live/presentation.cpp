@@ -7,6 +7,7 @@
 
 #include "model/text.h"
 #include "model/units.h"
+#include "reports/account.h"
 #include "reports/live/sections.h"
 #include "reports/screen_parts.h"
 #include "reports/sections.h"
@@ -114,6 +115,7 @@ std::vector<Section> live_sections(const Report& report) {
   gaps.blocks.add(gaps_sheet(report));
   return {follow_ups_section(*report.inspection),
           changes_section(report),
+          account_section(report),
           ruled_out_section(*report.inspection),
           std::move(gaps),
           live::sessions_section(run),
@@ -152,7 +154,8 @@ void show_live(const Report& report, Screen& screen) {
     if (one.state == State::cleared) screen.entry({"Cleared: ", Tone::good}, one.summary, 1);
   }
   screen.table(live::gauges_sheet(*report.run));
-  screen.table(live::statements_sheet(*report.run, kStatements));
+  screen.table(report.account ? time_sheet(report, kStatements)
+                              : live::statements_sheet(*report.run, kStatements));
   std::vector<std::string> ruled_out;
   std::ranges::transform(inspection.ruled_out, std::back_inserter(ruled_out), &RuledOut::rule);
   screen.part();

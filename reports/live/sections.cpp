@@ -1,6 +1,7 @@
 #include "reports/live/sections.h"
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/core.h>
 
@@ -8,6 +9,7 @@
 #include "model/units.h"
 #include "reports/sections.h"
 #include "reports/wording.h"
+#include "sql/abridge.h"
 
 namespace headroom::reports::live {
 namespace {
@@ -24,17 +26,6 @@ std::vector<const T*> heaviest(const std::vector<T>& items, std::size_t most, We
                    [&](const T* one, const T* other) { return weight(*one) > weight(*other); });
   chosen.resize(std::min(most, chosen.size()));
   return chosen;
-}
-
-// One that has not finished has no server time, and must not sink to the bottom.
-double live_time_of(const Statement& statement) {
-  return statement.calls > 0
-             ? statement.work.server_ms
-             : std::max(statement.failed_ms.sum(), statement.longest_ms.value_or(0));
-}
-
-std::string live_label_of(const Statement& statement) {
-  return shortened(statement.sql, 48) + (statement.nested ? " (nested)" : "");
 }
 
 Plots timeline_plots(const Live& live) {
@@ -133,13 +124,14 @@ Sheet statements_sheet(const Run& run, std::size_t most) {
   Sheet sheet{"",
               {"Statement", sampled ? "Calls seen" : "Calls", "Time in all", "Mean",
                run.server.work_unit + (sampled ? " a call (estimated)" : " a call")}};
-  for (const Statement* statement : heaviest(run.statements, most, live_time_of)) {
+  for (const Statement* statement :
+       heaviest(run.statements, most, std::mem_fn(&Statement::total_ms))) {
     const auto each = [&](double total, Formatter format) {
       return statement->calls > 0 ? format(ratio(total, statement->calls)) : kNotMeasured;
     };
     const Work& work = statement->work;
     sheet.rows.push_back(
-        {live_label_of(*statement), count(statement->calls), format_ms(live_time_of(*statement)),
+        {label_of(*statement), count(statement->calls), format_ms(statement->total_ms()),
          each(work.server_ms, format_ms),
          sampled && work.buffers <= 0 ? kNotMeasured : each(work.buffers, format_number)});
   }
@@ -163,8 +155,9 @@ Section statements_section(const Run& run) {
              Tone::muted));
   }
   section.blocks.add(statements_sheet(run, kMostLiveStatements));
-  for (const Statement* statement : heaviest(run.statements, kMostLiveStatements, live_time_of)) {
-    Card card{.title = live_label_of(*statement), .folded = !section.cards.empty()};
+  for (const Statement* statement :
+       heaviest(run.statements, kMostLiveStatements, std::mem_fn(&Statement::total_ms))) {
+    Card card{.title = label_of(*statement), .folded = !section.cards.empty()};
     if (!statement->errors.empty())
       card.badges.emplace_back(words_for(statement->errors), Tone::bad);
     card.blocks.add(Code{"", statement->sql, "sql"});

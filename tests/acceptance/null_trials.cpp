@@ -8,6 +8,7 @@
 #include "cli/load_flags.h"
 #include "cli/server_flags.h"
 #include "trials/baseline.h"
+#include "trials/copies.h"
 #include "trials/round.h"
 
 namespace headroom {
@@ -28,12 +29,13 @@ void run_trials(const cli::Arguments& arguments) {
   trials::Lab lab(*engine, load.workload, {}, interruption.token());
   const auto store = lab.build_store();
   const Run observed = observe_copy(lab, *store, trials::observation_plan(lab.load(), true), {});
-  trials::Budget unlimited(Clock::now() + std::chrono::hours(1));
+  const auto runner = run_on_copies(lab, *store);
+  trials::Budget unlimited(*runner, Clock::now() + std::chrono::hours(1));
   for (int trial = 0; trial < kTrials; ++trial) {
     // Half are judged by time, where chance has the best odds.
     const Aim aim{.metric = trial % 2 == 0 ? Metric::buffers : Metric::latency};
     trials::Candidate nothing{.proposal = {.aim = aim, .options = {Option{}}, .stake = 1}};
-    trials::Round(lab, unlimited, *store, observed, "").try_all({&nothing});
+    trials::Round(*runner, unlimited, runner->store_as_given(), observed, "").try_all({&nothing});
     fmt::print("{}: {}\n", name_of(nothing.verdict.value().status), trials::metric_name(aim));
   }
 }

@@ -22,7 +22,7 @@ Observed watched_run() {
 Proposal about(const std::string& statement, const std::string& rule,
                Severity severity = Severity::warning) {
   return {.finding = {.rule = rule, .severity = severity, .subject = "item"},
-          .aim = {.statement = statement}};
+          .aim = {.statements = std::vector(statement.empty() ? 0 : 1, statement)}};
 }
 
 std::vector<std::string> outline(const std::vector<Finding>& findings) {

@@ -100,8 +100,9 @@ std::optional<PlanNode> Arms::explain(const trials::Lab& lab, db::Database& stor
   plan.checks_invariants = false;
   plan.warm_up_passes = 0;
   if (plan.passes) plan.passes = *plan.passes / 4 + 1;
-  const trials::Sample sample = lab.sample(store, {}, plan, sql);
-  return sample.plans.contains(sql) ? std::optional(sample.plans.at(sql)) : std::nullopt;
+  const trials::Sample sample = lab.sample(store, {}, plan, {.plan_for = sql});
+  const trials::Sample::Class* ran = sample.find(sql);
+  return ran ? ran->plan : std::nullopt;
 }
 
 std::optional<PlanNode> Arms::plan_before(const std::string& sql) {

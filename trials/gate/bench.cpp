@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/tokens.h"
 #include "db/require.h"
 #include "model/error.h"
 #include "model/message.h"
 #include "model/text.h"
+#include "sql/tokens.h"
 
 namespace headroom::gate {
 
@@ -78,7 +78,7 @@ std::size_t step_naming(const std::vector<MigrationStep>& steps, std::size_t cou
   for (std::size_t at = 0; at < count; ++at) {
     if (steps[at].failure || !may_change_store(steps[at].sql)) continue;
     auto name = names.end();
-    for (const analyzer::Token& token : analyzer::scan(steps[at].sql)) {
+    for (const Token& token : scan(steps[at].sql)) {
       if (token.is_name()) name = std::min(name, std::ranges::find(names, token.value()));
     }
     if (name > best_name) continue;
@@ -91,11 +91,11 @@ std::size_t step_naming(const std::vector<MigrationStep>& steps, std::size_t cou
 std::vector<std::string> names_in(const std::string& sql, const std::string& message,
                                   const Catalog& catalog) {
   std::vector<std::string> names;
-  for (const analyzer::Token& token : analyzer::scan(message)) {
-    if (token.kind == analyzer::Token::Kind::quoted_name) names.push_back(token.value());
+  for (const Token& token : scan(message)) {
+    if (token.kind == Token::Kind::quoted_name) names.push_back(token.value());
   }
   std::vector<std::string> tables;
-  for (const analyzer::Token& token : analyzer::scan(sql)) {
+  for (const Token& token : scan(sql)) {
     for (const Table& table : catalog.tables) {
       if (table.name.name == token.value()) tables.push_back(token.value());
       if (token.is_name() && find_column(table, token.value())) names.push_back(token.value());

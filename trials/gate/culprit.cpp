@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 #include "trials/gate/aftermath.h"
 
 namespace headroom::gate {
@@ -15,9 +15,8 @@ void add_indexes(const PlanNode& node, std::vector<std::string>& names) {
 }
 
 bool drops_one_of(const std::string& sql, const std::vector<std::string>& indexes) {
-  const std::vector<analyzer::Token> tokens = analyzer::scan(sql);
-  return analyzer::token_at(tokens, 0).is("drop") &&
-         std::ranges::any_of(tokens, [&](const analyzer::Token& token) {
+  const std::vector<Token> tokens = scan(sql);
+  return token_at(tokens, 0).is("drop") && std::ranges::any_of(tokens, [&](const Token& token) {
            return std::ranges::count(indexes, token.value()) > 0;
          });
 }

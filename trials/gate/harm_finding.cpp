@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/tokens.h"
 #include "model/text.h"
+#include "sql/tokens.h"
 #include "trials/gate/aftermath.h"
 
 namespace headroom::gate {
@@ -26,10 +26,9 @@ std::string rise_in_words(const Trial& trial) {
 }
 
 std::string cure_for(const MigrationStep& step) {
-  const std::vector<analyzer::Token> tokens = analyzer::scan(step.sql);
+  const std::vector<Token> tokens = scan(step.sql);
   const auto has = [&](std::string_view word) {
-    return std::ranges::any_of(tokens,
-                               [&](const analyzer::Token& token) { return token.is(word); });
+    return std::ranges::any_of(tokens, [&](const Token& token) { return token.is(word); });
   };
   if (has("drop") && has("index")) {
     return "Keep the index, or first build one that serves the same statements.";

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "analyzer/sql/normalize.h"
-#include "analyzer/sql/tokens.h"
 #include "loadgen/script/guard.h"
 #include "loadgen/script/sql_file.h"
 #include "loadgen/script/text_file.h"
@@ -13,12 +12,10 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "sql/tokens.h"
 
 namespace headroom::gate {
 namespace {
-
-using analyzer::Token;
-using analyzer::token_at;
 
 constexpr std::size_t kMostStatements = 20'000;
 constexpr std::size_t kMostBytes = 256'000'000;
@@ -129,19 +126,18 @@ void refuse_reach(const MigrationStatement& statement, Dialect dialect, bool con
 
 bool controls_transaction(const std::string& sql) {
   constexpr std::size_t kLongest = 12;  // words; a block that starts with BEGIN has more
-  const std::vector<Token> tokens = analyzer::scan(sql);
+  const std::vector<Token> tokens = scan(sql);
   return tokens.size() <= kLongest &&
          token_at(tokens, 0).is_any(
              {"begin", "start", "commit", "end", "rollback", "abort", "savepoint", "release"});
 }
 
 bool may_change_store(const std::string& sql) {
-  return !controls_transaction(sql) &&
-         !token_at(analyzer::scan(sql), 0).is_any({"set", "reset", "show"});
+  return !controls_transaction(sql) && !token_at(scan(sql), 0).is_any({"set", "reset", "show"});
 }
 
 std::string without_secrets(const std::string& sql) {
-  const std::vector<Token> tokens = analyzer::scan(sql);
+  const std::vector<Token> tokens = scan(sql);
   std::string shown;
   const char* from = sql.data();
   for (std::size_t at = 0; at < tokens.size(); ++at) {
@@ -159,7 +155,7 @@ std::string without_secrets(const std::string& sql) {
 }
 
 std::string shown_sql(const std::string& sql, const std::string& file) {
-  const bool may_hold_rows = file.empty() && token_at(analyzer::scan(sql), 0)
+  const bool may_hold_rows = file.empty() && token_at(scan(sql), 0)
                                                  .is_any({"insert", "update", "delete", "merge",
                                                           "select", "with", "call"});
   return may_hold_rows ? analyzer::normalize(sql) : without_secrets(sql);

@@ -8,12 +8,12 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/tokens.h"
 #include "db/migration.h"
 #include "db/require.h"
 #include "loadgen/sleep.h"
 #include "model/error.h"
 #include "model/message.h"
+#include "sql/tokens.h"
 
 namespace headroom::gate {
 namespace {
@@ -23,19 +23,19 @@ using Ending = Applied::Ending;
 
 // A role belongs to the server, so it is still there when the next copy is migrated.
 bool changes_roles(const std::string& sql) {
-  const std::vector<analyzer::Token> tokens = analyzer::scan(sql);
-  return analyzer::token_at(tokens, 0).is_any({"create", "drop"}) &&
-         analyzer::token_at(tokens, 1).is_any({"role", "user", "group", "login"}) &&
-         !analyzer::token_at(tokens, 2).is("mapping");
+  const std::vector<Token> tokens = scan(sql);
+  return token_at(tokens, 0).is_any({"create", "drop"}) &&
+         token_at(tokens, 1).is_any({"role", "user", "group", "login"}) &&
+         !token_at(tokens, 2).is("mapping");
 }
 
 // A tool cannot be kept from making its role again, so the one of the earlier run makes way.
 void make_way_for_role(db::Database& database, const std::string& sql) {
   static std::atomic<int> made_way = 0;
-  const std::vector<analyzer::Token> tokens = analyzer::scan(sql);
+  const std::vector<Token> tokens = scan(sql);
   if (!changes_roles(sql) || !tokens.front().is("create")) return;
   db::open_session(database)->run(fmt::format("ALTER ROLE {} RENAME TO headroom_earlier_{}",
-                                              analyzer::token_at(tokens, 2).text, ++made_way),
+                                              token_at(tokens, 2).text, ++made_way),
                                   {}, db::Fetch::count);
 }
 

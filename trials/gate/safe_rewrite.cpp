@@ -5,17 +5,14 @@
 #include <fmt/core.h>
 
 #include "analyzer/sql/escapes.h"
-#include "analyzer/sql/tokens.h"
 #include "db/migration.h"
 #include "model/text.h"
+#include "sql/tokens.h"
 #include "trials/gate/blocks.h"
 #include "trials/gate/schema_change.h"
 
 namespace headroom::gate {
 namespace {
-
-using analyzer::Token;
-using analyzer::token_at;
 
 constexpr std::size_t kMostOfferedWhole = 30;  // statements of one file
 
@@ -44,7 +41,7 @@ class Rewrite {
   bool can_be_run() const {
     return bench_.request.migration.command.empty() ||
            std::ranges::none_of(migration_.statements, [](const MigrationStatement& statement) {
-             const std::vector<Token> tokens = analyzer::scan(statement.sql);
+             const std::vector<Token> tokens = scan(statement.sql);
              return token_at(tokens, 0).is("copy") ||
                     std::ranges::count(tokens, Token::Kind::parameter, &Token::kind) > 0;
            });
@@ -53,8 +50,7 @@ class Rewrite {
   // SQL that has lost a password or a value must not be taken for the migration.
   bool can_be_shown() const {
     return std::ranges::all_of(printed_, [](const MigrationStatement& statement) {
-      const bool has_literals =
-          std::ranges::any_of(analyzer::scan(statement.sql), &Token::is_literal);
+      const bool has_literals = std::ranges::any_of(scan(statement.sql), &Token::is_literal);
       return !has_literals || shown_sql(statement.sql, statement.file) == statement.sql;
     });
   }
@@ -79,8 +75,8 @@ class Rewrite {
     for (const MigrationStatement& statement : printed_) {
       if (!is_wanted(statement)) continue;
       // A semicolon must not end up in a comment.
-      const std::vector<Token> tokens = analyzer::scan(statement.sql);
-      const std::string text = without_secrets(std::string(analyzer::text_of(tokens)));
+      const std::vector<Token> tokens = scan(statement.sql);
+      const std::string text = without_secrets(std::string(text_of(tokens)));
       sql += (needs_escapes(text) ? analyzer::without_controls(text) : text) + ";\n";
       if (statement.copy_data) sql += *statement.copy_data + "\\.\n";
     }
@@ -99,7 +95,7 @@ class Rewrite {
   // Without such a lock the migration could lose the load's writes, which no trial would show.
   bool locks_on_purpose(int transaction) const {
     return std::ranges::any_of(steps_, [&](const MigrationStep& step) {
-      return step.transaction == transaction && token_at(analyzer::scan(step.sql), 0).is("lock");
+      return step.transaction == transaction && token_at(scan(step.sql), 0).is("lock");
     });
   }
 
@@ -140,13 +136,13 @@ class Rewrite {
 
   // What a statement becomes once its transaction is gone.
   static std::vector<std::string> on_its_own(const std::string& sql) {
-    const std::vector<Token> tokens = analyzer::scan(sql);
+    const std::vector<Token> tokens = scan(sql);
     if (controls_transaction(sql) ||
         (token_at(tokens, 0).is("set") && token_at(tokens, 1).is("transaction"))) {
       return {};
     }
     if (token_at(tokens, 0).is("set") && token_at(tokens, 1).is("local")) {
-      return {"SET " + std::string(analyzer::text_of(analyzer::Tokens(tokens).subspan(2)))};
+      return {"SET " + std::string(text_of(Tokens(tokens).subspan(2)))};
     }
     return {sql};
   }

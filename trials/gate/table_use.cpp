@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 namespace headroom::gate {
 namespace {
@@ -22,7 +22,7 @@ void add_accesses(const Shape& shape, const Catalog& catalog, TableUses& uses) {
 }
 
 void add_views(const Statement& statement, const Catalog& catalog, TableUses& uses) {
-  for (const analyzer::Token& token : analyzer::scan(statement.sql)) {
+  for (const Token& token : scan(statement.sql)) {
     for (const Definition& view : catalog.views) {
       if (token.is_name() && token.value() == view.name.name) uses[view.name].reads = true;
     }

@@ -10,8 +10,6 @@
 
 namespace headroom::postgres {
 
-using analyzer::token_at;
-
 bool skip(Tokens& tokens, std::initializer_list<std::string_view> words) {
   std::size_t at = 0;
   for (const std::string_view word : words) {
@@ -21,9 +19,7 @@ bool skip(Tokens& tokens, std::initializer_list<std::string_view> words) {
   return true;
 }
 
-std::string sql_of(Tokens tokens) {
-  return tokens.empty() ? "" : std::string(analyzer::text_of(tokens));
-}
+std::string sql_of(Tokens tokens) { return tokens.empty() ? "" : std::string(text_of(tokens)); }
 
 std::string take(Tokens& tokens, std::size_t count) {
   const Tokens taken = tokens.first(std::min(count, tokens.size()));
@@ -46,7 +42,7 @@ NamedTable take_table(Tokens& tokens, const Catalog& catalog) {
 std::string made_up_name(const std::string& table, Tokens columns, const std::string& suffix) {
   constexpr std::size_t kLongestName = 63;
   std::string stem = table;
-  for (const analyzer::Token& column : columns) {
+  for (const Token& column : columns) {
     if (column.is_name()) stem += "_" + column.value();
   }
   std::size_t length = std::min(stem.size(), kLongestName - suffix.size() - 1);

@@ -4,13 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "analyzer/sql/tokens.h"
 #include "db/migration.h"
+#include "sql/tokens.h"
 
 // What the safe forms of different statements have in common.
 namespace headroom::postgres {
-
-using analyzer::Tokens;
 
 // If `tokens` start with these words, takes them off.
 bool skip(Tokens& tokens, std::initializer_list<std::string_view> words);

@@ -5,8 +5,8 @@
 
 #include <pg_query.h>
 
-#include "analyzer/sql/tokens.h"
 #include "engines/postgres/migration/backend.h"
+#include "sql/tokens.h"
 
 namespace headroom::postgres {
 namespace {
@@ -134,8 +134,8 @@ class Conversation {
   void send_statement(const std::string& sql, bool shares, std::string preparation,
                       const std::string& execution) {
     if (failed_) return;
-    const std::vector<analyzer::Token> tokens = analyzer::scan(sql);
-    const bool begins = analyzer::token_at(tokens, 0).is_any({"begin", "start"});
+    const std::vector<Token> tokens = scan(sql);
+    const bool begins = token_at(tokens, 0).is_any({"begin", "start"});
     if (shares && !begins) open_shared_transaction();
     std::string replies;
     const db::Send send = [&] {
@@ -147,9 +147,8 @@ class Conversation {
       return pass(execution, replies);
     };
     const db::Result result =
-        tokens.empty()
-            ? send()
-            : listener_.on_statement(backend_, std::string(analyzer::text_of(tokens)), send);
+        tokens.empty() ? send()
+                       : listener_.on_statement(backend_, std::string(text_of(tokens)), send);
     if (result.ok()) output_ += replies;
     note(result);
     if (begins || !backend_.in_transaction()) in_shared_transaction_ = false;

@@ -8,13 +8,10 @@
 namespace headroom::postgres {
 namespace {
 
-using analyzer::find_outermost;
-using analyzer::token_at;
-
 // What lies in the brackets that `tokens` start with.
 Tokens in_brackets(Tokens tokens) {
   if (!skip(tokens, {"("})) return {};
-  return tokens.first(std::ranges::find(tokens, ")", &analyzer::Token::text) - tokens.begin());
+  return tokens.first(std::ranges::find(tokens, ")", &Token::text) - tokens.begin());
 }
 
 // Where the next constraint or default of a column's definition starts.
@@ -191,7 +188,7 @@ class SafeAlter {
     if (token_at(clause, 0).is_any({"unique", "primary"})) {
       constraint += fmt::format(" ({})", sql_of(column));
     }
-    if (!add_constraint(analyzer::scan(constraint))) alter("ADD " + constraint);
+    if (!add_constraint(scan(constraint))) alter("ADD " + constraint);
   }
 
   void fill(const std::string& column, const std::string& value) {

@@ -8,8 +8,6 @@
 namespace headroom::postgres {
 namespace {
 
-using analyzer::find_outermost;
-using analyzer::token_at;
 using db::SafeForm;
 
 // CONCURRENTLY is refused on a partitioned table, whose index is valid once each partition has one.
@@ -20,7 +18,7 @@ SafeForm index_by_partition(const std::string& create, const std::string& name,
       "those."};
   if (table.known->subpartitioned) return form;
   form.statements.push_back(fmt::format("{} {} ON ONLY {} {}", create, name, table.sql, body));
-  const std::vector<analyzer::Token> name_tokens = analyzer::scan(name);
+  const std::vector<Token> name_tokens = scan(name);
   for (const Relation& partition : table.known->partitions) {
     const std::string own =
         made_up_name(partition.name, name_tokens, std::to_string(form.statements.size() / 2 + 1));
@@ -74,7 +72,7 @@ SafeForm concurrently(Tokens whole, std::size_t after, std::string advice) {
 }  // namespace
 
 std::optional<SafeForm> safe_form_of(const MigrationStep& step, const Catalog& catalog) {
-  const std::vector<analyzer::Token> whole = analyzer::scan(step.sql);
+  const std::vector<Token> whole = scan(step.sql);
   Tokens tokens = whole;
   if (skip(tokens, {"create", "index"})) return safe_index("CREATE INDEX", tokens, catalog);
   if (skip(tokens, {"create", "unique", "index"})) {

@@ -6,10 +6,10 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/tokens.h"
 #include "db/require.h"
 #include "engines/postgres/queries.h"
 #include "model/error.h"
+#include "sql/tokens.h"
 
 namespace headroom::postgres {
 namespace {
@@ -57,7 +57,7 @@ class StrongestLocks {
 };
 
 bool starts_with(const std::string& sql, std::initializer_list<std::string_view> verbs) {
-  return analyzer::token_at(analyzer::scan(sql), 0).is_any(verbs);
+  return token_at(scan(sql), 0).is_any(verbs);
 }
 
 // The difference between two looks.

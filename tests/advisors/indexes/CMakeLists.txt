@@ -1,1 +1,1 @@
-headroom_tests(index_advisors headroom_advisors headroom_sql)
+headroom_tests(index_advisors headroom_advisors headroom_shapes)

@@ -1,1 +1,1 @@
-headroom_tests(sql headroom_sql)
+headroom_tests(sql headroom_shapes)

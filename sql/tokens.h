@@ -9,7 +9,7 @@
 #include "model/dialect.h"
 
 // A light scanner for SQL that may be broken, huge or of another dialect.
-namespace headroom::analyzer {
+namespace headroom {
 
 struct Token {
   enum class Kind {
@@ -47,4 +47,4 @@ std::size_t find_outermost(Tokens tokens, std::initializer_list<std::string_view
 // The SQL from the first token to the last.
 std::string_view text_of(Tokens tokens);
 
-}  // namespace headroom::analyzer
+}  // namespace headroom

@@ -1,11 +1,11 @@
-#include "analyzer/sql/tokens.h"
+#include "sql/tokens.h"
 
 #include <algorithm>
 #include <optional>
 
 #include "model/text.h"
 
-namespace headroom::analyzer {
+namespace headroom {
 namespace {
 
 using Kind = Token::Kind;
@@ -231,4 +231,4 @@ std::string_view text_of(Tokens tokens) {
   return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
 }
 
-}  // namespace headroom::analyzer
+}  // namespace headroom

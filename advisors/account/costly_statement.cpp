@@ -1,0 +1,131 @@
+#include "advisors/account/costly_statement.h"
+
+#include <algorithm>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "advisors/stakes.h"
+#include "advisors/wording.h"
+#include "model/limits.h"
+#include "model/units.h"
+#include "sql/abridge.h"
+
+namespace headroom::advisors {
+namespace {
+
+// A sentence for each fix that was aimed at the statement.
+std::vector<std::string> attempts_at(const Statement& statement,
+                                     const std::vector<Finding>& findings, const Run& run) {
+  std::vector<std::string> attempts;
+  for (const Finding& finding : findings) {
+    const auto blamed = std::ranges::find(finding.statements, statement.sql, &Blamed::sql);
+    if (blamed == finding.statements.end() || finding.action.empty()) continue;
+    if (!finding.trial) {
+      attempts.push_back("Not tried: " + finding.action);
+    } else if (finding.status == Status::verified) {
+      attempts.push_back(fmt::format("Tried: {} It helps, but leaves {} of this statement's time.",
+                                     finding.action, format_share(1 - blamed->relief)));
+    } else {
+      attempts.push_back(fmt::format("Tried: {} {}", finding.action, finding.trial->reason));
+    }
+  }
+  if (attempts.empty()) {
+    attempts.emplace_back(run.live
+                              ? "Nothing was tried: this store is only read."
+                              : "Nothing was tried: no index or setting that we know fits it.");
+  }
+  return attempts;
+}
+
+// One call on a quiet live store is a large share of nothing.
+bool is_established(const Uncured& one) {
+  constexpr std::uint64_t kFewestCalls = 3;
+  return one.statement->calls >= kFewestCalls ||
+         one.proportion->kind != Proportion::Kind::excessive ||
+         one.proportion->effort.ms >= limits::kSlowCallMs;
+}
+
+Finding finding_for(const Uncured& one, const std::vector<Finding>& findings, const Run& run) {
+  const Statement& statement = *one.statement;
+  const Proportion& proportion = *one.proportion;
+  const Effort& effort = proportion.effort;
+  Finding finding{.rule = kCostlyStatement,
+                  .severity = is_established(one) || !run.live ? severity_at(proportion.time_share)
+                                                               : Severity::note,
+                  .actor = Actor::authors,
+                  .subject = label_of(statement),
+                  .summary = fmt::format("{} {}.", cited(statement), proportion.reason),
+                  .evidence = {fmt::format("It takes {} of the database's time.",
+                                           format_share(proportion.time_share))},
+                  .statements = {{statement.sql, 1}}};
+  if (statement.calls > 0) {
+    finding.evidence.push_back(fmt::format(
+        "Each of its {} took {} and {} {}, and returned or changed {} rows.",
+        format_count(statement.calls, "call"), format_ms(effort.ms), format_number(effort.buffers),
+        run.server.work_unit, format_number(effort.rows)));
+  }
+  if (one.caller) finding.evidence.push_back(fmt::format("It runs inside {}.", cited(*one.caller)));
+  if (statement.planning_ms > 0) {
+    finding.evidence.push_back(
+        fmt::format("Of that time, planning takes {}.", format_ms(statement.planning_ms)));
+  }
+  const std::string where = effort.plan ? where_the_work_goes(*statement.plan) : "";
+  if (!where.empty()) {
+    finding.evidence.push_back(where);
+  } else if (statement.plan && statement.plan->buffers > 0) {
+    finding.evidence.push_back(fmt::format(
+        "Planned afresh, one call took only {} {}. The rest goes to a cached plan, to triggers or "
+        "to fetching large values.",
+        format_number(statement.plan->buffers), run.server.work_unit));
+  } else {
+    finding.evidence.emplace_back("We have no executed plan of it, to show where the work goes.");
+  }
+  std::ranges::move(attempts_at(statement, findings, run), std::back_inserter(finding.evidence));
+  return finding;
+}
+
+Finding finding_for_all(std::span<const Uncured> rest, const Run& run) {
+  constexpr std::size_t kMostRows = 20;
+  Finding finding{.rule = kCostlyStatement, .actor = Actor::authors, .subject = "small statements"};
+  Grid grid{.title = "The largest of them", .columns = {"Statement", "Share of time", "One call"}};
+  double share = 0;
+  double established = 0;
+  for (const Uncured& one : rest) {
+    share += one.proportion->time_share;
+    established += is_established(one) || !run.live ? one.proportion->time_share : 0;
+    finding.statements.push_back({one.statement->sql, 1});
+    if (grid.rows.size() == kMostRows) continue;
+    grid.rows.push_back({label_of(*one.statement), format_share(one.proportion->time_share),
+                         one.proportion->reason});
+  }
+  finding.severity = severity_at(established);
+  finding.summary = fmt::format(
+      "{} statements each do far more work than their results need, and together take {} of the "
+      "database's time. The largest, {}, {}.",
+      rest.size(), format_share(std::min(1.0, share)), cited(*rest.front().statement),
+      rest.front().proportion->reason);
+  finding.grids.push_back(std::move(grid));
+  return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> costly_statements(std::vector<Uncured> uncured,
+                                       const std::vector<Finding>& findings, const Run& run) {
+  constexpr std::size_t kMostAlone = 5;
+  std::ranges::stable_sort(uncured, std::greater(),
+                           [](const Uncured& one) { return one.proportion->time_share; });
+  std::vector<Finding> found;
+  std::span<const Uncured> rest = uncured;
+  while (!rest.empty() &&
+         (rest.size() == 1 || (found.size() < kMostAlone &&
+                               rest.front().proportion->time_share >= limits::kWarningShare))) {
+    found.push_back(finding_for(rest.front(), findings, run));
+    rest = rest.subspan(1);
+  }
+  if (!rest.empty()) found.push_back(finding_for_all(rest, run));
+  return found;
+}
+
+}  // namespace headroom::advisors

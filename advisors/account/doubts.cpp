@@ -1,0 +1,78 @@
+#include "advisors/account/doubts.h"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "advisors/timing.h"
+#include "model/units.h"
+
+namespace headroom::advisors {
+namespace {
+
+// By the server's counters, or by the text of a statement that ran.
+std::set<const Table*> tables_used(const Run& run) {
+  std::set<const Table*> used;
+  for (const Table& table : run.catalog.tables) {
+    const TableActivity& did = table.activity;
+    if (did.index_scans + did.inserts + did.updates + did.deletes + did.rows_scanned > 0)
+      used.insert(&table);
+  }
+  for (const Statement& statement : run.statements) {
+    if (!statement.shape || (statement.calls == 0 && statement.errors.empty())) continue;
+    for (const Access& access : statement.shape->accesses)
+      used.insert(run.catalog.find_table(access.table));
+  }
+  used.erase(nullptr);
+  return used;
+}
+
+std::string about_the_store(const Run& run) {
+  const std::set<const Table*> used = tables_used(run);
+  if (used.empty()) {
+    return run.live ? "No statement was seen to use a table of the store."
+                    : "The load touched no table, so it says nothing about the store.";
+  }
+  // A table of versions or settings has its one row.
+  const auto is_empty = [&](const Table* table) {
+    return (run.live ? table->after.rows : table->before.rows) <= 1;
+  };
+  if (!std::ranges::all_of(used, is_empty)) return "";
+  return "The tables that the load uses have no rows, and any statement is quick on an empty "
+         "store.";
+}
+
+std::string about_failures(const Run& run) {
+  constexpr double kFew = 0.01;
+  // What fails only in a replay is the replay's flaw, and its statements are unjudged.
+  if (run.load.replay) return "";
+  for (const Operation& operation : run.operations) {
+    if (ratio(operation.failed, operation.ok + operation.failed) <= kFew) continue;
+    return fmt::format("{} failed in {} of {}, so its work was not all seen.", operation.name,
+                       format_number(static_cast<double>(operation.failed)),
+                       format_count(operation.ok + operation.failed, "pass", "passes"));
+  }
+  return "";
+}
+
+// The server does not count a wait at commit as any statement's time.
+std::string about_waits(const Run& run) {
+  constexpr double kMuch = 0.5;
+  constexpr std::uint64_t kEnoughSamples = 20;
+  const double share = wait_share(run.activity, WaitKind::lock);
+  if (share < kMuch || busy_samples(run.activity) < kEnoughSamples) return "";
+  return fmt::format("Sessions spent {} of their time waiting for locks.", format_share(share));
+}
+
+}  // namespace
+
+std::vector<std::string> doubts_about(const Run& run) {
+  std::vector<std::string> doubts = run.doubts;
+  for (const auto about : {about_the_store, about_failures, about_waits})
+    doubts.push_back(about(run));
+  std::erase(doubts, "");
+  return doubts;
+}
+
+}  // namespace headroom::advisors

@@ -1,0 +1,195 @@
+#include "advisors/account/effort.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "advisors/timing.h"
+#include "model/live.h"
+#include "model/traits.h"
+#include "model/units.h"
+#include "sql/kinds.h"
+
+namespace headroom::advisors {
+namespace {
+
+constexpr double kRowSlack = 10;  // times the rows that the result needs
+
+double rows_out(const PlanNode& step) { return step.rows * step.loops; }
+double rows_met(const PlanNode& step) { return (step.rows + step.rows_removed) * step.loops; }
+
+void list_steps(const PlanNode& step, std::vector<const PlanNode*>& steps) {
+  steps.push_back(&step);
+  for (const PlanNode& child : step.children) list_steps(child, steps);
+}
+
+std::vector<const PlanNode*> steps_of(const PlanNode& plan) {
+  std::vector<const PlanNode*> steps;
+  list_steps(plan, steps);
+  return steps;
+}
+
+std::optional<PlanEffort> plan_effort(const Statement& statement, double buffers) {
+  constexpr double kTypical = 0.25;  // of the average call's buffers
+  constexpr double kFewBuffers = 25;
+  if (!statement.plan || statement.plan->loops <= 0) return std::nullopt;
+  const PlanNode& plan = *statement.plan;
+  if (plan.buffers + kFewBuffers < kTypical * buffers) return std::nullopt;
+  double scanned = 0;
+  PlanEffort effort{.ms = plan.ms};
+  for (const PlanNode* step : steps_of(plan)) {
+    if (step->children.empty()) scanned += rows_met(*step);
+    effort.rows_handled = std::max({effort.rows_handled, scanned, rows_met(*step)});
+    if (!step->adds_up) continue;
+    for (const PlanNode& child : step->children) effort.rows_summed += rows_out(child);
+  }
+  // The plan is of the slowest call.
+  const double scale = std::min(1.0, (buffers + kFewBuffers) / (plan.buffers + kFewBuffers));
+  effort.rows_handled *= scale;
+  effort.rows_summed *= scale;
+  return effort;
+}
+
+// To find one row of the result in each table and, for a write, to change it.
+double buffers_for_a_row(const Statement& statement, const Catalog& catalog, bool writes) {
+  constexpr double kLookup = 4;  // down an index and into the table
+  constexpr double kUnseenIndexes = 3;
+  if (!statement.shape) return kLookup * (writes ? 2 + kUnseenIndexes : 1);
+  double lookups = 0;
+  for (const Access& access : statement.shape->accesses) {
+    lookups += 1;
+    if (access.write == Write::none) continue;
+    const auto checks = std::ranges::count_if(catalog.foreign_keys, [&](const ForeignKey& key) {
+      return key.table == access.table ||
+             (key.parent == access.table && access.write == Write::remove);
+    });
+    lookups += static_cast<double>(std::ssize(catalog.indexes_on(access.table)) + checks);
+  }
+  return kLookup * std::max(1.0, lookups);
+}
+
+std::string name_of_step(const PlanNode& step) {
+  std::string name = step.operation;
+  if (!step.index.empty()) name += " using " + step.index;
+  return step.table ? name + " on " + step.table->label() : name;
+}
+
+double own_buffers(const PlanNode& step) {
+  double buffers = step.buffers;
+  for (const PlanNode& child : step.children) buffers -= child.buffers;
+  return buffers;
+}
+
+std::string rows_words(double rows) {
+  return format_count(static_cast<std::uint64_t>(std::llround(rows)), "row");
+}
+
+}  // namespace
+
+Effort effort_of(const Statement& statement) {
+  Effort effort{.buffers = ratio(statement.work.buffers, statement.calls),
+                .rows = ratio(statement.work.rows, statement.calls),
+                .ms = ratio(statement.work.server_ms, statement.calls)};
+  effort.plan = plan_effort(statement, effort.buffers);
+  effort.undisturbed_ms = effort.ms;
+  if (!statement.latency_ms.empty())
+    effort.undisturbed_ms = std::min(effort.undisturbed_ms, statement.latency_ms.quantile(0.5));
+  if (effort.plan && effort.plan->ms)
+    effort.undisturbed_ms = std::min(effort.undisturbed_ms, *effort.plan->ms);
+  effort.ms += statement.planning_ms;
+  effort.undisturbed_ms += statement.planning_ms;
+  return effort;
+}
+
+bool are_few(double calls, const Run& run) {
+  constexpr double kTransactionsForACall = 15;
+  double transactions = run.live ? run.live->counts.commits.value_or(0) : 0;
+  for (const Operation& operation : run.operations)
+    transactions += static_cast<double>(operation.ok) * operation.weight;
+  return kTransactionsForACall * calls <= transactions;
+}
+
+bool is_rare(const Statement& statement, const Run& run) {
+  constexpr double kLittleLoad = 0.02;  // of one processor
+  const auto is_background = [&](const std::string& name) {
+    const Operation* operation = run.find_operation(name);
+    return operation && operation->background;
+  };
+  return are_few(static_cast<double>(statement.calls) * statement.weight, run) ||
+         statement.total_ms() < kLittleLoad * run.load.seconds * 1000 ||
+         (!statement.operations.empty() &&
+          std::ranges::all_of(statement.operations, is_background));
+}
+
+bool is_rare_roll_up(const Statement& statement, const Run& run) {
+  if (statement.calls == 0 || !is_rare(statement, run)) return false;
+  if (const std::optional<PlanEffort> plan = effort_of(statement).plan)
+    return plan->rows_summed > 0 && plan->rows_handled <= kRowSlack * plan->rows_summed;
+  const auto takes_all = [](const Access& access) { return access.filters.empty(); };
+  return statement.shape && !statement.shape->accesses.empty() &&
+         std::ranges::all_of(statement.shape->accesses, takes_all) &&
+         adds_up(scan(statement.sql, run.server.dialect));
+}
+
+Allowance allowance_for(const Statement& statement, const Effort& effort, double rows_needed,
+                        const Run& run) {
+  // What any call may take: a few small tables read whole, or a large value fetched.
+  constexpr double kFreeBuffers = 100;
+  constexpr double kFreeRows = 1000;
+  constexpr double kFreeMs = 1;
+  // Times the least that the result needs.
+  constexpr double kBufferSlack = 5;
+  // About ten times what a slow machine takes.
+  constexpr double kMsToPlanATable = 0.5;
+  constexpr double kMsForABuffer = 0.005;
+  constexpr double kMsForARow = 0.005;
+  constexpr double kMsForARead = 0.2;
+  constexpr double kMsForALogByte = 2e-5;
+  constexpr double kUnknownFlushMs = 10;
+  constexpr double kLogBytesForABuffer = 400;  // a large value is stored in many small rows
+
+  const Traits& engine = traits_of(run.server.dialect);
+  const std::vector<Token> tokens = scan(statement.sql, run.server.dialect);
+  const bool writes = is_write(tokens);
+  const Work each = statement.work * ratio(1, statement.calls);
+  const double rows = std::max(1.0, rows_needed);
+  const auto tables = static_cast<double>(statement.shape ? statement.shape->accesses.size() : 1);
+
+  Allowance allowed{.rows_handled = kFreeRows + kRowSlack * rows};
+  allowed.buffers = (engine.work_in_rows ? kFreeRows : kFreeBuffers) +
+                    kBufferSlack * rows * buffers_for_a_row(statement, run.catalog, writes);
+  if (token_at(tokens, 0).is("insert")) allowed.buffers += each.wal_bytes / kLogBytesForABuffer;
+  allowed.ms = kFreeMs + kMsToPlanATable * tables + kMsForABuffer * effort.buffers +
+               kMsForARow * std::max(rows, effort.plan ? effort.plan->rows_handled : 0) +
+               kMsForALogByte * each.wal_bytes +
+               (each.io_ms > 0 ? each.io_ms : kMsForARead * each.buffers_read);
+  if (engine.times_commits && writes)
+    allowed.ms += flush_ms(run) > 0 ? 3 * flush_ms(run) : kUnknownFlushMs;
+  return allowed;
+}
+
+std::string where_the_work_goes(const PlanNode& plan) {
+  constexpr double kRowsInABuffer = 20;  // that take as long as one buffer does
+  const std::vector<const PlanNode*> steps = steps_of(plan);
+  // The deepest among equals: it is where the rows come from.
+  const PlanNode& step = **std::max_element(
+      steps.rbegin(), steps.rend(), [](const PlanNode* one, const PlanNode* other) {
+        return own_buffers(*one) + rows_met(*one) / kRowsInABuffer <
+               own_buffers(*other) + rows_met(*other) / kRowsInABuffer;
+      });
+  if (rows_met(step) <= 0 && own_buffers(step) <= 0) return "";
+  std::string words = fmt::format("In its plan, most work is in the {}, which handles {}",
+                                  name_of_step(step), rows_words(rows_met(step)));
+  if (step.loops > 1) words += fmt::format(" in {} loops", format_number(step.loops));
+  if (own_buffers(step) >= 1 && own_buffers(step) != rows_met(step))
+    words += fmt::format(" and {} buffers", format_number(own_buffers(step)));
+  if (step.rows_removed > 0) {
+    words += fmt::format(", and throws {} of the rows away",
+                         format_share(ratio(step.rows_removed, step.rows + step.rows_removed)));
+  }
+  return words + ".";
+}
+
+}  // namespace headroom::advisors

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/run.h"
+
+// What one call of a statement does, beside what its result could explain.
+namespace headroom::advisors {
+
+// From an executed plan, scaled to the average call.
+struct PlanEffort {
+  double rows_handled = 0;  // read by its scans, or met by its busiest step if that is more
+  double rows_summed = 0;   // given to sums, counts and the like
+  std::optional<double> ms;
+};
+
+struct Effort {
+  double buffers = 0;
+  double rows = 0;  // returned or changed
+  double ms = 0;    // mean
+  // The least of the mean, the median and the plan's own time. Neither a wait for a lock nor a busy
+  // machine raises all three.
+  double undisturbed_ms = 0;
+  std::optional<PlanEffort> plan;  // empty where no plan is typical of the calls
+};
+
+Effort effort_of(const Statement& statement);
+
+// So many calls are few beside the run's transactions.
+bool are_few(double calls, const Run& run);
+// It has few calls, runs in the background, or keeps next to nothing of a processor busy.
+bool is_rare(const Statement& statement, const Run& run);
+// It is rare, and adds up the rows that it reads. Nothing is wrong with that, however many they
+// are.
+bool is_rare_roll_up(const Statement& statement, const Run& run);
+
+// The most that a call may take and still be in proportion.
+struct Allowance {
+  double buffers = 0;
+  double rows_handled = 0;
+  double ms = 0;
+};
+
+// `rows_needed` are those that it returns or changes, with those that it rightly adds up.
+Allowance allowance_for(const Statement& statement, const Effort& effort, double rows_needed,
+                        const Run& run);
+
+// "A Seq Scan on job reads 60,000 rows and keeps 1." Empty where the plan has no figures.
+std::string where_the_work_goes(const PlanNode& plan);
+
+}  // namespace headroom::advisors

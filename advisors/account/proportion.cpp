@@ -1,0 +1,297 @@
+#include "advisors/account/proportion.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "advisors/timing.h"
+#include "model/accesses.h"
+#include "model/limits.h"
+#include "model/live.h"
+#include "model/traits.h"
+#include "model/units.h"
+#include "sql/kinds.h"
+
+namespace headroom::advisors {
+namespace {
+
+using Kind = Proportion::Kind;
+
+constexpr double kSmallSum = 1000;  // rows that any call may add up
+
+double weighted_calls(const Statement& statement) {
+  return static_cast<double>(statement.calls) * statement.weight;
+}
+
+// "1 row", "under 1 row"
+std::string rows_text(double rows) {
+  if (rows <= 0) return "no row";
+  if (rows < 0.95) return "at most a row";
+  return format_count(static_cast<std::uint64_t>(std::llround(rows)), "row");
+}
+
+bool runs_inside(const Statement& nested, const Statement& caller) {
+  const auto is_shared = [&](const std::string& operation) {
+    return std::ranges::count(caller.operations, operation) > 0;
+  };
+  return nested.nested && !caller.nested &&
+         (nested.operations.empty() || std::ranges::any_of(nested.operations, is_shared));
+}
+
+class Assessor {
+ public:
+  explicit Assessor(const Run& run) : run_(run), all_(run.statements.size()) {
+    for (std::size_t at = 0; at < all_.size(); ++at) {
+      if (run.statements[at].nested) nested_.push_back(at);
+    }
+  }
+
+  std::vector<Proportion> all() && {
+    // What a caller may take depends on what runs inside it.
+    for (const std::size_t at : nested_) all_[at] = judge(run_.statements[at]);
+    for (std::size_t at = 0; at < all_.size(); ++at) {
+      if (!run_.statements[at].nested) all_[at] = judge(run_.statements[at]);
+    }
+    const double total_ms = run_.total_ms();
+    for (std::size_t at = 0; at < all_.size(); ++at)
+      all_[at].time_share = std::min(1.0, ratio(run_.statements[at].total_ms(), total_ms));
+    excuse_the_small();
+    return std::move(all_);
+  }
+
+ private:
+  // A write can fire triggers, and a call can be to the user's function.
+  bool may_nest(const Statement& statement) const {
+    const std::optional<Shape>& shape = statement.shape;
+    if (statement.nested) return false;
+    if (!shape || shape->accesses.empty() || writes(shape)) return true;
+    return std::ranges::any_of(run_.catalog.functions, [&](const Definition& function) {
+      return std::ranges::count(shape->functions, function.name.name) > 0;
+    });
+  }
+
+  Proportion judge(const Statement& statement) const {
+    const std::vector<Token> tokens = scan(statement.sql, run_.server.dialect);
+    Proportion result{.effort = effort_of(statement)};
+    std::tie(result.kind, result.reason) = without_counts(statement, tokens);
+    if (!result.reason.empty()) return result;
+    std::tie(result.kind, result.reason) = by_work(statement, tokens, result.effort);
+    if (result.kind == Kind::excessive) result.inner = inner_of(statement, result.effort);
+    if (result.kind == Kind::fair) doubt(statement, tokens, result);
+    return result;
+  }
+
+  // An empty reason leaves the decision to the counts.
+  std::pair<Kind, std::string> without_counts(const Statement& statement, Tokens tokens) const {
+    if (statement.failed_ms.sum() > statement.work.server_ms) {
+      const std::uint64_t refused = count_of(statement.errors, FailureKind::other);
+      if (2 * refused < total_of(statement.errors))
+        return {Kind::failing, "spends most of its time on tries that fail"};
+      return {Kind::unknown, statement.logged ? "fails in the replay, though not in the log"
+                                              : "is refused by the server"};
+    }
+    if (statement.calls == 0) {
+      return {Kind::unknown,
+              statement.longest_ms ? "did not finish while we watched" : "never ran"};
+    }
+    if (is_sleep(tokens)) return {Kind::fair, "only sleeps"};
+    if (is_control(tokens)) return {Kind::fair, "does no work of its own on the store"};
+    if (!statement.counted && statement.work.buffers <= 0)
+      return {Kind::unknown, "was not counted by the server"};
+    return {Kind::unknown, ""};
+  }
+
+  std::pair<Kind, std::string> by_work(const Statement& statement, Tokens tokens,
+                                       const Effort& effort) const {
+    const bool rare = is_rare(statement, run_);
+    const double summed = effort.plan ? effort.plan->rows_summed : 0;
+    const double needed = effort.rows + (rare ? summed : std::min(summed, kSmallSum));
+    Allowance allowed = allowance_for(statement, effort, needed, run_);
+    add_nested(statement, effort, allowed);
+    const std::string result =
+        (is_write(tokens) ? "to change " : "to return ") + rows_text(effort.rows);
+    const std::string buffers =
+        fmt::format("{} {}", format_number(std::round(effort.buffers)), run_.server.work_unit);
+
+    const bool handles_too_many = effort.plan && effort.plan->rows_handled > allowed.rows_handled;
+    const bool touches_too_much = effort.buffers > allowed.buffers;
+    // Without a second measure, a busy machine can make any statement look slow.
+    constexpr double kNoisyMs = 10;
+    const bool is_one_measure = statement.latency_ms.empty() && !effort.plan;
+    const bool is_slow = effort.undisturbed_ms > allowed.ms + (is_one_measure ? kNoisyMs / 4 : 0);
+    if (!handles_too_many && !touches_too_much && !is_slow)
+      return {Kind::fair, fmt::format("takes {} {}", buffers, result)};
+
+    if (!is_query(tokens) && !token_at(tokens, 0).is("do"))
+      return {Kind::unknown, "is no query, so it has no result to hold its work against"};
+    if (rare && !effort.plan && adds_up(tokens)) return rare_sum(statement, buffers);
+    if (handles_too_many && 2 * summed >= effort.plan->rows_handled) {
+      return {Kind::excessive,
+              fmt::format("adds up {} anew in every call, {}", rows_text(summed), result)};
+    }
+    if (handles_too_many) {
+      return {Kind::excessive, fmt::format("handles {} and {} {}",
+                                           rows_text(effort.plan->rows_handled), buffers, result)};
+    }
+    if (touches_too_much) return {Kind::excessive, fmt::format("takes {} {}", buffers, result)};
+    if (!(effort.plan && effort.plan->ms) && waits_for_locks(statement))
+      return {Kind::waiting, "mostly waits for locks"};
+    return {is_one_measure && effort.ms < kNoisyMs ? Kind::unknown : Kind::excessive,
+            fmt::format("takes {} {}, far longer than its {} explain", format_ms(effort.ms), result,
+                        buffers)};
+  }
+
+  std::pair<Kind, std::string> rare_sum(const Statement& statement,
+                                        const std::string& buffers) const {
+    if (is_rare_roll_up(statement, run_))
+      return {Kind::fair, "runs seldom, and adds up every row that it reads"};
+    return {Kind::unknown,
+            fmt::format("adds up rows from {}, and we could not see whether it needs them all",
+                        buffers)};
+  }
+
+  // A caller is allowed what its nested statements write, and a few lookups for each row of that.
+  void add_nested(const Statement& caller, const Effort& effort, Allowance& allowed) const {
+    constexpr double kLookupsForARow = 4;
+    if (!may_nest(caller)) return;
+    double rows = std::max(1.0, effort.rows);
+    for (const std::size_t at : nested_) {
+      const Statement& nested = run_.statements[at];
+      if (runs_inside(nested, caller) && writes(nested.shape))
+        rows += ratio(nested.work.rows, caller.calls);
+    }
+    for (const std::size_t at : nested_) {
+      const Statement& nested = run_.statements[at];
+      if (!runs_inside(nested, caller) || all_[at].kind != Kind::fair) continue;
+      const double calls = std::min(ratio(nested.calls, caller.calls), kLookupsForARow * rows);
+      constexpr double kMsToCall = 0.02;
+      allowed.buffers += calls * all_[at].effort.buffers;
+      allowed.ms += calls * (all_[at].effort.ms + kMsToCall);
+    }
+  }
+
+  std::optional<std::size_t> inner_of(const Statement& caller, const Effort& effort) const {
+    constexpr double kMuch = 0.4;
+    constexpr double kSlack = 1.1;
+    // Its own plan shows enough rows to explain it.
+    const bool is_own = effort.plan && effort.plan->rows_handled > effort.buffers + kSmallSum;
+    if (!may_nest(caller) || is_own) return std::nullopt;
+    std::optional<std::size_t> best;
+    for (const std::size_t at : nested_) {
+      const Work& work = run_.statements[at].work;
+      const bool explains = work.server_ms >= kMuch * caller.work.server_ms &&
+                            work.buffers <= kSlack * caller.work.buffers + 1;
+      if (all_[at].kind == Kind::excessive && runs_inside(run_.statements[at], caller) &&
+          explains && (!best || work.server_ms > run_.statements[*best].work.server_ms)) {
+        best = at;
+      }
+    }
+    return best;
+  }
+
+  bool waits_for_locks(const Statement& statement) const {
+    constexpr double kMuchWaiting = 0.25;
+    const auto locks = [](const Access& access) {
+      return access.locks_rows || access.write != Write::none;
+    };
+    const bool may_wait =
+        !statement.shape || statement.shape->accesses.empty() ||
+        std::ranges::any_of(statement.shape->accesses, locks) ||
+        std::ranges::count(run_.activity.blockings, statement.sql, &Blocking::waiter_sql) > 0;
+    return may_wait && wait_share(run_.activity, WaitKind::lock) >= kMuchWaiting;
+  }
+
+  // What keeps fair counts from settling the matter.
+  void doubt(const Statement& statement, Tokens tokens, Proportion& result) const {
+    constexpr double kFarSlower = 20;
+    constexpr double kSlowMs = 100;
+    const Effort& effort = result.effort;
+    const double logged_ms = statement.logged ? statement.logged->mean_ms.value_or(0) : 0;
+    const auto settle = [&](Kind kind, std::string reason) {
+      result.kind = kind;
+      result.reason = std::move(reason);
+    };
+    if (!statement.counted) {
+      settle(Kind::unknown, "was only sampled, so its work is not known");
+    } else if (logged_ms >= std::max(kSlowMs, kFarSlower * effort.ms)) {
+      settle(Kind::unknown, fmt::format("took {} in the log, but {} on this store",
+                                        format_ms(logged_ms), format_ms(effort.ms)));
+    } else if (effort.ms > 3 * effort.undisturbed_ms && waits_for_locks(statement)) {
+      settle(Kind::waiting, "mostly waits for locks");
+    } else if (!is_rare(statement, run_) &&
+               !token_at(tokens, 0).is_any({"insert", "delete", "copy"}) &&
+               takes_much_of_a_table(statement, effort.rows)) {
+      settle(Kind::unknown,
+             fmt::format("{} {} in every call, and only its client knows whether it needs them",
+                         is_write(tokens) ? "changes" : "returns", rows_text(effort.rows)));
+    }
+  }
+
+  bool takes_much_of_a_table(const Statement& statement, double rows) const {
+    constexpr double kMany = 2000;
+    constexpr double kVeryMany = 10'000;
+    const auto is_mostly_taken = [&](const Access& access) {
+      const Table* table = run_.catalog.find_table(access.table);
+      return table && 4 * rows >= table->after.rows;
+    };
+    return rows >= kVeryMany || (rows >= kMany && statement.shape &&
+                                 std::ranges::all_of(statement.shape->accesses, is_mostly_taken));
+  }
+
+  // Small faults add up, so they are excused only all together.
+  void excuse_the_small() {
+    constexpr double kSmallBuffers = 250;
+    constexpr double kSmallRows = 10'000;
+    constexpr double kSmallMs = 2;
+    constexpr double kIdleLoad = 0.002;  // of one processor
+    const auto is_small = [&](const Effort& effort) {
+      const double most = traits_of(run_.server.dialect).work_in_rows ? kSmallRows : kSmallBuffers;
+      return effort.buffers <= most && effort.undisturbed_ms <= kSmallMs &&
+             (!effort.plan || effort.plan->rows_handled <= kSmallRows);
+    };
+    const auto is_quick = [](const Effort& effort) { return effort.ms < limits::kSlowCallMs; };
+
+    if (are_few(sum_over(is_small, weighted_calls), run_)) excuse(is_small);
+    const double ms = sum_over(is_quick, [](const Statement& one) { return one.total_ms(); });
+    if (ms < limits::kWarningShare * run_.total_ms() ||
+        (run_.live && ms < kIdleLoad * run_.live->watched_seconds * 1000)) {
+      excuse(is_quick);
+    }
+  }
+
+  template <class Test, class Figure>
+  double sum_over(const Test& test, const Figure& figure) const {
+    double own = 0;
+    double nested = 0;  // mostly a part of `own`
+    for (std::size_t at = 0; at < all_.size(); ++at) {
+      const Statement& statement = run_.statements[at];
+      if (all_[at].kind == Kind::excessive && test(all_[at].effort))
+        (statement.nested ? nested : own) += figure(statement);
+    }
+    return std::max(own, nested);
+  }
+
+  template <class Test>
+  void excuse(const Test& test) {
+    for (Proportion& one : all_) {
+      if (one.kind != Kind::excessive || !test(one.effort)) continue;
+      one.kind = Kind::fair;
+      one.reason += ", which is too little to matter, even with its like";
+    }
+    for (Proportion& one : all_) {
+      if (one.inner && (one.kind == Kind::fair || all_[*one.inner].kind == Kind::fair))
+        one.inner.reset();
+    }
+  }
+
+  const Run& run_;
+  std::vector<Proportion> all_;
+  std::vector<std::size_t> nested_;
+};
+
+}  // namespace
+
+std::vector<Proportion> proportions_of(const Run& run) { return Assessor(run).all(); }
+
+}  // namespace headroom::advisors

@@ -1,0 +1,28 @@
+#include "model/proposal.h"
+
+#include <algorithm>
+
+namespace headroom {
+
+Option combined(std::vector<Option> parts) {
+  if (parts.size() == 1) return parts.front();
+  Option all;
+  for (const Option& part : parts) {
+    all.action += (all.action.empty() ? "" : " ") + part.action;
+    all.subject += (all.subject.empty() ? "" : ", ") + part.subject;
+    all.change.insert(all.change.end(), part.change.begin(), part.change.end());
+    for (const std::string& caveat : part.caveats) {
+      if (std::ranges::count(all.caveats, caveat) == 0) all.caveats.push_back(caveat);
+    }
+  }
+  all.parts = std::move(parts);
+  return all;
+}
+
+void adopt(const Option& option, Finding& finding) {
+  finding.action = option.action;
+  if (!option.subject.empty()) finding.subject = option.subject;
+  if (!option.caveats.empty()) finding.caveats = option.caveats;
+}
+
+}  // namespace headroom

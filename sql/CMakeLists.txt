@@ -1,0 +1,1 @@
+headroom_library(sql headroom_model HOT tokens.cpp)
