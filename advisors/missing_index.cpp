@@ -43,6 +43,18 @@ double stake_of(const Need& need, const Run& run) {
          std::max(run.share_of_work(statement), ratio(statement.total_ms(), run.total_ms()));
 }
 
+// Low where the index would only cover the statement, which leaves it the same rows to handle, or
+// where the rows that it throws away may fail a test that no key of ours holds.
+double relief_of(const Need& need) {
+  constexpr double kSomeRelief = 0.4;
+  const bool has_other_test =
+      std::ranges::count(need.access->filters, Comparison::other, &Filter::comparison) > 0;
+  const bool throws_away =
+      need.reading && need.reading->rows_removed > 10 * need.reading->rows_kept;
+  return need.lookups.empty() || (has_other_test && throws_away) ? kSomeRelief * waste_share(need)
+                                                                 : 1;
+}
+
 // Foreign keys and invalid indexes have rules of their own.
 bool belongs_to_another_rule(const Need& need, const Catalog& catalog) {
   const auto is_enforced = [&](const ForeignKey& key) {
@@ -301,9 +313,7 @@ class Proposer {
     proposal.stake = std::min(proposal.stake, 1.0);
     proposal.aim = aim_at(statements);
     proposal.aim.per_statement = true;
-    // An index that only covers the statement leaves it the same rows to handle.
-    constexpr double kCoveringRelief = 0.4;
-    proposal.relief = worst.lookups.empty() ? kCoveringRelief * waste_share(worst) : 1;
+    proposal.relief = relief_of(worst);
     proposal.finding.summary = summary_of(worst, run_.server.work_unit);
     if (proposal.stake >= limits::kWarningShare) proposal.finding.severity = Severity::warning;
     if (never_finished(*worst.statement)) {

@@ -46,6 +46,9 @@ std::vector<AccountLine> lines_of(const Report& report) {
   return lines;
 }
 
+// Shares that were added up miss 1 by a rounding error.
+std::string share_text(double share) { return format_share(share > 0.9995 ? 1 : share); }
+
 std::string whose_time(const Report& report) {
   return report.digest ? "the logged time" : "the database's time";
 }
@@ -63,8 +66,7 @@ std::string cost_of(const AccountLine& line, const Report& report) {
       words += " here (" + format_ms(*logged) + " in the log)";
     words += ", and ";
   }
-  return fmt::format("{}{} of {}.", words, format_share(line.entry->time_share),
-                     whose_time(report));
+  return fmt::format("{}{} of {}.", words, share_text(line.entry->time_share), whose_time(report));
 }
 
 std::string gain_of(const Finding& finding, const AccountLine& line) {
@@ -101,7 +103,7 @@ std::string lead_of_many(const std::vector<AccountLine>& lines, const Report& re
   constexpr double kStandsOut = 0.25;
   if (faulty.size() < 3 || faulty.front()->entry->time_share >= kStandsOut * share) return "";
   return fmt::format("{} statements that do too much work take {} of {} together. The largest: {}",
-                     faulty.size(), format_share(std::min(1.0, share)), whose_time(report),
+                     faulty.size(), share_text(share), whose_time(report),
                      cost_of(*faulty.front(), report));
 }
 
@@ -127,7 +129,7 @@ Sheet sheet_of(const Report& report, std::size_t most_rows, bool with_reasons) {
   if (has_senders) sheet.columns.emplace_back("From");
   if (with_reasons) sheet.columns.emplace_back("Because");
   for (const AccountLine& line : lines) {
-    std::vector<Text> row{line.label(), format_share(line.entry->time_share),
+    std::vector<Text> row{line.label(), share_text(line.entry->time_share),
                           figure(line.mean_ms, format_ms), badge_for(line.entry->assessment)};
     if (has_senders) row.emplace_back(line.entry->sender);
     if (with_reasons) row.emplace_back(line.entry->reason);
@@ -159,7 +161,7 @@ Text outcome_text(const Report& report) {
   if (account.outcome == Account::Outcome::healthy) {
     return {fmt::format("Healthy: {} of {} goes to statements whose work is in proportion, and "
                         "nothing needs changing.",
-                        format_share(std::min(1.0, account.efficient_share)), whose_time(report)),
+                        share_text(account.efficient_share), whose_time(report)),
             Tone::good};
   }
   if (account.outcome == Account::Outcome::faults || account.doubts.empty()) return {};
@@ -173,13 +175,11 @@ void add_coverage(const Report& report, Verdict& verdict) {
   for (const auto& [share, assessment] : {std::pair(account.efficient_share, Assessment::efficient),
                                           std::pair(account.fixable_share, Assessment::fixable),
                                           std::pair(account.costly_share, Assessment::costly)}) {
-    if (share > 0)
-      parts.push_back(
-          fmt::format("{} {}", format_share(std::min(1.0, share)), name_of(assessment)));
+    if (share >= 0.0005)
+      parts.push_back(fmt::format("{} {}", share_text(share), name_of(assessment)));
   }
-  std::string words =
-      fmt::format("We judged {} of {}{}{}.", format_share(std::min(1.0, account.judged_share())),
-                  whose_time(report), parts.empty() ? "" : ": ", joined(parts));
+  std::string words = fmt::format("We judged {} of {}{}{}.", share_text(account.judged_share()),
+                                  whose_time(report), parts.empty() ? "" : ": ", joined(parts));
   const auto never_ran = [](const Statement& one) {
     return one.calls == 0 && one.errors.empty() && !one.longest_ms;
   };

@@ -94,7 +94,12 @@ class Outline {
       if (!is_query_ || functions_.empty()) return "";
       return "SELECT " + first_few(functions_, 2) + "(…)";
     }
-    std::string words = (verb_.empty() ? "SELECT … FROM" : verb_) + " " + first_few(tables_, 3);
+    std::string words = "SELECT … FROM " + first_few(tables_, 3);
+    if (!verb_.empty()) {
+      words = verb_ + " " + tables_.front() + " …";
+      if (tables_.size() > 1)
+        words += " FROM " + first_few({tables_.begin() + 1, tables_.end()}, 2);
+    }
     if (!filter_.empty()) words += " WHERE " + first_few(filter_, 4);
     if (!order_.empty()) words += " ORDER BY " + first_few(order_, 2);
     return words;
@@ -216,8 +221,8 @@ std::string abridged(std::string_view sql) {
   std::string line = on_one_line(sql);
   if (line.size() <= kShortStatement) return line;
   std::vector<Token> tokens = scan(sql, Dialect::postgres);
-  // Other dialects' quotes.
-  std::erase_if(tokens, [](const Token& token) { return token.is_any({"`", "[", "]"}); });
+  // Other dialects' quotes, and the mark of a list that was cut short.
+  std::erase_if(tokens, [](const Token& token) { return token.is_any({"`", "[", "]", "…"}); });
   const std::string outline = is_query(tokens) ? Outline(tokens).text() : "";
   return outline.empty() ? shortened(line, kShortStatement) : shortened(outline, kLongestAbridged);
 }

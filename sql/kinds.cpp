@@ -1,8 +1,17 @@
 #include "sql/kinds.h"
 
+#include <algorithm>
+
 #include "model/text.h"
 
 namespace headroom {
+namespace {
+
+bool has_query_inside(Tokens tokens) {
+  return std::ranges::any_of(tokens.subspan(1), [](const Token& one) { return one.is("select"); });
+}
+
+}  // namespace
 
 bool is_query(Tokens tokens) {
   return token_at(tokens, 0).is_any({"select", "with", "insert", "replace", "update", "delete",
@@ -14,13 +23,13 @@ bool is_control(Tokens tokens) {
          token_at(tokens, 0).is_any({"begin", "start", "commit", "end", "rollback", "abort",
                                      "savepoint", "release", "set", "reset", "show", "discard",
                                      "deallocate", "listen", "unlisten", "close", "use"}) &&
-         !is_write(tokens) && find_outermost(tokens, {"select"}) == tokens.size();
+         !is_write(tokens) && !has_query_inside(tokens);
 }
 
 bool is_sleep(Tokens tokens) {
   return token_at(tokens, 0).is_any({"select", "do"}) &&
          token_at(tokens, 1).is_any({"pg_sleep", "pg_sleep_for", "sleep"}) &&
-         find_outermost(tokens, {"from", ",", ";"}) == tokens.size();
+         find_outermost(tokens, {"from", ",", ";"}) == tokens.size() && !has_query_inside(tokens);
 }
 
 bool is_write(Tokens tokens) {

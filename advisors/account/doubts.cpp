@@ -5,7 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "advisors/account/effort.h"
 #include "advisors/timing.h"
+#include "advisors/wording.h"
+#include "model/limits.h"
 #include "model/units.h"
 
 namespace headroom::advisors {
@@ -56,6 +59,28 @@ std::string about_failures(const Run& run) {
   return "";
 }
 
+std::string about_the_log(const Run& run) {
+  double all_ms = 0;
+  double missed_ms = 0;
+  const Statement* largest = nullptr;
+  const auto logged_ms = [](const Statement& statement) {
+    return statement.logged->mean_ms.value_or(0) * static_cast<double>(statement.logged->calls);
+  };
+  for (const Statement& statement : run.statements) {
+    if (!statement.logged) continue;
+    all_ms += logged_ms(statement);
+    if (statement.calls > 0 && !is_far_slower_in_log(statement)) continue;
+    missed_ms += logged_ms(statement);
+    if (!largest || logged_ms(statement) > logged_ms(*largest)) largest = &statement;
+  }
+  if (!largest || ratio(missed_ms, all_ms) <= 1 - limits::kHealthyShare) return "";
+  return fmt::format(
+      "The replay does not reproduce {} of the log's time, so the store may not be the log's. {} "
+      "took {} in the log, and {} here.",
+      format_share(missed_ms / all_ms), cited(*largest), format_ms(*largest->logged->mean_ms),
+      largest->calls > 0 ? format_ms(effort_of(*largest).ms) : "never succeeded");
+}
+
 // The server does not count a wait at commit as any statement's time.
 std::string about_waits(const Run& run) {
   constexpr double kMuch = 0.5;
@@ -69,7 +94,7 @@ std::string about_waits(const Run& run) {
 
 std::vector<std::string> doubts_about(const Run& run) {
   std::vector<std::string> doubts = run.doubts;
-  for (const auto about : {about_the_store, about_failures, about_waits})
+  for (const auto about : {about_the_store, about_the_log, about_failures, about_waits})
     doubts.push_back(about(run));
   std::erase(doubts, "");
   return doubts;

@@ -133,6 +133,14 @@ bool is_rare_roll_up(const Statement& statement, const Run& run) {
          adds_up(scan(statement.sql, run.server.dialect));
 }
 
+bool is_far_slower_in_log(const Statement& statement) {
+  constexpr double kFarSlower = 20;
+  constexpr double kSlowMs = 20;
+  const double logged_ms = statement.logged ? statement.logged->mean_ms.value_or(0) : 0;
+  return logged_ms >=
+         std::max(kSlowMs, kFarSlower * ratio(statement.work.server_ms, statement.calls));
+}
+
 Allowance allowance_for(const Statement& statement, const Effort& effort, double rows_needed,
                         const Run& run) {
   // What any call may take: a few small tables read whole, or a large value fetched.

@@ -35,6 +35,9 @@ bool is_rare(const Statement& statement, const Run& run);
 // are.
 bool is_rare_roll_up(const Statement& statement, const Run& run);
 
+// It was slow in the replayed log, and on this store is nothing like that.
+bool is_far_slower_in_log(const Statement& statement);
+
 // The most that a call may take and still be in proportion.
 struct Allowance {
   double buffers = 0;

@@ -204,19 +204,17 @@ class Assessor {
 
   // What keeps fair counts from settling the matter.
   void doubt(const Statement& statement, Tokens tokens, Proportion& result) const {
-    constexpr double kFarSlower = 20;
-    constexpr double kSlowMs = 100;
     const Effort& effort = result.effort;
-    const double logged_ms = statement.logged ? statement.logged->mean_ms.value_or(0) : 0;
     const auto settle = [&](Kind kind, std::string reason) {
       result.kind = kind;
       result.reason = std::move(reason);
     };
     if (!statement.counted) {
       settle(Kind::unknown, "was only sampled, so its work is not known");
-    } else if (logged_ms >= std::max(kSlowMs, kFarSlower * effort.ms)) {
-      settle(Kind::unknown, fmt::format("took {} in the log, but {} on this store",
-                                        format_ms(logged_ms), format_ms(effort.ms)));
+    } else if (is_far_slower_in_log(statement)) {
+      settle(Kind::unknown,
+             fmt::format("took {} in the log, but {} on this store",
+                         format_ms(*statement.logged->mean_ms), format_ms(effort.ms)));
     } else if (effort.ms > 3 * effort.undisturbed_ms && waits_for_locks(statement)) {
       settle(Kind::waiting, "mostly waits for locks");
     } else if (!is_rare(statement, run_) &&

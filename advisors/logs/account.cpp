@@ -132,7 +132,7 @@ Finding slow_together(const std::vector<const LoggedStatement*>& slow) {
   }
   finding.severity = severity_at(share);
   finding.summary = fmt::format(
-      "{} more statements are slow, and together take {} of the logged time. The largest is {}.",
+      "{} smaller statements are slow, and together take {} of the logged time. The largest is {}.",
       slow.size(), format_share(share), cited(slow.front()->sql));
   return finding;
 }

@@ -1,0 +1,1 @@
+headroom_tests(words headroom_sql)
