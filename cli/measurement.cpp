@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "advisors/account/account.h"
 #include "cli/ranks.h"
 #include "cli/server_flags.h"
 #include "model/error.h"
@@ -44,6 +45,7 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
     if (!report.run && !lab.stopped()) throw;
     report.partial = lab.stopped() ? "interrupted" : without_passwords(error.what());
     if (team && team->loss()) report.partial = without_passwords(*team->loss());
+    if (report.command == "tune" || report.command == "stress") advisors::leave_open(report);
     console.clear();
     output.publish();
     throw MeasureError(*report.partial + "; the report is partial");

@@ -169,7 +169,8 @@ Text outcome_text(const Report& report) {
 }
 
 void add_coverage(const Report& report, Verdict& verdict) {
-  if (!report.account) return;
+  // A partial report says why it is.
+  if (!report.account || (report.partial && report.account->judged_share() <= 0)) return;
   const Account& account = *report.account;
   std::vector<std::string> parts;
   for (const auto& [share, assessment] : {std::pair(account.efficient_share, Assessment::efficient),

@@ -25,9 +25,9 @@ bool is_recommended(const Finding& finding) {
 
 auto rank_of(const Finding* finding) {
   const bool recommended = is_recommended(*finding);
-  // With an account, what a fix saves is known in time. A cure for failures comes before that.
+  // With an account, what a fix saves is known in time.
   const double gain = finding->saved_share.value_or(finding->trial ? finding->trial->gain() : 0);
-  return std::tuple(!recommended, finding->severity, -gain);
+  return std::tuple(!recommended, recommended ? Severity::critical : finding->severity, -gain);
 }
 
 // Why the command exits with 1; empty where it does not.

@@ -180,6 +180,12 @@ void add_account(Report& report, Predictions predictions, std::vector<std::strin
   report.account = std::move(account);
 }
 
+void leave_open(Report& report) {
+  Account& account = report.account ? *report.account : report.account.emplace();
+  if (account.outcome == Account::Outcome::healthy) account.outcome = Account::Outcome::unsure;
+  account.doubts.emplace_back(kStoppedEarly);
+}
+
 double saved_share(const Finding& finding, const Run& run) {
   double own_ms = 0;
   double nested_ms = 0;  // may be a part of `own_ms`

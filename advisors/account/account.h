@@ -19,6 +19,9 @@ enum class Predictions {
 // that is out of proportion becomes a warning. `doubts` join those of the run.
 void add_account(Report& report, Predictions predictions, std::vector<std::string> doubts = {});
 
+// For a command that stopped early: its outcome is `unsure`, unless it has found a fault.
+void leave_open(Report& report);
+
 // Of the run's time, what the finding's fix would save. 0 where it names no statement.
 double saved_share(const Finding& finding, const Run& run);
 

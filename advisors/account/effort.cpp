@@ -165,11 +165,13 @@ Allowance allowance_for(const Statement& statement, const Effort& effort, double
   const double rows = std::max(1.0, rows_needed);
   const auto tables = static_cast<double>(statement.shape ? statement.shape->accesses.size() : 1);
 
-  Allowance allowed{.rows_handled = kFreeRows + kRowSlack * rows};
-  allowed.buffers = (engine.work_in_rows ? kFreeRows : kFreeBuffers) +
+  Allowance allowed{.rows_handled = kFreeRows + kRowSlack * rows,
+                    .free_buffers = engine.work_in_rows ? kFreeRows : kFreeBuffers,
+                    .free_ms = kFreeMs + kMsToPlanATable * tables};
+  allowed.buffers = allowed.free_buffers +
                     kBufferSlack * rows * buffers_for_a_row(statement, run.catalog, writes);
   if (token_at(tokens, 0).is("insert")) allowed.buffers += each.wal_bytes / kLogBytesForABuffer;
-  allowed.ms = kFreeMs + kMsToPlanATable * tables + kMsForABuffer * effort.buffers +
+  allowed.ms = allowed.free_ms + kMsForABuffer * effort.buffers +
                kMsForARow * std::max(rows, effort.plan ? effort.plan->rows_handled : 0) +
                kMsForALogByte * each.wal_bytes +
                (each.io_ms > 0 ? each.io_ms : kMsForARead * each.buffers_read);

@@ -43,6 +43,9 @@ struct Allowance {
   double buffers = 0;
   double rows_handled = 0;
   double ms = 0;
+  // The part of those that any call has, whatever its result.
+  double free_buffers = 0;
+  double free_ms = 0;
 };
 
 // `rows_needed` are those that it returns or changes, with those that it rightly adds up.

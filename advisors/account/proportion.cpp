@@ -165,9 +165,15 @@ class Assessor {
       const Statement& nested = run_.statements[at];
       if (!runs_inside(nested, caller) || all_[at].kind != Kind::fair) continue;
       const double calls = std::min(ratio(nested.calls, caller.calls), kLookupsForARow * rows);
-      constexpr double kMsToCall = 0.02;
-      allowed.buffers += calls * all_[at].effort.buffers;
-      allowed.ms += calls * (all_[at].effort.ms + kMsToCall);
+      // A loop does not get, in each turn, what is free for a call.
+      constexpr double kMsToCall = 0.05;
+      const Effort& each = all_[at].effort;
+      const Allowance its = allowance_for(nested, each, each.rows, run_);
+      const double once = std::min(calls, 1.0);
+      allowed.buffers += std::min(
+          calls * each.buffers, once * its.free_buffers + calls * (its.buffers - its.free_buffers));
+      allowed.ms += calls * kMsToCall +
+                    std::min(calls * each.ms, once * its.free_ms + calls * (its.ms - its.free_ms));
     }
   }
 
@@ -223,7 +229,33 @@ class Assessor {
       settle(Kind::unknown,
              fmt::format("{} {} in every call, and only its client knows whether it needs them",
                          is_write(tokens) ? "changes" : "returns", rows_text(effort.rows)));
+    } else if (!is_rare(statement, run_) && may_rewrite_in_vain(statement, tokens, effort.rows)) {
+      settle(Kind::unknown, fmt::format("updates {} in every call, without testing whether they "
+                                        "hold those values already",
+                                        rows_text(effort.rows)));
     }
+  }
+
+  // The server counts a row that is written with the values that it had as changed. New rows, a
+  // test of the column that is set, or the clock, show that something does change.
+  bool may_rewrite_in_vain(const Statement& statement, Tokens tokens, double rows) const {
+    constexpr double kManyUpdated = 100;
+    constexpr double kUpdatesInALife = 5;
+    const Access* write = statement.shape ? first_write(*statement.shape) : nullptr;
+    const Table* table = write ? run_.catalog.find_table(write->table) : nullptr;
+    if (!table || write->columns_written.empty() || rows < kManyUpdated) return false;
+    const auto tests_what_it_sets = [&](const Access& access) {
+      return std::ranges::any_of(access.filters, [&](const Filter& filter) {
+        return std::ranges::count(write->columns_written, filter.column) > 0;
+      });
+    };
+    const auto moves_on = [](const Token& token) {
+      return token.is_any({"now", "clock_timestamp", "current_timestamp", "localtimestamp",
+                           "statement_timestamp", "getdate", "sysutcdatetime", "distinct"});
+    };
+    return statement.work.rows > kUpdatesInALife * table->activity.inserts &&
+           std::ranges::none_of(statement.shape->accesses, tests_what_it_sets) &&
+           std::ranges::none_of(tokens, moves_on);
   }
 
   bool takes_much_of_a_table(const Statement& statement, double rows) const {

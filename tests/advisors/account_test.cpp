@@ -242,6 +242,27 @@ TEST_F(Accounting, AllowsAFunctionNoLoopOfLookups) {
   EXPECT_EQ(outcome(), Outcome::faults);
 }
 
+TEST_F(Accounting, AddsUpWhatALoopWastesInEachTurn) {
+  add("SELECT enqueue()", 100, {.buffers = 330, .rows = 1, .server_ms = 40}).shape = Shape{};
+  Statement& inner =
+      add("INSERT INTO item VALUES (slow())", 8000, {.buffers = 4, .rows = 1, .server_ms = 0.49});
+  inner.nested = true;
+  inner.shape->accesses[0].write = Write::insert;
+  EXPECT_EQ(outcome(), Outcome::faults);
+}
+
+TEST_F(Accounting, CannotJudgeAnUpdateThatMayChangeNothing) {
+  const Work each{.buffers = 1800, .rows = 600, .server_ms = 1};
+  add("UPDATE item SET result = $1 WHERE state = $2", 1000, each).shape->accesses[0] = {
+      .table = kItem,
+      .filters = {{"state"}},
+      .write = Write::update,
+      .columns_written = {"result"}};
+  EXPECT_EQ(outcome(), Outcome::unsure);
+  run().statements.back().shape->accesses[0].columns_written = {"state"};
+  EXPECT_EQ(outcome(), Outcome::healthy);
+}
+
 TEST_F(Accounting, TakesNoCountForACountOfZero) {
   add("SELECT a FROM item", 1000, {.server_ms = 8}).counted = false;
   EXPECT_EQ(outcome(), Outcome::unsure);

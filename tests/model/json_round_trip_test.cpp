@@ -92,8 +92,11 @@ class Filler {
   // Where one member is stored as several fields, or as none.
   template <class T>
   static int extra_fields() {
-    if (std::same_as<T, Table>) return 1;                          // schema
-    if (std::same_as<T, Index> || std::same_as<T, Run>) return 2;  // two schemas; the catalog
+    if (std::same_as<T, Table>) return 1;  // schema
+    if (std::same_as<T, Index>) return 2;  // two schemas
+    if (std::same_as<T, Run>) return 1;    // the catalog; its doubts are stored with the account
+    if (std::same_as<T, Statement> || std::same_as<T, LoggedStatement>)
+      return member_count<AccountEntry>() - 1;
     if (std::same_as<T, Live>) return member_count<LiveFacts>() - 1;
     // Only the advisors read the rest of a profile.
     if (std::same_as<T, Scheduler>) return -6;

@@ -60,7 +60,10 @@ TEST(Junit, CountsThresholdsAndInvariants) {
 }
 
 TEST(Verdict, IsGoodOnlyForAWholeRunWithoutTrouble) {
-  EXPECT_EQ(verdict_of(quiet_run("tune")).headline.tone, Tone::good);
+  Report tuned = quiet_run("tune");
+  EXPECT_NE(verdict_of(tuned).headline.tone, Tone::good);
+  tuned.account = {.outcome = Account::Outcome::healthy, .efficient_share = 1};
+  EXPECT_EQ(verdict_of(tuned).headline.tone, Tone::good);
   const std::vector<void (*)(Report&)> troubles{
       [](Report& it) { it.partial = "interrupted"; },
       [](Report& it) { it.run->operations = {{.scheduled = 9, .failed = 1}}; },
@@ -72,6 +75,7 @@ TEST(Verdict, IsGoodOnlyForAWholeRunWithoutTrouble) {
   for (const char* command : {"tune", "stress"}) {
     for (const auto add_trouble : troubles) {
       Report report = quiet_run(command);
+      report.account = tuned.account;
       add_trouble(report);
       EXPECT_EQ(verdict_of(report).headline.tone, Tone::warning);
     }
