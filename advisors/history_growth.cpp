@@ -9,11 +9,18 @@
 #include "advisors/usage.h"
 #include "model/text.h"
 #include "model/units.h"
+#include "sql/kinds.h"
 
 namespace headroom::advisors {
 namespace {
 
 constexpr double kLeastHistoryRows = 10'000;  // a smaller table is rightly read whole
+
+// Not so a DISTINCT, or the latest row of each group, which could skip nearly all of them.
+bool needs_its_rows(const Run& run, const Statement& statement) {
+  const std::optional<PlanEffort> plan = effort_of(statement).plan;
+  return adds_up(scan(statement.sql, run.server.dialect)) || (plan && plan->rows_summed > 0);
+}
 
 // Where a statement wants most of the rows, an index can only thin them out, never skip them.
 bool sums_up_everything(const Run& run, const Statement& statement, const Table& table) {
@@ -27,7 +34,7 @@ bool sums_up_everything(const Run& run, const Statement& statement, const Table&
   };
   double rows_wanted = 0;
   for (const PlanNode* scan : scans) rows_wanted += scan->rows * scan->loops;
-  return has_access(run, statement, table, may_want_all) &&
+  return has_access(run, statement, table, may_want_all) && needs_its_rows(run, statement) &&
          rows_per_call(statement) <= kFewResults * table.before.rows &&
          (scans.empty() || rows_wanted >= table.before.rows / 2);
 }

@@ -61,6 +61,7 @@ void merge_statement(Statement& sum, const Statement& part) {
   for (const SizePoint& point : part.by_size) add_size_point(sum.by_size, point);
   for (const auto& [kind, count] : part.errors) sum.errors[kind] += count;
   sum.longest_ms = std::max(sum.longest_ms, part.longest_ms);
+  sum.entry = {};  // each part has its own account
 }
 
 }  // namespace

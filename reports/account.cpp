@@ -56,7 +56,11 @@ std::string whose_time(const Report& report) {
 std::string cost_of(const AccountLine& line, const Report& report) {
   constexpr double kFarSlower = 3;
   std::string words = "'" + abridged(line.sql) + "'";
-  if (!line.entry->sender.empty()) words += ", from " + line.entry->sender + ",";
+  if (!line.entry->sender.empty()) {
+    words += ", from " + line.entry->sender + ",";
+  } else if (line.of_run && line.of_run->nested) {
+    words += ", which runs inside another statement,";
+  }
   words += " takes ";
   if (line.mean_ms) {
     words += format_ms(*line.mean_ms) + " a call";
@@ -71,13 +75,14 @@ std::string cost_of(const AccountLine& line, const Report& report) {
 
 std::string gain_of(const Finding& finding, const AccountLine& line) {
   const std::optional<Trial>& trial = finding.trial;
-  if (finding.status != Status::verified || !trial || !trial->statement_ms ||
-      trial->statement != line.sql || !line.mean_ms) {
+  if (finding.status != Status::verified || !finding.left_out_because.empty() || !trial ||
+      !trial->statement_ms || trial->statement != line.sql || !line.mean_ms) {
     return "";
   }
-  const std::string_view fix = !finding.in_apply_sql             ? "With the change below"
-                               : finding.rule.ends_with("index") ? "With the index in apply.sql"
-                                                                 : "With the change in apply.sql";
+  const bool adds_index =
+      finding.rule == "missing-index" || finding.rule == "unindexed-foreign-key";
+  const std::string fix = fmt::format("With the {} {}", adds_index ? "index" : "change",
+                                      finding.in_apply_sql ? "in apply.sql" : "below");
   // The trial's own pair, where its unchanged arm was unlike the first run.
   const auto [before, after] = *trial->statement_ms;
   constexpr double kAlike = 1.5;
@@ -143,16 +148,25 @@ Sheet sheet_of(const Report& report, std::size_t most_rows, bool with_reasons) {
 std::string lead_of(const Report& report) {
   const std::vector<AccountLine> lines = lines_of(report);
   const std::vector<const Finding*> changes = groups_of(report).changes;
-  if (changes.empty() || changes.front()->statements.empty()) return "";
-  const Finding& finding = *changes.front();
-  // What fails, or waits, is better told in the finding's own words.
-  if (finding.severity == Severity::critical) return "";
+  // A failure is better told in its finding's own words.
+  if (changes.empty() || std::ranges::count(changes, Severity::critical, &Finding::severity) > 0)
+    return "";
+  // Where nothing was tried, the findings are in order of cause and cost already.
+  const Finding& largest =
+      report.command != "tune"
+          ? *changes.front()
+          : *std::ranges::max(changes, {}, [](const Finding* one) { return one->saved_share; });
+  if (largest.statements.empty()) return "";
   if (std::string many = lead_of_many(lines, report); !many.empty()) return many;
   const auto line = std::ranges::find_if(lines, [&](const AccountLine& one) {
-    return std::ranges::count(finding.statements, one.sql, &Blamed::sql) > 0;
+    return std::ranges::count(largest.statements, one.sql, &Blamed::sql) > 0;
   });
   if (line == lines.end() || line->entry->time_share < limits::kWarningShare) return "";
-  return cost_of(*line, report) + gain_of(finding, *line);
+  for (const Finding* finding : changes) {
+    if (const std::string gain = gain_of(*finding, *line); !gain.empty())
+      return cost_of(*line, report) + gain;
+  }
+  return cost_of(*line, report);
 }
 
 Text outcome_text(const Report& report) {

@@ -213,6 +213,7 @@ void conclude(Account& account, const Report& report, const std::string& unjudge
     account.outcome = Account::Outcome::faults;
     return;
   }
+  if (report.run) std::ranges::move(troubles_in(*report.run), std::back_inserter(account.doubts));
   if (account.doubts.empty() && account.efficient_share < limits::kHealthyShare) {
     account.doubts.push_back(
         fmt::format("Only {} of the time is known to go to efficient statements, and {} is needed.",

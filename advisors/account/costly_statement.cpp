@@ -46,6 +46,33 @@ bool is_established(const Uncured& one) {
          one.proportion->effort.ms >= limits::kSlowCallMs;
 }
 
+// Ends the summary with where the work goes, as far as we know.
+void add_cause(const Statement& statement, const Effort& effort, const Run& run, Finding& finding) {
+  constexpr double kMsForARow = 0.002;
+  constexpr double kMsForABuffer = 0.05;
+  const auto step = effort.plan ? busiest_step(*statement.plan, run.server) : std::nullopt;
+  // A plan's counts say nothing of time that they do not explain.
+  if (step && kMsForARow * effort.plan->rows_handled + kMsForABuffer * effort.buffers >=
+                  effort.undisturbed_ms) {
+    finding.summary += fmt::format(", most of it in the {}.", step->name);
+    finding.evidence.push_back(fmt::format("In its plan, the {} {}.", step->name, step->work));
+  } else if (effort.plan) {
+    finding.summary += ".";
+    finding.evidence.emplace_back(
+        "No step of its plan handles much, so the time goes to planning, compiling, or the "
+        "functions and triggers that it calls.");
+  } else if (statement.plan && statement.plan->buffers > 0) {
+    finding.summary += fmt::format(", though a fresh plan of it takes {}.",
+                                   format_number(statement.plan->buffers));
+    finding.evidence.emplace_back(
+        "What a fresh plan does not show goes to a cached plan, to triggers or to fetching large "
+        "values.");
+  } else {
+    finding.summary += ".";
+    finding.evidence.emplace_back("We have no executed plan of it, to show where the work goes.");
+  }
+}
+
 Finding finding_for(const Uncured& one, const std::vector<Finding>& findings, const Run& run) {
   const Statement& statement = *one.statement;
   const Proportion& proportion = *one.proportion;
@@ -55,7 +82,7 @@ Finding finding_for(const Uncured& one, const std::vector<Finding>& findings, co
                                                                : Severity::note,
                   .actor = Actor::authors,
                   .subject = label_of(statement),
-                  .summary = fmt::format("{} {}.", cited(statement), proportion.reason),
+                  .summary = cited(statement) + " " + proportion.reason,
                   .evidence = {fmt::format("It takes {} of the database's time.",
                                            format_share(proportion.time_share))},
                   .statements = {{statement.sql, 1}}};
@@ -70,17 +97,7 @@ Finding finding_for(const Uncured& one, const std::vector<Finding>& findings, co
     finding.evidence.push_back(
         fmt::format("Of that time, planning takes {}.", format_ms(statement.planning_ms)));
   }
-  const std::string where = effort.plan ? where_the_work_goes(*statement.plan) : "";
-  if (!where.empty()) {
-    finding.evidence.push_back(where);
-  } else if (statement.plan && statement.plan->buffers > 0) {
-    finding.evidence.push_back(fmt::format(
-        "Planned afresh, one call took only {} {}. The rest goes to a cached plan, to triggers or "
-        "to fetching large values.",
-        format_number(statement.plan->buffers), run.server.work_unit));
-  } else {
-    finding.evidence.emplace_back("We have no executed plan of it, to show where the work goes.");
-  }
+  add_cause(statement, effort, run, finding);
   std::ranges::move(attempts_at(statement, findings, run), std::back_inserter(finding.evidence));
   return finding;
 }

@@ -94,10 +94,15 @@ std::string about_waits(const Run& run) {
 
 std::vector<std::string> doubts_about(const Run& run) {
   std::vector<std::string> doubts = run.doubts;
-  for (const auto about : {about_the_store, about_the_log, about_failures, about_waits})
-    doubts.push_back(about(run));
+  doubts.insert(doubts.end(), {about_the_store(run), about_the_log(run)});
   std::erase(doubts, "");
   return doubts;
+}
+
+std::vector<std::string> troubles_in(const Run& run) {
+  std::vector troubles{about_failures(run), about_waits(run)};
+  std::erase(troubles, "");
+  return troubles;
 }
 
 }  // namespace headroom::advisors

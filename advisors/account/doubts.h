@@ -11,4 +11,7 @@ namespace headroom::advisors {
 // the gravest first.
 std::vector<std::string> doubts_about(const Run& run);
 
+// Failures and waits, which are doubts too unless a finding tells of a fault.
+std::vector<std::string> troubles_in(const Run& run);
+
 }  // namespace headroom::advisors

@@ -8,6 +8,7 @@
 
 #include "advisors/timing.h"
 #include "model/live.h"
+#include "model/text.h"
 #include "model/traits.h"
 #include "model/units.h"
 #include "sql/kinds.h"
@@ -180,7 +181,7 @@ Allowance allowance_for(const Statement& statement, const Effort& effort, double
   return allowed;
 }
 
-std::string where_the_work_goes(const PlanNode& plan) {
+std::optional<BusiestStep> busiest_step(const PlanNode& plan, const Server& server) {
   constexpr double kRowsInABuffer = 20;  // that take as long as one buffer does
   const std::vector<const PlanNode*> steps = steps_of(plan);
   // The deepest among equals: it is where the rows come from.
@@ -189,17 +190,18 @@ std::string where_the_work_goes(const PlanNode& plan) {
         return own_buffers(*one) + rows_met(*one) / kRowsInABuffer <
                own_buffers(*other) + rows_met(*other) / kRowsInABuffer;
       });
-  if (rows_met(step) <= 0 && own_buffers(step) <= 0) return "";
-  std::string words = fmt::format("In its plan, most work is in the {}, which handles {}",
-                                  name_of_step(step), rows_words(rows_met(step)));
+  std::vector<std::string> figures;
+  if (rows_met(step) >= 1) figures.push_back(rows_words(rows_met(step)));
+  if (own_buffers(step) >= 1 && !traits_of(server.dialect).work_in_rows)
+    figures.push_back(format_number(own_buffers(step)) + " " + server.work_unit);
+  if (figures.empty()) return std::nullopt;
+  std::string words = "handles " + joined(figures, " and ");
   if (step.loops > 1) words += fmt::format(" in {} loops", format_number(step.loops));
-  if (own_buffers(step) >= 1 && own_buffers(step) != rows_met(step))
-    words += fmt::format(" and {} buffers", format_number(own_buffers(step)));
   if (step.rows_removed > 0) {
     words += fmt::format(", and throws {} of the rows away",
                          format_share(ratio(step.rows_removed, step.rows + step.rows_removed)));
   }
-  return words + ".";
+  return BusiestStep{name_of_step(step), std::move(words)};
 }
 
 }  // namespace headroom::advisors

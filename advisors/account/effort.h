@@ -52,7 +52,13 @@ struct Allowance {
 Allowance allowance_for(const Statement& statement, const Effort& effort, double rows_needed,
                         const Run& run);
 
-// "A Seq Scan on job reads 60,000 rows and keeps 1." Empty where the plan has no figures.
-std::string where_the_work_goes(const PlanNode& plan);
+// The step of a plan that does the most work.
+struct BusiestStep {
+  std::string name;  // "Seq Scan on job"
+  std::string work;  // "handles 60,000 rows and 1,500 buffers, and throws 99% of the rows away"
+};
+
+// Empty where the plan has no figures.
+std::optional<BusiestStep> busiest_step(const PlanNode& plan, const Server& server);
 
 }  // namespace headroom::advisors

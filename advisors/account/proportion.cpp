@@ -123,18 +123,20 @@ class Assessor {
     if (!handles_too_many && !touches_too_much && !is_slow)
       return {Kind::fair, fmt::format("takes {} {}", buffers, result)};
 
-    if (!is_query(tokens) && !token_at(tokens, 0).is("do"))
+    // An expression in a function starts with any word.
+    if (!statement.nested && !is_query(tokens) && !token_at(tokens, 0).is("do"))
       return {Kind::unknown, "is no query, so it has no result to hold its work against"};
     if (rare && !effort.plan && adds_up(tokens)) return rare_sum(statement, buffers);
     if (handles_too_many && 2 * summed >= effort.plan->rows_handled) {
       return {Kind::excessive,
               fmt::format("adds up {} anew in every call, {}", rows_text(summed), result)};
     }
-    if (handles_too_many) {
+    if (handles_too_many && !traits_of(run_.server.dialect).work_in_rows) {
       return {Kind::excessive, fmt::format("handles {} and {} {}",
                                            rows_text(effort.plan->rows_handled), buffers, result)};
     }
-    if (touches_too_much) return {Kind::excessive, fmt::format("takes {} {}", buffers, result)};
+    if (handles_too_many || touches_too_much)
+      return {Kind::excessive, fmt::format("takes {} {}", buffers, result)};
     if (!(effort.plan && effort.plan->ms) && waits_for_locks(statement))
       return {Kind::waiting, "mostly waits for locks"};
     return {is_one_measure && effort.ms < kNoisyMs ? Kind::unknown : Kind::excessive,

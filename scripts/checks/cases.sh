@@ -112,6 +112,7 @@ check_findings() {
   local name=$1 out=$2 rule
   if (($# == 2)); then
     expect "$name: nothing above a note" draws_only_notes "$out/report.json"
+    expect "$name: healthy" grep -q '"outcome": *"healthy"' "$out/report.json"
     expect "$name: nothing to apply" has_no_statement "$out/apply.sql"
   fi
   for rule in "${@:3}"; do

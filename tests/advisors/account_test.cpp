@@ -92,7 +92,7 @@ TEST_F(Accounting, WarnsOfAScanThoughNoRuleFired) {
   EXPECT_EQ(finding.rule, "costly-statement");
   EXPECT_EQ(finding.severity, Severity::warning);
   EXPECT_THAT(finding.summary, HasSubstr("handles 100,000 rows and 2,500 buffers to return 1 row"));
-  EXPECT_THAT(finding.evidence, Contains(HasSubstr("Seq Scan on item")));
+  EXPECT_THAT(finding.summary, HasSubstr("most of it in the Seq Scan on item."));
   EXPECT_THAT(finding.evidence, Contains(HasSubstr("Nothing was tried")));
 }
 

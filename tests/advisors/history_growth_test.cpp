@@ -11,6 +11,7 @@ using testing::HasSubstr;
 Observed counting(std::vector<Filter> filters, double rows_wanted) {
   Observed run = healthy_run();
   Statement& count = run.statements[0];
+  count.sql = "SELECT count(*) FROM item";
   count.work.buffers = 2.5e6;
   count.shape = Shape{{{.table = kItem, .filters = std::move(filters)}}};
   count.plan = {.operation = "Seq Scan", .table = kItem, .rows = rows_wanted, .loops = 1};
