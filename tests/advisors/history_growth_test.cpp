@@ -13,6 +13,7 @@ Observed counting(std::vector<Filter> filters, double rows_wanted) {
   Statement& count = run.statements[0];
   count.sql = "SELECT count(*) FROM item";
   count.work.buffers = 2.5e6;
+  count.work.server_ms = 9000;
   count.shape = Shape{{{.table = kItem, .filters = std::move(filters)}}};
   count.plan = {.operation = "Seq Scan", .table = kItem, .rows = rows_wanted, .loops = 1};
   return run;
