@@ -155,6 +155,12 @@ bool is_likely_to_nest(const Statement& statement, const Catalog& catalog) {
   });
 }
 
+void add_caller(Statement& nested, const Statement& caller) {
+  nested.weight =
+      nested.operations.empty() ? caller.weight : std::max(nested.weight, caller.weight);
+  for (const std::string& operation : caller.operations) add_once(nested.operations, operation);
+}
+
 // The server does not say who called whom. A caller's work includes that of what it calls.
 void find_callers(Statement& nested, const std::vector<StatementClass>& classes,
                   const Catalog& catalog) {
@@ -163,10 +169,7 @@ void find_callers(Statement& nested, const std::vector<StatementClass>& classes,
       for (const StatementClass& other : classes) {
         if (!can_nest(other.statement) || other.statement.work.buffers < least) continue;
         if (only_likely && !is_likely_to_nest(other.statement, catalog)) continue;
-        nested.weight = nested.operations.empty() ? other.statement.weight
-                                                  : std::max(nested.weight, other.statement.weight);
-        for (const std::string& operation : other.statement.operations)
-          add_once(nested.operations, operation);
+        add_caller(nested, other.statement);
       }
       if (!nested.operations.empty()) return;
     }

@@ -12,7 +12,6 @@ namespace headroom::advisors {
 namespace {
 
 constexpr std::uint64_t kFewLooks = 15;
-constexpr std::size_t kLongestSql = 100;
 
 struct Words {
   std::string cause;
