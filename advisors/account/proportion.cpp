@@ -139,7 +139,9 @@ class Assessor {
       return {Kind::excessive, fmt::format("takes {} {}", buffers, result)};
     if (!(effort.plan && effort.plan->ms) && waits_for_locks(statement))
       return {Kind::waiting, "mostly waits for locks"};
-    return {is_one_measure && effort.ms < kNoisyMs ? Kind::unknown : Kind::excessive,
+    // A sample's time includes the commit, and long calls are the likeliest to be sampled.
+    const double sure_ms = statement.counted ? kNoisyMs : limits::kSlowCallMs;
+    return {is_one_measure && effort.ms < sure_ms ? Kind::unknown : Kind::excessive,
             fmt::format("takes {} {}, far longer than its {} explain", format_ms(effort.ms), result,
                         buffers)};
   }
