@@ -9,12 +9,28 @@
 namespace headroom {
 
 std::string_view name_of(LogEvent event) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"timeouts", "cancellations", "lock_timeouts", "deadlocks", "serialization_failures",
-       "other_errors", "resends", "lock_waits", "connections", "refused_connections",
-       "temporary_files", "autovacuums", "aggressive_autovacuums", "cancelled_autovacuums",
-       "autoanalyzes", "checkpoints", "early_checkpoints"});
-  static_assert(kNames.size() == static_cast<std::size_t>(LogEvent::early_checkpoints) + 1);
+  constexpr auto kNames = std::to_array<std::string_view>({"timeouts",
+                                                           "cancellations",
+                                                           "lock_timeouts",
+                                                           "deadlocks",
+                                                           "serialization_failures",
+                                                           "other_errors",
+                                                           "resends",
+                                                           "lock_waits",
+                                                           "connections",
+                                                           "refused_connections",
+                                                           "temporary_files",
+                                                           "autovacuums",
+                                                           "aggressive_autovacuums",
+                                                           "cancelled_autovacuums",
+                                                           "autoanalyzes",
+                                                           "checkpoints",
+                                                           "early_checkpoints",
+                                                           "crash_reports",
+                                                           "disk_full_errors",
+                                                           "memory_errors",
+                                                           "storage_errors"});
+  static_assert(kNames.size() == static_cast<std::size_t>(LogEvent::storage_errors) + 1);
   return kNames[static_cast<std::size_t>(event)];
 }
 

@@ -32,6 +32,10 @@ enum class LogEvent {
   autoanalyzes,
   checkpoints,
   early_checkpoints,  // which the server says come too often
+  crash_reports,      // a PANIC, a process that was killed, a recovery; one crash has several
+  disk_full_errors,
+  memory_errors,
+  storage_errors,  // a page or a file is damaged, or cannot be read
 };
 
 // A kind that was never logged is absent. It may have happened all the same.
@@ -100,6 +104,9 @@ struct LoggedError {
   std::string message;  // without its values
   std::uint64_t count = 0;
   std::string sql;  // of the last statement to fail so, where it is safe to show
+  LogEvent kind = LogEvent::other_errors;
+  std::optional<double> first_at;
+  std::optional<double> last_at;
 };
 
 struct LoggedDeadlock {

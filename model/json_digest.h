@@ -12,7 +12,8 @@ inline auto names(Tag<LogEvent>) {
   return by_name_of(timeouts, cancellations, lock_timeouts, deadlocks, serialization_failures,
                     other_errors, resends, lock_waits, connections, refused_connections,
                     temporary_files, autovacuums, aggressive_autovacuums, cancelled_autovacuums,
-                    autoanalyzes, checkpoints, early_checkpoints);
+                    autoanalyzes, checkpoints, early_checkpoints, crash_reports, disk_full_errors,
+                    memory_errors, storage_errors);
 }
 
 void fields(auto& io, Is<LogFile> auto& it) {
@@ -67,6 +68,9 @@ void fields(auto& io, Is<LoggedError> auto& it) {
   io.field("message", it.message);
   io.field("count", it.count);
   io.field("sql", it.sql);
+  io.field("kind", it.kind);
+  io.field("first_at", it.first_at);
+  io.field("last_at", it.last_at);
 }
 
 void fields(auto& io, Is<LoggedDeadlock> auto& it) {

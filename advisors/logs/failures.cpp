@@ -32,6 +32,13 @@ void note_if_blind(const Digest& digest, LogAdvice& advice) {
   if (!has_errors) advice.not_checked.push_back({.reason = kNoErrorNumbers});
 }
 
+// A cure for locks is one for the statement only where it mostly waits, or mostly fails.
+void blame_if_held_up(const LoggedStatement& one, std::uint64_t failures, Finding& finding) {
+  const double waiting = std::min(1.0, ratio(one.lock_ms.value_or(0), one.total_ms.value_or(0)));
+  const double relief = std::max(waiting, ratio(failures, failures + one.calls));
+  if (relief >= limits::kCuringShare) finding.statements.push_back({one.sql, relief});
+}
+
 Finding timeout_of(const Digest& digest, const LoggedStatement& one) {
   const std::uint64_t by_server = count_of(one.events, timeouts);
   const std::uint64_t by_client = count_of(one.events, cancellations);
@@ -47,8 +54,9 @@ Finding timeout_of(const Digest& digest, const LoggedStatement& one) {
                                    cited(one.sql), times(by_client)),
       .action = fmt::format("Give {} less to do at a time, or a longer limit.", cited(one.sql)),
       .evidence = {last_time(one), peak_of(digest, by_server > 0 ? timeouts : cancellations)},
-      .caveats = {
-          "A cancelled call shows only that the work needs more than the limit, not how much."}};
+      .caveats =
+          {"A cancelled call shows only that the work needs more than the limit, not how much."},
+      .statements = {{one.sql, 1}}};
   if (one.timed_out_after_ms) {
     finding.evidence.push_back("It was stopped after about " + format_ms(*one.timed_out_after_ms) +
                                ".");
@@ -91,6 +99,7 @@ Finding contention_of(const Digest& digest, const LoggedStatement& one) {
           fmt::format("Shorten the transactions that hold up {}, and take the contended lock last.",
                       cited(one.sql)),
       .evidence = {last_time(one), peak_of(digest, lock_waits)}};
+  blame_if_held_up(one, failed, finding);
   if (waits > 0) {
     finding.evidence.push_back(fmt::format("The log has {} of it, of {} in all.",
                                            format_count(waits, "long wait"), format_ms(waited_ms)));
@@ -149,7 +158,8 @@ void retry_storm(const Digest& digest, LogAdvice& advice) {
                                cited(one->sql)),
          .evidence = {last_time(*one), peak_of(digest, resends)},
          .caveats = {"Backing off does not cure work that always outlasts its limit, and each "
-                     "cancelled write leaves its rows behind as dead ones."}});
+                     "cancelled write leaves its rows behind as dead ones."},
+         .statements = {{one->sql, 1}}});
   }
 }
 
@@ -171,6 +181,11 @@ void deadlock(const Digest& digest, LogAdvice& advice) {
     for (const std::string& sql : one.statements) {
       if (finding.subject.empty()) finding.subject = abridged(sql);
       finding.snippets.push_back({"A statement in the deadlock", sql});
+      const auto logged = std::ranges::find(digest.statements, sql, &LoggedStatement::sql);
+      if (logged != digest.statements.end() &&
+          std::ranges::count(finding.statements, sql, &Blamed::sql) == 0) {
+        blame_if_held_up(*logged, count_of(logged->events, deadlocks), finding);
+      }
     }
     advice.findings.push_back(std::move(finding));
     if (advice.findings.size() == kMost) return;

@@ -16,7 +16,8 @@ struct Rule {
 };
 
 // Causes come before what they may lead to.
-constexpr auto kRules = std::to_array<Rule>({{"key-exhaustion", key_exhaustion},
+constexpr auto kRules = std::to_array<Rule>({{"server-errors", server_errors},
+                                             {"key-exhaustion", key_exhaustion},
                                              {"retry-storm", retry_storm},
                                              {"deadlock", deadlock},
                                              {"old-snapshot", old_snapshot},

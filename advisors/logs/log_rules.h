@@ -24,6 +24,9 @@ void deadlock(const Digest& digest, LogAdvice& advice);
 void lock_contention(const Digest& digest, LogAdvice& advice);
 void key_exhaustion(const Digest& digest, LogAdvice& advice);
 
+// server_errors.cpp
+void server_errors(const Digest& digest, LogAdvice& advice);
+
 // upkeep.cpp
 void connection_pool(const Digest& digest, LogAdvice& advice);
 void autovacuum(const Digest& digest, LogAdvice& advice);

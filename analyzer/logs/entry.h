@@ -12,8 +12,9 @@ namespace headroom::analyzer::logs {
 enum class Label {
   log,
   notice,  // also WARNING, INFO and DEBUG
-  error,   // also FATAL and PANIC
-  slow,    // no label, but a record of a slow log
+  error,   // also FATAL
+  panic,
+  slow,  // no label, but a record of a slow log
   // These go on with the entry before them.
   detail,
   context,

@@ -40,11 +40,35 @@ constexpr auto kErrors = std::to_array<Sign>({
     {"too many connections for ", LogEvent::refused_connections},
 });
 
+// The server's own troubles, which it logs at any level.
+constexpr auto kTroubles = std::to_array<Sign>({
+    {"terminating any other active server processes", LogEvent::crash_reports},
+    {"database system was not properly shut down", LogEvent::crash_reports},
+    {"out of memory", LogEvent::memory_errors},
+    {"out of shared memory", LogEvent::memory_errors},
+    {"could not resize shared memory segment", LogEvent::memory_errors},
+    {"invalid page in block ", LogEvent::storage_errors},
+    {"could not read block ", LogEvent::storage_errors},
+    {"missing chunk number ", LogEvent::storage_errors},
+    {"could not access status of transaction ", LogEvent::storage_errors},
+});
+// What the system gave as its reason, after "could not ...".
+constexpr auto kSystemErrors = std::to_array<Sign>({
+    {": No space left on device", LogEvent::disk_full_errors},
+    {": Disk quota exceeded", LogEvent::disk_full_errors},
+    {": Cannot allocate memory", LogEvent::memory_errors},
+    {": Input/output error", LogEvent::storage_errors},
+});
+
 // SQLSTATEs, for a language that we do not know, and the error numbers of a slow log.
 constexpr auto kCodes = std::to_array<Sign>({
     {"57014", LogEvent::cancellations},
     {"40P01", LogEvent::deadlocks},
     {"53300", LogEvent::refused_connections},
+    {"53100", LogEvent::disk_full_errors},
+    {"53200", LogEvent::memory_errors},
+    {"XX001", LogEvent::storage_errors},
+    {"XX002", LogEvent::storage_errors},
 });
 constexpr auto kErrorNumbers = std::to_array<Sign>({
     {"3024", LogEvent::timeouts},
@@ -52,12 +76,32 @@ constexpr auto kErrorNumbers = std::to_array<Sign>({
     {"1317", LogEvent::cancellations},
     {"1205", LogEvent::lock_timeouts},
     {"1213", LogEvent::deadlocks},
+    {"1021", LogEvent::disk_full_errors},
+    {"1114", LogEvent::disk_full_errors},
+    {"1037", LogEvent::memory_errors},
+    {"1038", LogEvent::memory_errors},
+    {"1041", LogEvent::memory_errors},
 });
 
 template <std::size_t size>
 std::optional<LogEvent> signed_by(std::string_view text, const std::array<Sign, size>& signs) {
   for (const Sign& sign : signs) {
     if (text.starts_with(sign.text)) return sign.event;
+  }
+  return std::nullopt;
+}
+
+// A function's RAISE can say anything.
+std::optional<LogEvent> trouble_in(std::string_view text, const Entry& entry) {
+  if (entry.severity == Label::panic) return LogEvent::crash_reports;
+  if (contains(entry.context, "RAISE")) return std::nullopt;
+  if (const std::optional<LogEvent> trouble = signed_by(text, kTroubles)) return trouble;
+  if (entry.severity == Label::log &&
+      contains(between(text, " (PID ", ":"), ") was terminated by "))
+    return LogEvent::crash_reports;
+  if (!text.starts_with("could not ")) return std::nullopt;
+  for (const Sign& sign : kSystemErrors) {
+    if (contains(text, sign.text)) return sign.event;
   }
   return std::nullopt;
 }
@@ -145,9 +189,10 @@ bool read_lock_wait(std::string_view text, Event& event) {
 bool read_message(Event& event, std::deque<std::string>& rewritten) {
   const Entry& entry = *event.entry;
   std::string_view text = event.message;
-  if (entry.severity == Label::error) {
+  if (entry.severity == Label::error || entry.severity == Label::panic) {
     event.kind = Kind::failed;
-    event.counted = signed_by(text, kErrors);
+    event.counted = trouble_in(text, entry);
+    if (!event.counted) event.counted = signed_by(text, kErrors);
     return event.counted.has_value();
   }
   if (take(text, "duration: ")) return read_duration(text, event, rewritten);
@@ -164,6 +209,7 @@ bool read_message(Event& event, std::deque<std::string>& rewritten) {
     return true;
   }
   event.counted = signed_by(text, kUpkeep);
+  if (!event.counted) event.counted = trouble_in(text, entry);
   if (event.counted) event.kind = Kind::upkeep;
   return event.counted.has_value();
 }

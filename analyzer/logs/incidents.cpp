@@ -58,6 +58,11 @@ void Incidents::add(const Event& event, const Place& place) {
     case deadlocks:
       add_deadlock(event, place);
       break;
+    case crash_reports:
+    case disk_full_errors:
+    case memory_errors:
+    case storage_errors:
+      return add_error(event, place);
     default:
       break;
   }
@@ -71,10 +76,12 @@ void Incidents::add_error(const Event& event, const Place& place) {
   if (code.size() == 5 && std::ranges::all_of(code, is_alphanumeric)) {
     message += fmt::format(" ({})", code);
   }
-  if (errors_.size() >= kMaxListed && !errors_.contains(message))
+  const LogEvent kind = *event.counted;
+  if (errors_.size() >= kMaxListed && !errors_.contains({message, kind}))
     message = "further kinds of error";
-  Error& error = errors_[message];
-  error = {error.count + 1, event.fingerprint, !event.may_be_malformed()};
+  Error& error = errors_[{message, kind}];
+  error = {error.count + 1, event.fingerprint, !event.may_be_malformed(),
+           error.first_at ? error.first_at : place.at, std::max(error.last_at, place.at)};
 }
 
 void Incidents::add_deadlock(const Event& event, const Place& place) {
@@ -130,11 +137,12 @@ void Incidents::add_vacuum(const Event& event) {
 }
 
 void Incidents::describe(const Classes& classes, Digest& digest) const {
-  for (const auto& [message, error] : errors_) {
+  for (const auto& [key, error] : errors_) {
     const bool is_safe = error.was_understood || classes.has_run(error.fingerprint);
     digest.errors.push_back(
-        {message, error.count,
-         is_safe ? shortened(classes.text_of(error.fingerprint), kLongestListed) : ""});
+        {key.first, error.count,
+         is_safe ? shortened(classes.text_of(error.fingerprint), kLongestListed) : "", key.second,
+         error.first_at, error.last_at});
   }
   for (const auto& [key, deadlock] : deadlocks_) digest.deadlocks.push_back(deadlock);
   for (const auto& [table, vacuums] : vacuums_) digest.vacuums.push_back(vacuums);

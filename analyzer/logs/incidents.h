@@ -25,6 +25,8 @@ class Incidents {
     std::uint64_t count = 0;
     std::uint64_t fingerprint = 0;
     bool was_understood = false;  // by the server, so its statement is well-formed
+    std::optional<double> first_at;
+    std::optional<double> last_at;
   };
 
   void add_error(const Event& event, const Place& place);
@@ -32,7 +34,7 @@ class Incidents {
   void add_connection(const Event& event, const Place& place);
   void add_vacuum(const Event& event);
 
-  std::map<std::string, Error> errors_;
+  std::map<std::pair<std::string, LogEvent>, Error> errors_;
   std::map<std::vector<std::uint64_t>, LoggedDeadlock> deadlocks_;  // by sorted fingerprints
   std::map<std::string, LoggedVacuums, std::less<>> vacuums_;
   LoggedConnections connections_;
