@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "advisors/index_facts.h"
 #include "advisors/maintenance_plan.h"
+#include "advisors/relief.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "advisors/upkeep.h"
@@ -57,6 +59,17 @@ bool dead_rows_hurt(const Run& run, const Table& table, const Usage& usage) {
          (left_dead >= kLeastDeadRows && work_drift(run) >= limits::kLeastGain);
 }
 
+// A plan, or work that rose during the run, shows what a count of dead rows can only bound.
+double buffers_a_vacuum_saves(const Run& run, const Statement& statement, const Table& table) {
+  double waded = 0;
+  for (const PlanNode* scan : scans_of(run, statement, table)) {
+    if (wades(run, *scan)) waded += ratio(scan->buffers, statement.plan->buffers);
+  }
+  const double drift = std::max(0.0, work_drift(run));
+  return std::max(buffers_per_call(statement) * std::max(waded, drift / (1 + drift)),
+                  buffers_on_dead_rows(run, statement, table, false));
+}
+
 std::vector<std::string> vacuum_evidence(const Run& run, const Table& table, const Usage& usage) {
   std::vector evidence{fmt::format(
       "It held {} live and {} dead rows at the start, and the run updated or deleted {}.",
@@ -104,6 +117,9 @@ Proposal vacuum_sooner(const Run& run, const Table& table, const Usage& usage) {
                                name)
                  : fmt::format("Vacuuming {} sooner does not pay under this load.", name)};
   proposal.aim.depends_on_ageing = rows_churned(table) > 0;
+  blame(
+      usage, [&](const Statement& one) { return buffers_a_vacuum_saves(run, one, table); },
+      proposal.finding);
   return proposal;
 }
 
@@ -111,22 +127,17 @@ Proposal vacuum_sooner(const Run& run, const Table& table, const Usage& usage) {
 std::optional<Proposal> shrink(const Run& run, const Table& table) {
   constexpr double kLeastBytes = 1e6;
   constexpr double kMostlyEmpty = 0.35;  // of what the fill factor allows
-  const auto is_hollow = [&](const TableSize& size) {
+  const auto filled = [&](const TableSize& size) {
     const double live = (1 - size.free_share.value_or(0)) *
                         (size.dead_rows > 0 ? ratio(size.rows, size.rows + size.dead_rows) : 1);
-    return size.bytes >= kLeastBytes && live < kMostlyEmpty * table.fill_factor / 100;
+    return live * 100 / table.fill_factor;
+  };
+  const auto is_hollow = [&](const TableSize& size) {
+    return size.bytes >= kLeastBytes && filled(size) < kMostlyEmpty;
   };
   if (!is_hollow(table.before) || !is_hollow(table.after)) return std::nullopt;
-  const Usage scanners = usage_where(run, [&](const Statement& statement) {
-    // A live store shows no plans, but it takes a whole scan to touch that many pages.
-    if (run.live) {
-      return table.activity.whole_scans > 0 &&
-             buffers_per_call(statement) >= table.after.bytes / 8192 / 2 &&
-             has_access(run, statement, table, [](const Access&) { return true; });
-    }
-    const std::vector<const PlanNode*> scans = scans_of(run, statement, table);
-    return std::ranges::count(scans, "Seq Scan", &PlanNode::operation) > 0;
-  });
+  const Usage scanners = usage_where(
+      run, [&](const Statement& statement) { return scans_whole(run, statement, table); });
   if (scanners.empty()) return std::nullopt;
   const std::string name = table.name.label();
   Proposal proposal{
@@ -145,6 +156,9 @@ std::optional<Proposal> shrink(const Run& run, const Table& table) {
                    .change = {RewriteTable{table.name}}}},
       .stake = scanners.share};
   proposal.aim.depends_on_ageing = rows_written(table) > 0;
+  const double empty_pages = (1 - filled(table.after)) * indexes::pages_of(table);
+  blame(
+      scanners, [&](const Statement&) { return empty_pages; }, proposal.finding);
   return proposal;
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/relief.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "advisors/upkeep.h"
@@ -164,6 +165,7 @@ Proposal sweep(const Run& run, const Table& table, const Updates& updates) {
                         "lasting gain. Keep {}.",
                         name, table.fill_factor)};
   proposal.aim.depends_on_ageing = true;
+  proposal.relief = relief_for_writers(proposal, run);
   proposal.finding = {
       .severity = severity_at(proposal.stake),
       .subject = name,
@@ -199,6 +201,7 @@ void add_flat_curve(const Run& run, const Table& table, Proposal& answer) {
   if (updates_of(run, table).blocking_indexes.empty() || updating.share < limits::kWarningShare)
     return;
   answer.aim = updating.aim();
+  answer.relief = 0;
   answer.sweep = "fill factor of " + table.name.label();
   // Every point gets the rewrite, or the curve would credit the fill factor with its effect.
   for (const int percent : {100, 80, 50}) {

@@ -2,6 +2,7 @@
 
 #include "advisors/index_facts.h"
 #include "advisors/index_lookup.h"
+#include "advisors/relief.h"
 #include "advisors/rules.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -172,6 +173,7 @@ std::optional<Proposal> proposal_for(const Table& table, const Run& run) {
                       .options = with_and_without_room(*option, table),
                       .stake = share_of_load(run, saving)};
     proposal.aim.depends_on_ageing = true;
+    proposal.relief = relief_for_writers(proposal, run);
     proposal.finding.action = proposal.options.front().action;
     if (proposal.stake >= limits::kWarningShare) proposal.finding.severity = Severity::warning;
     proposal.summary_if_refuted =

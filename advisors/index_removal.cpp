@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "advisors/index_facts.h"
+#include "advisors/relief.h"
 #include "model/limits.h"
 #include "model/units.h"
 
@@ -27,6 +28,7 @@ Proposal removal_of(const std::vector<const Index*>& indexes, const Table& table
   Proposal proposal{.aim = aim_at(writers_of(run, table.name, {Write::insert, Write::update})),
                     .options = {{fmt::format("Drop {}.", names_of(indexes)), drop_all(indexes)}},
                     .stake = share_of_load(run, entries * kDescentBuffers)};
+  proposal.relief = relief_for_writers(proposal, run);
   Finding& finding = proposal.finding;
   finding.subject = names_of(indexes);
   finding.action = proposal.options.front().action;

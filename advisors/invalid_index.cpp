@@ -3,6 +3,7 @@
 #include "advisors/index_facts.h"
 #include "advisors/index_needs.h"
 #include "advisors/index_removal.h"
+#include "advisors/relief.h"
 #include "advisors/rules.h"
 #include "advisors/wording.h"
 #include "model/limits.h"
@@ -41,6 +42,7 @@ std::optional<Proposal> rebuilding_for_readers(const Index& index, const Run& ru
                          index.name.label(), cited(*readers.front())));
   proposal.aim = aim_at(readers);
   proposal.stake = share_of_load(run, waste);
+  proposal.relief = relief_at_stake(proposal, run);
   proposal.finding.evidence = {fmt::format("Finding rows without it took {} of the load's buffers.",
                                            format_share(proposal.stake))};
   if (never_finished(*readers.front())) {

@@ -172,6 +172,8 @@ std::optional<Proposal> waiting(const Run& run) {
   }
   proposal.stake = std::max(proposal.stake, share);
   if (!worst.waiter_sql.empty()) proposal.aim.statements = {worst.waiter_sql};
+  if (const Statement* waiter = run.find_statement(worst.waiter_sql); waiter && gave_up.tries == 0)
+    proposal.relief = std::min(1.0, ratio(share * run.total_ms(), waiter->total_ms()));
   return proposal;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/relief.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "advisors/upkeep.h"
@@ -48,12 +49,12 @@ Advice old_snapshot(const Run& run) {
 
   const std::string holder =
       snapshot->application.empty() ? "an unnamed session" : snapshot->application;
-  Finding finding{.subject = holder,
-                  .evidence = {fmt::format(
-                      "Its transaction was open for {} and fell {} transactions behind; "
-                      "its last statement was {}.",
-                      format_ms(snapshot->age_ms), format_number(snapshot->transactions_behind),
-                      cited(snapshot->sql))}};
+  Finding finding{
+      .subject = holder,
+      .evidence = {fmt::format(
+          "Its transaction was open for {} and fell {} transactions behind{}.",
+          format_ms(snapshot->age_ms), format_number(snapshot->transactions_behind),
+          snapshot->sql.empty() ? "" : "; its last statement was " + cited(snapshot->sql))}};
   Change change{EndHeldTransactions{}};
   std::vector<std::string> names;
   std::vector<const Statement*> readers;
@@ -81,6 +82,12 @@ Advice old_snapshot(const Run& run) {
   const Usage usage = usage_where(
       run, [&](const Statement& statement) { return std::ranges::count(readers, &statement) > 0; });
   if (!usage.empty()) finding.evidence.push_back(cost_sentence(run, *usage.statements.front()));
+  const auto on_pinned_rows = [&](const Statement& statement) {
+    double buffers = 0;
+    for (const Table* table : tables) buffers += buffers_on_dead_rows(run, statement, *table, true);
+    return buffers;
+  };
+  blame(usage, on_pinned_rows, finding);
   finding.severity = severity_at(usage.share);
   finding.caveats = {"No autovacuum setting helps while the transaction is open.",
                      "Ending it loses its work. Run long reports on a copy, or on a replica with "

@@ -58,6 +58,7 @@ const std::vector<OwnForm>& own_forms() {
       {Dialect::sqlserver, "missing-index", sqlserver::missing_index},
       {Dialect::sqlserver, "fill-factor", sqlserver::fill_factor},
       {Dialect::sqlserver, "timeout", sqlserver::timeout},
+      {Dialect::sqlserver, "lock-contention", sqlserver::lock_contention},
       {Dialect::sqlserver, "remote-hosting", sqlserver::remote_hosting},
       {Dialect::sqlserver, "history-growth", sqlserver::history_growth},
       {Dialect::sqlserver, "server-settings", sqlserver::server_settings},
@@ -113,8 +114,11 @@ Advice advise(const Run& run) {
     Advice advice = advice_of(rule, run);
     for (Proposal& proposal : advice.proposals) {
       proposal.finding.rule = rule.id;
-      for (const std::string& sql : proposal.aim.statements)
-        proposal.finding.statements.push_back({sql, proposal.relief});
+      // Unless the rule has given each statement a relief of its own.
+      if (proposal.finding.statements.empty()) {
+        for (const std::string& sql : proposal.aim.statements)
+          proposal.finding.statements.push_back({sql, proposal.relief});
+      }
       all.proposals.push_back(std::move(proposal));
     }
     for (NotChecked& gap : advice.not_checked) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/relief.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "advisors/upkeep.h"
@@ -13,19 +14,12 @@ namespace headroom::advisors {
 namespace {
 
 constexpr double kFreshDensity = 0.9;
+constexpr double kIndexPageBytes = 8192;
 
 bool reads(const PlanNode& node, const Index& index) {
   return node.index == index.name.name ||
          std::ranges::any_of(node.children,
                              [&](const PlanNode& child) { return reads(child, index); });
-}
-
-bool could_read(const Access& access, const Index& index) {
-  const auto is_indexed = [&](const std::string& column) {
-    return std::ranges::count(index.columns, column) > 0;
-  };
-  return std::ranges::any_of(access.filters, is_indexed, &Filter::column) ||
-         std::ranges::any_of(access.order, is_indexed, &Key::column);
 }
 
 // A plan is not enough: the planner shuns a swollen index, and names a partition's own.
@@ -64,6 +58,9 @@ Proposal rebuild(const Run& run, const Index& index, const Table& table) {
                                format_bytes(index.before.bytes * full / kFreshDensity))},
       .caveats = {"It will thin out again after the next large drain: rebuild it then, or on a "
                   "schedule."}};
+  const double empty_pages = index.before.bytes / kIndexPageBytes * (1 - full / kFreshDensity);
+  blame(
+      readers, [&](const Statement&) { return empty_pages; }, proposal.finding);
   if (!readers.empty()) {
     proposal.finding.evidence.push_back(cost_sentence(run, *readers.statements.front()));
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/relief.h"
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "advisors/upkeep.h"
@@ -57,6 +58,34 @@ Usage misled_statements(const Run& run, const Table& table) {
             buffers_per_call(statement) >= kCostlyBuffers &&
             has_access(run, statement, table, is_planned));
   });
+}
+
+// Fresh statistics save much or nothing, as the plan changes or not. Without a plan to show the
+// mistake, that takes another plan to choose, and enough changed rows to explain the cost.
+double buffers_misplanned(const Run& run, const Statement& statement, const Table& table) {
+  constexpr double kLikely = 0.6;
+  constexpr double kMuchOfTable = 0.1;
+  constexpr double kBuffersForARow = 4;
+  constexpr double kSteadySeconds = 3600;
+  const double buffers = buffers_per_call(statement);
+  if (underestimated_scan(run, statement, table)) return buffers;
+  const auto has_choice = [&](const Access& access) {
+    return std::ranges::count(access.filters, Comparison::join, &Filter::comparison) > 0 ||
+           std::ranges::any_of(run.catalog.indexes_on(table.name),
+                               [&](const Index* index) { return could_read(access, *index); });
+  };
+  if (!has_access(run, statement, table, has_choice)) return 0;
+  const double changed = table.rows_changed_since_analyze.value_or(0);
+  const double share = table.analyzed ? ratio(changed, table.before.rows) : 1;
+  // A steady load leaves the spread of values as it was, however many rows it changes.
+  const bool is_steady = run.live && table.analyzed && table.autovacuum.enabled &&
+                         changed <= kSteadySeconds * ratio(rows_written(table), run.load.seconds);
+  if (is_steady) return buffers * std::min(share, kMuchOfTable);
+  const auto mentions = static_cast<double>(
+      std::ranges::count(statement.shape->accesses, table.name, &Access::table));
+  const bool reads_those =
+      buffers <= kBuffersForARow * changed * mentions && !scans_whole(run, statement, table);
+  return buffers * (share >= kMuchOfTable || reads_those ? kLikely : share);
 }
 
 Option refresh(const Table& table, bool has_autovacuum) {
@@ -126,6 +155,9 @@ Advice stale_statistics(const Run& run) {
          .summary_if_refuted = fmt::format(
              "The statistics for {} lag behind its rows, but fresh ones bring no better plan.",
              name)});
+    blame(
+        misled, [&](const Statement& one) { return buffers_misplanned(run, one, table); },
+        advice.proposals.back().finding);
   }
   return advice;
 }

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/relief.h"
 #include "advisors/sqlserver/rules.h"
 #include "advisors/usage.h"
 #include "model/units.h"
@@ -70,6 +71,7 @@ Proposal make_room(const Run& run, const Index& index, const Table& table) {
                               "then it costs reads and memory."}},
       .aim = users.aim(),
       .stake = run.live ? 0 : std::min(users.share, stake),
+      .relief = std::min(kMostWritersRelief, ratio(stake, users.share)),
       .sweep = run.live ? "" : "fill factor",
       .current_x = *index.fill_factor,
       .summary_if_refuted = fmt::format("A lower fill factor brought {} no lasting gain. Keep {}.",

@@ -88,6 +88,23 @@ std::vector<Grant> grants_for(const std::vector<WantedIndex>& by_gain, const Cat
   return grants;
 }
 
+// The server does not say which statements made the wish: take those that search by its columns.
+std::vector<Blamed> wishers_of(const WantedIndex& wanted, const Table& table, const Run& run) {
+  const auto searches = [&](const Access& access) {
+    const auto is_filtered = [&](const std::string& column) {
+      return std::ranges::count(access.filters, column, &Filter::column) > 0;
+    };
+    return std::ranges::all_of(wanted.equal, is_filtered) &&
+           std::ranges::all_of(wanted.unequal, is_filtered);
+  };
+  std::vector<Blamed> wishers;
+  for (const Statement& statement : run.statements) {
+    if (has_access(run, statement, table, searches))
+      wishers.push_back({statement.sql, wanted.saving});
+  }
+  return wishers;
+}
+
 std::optional<Proposal> proposal_for(const Grant& grant, const Run& run) {
   double gain = 0;
   double uses = 0;
@@ -119,10 +136,13 @@ std::optional<Proposal> proposal_for(const Grant& grant, const Run& run) {
         fmt::format("It also wanted {} more columns included, which are left out as too wide.",
                     first.included.size()));
   }
-  if (const Table* table = run.catalog.find_table(first.table); table && !run.live) {
+  const Table* table = run.catalog.find_table(first.table);
+  if (table) proposal.finding.statements = wishers_of(first, *table, run);
+  if (table && !run.live) {
     const Usage users = usage_of(run, *table);
     proposal.aim = users.aim();
     proposal.stake = users.share * first.saving;
+    proposal.relief = first.saving;
     proposal.finding.severity = severity_at(proposal.stake);
   }
   return proposal;

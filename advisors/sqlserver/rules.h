@@ -15,6 +15,7 @@ Advice fill_factor(const Run& run);
 Advice missing_index(const Run& run);
 Advice stale_statistics(const Run& run);
 Advice timeout(const Run& run);
+Advice lock_contention(const Run& run);
 Advice remote_hosting(const Run& run);
 Advice history_growth(const Run& run);
 Advice server_settings(const Run& run);

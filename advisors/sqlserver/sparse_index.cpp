@@ -23,7 +23,7 @@ Proposal weighed(const Run& run, const Table& table, double bytes, double waste,
     return {.finding = {.severity = matters ? Severity::warning : Severity::note}};
   }
   const Usage users = usage_of(run, table);
-  Proposal proposal{.aim = users.aim(), .stake = users.share * waste};
+  Proposal proposal{.aim = users.aim(), .stake = users.share * waste, .relief = waste};
   proposal.aim.depends_on_ageing = true;
   proposal.finding.severity = severity_at(proposal.stake);
   return proposal;

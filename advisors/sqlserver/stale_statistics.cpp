@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "advisors/rules.h"
@@ -12,6 +14,17 @@ Advice stale_statistics(const Run& run) {
   constexpr double kShareOfTable = 0.2;
   if (!run.live) return advisors::stale_statistics(run);
   Advice advice;
+  // sys.dm_db_stats_properties gives no row to a login that may not read the columns.
+  const auto unseen = std::ranges::find_if(run.catalog.tables, [&](const Table& table) {
+    return !table.rows_changed_since_analyze && table.after.rows >= kLeastChanges &&
+           !run.catalog.indexes_on(table.name).empty();
+  });
+  if (unseen != run.catalog.tables.end()) {
+    advice.not_checked.push_back(
+        {.reason = fmt::format("The server did not show the age of the statistics of {}. That "
+                               "needs SELECT on the table, or the role db_ddladmin.",
+                               unseen->name.label())});
+  }
   if (setting_of(run, "auto_update_stats") != "OFF") return advice;
   for (const Table& table : run.catalog.tables) {
     const double changes = table.rows_changed_since_analyze.value_or(0);

@@ -6,7 +6,6 @@
 #include "advisors/client_timeouts.h"
 #include "advisors/rules.h"
 #include "advisors/sqlserver/rules.h"
-#include "advisors/stakes.h"
 #include "advisors/wording.h"
 #include "model/text.h"
 #include "model/units.h"
@@ -17,7 +16,7 @@
 namespace headroom::advisors::sqlserver {
 namespace {
 
-constexpr double kLeastLimitMs = 1000;  // a client's limit is whole seconds; less is a plain cancel
+constexpr double kLeastLimitMs = 1000;  // a client's limit is whole seconds
 constexpr double kRepeated = 3;
 constexpr double kRecentHours = 24;
 constexpr double kMargin = 3;          // over the longest call that finished
@@ -69,14 +68,33 @@ Grid grid_of(const std::vector<CutOff>& cuts) {
   return grid;
 }
 
-}  // namespace
+// Query Store times one statement, and the client's limit covers its whole batch or procedure. So
+// the limit falls on whichever statement is running, however short, and its value cannot be told.
+std::optional<Finding> cut_off_early(std::vector<CutOff> cuts) {
+  constexpr double kOften = 20;
+  double tries = 0;
+  for (const CutOff& cut : cuts) tries += cut.tries;
+  if (tries < kRepeated) return std::nullopt;
+  std::ranges::stable_sort(cuts, std::greater(), &CutOff::tries);
+  return Finding{
+      .severity = tries >= kOften ? Severity::warning : Severity::note,
+      .actor = Actor::configuration,
+      .subject = "aborted statements",
+      .summary = fmt::format("Clients aborted statements {} times, most often {}. A command "
+                             "timeout on the procedure or batch around it looks like that.",
+                             format_number(tries), cited(cuts.front().sql)),
+      .action =
+          "Look for timeouts in that client's log. Raise its command timeout, or have it do "
+          "less in one call.",
+      .evidence = {evidence_of(cuts.front()).front()},
+      .caveats =
+          {"A client that cancels, or stops reading a result, looks the same to the server."},
+      .grids = {grid_of(cuts)},
+      .basis = "Query Store's record of aborted statements. No cure was tried."};
+}
 
-Advice timeout(const Run& run) {
-  if (!run.live) return advisors::timeout(run);
-  std::vector<CutOff> cuts = record_of(run).cut_offs.value_or(std::vector<CutOff>());
-  std::erase_if(cuts,
-                [](const CutOff& cut) { return cut.tries < 1 || cut.mean_ms < kLeastLimitMs; });
-  if (cuts.empty()) return {};
+std::optional<Finding> cut_off_at_limit(std::vector<CutOff> cuts) {
+  if (cuts.empty()) return std::nullopt;
   std::ranges::stable_sort(cuts, {}, [](const CutOff& cut) {
     return std::pair(severity_of(cut), -cut.tries * cut.mean_ms);
   });
@@ -111,7 +129,23 @@ Advice timeout(const Run& run) {
         "in one statement.",
         format_number(ms / 1e3));
   }
-  return only(std::move(finding));
+  return finding;
+}
+
+}  // namespace
+
+Advice timeout(const Run& run) {
+  if (!run.live) return advisors::timeout(run);
+  std::vector<CutOff> early;
+  std::vector<CutOff> late;
+  for (const CutOff& cut : record_of(run).cut_offs.value_or(std::vector<CutOff>())) {
+    if (cut.tries >= 1) (cut.mean_ms < kLeastLimitMs ? early : late).push_back(cut);
+  }
+  Advice advice;
+  for (const std::optional<Finding>& finding : {cut_off_at_limit(late), cut_off_early(early)}) {
+    if (finding) advice.proposals.push_back({.finding = *finding});
+  }
+  return advice;
 }
 
 }  // namespace headroom::advisors::sqlserver

@@ -191,7 +191,7 @@ TEST_F(StandIn, NamesTheGrantThatItLacks) {
   answers[query("collect/waits")] = {.failure = Failure{.native_code = 300}};
   const auto asked = store();
   asked->server();
-  ASSERT_EQ(asked->blind_spots().size(), 1);
+  ASSERT_EQ(asked->blind_spots().size(), 2);
   EXPECT_THAT(asked->blind_spots()[0].reason, HasSubstr("VIEW SERVER STATE"));
 }
 

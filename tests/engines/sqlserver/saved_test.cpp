@@ -316,5 +316,29 @@ TEST_F(Saved, TellsApartIndexesOfOneName) {
               AllOf(HasSubstr("[IX_Task_Job] ON [dbo].[Task]"), Not(HasSubstr("[Job]"))));
 }
 
+TEST_F(Saved, WarnsOfLongLockWaits) {
+  start_from("healthy");
+  edit("waits", "LCK_M_U,40000,900000", "LCK_M_U,900000,900000000");
+  EXPECT_THAT(faults(), ElementsAre("lock-contention: lock waits"));
+}
+
+TEST_F(Saved, WarnsOfManyAbortsOfAShortStatement) {
+  start_from("healthy");
+  edit("timeouts", "timeouts,2,", "timeouts,1412,");
+  EXPECT_THAT(faults(), ElementsAre("timeout: aborted statements"));
+  EXPECT_THAT(advice("timeout").at(0).finding.snippets, IsEmpty()) << "the limit is not known";
+}
+
+TEST_F(Saved, DoesNotCheckStatisticsThatItWasNotShown) {
+  const auto gaps = [&] {
+    return std::ranges::count(advisors::advise(run_in(folder.path())).not_checked,
+                              "stale-statistics", &NotChecked::rule);
+  };
+  start_from("healthy");
+  EXPECT_EQ(gaps(), 0);
+  edit("indexes", ",47000,12000", ",47000,NULL");
+  EXPECT_EQ(gaps(), 1);
+}
+
 }  // namespace
 }  // namespace headroom::sqlserver

@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include "advisors/rules.h"
+#include "advisors/sqlserver/rules.h"
+#include "model/limits.h"
+#include "model/units.h"
+
+namespace headroom::advisors::sqlserver {
+namespace {
+
+std::vector<std::string> lock_wait_sentences(const Run& run) {
+  std::vector<std::string> sentences;
+  for (const WaitTotal& wait : *record_of(run).waits) {
+    const bool is_for_worker = wait.event == "THREADPOOL";
+    if (wait.kind != WaitKind::lock && !is_for_worker) continue;
+    sentences.push_back(fmt::format(
+        "{}: {} waits of {} on average{}.", wait.event, format_number(wait.count),
+        format_ms(ratio(wait.ms, wait.count)),
+        is_for_worker ? ", for a free worker, of which each blocked session keeps one" : ""));
+  }
+  return sentences;
+}
+
+}  // namespace
+
+// Where sessions cannot be watched, the instance's totals tell how much they wait, but not for
+// whom.
+Advice lock_contention(const Run& run) {
+  constexpr double kLeastWaiting = 0.05;  // sessions, on average
+  constexpr double kLeastMs = 60'000;
+  constexpr double kLongWaitMs = 1000;
+  constexpr double kMsWithoutUptime = 36e5;
+  Advice advice = advisors::lock_contention(run);
+  const WaitTotal locks = waits_of(run, WaitKind::lock);
+  const double share = share_of_waits(run, WaitKind::lock);
+  if (!run.live || locks.ms < kLeastMs) return advice;
+
+  const double seconds = record_of(run).seconds.value_or(0);
+  const double sessions = ratio(locks.ms, 1000 * seconds);
+  const bool is_much = seconds > 0 ? sessions >= kLeastWaiting : locks.ms >= kMsWithoutUptime;
+  const bool are_long = ratio(locks.ms, locks.count) >= kLongWaitMs;
+  if (!is_much && !(are_long && share >= limits::kWarningShare)) return advice;
+  Finding finding{
+      // A watch shows whether they still wait.
+      .severity = is_much && run.activity.looks == 0 ? Severity::warning : Severity::note,
+      .actor = Actor::authors,
+      .subject = "lock waits",
+      .summary =
+          fmt::format("Sessions have waited {} for locks {}.", format_ms(locks.ms), span_of(run)),
+      .action =
+          "Run inspect with a connection while it is slow, to see who blocks whom, and keep "
+          "those transactions short.",
+      .evidence = lock_wait_sentences(run),
+      .caveats =
+          {"These totals are the whole instance's, so another database may have a part in them."},
+      .basis = "The instance's totals of waits. No cure was tried."};
+  if (seconds > 0) {
+    finding.evidence.push_back(
+        fmt::format("On average {} sessions were waiting.", format_number(sessions)));
+  }
+  advice.proposals.push_back({.finding = std::move(finding), .stake = share});
+  return advice;
+}
+
+}  // namespace headroom::advisors::sqlserver
