@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -80,6 +82,7 @@ class Inspector {
     } else {
       watch_once(length.value_or(kDefaultWatch));
     }
+    if (is_down()) output_.report().partial = output_.report().run->live->outages.back().error;
     console_.clear();
     output_.publish();
     if (const auto& cause = output_.report().partial)
@@ -87,6 +90,9 @@ class Inspector {
   }
 
  private:
+  using News = std::tuple<Inspection::Outcome, std::size_t, bool>;  // with outages, and is_down()
+
+  bool is_down() { return output_.report().run->live->is_down(); }
   bool stopped() const { return interruption_.token().stop_requested(); }
 
   void go_on(Clock::time_point end) {
@@ -110,6 +116,7 @@ class Inspector {
     analyzer::Watched watched = watch_->conclude();
     Report& report = output_.report();
     report.run = std::move(watched.run);
+    for (Outage& outage : report.run->live->outages) outage.error = without_passwords(outage.error);
     advisors::live::diagnose(
         report, watched.earlier ? &*watched.earlier : nullptr,
         [&](const Change& change) { return store_->render(change, report.run->catalog); });
@@ -134,10 +141,10 @@ class Inspector {
       if (one.state != FollowUp::State::appeared || flags_.has("since") ||
           earlier_->findings.size() >= kMostRemembered)
         continue;
-      earlier_->findings.push_back({.rule = one.rule,
-                                    .severity = Severity::warning,
-                                    .subject = one.subject,
-                                    .summary = one.summary});
+      const auto is_it = [&](const Finding& finding) {
+        return finding.rule == one.rule && finding.subject == one.subject;
+      };
+      earlier_->findings.push_back(*std::ranges::find_if(report.findings, is_it));
     }
   }
 
@@ -146,23 +153,16 @@ class Inspector {
     Report& report = output_.report();
     console_.step("Watching the store, reading only; Ctrl-C ends the watch");
     for (Duration pause = refresh; !report.run || (Clock::now() < end && !stopped());) {
-      try {
-        go_on(std::min(end, Clock::now() + pause));
-        const auto start = Clock::now();
-        conclude();
-        pause = std::max(refresh, kRestForWork * (Clock::now() - start));
-      } catch (const MeasureError& error) {
-        if (!report.run) throw;
-        report.partial = without_passwords(error.what());
-        break;
-      }
+      go_on(std::min(end, Clock::now() + pause));
+      const auto start = Clock::now();
+      conclude();
+      pause = is_down() ? refresh : std::max(refresh, kRestForWork * (Clock::now() - start));
       remember_faults();
       report.inspection->refresh_seconds = std::ceil(to_seconds(refresh));
       console_.clear();
       output_.refresh(*report.inspection->refresh_seconds);
-      if (std::exchange(outcome_, report.inspection->outcome) != report.inspection->outcome) {
-        console_.step(report.inspection->verdict);
-      }
+      const News news{report.inspection->outcome, report.run->live->outages.size(), is_down()};
+      if (std::exchange(told_, news) != news) console_.step(report.inspection->verdict);
     }
     report.inspection->refresh_seconds.reset();
   }
@@ -174,7 +174,7 @@ class Inspector {
   Interruption interruption_;
   std::unique_ptr<db::LiveStore> store_;
   std::optional<analyzer::Watch> watch_;
-  std::optional<Inspection::Outcome> outcome_;  // the last that was told
+  std::optional<News> told_;
 };
 
 }  // namespace

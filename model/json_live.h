@@ -27,6 +27,8 @@ void fields(auto& io, Is<StoreCounts> auto& it) {
   io.field("deadlocks", it.deadlocks);
   io.field("connections_opened", it.connections_opened);
   io.field("connections_refused", it.connections_refused);
+  io.field("statement_evictions", it.statement_evictions);
+  io.field("uptime_seconds", it.uptime_seconds);
 }
 
 void fields(auto& io, Is<LiveFacts> auto& it) {
@@ -80,6 +82,14 @@ void fields(auto& io, Is<Moment> auto& it) {
   io.field("commits_per_second", it.commits_per_second);
 }
 
+void fields(auto& io, Is<Outage> auto& it) {
+  io.field("at_seconds", it.at_seconds);
+  io.field("seconds", it.seconds);
+  io.field("goes_on", it.goes_on);
+  io.field("restarted", it.restarted);
+  io.field("error", it.error);
+}
+
 void fields(auto& io, Is<Live> auto& it) {
   fields(io, it.facts);
   io.field("scheduler", it.scheduler);
@@ -99,6 +109,7 @@ void fields(auto& io, Is<Live> auto& it) {
   io.field("watched_seconds", it.watched_seconds);
   io.field("longest_running", it.longest_running);
   io.field("density_estimates", it.density_estimates);
+  io.field("outages", it.outages);
 }
 
 }  // namespace headroom::json

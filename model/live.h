@@ -19,6 +19,9 @@ struct StoreCounts {
   std::optional<double> deadlocks;
   std::optional<double> connections_opened;
   std::optional<double> connections_refused;  // or ended by the server with an error
+  // The times that the server had no room to go on counting some statements.
+  std::optional<double> statement_evictions;
+  std::optional<double> uptime_seconds;  // since it started or recovered, when it was last asked
 };
 
 // The store, and our standing in it.
@@ -76,6 +79,15 @@ struct Moment {
   std::optional<double> commits_per_second;
 };
 
+// A time in which the server did not answer us, or started again.
+struct Outage {
+  double at_seconds = 0;  // its start, in the watch
+  double seconds = 0;
+  bool goes_on = false;
+  bool restarted = false;
+  std::string error;  // the first that we got; empty where the server was back before we looked
+};
+
 struct Live {
   LiveFacts facts;
   std::optional<Scheduler> scheduler;
@@ -98,6 +110,10 @@ struct Live {
   std::optional<Culprit> longest_running;  // at the last look, of those that wait for no lock
   // From statistics, for indexes whose pages were not read. They err on the full side.
   std::vector<std::pair<Relation, double>> density_estimates;
+  std::vector<Outage> outages;  // of the whole watch, the latest last
+
+  // Then nothing else of the run was read.
+  bool is_down() const { return !outages.empty() && outages.back().goes_on; }
 };
 
 }  // namespace headroom

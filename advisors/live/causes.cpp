@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "advisors/live/forms.h"
+#include "model/limits.h"
 
 namespace headroom::advisors::live {
 namespace {
@@ -14,8 +16,25 @@ bool always(const Proposal& /*cause*/, const Proposal& /*symptom*/, const Run& /
   return true;
 }
 
+// Of the load's time.
+double worth_of(const Proposal& proposal) {
+  return proposal.finding.saved_share.value_or(proposal.stake);
+}
+
+// Its fix would save most of that statement's time.
+bool explains(const Proposal& cause, const std::string& sql) {
+  return std::ranges::any_of(cause.finding.statements, [&](const Blamed& blamed) {
+    return blamed.sql == sql && blamed.relief >= limits::kCuringShare;
+  });
+}
+
 bool same_statement(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
-  return !cause.aim.statements.empty() && cause.aim.statement() == symptom.aim.statement();
+  return explains(cause, symptom.aim.statement());
+}
+
+bool is_large_enough(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
+  return worth_of(symptom) < limits::kWarningShare ||
+         worth_of(cause) >= limits::kCuringShare * worth_of(symptom);
 }
 
 bool is_chain(const Proposal& proposal, const Run& run) {
@@ -35,20 +54,20 @@ bool stalls(const Proposal& cause, const Proposal& symptom, const Run& run) {
 bool holds_locks(const Proposal& cause, const Proposal& /*symptom*/, const Run& run) {
   const std::vector<Blocking>& blockings = run.activity.blockings;
   return !blockings.empty() && !blockings.front().holder_idle &&
-         blockings.front().holder_sql == cause.aim.statement();
+         explains(cause, blockings.front().holder_sql);
 }
 
 // Reading far too much overruns the cache and the memory for sorts, and ties up connections.
 bool overloads(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
   const std::string& subject = symptom.finding.subject;
-  return cause.stake >= 0.5 &&
+  return worth_of(cause) >= 0.5 &&
          (subject == "shared_buffers" || subject == "work_mem" || subject == "connections in use");
 }
 
 // The rules whose fault makes a statement read too much.
 constexpr std::string_view kWasteful =
     "missing-index unindexed-foreign-key invalid-index stale-statistics sparse-index autovacuum "
-    "old-snapshot history-growth";
+    "old-snapshot history-growth costly-statement";
 
 struct Link {
   std::string_view causes;
@@ -58,7 +77,7 @@ struct Link {
 
 // The first that holds decides.
 constexpr std::array kLinks{
-    Link{"old-snapshot", "autovacuum sparse-index fill-factor", always},
+    Link{"old-snapshot", "autovacuum sparse-index fill-factor", is_large_enough},
     Link{"old-snapshot", "missing-index stale-statistics history-growth index-blocks-hot",
          same_statement},
     Link{"invalid-index sparse-index index-blocks-hot", "stale-statistics autovacuum fill-factor",
@@ -95,8 +114,11 @@ class Tree {
     for (std::size_t at = 0; at < proposals_.size(); ++at) {
       if (cause_of_[at] == cause) symptoms.push_back(at);
     }
-    std::ranges::stable_sort(symptoms, {},
-                             [&](std::size_t at) { return proposals_[at].finding.severity; });
+    std::ranges::stable_sort(symptoms, {}, [&](std::size_t at) {
+      const Finding& finding = proposals_[at].finding;
+      return std::tuple(finding.severity, finding.rule != "server-errors",
+                        -worth_with_symptoms(at));
+    });
     for (const std::size_t at : symptoms) {
       findings.push_back(proposals_[at].finding);
       append(findings, at);
@@ -108,6 +130,14 @@ class Tree {
 
   bool follows_from(std::size_t at, std::size_t cause) const {
     return at != kNone && (at == cause || follows_from(cause_of_[at], cause));
+  }
+
+  double worth_with_symptoms(std::size_t cause) const {
+    double most = 0;
+    for (std::size_t at = 0; at < proposals_.size(); ++at) {
+      if (follows_from(at, cause)) most = std::max(most, worth_of(proposals_[at]));
+    }
+    return most;
   }
 
   void adopt(std::size_t cause, const Link& link, const Run& run) {
@@ -133,24 +163,22 @@ class Tree {
   std::vector<std::size_t> cause_of_;
 };
 
-// Every busy table's statistics lag. Where no index fits, that is enough to explain the statement.
-void excuse_statistics(std::vector<Proposal>& proposals, const Run& run) {
+}  // namespace
+
+void excuse_statistics(std::vector<Proposal>& proposals) {
   for (Proposal& stale : proposals) {
-    const auto explains = [&](const Proposal& other) {
+    const auto is_the_cause = [&](const Proposal& other) {
       return other.finding.severity != Severity::note && other.finding.rule != stale.finding.rule &&
-             lists(kWasteful, other) && same_statement(other, stale, run);
+             lists(kWasteful, other) && explains(other, stale.aim.statement());
     };
-    if (stale.finding.rule == "stale-statistics" && std::ranges::any_of(proposals, explains)) {
+    if (stale.finding.rule == "stale-statistics" && std::ranges::any_of(proposals, is_the_cause)) {
       stale.finding.severity = Severity::note;
     }
   }
 }
 
-}  // namespace
-
 std::vector<Finding> causes_first(std::vector<Proposal> proposals, const Run& run) {
-  excuse_statistics(proposals, run);
-  std::ranges::stable_sort(proposals, std::greater(), &Proposal::stake);
+  std::ranges::stable_sort(proposals, std::greater(), worth_of);
   std::vector<Finding> findings;
   Tree(proposals, run).append(findings);
   return findings;

@@ -6,8 +6,11 @@
 
 namespace headroom::advisors::live {
 
-// The gravest first, each cause followed by its symptoms, which name it in Finding::caused_by. A
-// cause is as grave as its worst symptom.
+// Every busy table's statistics lag. Makes that a note where another fault explains the statement.
+void excuse_statistics(std::vector<Proposal>& proposals);
+
+// The gravest first and, among those, the one whose fix saves most time. Each cause is followed by
+// its symptoms, which name it in Finding::caused_by, and is as grave as the worst of them.
 std::vector<Finding> causes_first(std::vector<Proposal> proposals, const Run& run);
 
 }  // namespace headroom::advisors::live

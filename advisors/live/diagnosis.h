@@ -8,7 +8,7 @@
 
 namespace headroom::advisors::live {
 
-// Sets the findings, the gaps and the inspection of a report whose run is live.
+// Sets the findings, the account, the gaps and the inspection of a report whose run is live.
 void diagnose(Report& report, const Run* earlier, const Render& render);
 
 // What became of the findings above a note that `before` has, and which such are new in `now`.

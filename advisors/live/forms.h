@@ -18,6 +18,7 @@ Advice deadlock(const Run& run);
 // What only a live store can have. These fill in Finding::rule themselves.
 std::vector<Proposal> blocking_chains(const Run& run);
 std::vector<Proposal> wraparound(const Run& run);
+std::vector<Proposal> outages(const Run& run);
 
 // "session 4242 (psql, as ops)"
 std::string name_of(const Culprit& culprit);

@@ -1,9 +1,12 @@
 #include "advisors/live/prediction.h"
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "advisors/account/account.h"
 #include "advisors/index_needs.h"
 #include "advisors/live/forms.h"
 #include "advisors/rules.h"
@@ -54,6 +57,26 @@ bool is_borne_out(const Proposal& proposal, const Run& run) {
   return !statement || is_costly(*statement, adds_index(proposal) ? 2 : 10);
 }
 
+// Such a finding is about only the statements whose cost it explains, and matters only as far as
+// its fix would save time. The account makes warnings of small ones that add up.
+void weigh_by_relief(const Run& run, Proposal& proposal) {
+  Finding& finding = proposal.finding;
+  if (proposal.aim.statements.empty() || proposal.aim.metric != Metric::buffers ||
+      !is_one_of(proposal, {"missing-index", "autovacuum", "old-snapshot", "sparse-index",
+                            "stale-statistics"})) {
+    return;
+  }
+  std::erase_if(finding.statements,
+                [](const Blamed& blamed) { return blamed.relief < limits::kLeastGain; });
+  std::ranges::stable_sort(finding.statements, std::greater(), [&](const Blamed& blamed) {
+    return blamed.relief * run.find_statement(blamed.sql)->total_ms();
+  });
+  proposal.aim.statements.clear();
+  for (const Blamed& blamed : finding.statements) proposal.aim.statements.push_back(blamed.sql);
+  finding.saved_share = saved_share(finding, run);
+  if (finding.saved_share < limits::kWarningShare) finding.severity = Severity::note;
+}
+
 // Whoever reads them, dead rows that nothing can clear only pile up.
 void weigh_snapshot(const Run& run, Finding& finding) {
   constexpr double kManyDeadRows = 10'000;
@@ -82,13 +105,65 @@ bool is_idle_guess(const Proposal& proposal, const Run& run) {
   return statement && statement->calls > 0 && buffers_per_call(*statement) < kCheapBuffers;
 }
 
+std::vector<CreateIndex> indexes_in(const Option& option) {
+  std::vector<CreateIndex> created;
+  for (const Step& step : option.change) {
+    if (const auto* index = std::get_if<CreateIndex>(&step)) created.push_back(*index);
+  }
+  return created;
+}
+
 // The first, unless some plan pays only with several indexes together.
 const Option& likeliest(const Proposal& proposal) {
   return *std::ranges::max_element(proposal.options, {}, [&](const Option& option) {
-    return !adds_index(proposal) ? 0 : std::ranges::count_if(option.change, [](const Step& step) {
-      return std::holds_alternative<CreateIndex>(step);
+    return adds_index(proposal) ? indexes_in(option).size() : 0;
+  });
+}
+
+// An index starts with the same columns, and the statement tests each for one value, so their order
+// makes no difference.
+bool only_reorders(const CreateIndex& wanted, const Statement& statement, const Run& run) {
+  const Table* table = run.catalog.find_table(wanted.table);
+  const auto pins_keys = [&](const Access& access) {
+    return std::ranges::all_of(wanted.keys, [&](const Key& key) {
+      return std::ranges::any_of(access.filters, [&](const Filter& filter) {
+        return filter.column == key.column &&
+               (filter.comparison == Comparison::equal || filter.comparison == Comparison::join);
+      });
+    });
+  };
+  const auto starts_alike = [&](const Index* old) {
+    return old->valid && old->method == "btree" && old->plain_keys && old->predicate.empty() &&
+           old->keys.size() >= wanted.keys.size() &&
+           std::ranges::is_permutation(wanted.keys,
+                                       old->keys | std::views::take(wanted.keys.size()), {},
+                                       &Key::column, &Key::column);
+  };
+  return table && wanted.included.empty() && has_access(run, statement, *table, pins_keys) &&
+         std::ranges::any_of(run.catalog.indexes_on(wanted.table), starts_alike);
+}
+
+// No trial will choose among a missing index's options. Leaves out those that cannot help, and the
+// statements that the likeliest of the rest would not. Returns whether any option is left.
+bool settle_index(Proposal& proposal, const Run& run) {
+  const Statement* worst = statement_of(proposal, run);
+  if (proposal.finding.rule != "missing-index" || !worst) return true;
+  std::erase_if(proposal.options, [&](const Option& option) {
+    return std::ranges::any_of(indexes_in(option), [&](const CreateIndex& index) {
+      return only_reorders(index, *worst, run);
     });
   });
+  if (proposal.options.empty()) return false;
+  const std::vector<CreateIndex> chosen = indexes_in(likeliest(proposal));
+  const auto is_met = [&](const indexes::Need& need) {
+    return std::ranges::any_of(
+        chosen, [&](const CreateIndex& index) { return indexes::would_meet(index, need); });
+  };
+  std::erase_if(proposal.finding.statements, [&](const Blamed& blamed) {
+    return blamed.sql != worst->sql &&
+           std::ranges::none_of(indexes::needs_of(*run.find_statement(blamed.sql), run), is_met);
+  });
+  return true;
 }
 
 void add_cure(Proposal& proposal, const Render& render) {
@@ -169,13 +244,16 @@ Advice predict(const Run& run, const Run* earlier, const Render& render) {
   std::vector<Proposal>& proposals = advice.proposals;
   std::ranges::move(blocking_chains(run), std::back_inserter(proposals));
   std::ranges::move(wraparound(run), std::back_inserter(proposals));
-  std::erase_if(proposals, [&](const Proposal& proposal) { return is_idle_guess(proposal, run); });
-  for (Proposal& proposal : proposals) {
+  std::ranges::move(outages(run), std::back_inserter(proposals));
+  for (Proposal& proposal : std::exchange(proposals, {})) {
+    if (is_idle_guess(proposal, run) || !settle_index(proposal, run)) continue;
     Finding& finding = proposal.finding;
+    weigh_by_relief(run, proposal);
     if (!is_borne_out(proposal, run)) finding.severity = Severity::note;
     if (finding.rule == "old-snapshot") weigh_snapshot(run, finding);
     add_cure(proposal, render);
     if (finding.basis.empty()) finding.basis = basis_of(proposal, run);
+    proposals.push_back(std::move(proposal));
   }
   if (earlier) add_earlier(*earlier, render, proposals);
   return advice;

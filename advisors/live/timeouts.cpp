@@ -112,7 +112,8 @@ std::optional<Proposal> limit_answer(const Run& run) {
     finding.action = fmt::format("Set the statement timeout to {}.", format_ms(advised));
   }
   return Proposal{.finding = std::move(finding),
-                  .aim = {.metric = Metric::failures, .statements = {heaviest->sql}}};
+                  .aim = {.metric = Metric::failures, .statements = {heaviest->sql}},
+                  .relief = 0};
 }
 
 }  // namespace

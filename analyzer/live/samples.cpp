@@ -62,6 +62,7 @@ void Samples::add_look(const std::vector<db::LiveSession>& sessions) {
     }
     call.ms = session.statement_ms;
     if (is_running(session)) {
+      if (call.sample) ++call.sample->times_running;
       call.was_running = true;
       call.was_waiting = session.busy.wait.kind == WaitKind::lock;
     } else {

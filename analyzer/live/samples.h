@@ -18,6 +18,7 @@ struct Sample {
   std::uint64_t calls = 0;  // that ran during the watch
   double total_ms = 0;
   double longest_ms = 0;
+  std::uint64_t times_running = 0;  // sessions that were running it, over all looks
   std::vector<double> ended_ms;     // of some of the calls that we saw running, and that then ended
   std::uint64_t ended_waiting = 0;  // those of them that were last seen waiting for a lock
 };

@@ -6,11 +6,13 @@
 
 #include "analyzer/churn.h"
 #include "analyzer/live/profile.h"
+#include "analyzer/live/uncounted.h"
 #include "analyzer/live/workload.h"
 #include "analyzer/sql/normalize.h"
 #include "analyzer/statements.h"
 #include "model/error.h"
 #include "model/server_record.h"
+#include "model/text.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -30,13 +32,13 @@ Duration pause_after(Duration work, std::uint64_t looks) {
 StoreCounts counts_between(const StoreCounts& before, StoreCounts after) {
   using C = StoreCounts;
   for (const auto count : {&C::commits, &C::rollbacks, &C::deadlocks, &C::connections_opened,
-                           &C::connections_refused}) {
+                           &C::connections_refused, &C::statement_evictions}) {
     std::optional<double>& value = after.*count;
     if (!value || !(before.*count)) {
       value.reset();
     } else {
       const double earlier = *(before.*count);
-      value = std::max(0.0, *value < earlier / 2 ? *value : *value - earlier);
+      value = std::max(0.0, earlier > 0 && *value < earlier / 2 ? *value : *value - earlier);
     }
   }
   return after;
@@ -82,12 +84,30 @@ void remove_literals_from_record(const Server& server) {
 }  // namespace
 
 Watch::Watch(db::LiveStore& store, WatchOptions options)
-    : store_(store), options_(std::move(options)), facts_(store.facts()) {
-  const Dialect dialect = store_.server().dialect;
+    : store_(store), options_(std::move(options)), facts_(store.facts()), server_(store.server()) {
   if (!facts_.single_look) link_ = store_.link();
-  const Reading& start = windows_.emplace_back(first_reading(), dialect).start;
+  const Reading& start = windows_.emplace_back(first_reading(), server_.dialect).start;
   began_ = slice_began_ = start.at;
   timeline_.emplace(start.counts.commits);
+  outages_.note_uptime(0, start.counts.uptime_seconds);
+}
+
+StoreCounts Watch::counts() {
+  const StoreCounts counts = store_.counts();
+  has_restarted_ |= outages_.note_uptime(seconds_at(Clock::now()), counts.uptime_seconds);
+  return counts;
+}
+
+void Watch::start_afresh_if_restarted() {
+  if (!has_restarted_) return;
+  Reading start = first_reading();
+  windows_.clear();
+  windows_.emplace_back(std::move(start), server_.dialect);
+  has_restarted_ = false;
+}
+
+void Watch::note_failure(Clock::time_point asked, const std::exception& error) {
+  outages_.note_failure(seconds_at(asked), seconds_at(Clock::now()), on_one_line(error.what()));
 }
 
 // The slowest part comes first here and last there, so that the counts cover the same time.
@@ -97,7 +117,7 @@ Watch::Reading Watch::first_reading() {
 }
 
 Watch::Reading Watch::last_reading() {
-  Reading reading{.counts = store_.counts(), .at = Clock::now()};
+  Reading reading{.counts = counts(), .at = Clock::now()};
   reading.statements = store_.statements();
   reading.catalog = with_all_time(store_.catalog());
   return reading;
@@ -123,29 +143,29 @@ void Watch::look() {
 void Watch::go_on(Clock::time_point end, const std::stop_token& stop,
                   const std::function<void(const Moment&)>& tell) {
   const Duration round_trip = from_ms(link_ ? link_->round_trip_ms : 0);
-  // An overloaded server can miss a look, and that is when the report is wanted most.
-  constexpr int kMostMissed = 3;  // in a row
-  int missed = 0;
+  constexpr Duration kPauseWhileDown = 400ms;
   for (std::uint64_t looks = 0; !facts_.single_look; ++looks) {
     const auto start = Clock::now();
     auto now = start;
-    bool is_last = false;
+    const auto is_last = [&] { return now >= end || stop.stop_requested(); };
     try {
       look();
       now = Clock::now();
-      is_last = now >= end || stop.stop_requested();
-      if (now - slice_began_ >= (is_last ? 500ms : 1000ms)) {
-        tell(timeline_->end_slice(to_seconds(now - began_), store_.counts().commits));
+      const bool was_down = outages_.goes_on();
+      outages_.note_answer(seconds_at(start), seconds_at(now));
+      if (was_down || now - slice_began_ >= (is_last() ? 500ms : 1000ms)) {
+        tell(timeline_->end_slice(seconds_at(now), counts().commits));
         slice_began_ = now;
       }
-      missed = 0;
-    } catch (const MeasureError&) {
-      if (++missed == kMostMissed || stop.stop_requested()) throw;
+      start_afresh_if_restarted();
+    } catch (const MeasureError& error) {
+      note_failure(start, error);
       now = Clock::now();
     }
-    if (is_last) return;
-    std::this_thread::sleep_until(
-        std::min(end, now + pause_after(now - start - round_trip, looks)));
+    if (is_last()) return;
+    const Duration pause =
+        outages_.goes_on() ? kPauseWhileDown : pause_after(now - start - round_trip, looks);
+    std::this_thread::sleep_until(std::min(end, now + pause));
   }
 }
 
@@ -179,9 +199,38 @@ void Watch::add_pages(Run& run) {
 }
 
 Watched Watch::conclude() {
+  const auto start = Clock::now();
+  try {
+    Watched watched = read_to_end();
+    if (outages_.goes_on()) outages_.note_answer(seconds_at(start), seconds_at(start));
+    watched.run.live->outages = outages_.all();
+    return watched;
+  } catch (const MeasureError& error) {
+    if (facts_.single_look) throw;
+    note_failure(start, error);
+    return while_down();
+  }
+}
+
+Watched Watch::while_down() const {
+  Run run{.workload = "the store " + facts_.database, .server = server_, .connection = link_};
+  run.server.is_private = false;
+  run.server.record.reset();  // it may hold literals
+  run.doubts = {"The server does not answer."};
+  run.live = std::make_shared<Live>(Live{
+      .facts = facts_, .watched_seconds = seconds_at(Clock::now()), .outages = outages_.all()});
+  timeline_->conclude(*run.live);
+  return {std::move(run)};
+}
+
+Watched Watch::read_to_end() {
+  Reading end = last_reading();
+  if (has_restarted_) {
+    start_afresh_if_restarted();
+    end = last_reading();
+  }
   const Window& window = windows_.front();
   const Reading& start = window.start;
-  Reading end = last_reading();
   facts_ = store_.facts();
   const bool is_total = facts_.single_look;
 
@@ -210,6 +259,7 @@ Watched Watch::conclude() {
   window.culprits.conclude(run);
   run.statements = watched_statements(counted_between(start.statements, end.statements),
                                       window.samples, run, options_.shows_literals);
+  run.doubts = doubts_about_watch(run, window.samples);
   add_pages(run);
   store_.complete(run);
   remove_literals_from_record(run.server);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzer/live/culprits.h"
+#include "analyzer/live/outages.h"
 #include "analyzer/live/samples.h"
 #include "analyzer/live/timeline.h"
 #include "analyzer/sampler.h"
@@ -29,7 +30,8 @@ struct Watched {
   std::optional<Run> earlier;
 };
 
-// Turns a live store into a Run. Throws MeasureError.
+// Turns a live store into a Run. Throws MeasureError where it cannot begin, or take a single look;
+// a server that fails later is an outage, and the watch goes on.
 class Watch {
  public:
   Watch(db::LiveStore& store, WatchOptions options);
@@ -38,7 +40,7 @@ class Watch {
   // Looks at the sessions until `end` or a stop request, and tells of each second or so.
   void go_on(Clock::time_point end, const std::stop_token& stop,
              const std::function<void(const Moment&)>& tell);
-  // May be called again after going on.
+  // May be called again after going on. During an outage the run has only that and the timeline.
   Watched conclude();
 
  private:
@@ -63,16 +65,25 @@ class Watch {
   Reading first_reading();
   Reading last_reading();
   void look();
+  StoreCounts counts();
+  void start_afresh_if_restarted();
+  double seconds_at(Clock::time_point time) const { return to_seconds(time - began_); }
+  void note_failure(Clock::time_point asked, const std::exception& error);
   void add_pages(Run& run);
+  Watched read_to_end();
+  Watched while_down() const;
 
   db::LiveStore& store_;
   WatchOptions options_;
   LiveFacts facts_;
+  Server server_;  // as the watch began
   std::optional<Connection> link_;
   std::deque<Window> windows_;  // the oldest first
   Clock::time_point began_;
   Clock::time_point slice_began_;
   std::optional<Timeline> timeline_;
+  Outages outages_;
+  bool has_restarted_ = false;       // since the windows began, so their readings no longer hold
   std::optional<Catalog> measured_;  // the store's pages are read once
   double pages_read_ = 0;
 };

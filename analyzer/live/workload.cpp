@@ -1,9 +1,11 @@
 #include "analyzer/live/workload.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "analyzer/live/constants.h"
+#include "analyzer/live/uncounted.h"
 #include "analyzer/sql/normalize.h"
 #include "analyzer/sql/shape.h"
 #include "analyzer/statements.h"
@@ -42,7 +44,9 @@ void add_sample(StatementClass& one, const Sample& sample, bool shows_literals) 
 // What could not be paired between our samples and the server's counts.
 struct Unpaired {
   std::vector<const Sample*> samples;
-  double most_counted_ms = 0;  // of one class that has no sample
+  double most_counted_ms = 0;    // of one class that has no sample
+  CountedCalls counted;          // of all such classes
+  std::vector<Statement> parts;  // of classes whose samples took far longer than was counted
 };
 
 // The server does not count a call that fails. So a statement that ends again and again after about
@@ -74,9 +78,44 @@ StatementClass class_of(const Sample& sample, Dialect dialect) {
           .source = sample.cut_off ? whole_part_of(text, dialect) : text};
 }
 
+// `share` of the sample's time, as a statement of which nothing else is known.
+void set_uncounted(Statement& statement, const Sample& sample, double share, const Run& run) {
+  const double ms = share * sampled_ms(sample, run);
+  statement.counted = false;
+  statement.calls = std::max<std::uint64_t>(
+      sample.calls, std::llround(ms * ratio(sample.calls, sample.total_ms)));
+  statement.work.server_ms = ms;
+}
+
+// A sample that is cut off may be of several classes.
+std::vector<Statement> uncounted_parts(const std::map<StatementClass*, const Sample*>& paired,
+                                       const Run& run) {
+  constexpr double kLeastLoad = 0.05;  // of one session; less may be one stall of the machine
+  std::map<const Sample*, std::pair<const Statement*, CountedCalls>> by_sample;
+  for (const auto& [one, sample] : paired) {
+    auto& [statement, counted] = by_sample[sample];
+    if (!statement) statement = &one->statement;
+    counted.calls += static_cast<double>(one->statement.calls);
+    counted.ms += one->statement.work.server_ms;
+  }
+  std::vector<Statement> parts;
+  for (const auto& [sample, known] : by_sample) {
+    const double share = uncounted_share({sample}, known.second, run);
+    // Sampling alone can be out by half.
+    if (!does_work(*sample, run.server.dialect) || share < 0.5 ||
+        share * sampled_ms(*sample, run) < kLeastLoad * 1000 * run.load.seconds) {
+      continue;
+    }
+    parts.push_back({.sql = known.first->sql, .name = "its uncounted part"});
+    set_uncounted(parts.back(), *sample, share, run);
+  }
+  return parts;
+}
+
 // Gives each class the constants of its sample.
-Unpaired join_samples(Classes& classes, const Samples& samples, Dialect dialect,
+Unpaired join_samples(Classes& classes, const Samples& samples, const Run& run,
                       bool shows_literals) {
+  const Dialect dialect = run.server.dialect;
   std::multimap<std::string, StatementClass*> by_key;
   for (StatementClass& one : classes) {
     if (!one.statement.nested) by_key.emplace(class_key(one.source, dialect), &one);
@@ -101,8 +140,49 @@ Unpaired join_samples(Classes& classes, const Samples& samples, Dialect dialect,
   for (const auto& [key, one] : by_key) {
     if (best.contains(one)) continue;
     unpaired.most_counted_ms = std::max(unpaired.most_counted_ms, one->statement.work.server_ms);
+    if (is_control(scan(one->statement.sql, dialect))) continue;
+    unpaired.counted.calls += static_cast<double>(one->statement.calls);
+    unpaired.counted.ms += one->statement.work.server_ms;
   }
+  unpaired.parts = uncounted_parts(best, run);
   return unpaired;
+}
+
+// The server may have counted these samples under another spelling, as it does the parts of a
+// compound statement. Only the time that no class could stand for is new.
+void add_unpaired(Classes& classes, const Unpaired& unpaired, const Run& run, bool shows_literals) {
+  constexpr double kLongMs = 1000;
+  const Live& live = *run.live;
+  const Dialect dialect = run.server.dialect;
+  std::vector<const Sample*> short_ones;
+  for (const Sample* sample : unpaired.samples) {
+    StatementClass one = class_of(*sample, dialect);
+    Statement& statement = one.statement;
+    add_sample(one, *sample, shows_literals);
+    if (live.statements_sampled) {
+      statement.counted = false;
+      statement.calls = sample->calls;
+      statement.work.server_ms = sample->total_ms;
+    } else if (is_cut_off(*sample, unpaired, live)) {
+      note_timeouts(statement, *sample);
+    } else if (!does_work(*sample, dialect)) {
+      continue;
+    } else if (sample->longest_ms >= kLongMs) {
+      statement.weight = sampled_ms(*sample, run) / sample->longest_ms;
+    } else {
+      short_ones.push_back(sample);
+      continue;
+    }
+    classes.push_back(std::move(one));
+  }
+  const bool evicts = live.counts.statement_evictions > 0;
+  const double share = uncounted_share(short_ones, evicts ? CountedCalls{} : unpaired.counted, run);
+  if (share <= 0) return;
+  for (const Sample* sample : short_ones) {
+    StatementClass& one = classes.emplace_back(class_of(*sample, dialect));
+    add_sample(one, *sample, shows_literals);
+    set_uncounted(one.statement, *sample, share, run);
+  }
 }
 
 void add_longest(Classes& classes, const std::vector<db::StatementCounters>& counted,
@@ -178,26 +258,12 @@ std::vector<Statement> statements_of(Classes classes) {
 std::vector<Statement> watched_statements(const std::vector<db::StatementCounters>& counted,
                                           const Samples& samples, const Run& run,
                                           bool shows_literals) {
-  constexpr double kLongMs = 1000;
   const Live& live = *run.live;
   const Dialect dialect = run.server.dialect;
   Classes classes = classes_of(counted, dialect);
   add_longest(classes, counted, dialect);
-  const Unpaired unpaired = join_samples(classes, samples, dialect, shows_literals);
-  for (const Sample* sample : unpaired.samples) {
-    StatementClass one = class_of(*sample, dialect);
-    Statement& statement = one.statement;
-    add_sample(one, *sample, shows_literals);
-    if (live.statements_sampled) {
-      statement.counted = false;
-      statement.calls = sample->calls;
-      statement.work.server_ms = sample->total_ms;
-    } else {
-      if (is_cut_off(*sample, unpaired, live)) note_timeouts(statement, *sample);
-      if (statement.errors.empty() && sample->longest_ms < kLongMs) continue;
-    }
-    classes.push_back(std::move(one));
-  }
+  const Unpaired unpaired = join_samples(classes, samples, run, shows_literals);
+  add_unpaired(classes, unpaired, run, shows_literals);
   add_shapes(classes, run.catalog);
   for (StatementClass& one : classes) {
     if (one.source.empty()) one.statement.shape.reset();
@@ -209,6 +275,7 @@ std::vector<Statement> watched_statements(const std::vector<db::StatementCounter
     return one.statement.nested && one.statement.sql.find(" OPERATOR(") == std::string::npos;
   };
   if (std::ranges::none_of(classes, is_in_function)) look_into_functions(classes, run.catalog);
+  for (const Statement& part : unpaired.parts) classes.push_back({.statement = part});
   return statements_of(std::move(classes));
 }
 

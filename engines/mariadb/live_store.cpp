@@ -128,6 +128,7 @@ class MariadbStore final : public db::LiveStore {
   // All of them are for the whole server.
   StoreCounts counts() override {
     const Counters now = read_counters(reader_);
+    if (rows_handled(now) < last_reading_.rows) first_reading_.reset();  // the server restarted
     last_reading_ = {Clock::now(), rows_handled(now)};
     if (!first_reading_) first_reading_ = last_reading_;
     // One count misses statements that commit by themselves, and the other takes in every
@@ -141,7 +142,9 @@ class MariadbStore final : public db::LiveStore {
             .rollbacks = counter(now, "Handler_rollback"),
             .deadlocks = counter(now, "Innodb_deadlocks"),
             .connections_opened = counter(now, "Connections"),
-            .connections_refused = counter(now, "Connection_errors_max_connections")};
+            .connections_refused = counter(now, "Connection_errors_max_connections"),
+            .statement_evictions = lost_digests(),
+            .uptime_seconds = counter(now, "Uptime")};
   }
 
   db::LiveLook look() override {
@@ -207,6 +210,12 @@ class MariadbStore final : public db::LiveStore {
     Clock::time_point at;
     double rows = 0;
   };
+
+  std::optional<double> lost_digests() {
+    const Rows rows =
+        counts_statements_ ? reader_.try_ask("lost_digests").value_or(Rows()) : Rows();
+    return rows.empty() ? std::nullopt : std::optional(db::number(rows[0][0]));
+  }
 
   // In most of the looks that caught it.
   static bool waits_for_locks(const Statement& statement, const Run& run) {

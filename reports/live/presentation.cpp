@@ -60,8 +60,7 @@ Verdict live_verdict(const Report& report) {
     verdict.remarks.emplace_back("Partial report: " + *report.partial, Tone::warning);
   if (!is_whole(report)) return verdict;
   const Inspection& inspection = *report.inspection;
-  const bool is_well =
-      inspection.outcome == Outcome::healthy || inspection.outcome == Outcome::idle;
+  const bool is_well = inspection.outcome == Outcome::healthy;
   const bool is_grave =
       std::ranges::count(report.findings, Severity::critical, &Finding::severity) > 0;
   verdict.headline = {inspection.verdict, is_well    ? Tone::good

@@ -15,6 +15,7 @@ namespace headroom::cli {
 namespace {
 
 using testing::AllOf;
+using testing::AnyOf;
 using testing::Contains;
 using testing::ContainsRegex;
 using testing::HasSubstr;
@@ -31,6 +32,8 @@ Words rules_in(const Json& list) {
   for (const Json& item : list) rules.push_back(item.at("rule"));
   return rules;
 }
+
+Words ruled_out_in(const Json& report) { return rules_in(report.at("inspection").at("ruled_out")); }
 
 class Inspect : public ProgramTest {
  protected:
@@ -55,7 +58,7 @@ class Inspect : public ProgramTest {
   std::string value_of(const std::string& sql) const { return tests::value_of(*session(), sql); }
 
   // Sends it again and again, until the result is dropped.
-  std::jthread keep_sending(const char* sql) const {
+  std::jthread keep_sending(const std::string& sql) const {
     return std::jthread([sql, client = session()](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
         client->run(sql, {}, db::Fetch::count);
@@ -72,6 +75,20 @@ class Inspect : public ProgramTest {
   Json inspection(const Words& flags = {}, const std::string& login = "monitor") {
     EXPECT_THAT(headroom(inspect_as(login) + Words{"--duration", "2s"} + flags), exits_with(0));
     return report_in(folder_);
+  }
+
+  static void expect_unsure(const Json& report, const std::string& reason) {
+    EXPECT_EQ(report.at("outcome"), "unsure");
+    EXPECT_EQ(report.at("inspection").at("outcome"), "unsure");
+    EXPECT_THAT(report.at("inspection").at("verdict").get<std::string>(), HasSubstr(reason));
+    EXPECT_THAT(ruled_out_in(report), Not(Contains("missing-index")));
+  }
+
+  void expect_no_acquittal(const Json& report) const {
+    EXPECT_THAT(report.at("outcome"), AnyOf("faults", "unsure")) << folder_.read("output");
+    EXPECT_THAT(report.at("inspection").at("outcome"), AnyOf("faults", "unsure"));
+    EXPECT_THAT(ruled_out_in(report), Not(Contains("missing-index")));
+    EXPECT_FALSE(has_printed("not the problem"));
   }
 
   // Its terminal's text too.
@@ -168,12 +185,19 @@ TEST_F(Inspect, ReadsNoMorePagesThanItsCapAndSaysWhatThatLeftOut) {
 }
 
 TEST_F(Inspect, ClearsAHealthyStoreOnlyForALoginThatCanSeeIt) {
-  EXPECT_EQ(inspection().at("inspection").at("outcome"), "idle");
+  const Json idle = inspection();
+  EXPECT_EQ(idle.at("inspection").at("outcome"), "idle");
+  EXPECT_EQ(idle.at("outcome"), "unsure");
+  EXPECT_FALSE(has_printed("not the problem"));
 
   const std::jthread load = keep_sending(kByKey);
-  const Json seen = inspection().at("inspection");
+  // The server counts the parts of this one, and shows the whole.
+  const std::jthread writer =
+      keep_sending("BEGIN; UPDATE task SET owner = 'a' WHERE id = 9; SELECT 1; COMMIT");
+  const Json seen = inspection();
   EXPECT_EQ(seen.at("outcome"), "healthy") << folder_.read("output");
-  EXPECT_THAT(rules_in(seen.at("ruled_out")), Contains("missing-index"));
+  EXPECT_THAT(seen.at("inspection").at("outcome"), AnyOf("healthy", "busy"));
+  EXPECT_THAT(ruled_out_in(seen), Contains("missing-index"));
 
   const Json blind = inspection({}, "bare");
   EXPECT_EQ(blind.at("inspection").at("outcome"), "unsure");
@@ -204,6 +228,133 @@ TEST_F(Inspect, WatchesUntilCtrlCWithTheUsersProfile) {
   const Json report = report_in(folder_);
   EXPECT_EQ(report.at("live").at("scheduler").at("name"), "Tasker");
   EXPECT_EQ(report.at("inspection").at("refresh_seconds"), nullptr);
+}
+
+TEST_F(Inspect, NeverClearsASickStoreWithoutTheGrantOrTheExtension) {
+  const std::jthread load = keep_sending(kByOwner);
+  const std::jthread cheap = keep_sending(kByKey);
+  expect_no_acquittal(inspection({}, "bare"));
+  run("DROP EXTENSION pg_stat_statements");
+  expect_no_acquittal(inspection());
+}
+
+TEST_F(Inspect, NeverClearsASickStoreThatTracksNoStatements) {
+  run("ALTER DATABASE postgres SET pg_stat_statements.track = 'none'");
+  const std::jthread load = keep_sending(kByOwner);
+  expect_no_acquittal(inspection());
+}
+
+TEST_F(Inspect, LeavesUnjudgedWhatOnlyItsSamplesShow) {
+  const std::jthread cheap = keep_sending(kByKey);
+  run("ALTER ROLE CURRENT_USER SET pg_stat_statements.track = 'none'");
+  const std::jthread load = keep_sending(kByOwner);
+  const Json report = inspection();
+  expect_no_acquittal(report);
+  EXPECT_LT(report.at("coverage").at("judged_share"), 0.9);
+  EXPECT_THAT(files_with("private-payload"), IsEmpty());
+}
+
+TEST_F(Inspect, FindsAFaultInAFunctionThatIsCountedOnlyAsAWhole) {
+  run("ALTER DATABASE postgres SET pg_stat_statements.track = 'top';"
+      "CREATE FUNCTION find(who text) RETURNS void LANGUAGE plpgsql AS "
+      "$$ BEGIN EXECUTE 'SELECT id FROM task WHERE owner = $1' USING who; END $$");
+  const std::jthread load = keep_sending("SELECT find('a')");
+  const Json report = inspection();
+  expect_no_acquittal(report);
+  EXPECT_EQ(report.at("outcome"), "faults");
+  EXPECT_TRUE(has_printed("find("));
+}
+
+TEST_F(Inspect, JudgesTheCostOfWhatItCannotParse) {
+  run("ALTER DATABASE postgres SET pg_stat_statements.track = 'top'");
+  const std::jthread load = keep_sending("DO $$ BEGIN PERFORM FROM task WHERE owner = 'a'; END $$");
+  const Json report = inspection();
+  expect_no_acquittal(report);
+  EXPECT_EQ(report.at("findings").at(0).at("rule"), "costly-statement");
+}
+
+TEST_F(Inspect, IsUnsureWhereStatementsAreEvicted) {
+  const std::jthread cheap = keep_sending(kByKey);
+  // Each list of other constants is another statement to every version of the server.
+  const std::jthread flood([client = session()](const std::stop_token& stop) {
+    for (unsigned n = 1; !stop.stop_requested();) {
+      std::string sql;
+      for (int statements = 0; statements < 500; ++statements, ++n) {
+        sql += "SELECT 1";
+        for (unsigned bits = n; bits > 0; bits /= 2) sql += bits % 2 == 0 ? ",1" : ",true";
+        sql += ";";
+      }
+      client->run(sql, {}, db::Fetch::count);
+    }
+  });
+  ASSERT_TRUE(
+      eventually([&] { return value_of("SELECT dealloc FROM pg_stat_statements_info") != "0"; }));
+  expect_unsure(inspection(), "pg_stat_statements.max");
+}
+
+TEST_F(Inspect, DoesNotRuleOutAnIndexForWantOfACandidate) {
+  run("CREATE TABLE job AS SELECT jsonb_build_object('k', md5(n::text)) AS args "
+      "FROM generate_series(1, 40000) n; ANALYZE job");
+  const std::jthread load = keep_sending(R"(SELECT 1 FROM job WHERE args @> '{"k": 1}')");
+  const Json report = inspection();
+  expect_no_acquittal(report);
+  EXPECT_EQ(report.at("findings").at(0).at("rule"), "costly-statement");
+  EXPECT_THAT(rules_in(report.at("not_checked")), Contains("missing-index"));
+  EXPECT_THAT(ruled_out_in(report), Contains("invalid-index"));
+}
+
+TEST_F(Inspect, NamesAnOldTransactionInAnotherDatabase) {
+  run("CREATE DATABASE other");
+  postgres::Conninfo elsewhere = login_;
+  elsewhere["dbname"] = "other";
+  const auto holder = postgres::connect(elsewhere, {}).session;
+  const std::string process = tests::value_of(*holder, "SELECT pg_backend_pid()");
+  tests::run(*holder, "BEGIN; CREATE TABLE kept ()");
+  run("UPDATE task SET owner = 'a'");
+  const std::jthread load = keep_sending("UPDATE task SET owner = 'b' WHERE id < 20");
+  const Json report = inspection();
+  const Json finding = item_with(report.at("findings"), "rule", "old-snapshot");
+  EXPECT_EQ(finding.at("severity"), "warning");
+  EXPECT_THAT(finding.at("summary").get<std::string>(), HasSubstr("in the database other"));
+  EXPECT_THAT(finding.at("snippets").dump(), HasSubstr("pg_terminate_backend(" + process));
+}
+
+TEST_F(Inspect, DoesNotCountTwiceTheRowsOfARestore) {
+  run("CREATE TABLE restored (n int); INSERT INTO restored SELECT generate_series(1, 5000);"
+      "ANALYZE restored");
+  ASSERT_TRUE(eventually([&] {
+    return value_of("SELECT n_tup_ins FROM pg_stat_user_tables WHERE relname = 'restored'") ==
+           "5000";
+  }));
+  inspection();
+  EXPECT_THAT(folder_.read("headroom-report/report.md"), ContainsRegex("restored [^\n]*5,000"));
+}
+
+TEST_F(Inspect, WatchesOnThroughAnOutageAndARestart) {
+  const auto verdict_has = [&](const std::string& words) {
+    return eventually([&] {
+      return folder_.has("headroom-report/report.json") &&
+             report_in(folder_).at("inspection").at("verdict").get<std::string>().find(words) !=
+                 std::string::npos;
+    });
+  };
+  start(inspect_as("monitor") + Words{"--watch", "--refresh", "1s"});
+  ASSERT_TRUE(verdict_has("is idle"));
+
+  run("ALTER ROLE monitor NOLOGIN");
+  run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'monitor'");
+  ASSERT_TRUE(verdict_has("has not answered"));
+  EXPECT_THAT(ruled_out_in(report_in(folder_)), IsEmpty());
+  run("ALTER ROLE monitor LOGIN");
+  ASSERT_TRUE(verdict_has("did not answer"));
+
+  server_.restart();
+  ASSERT_TRUE(verdict_has("restarted"));
+  EXPECT_THAT(stop_with(SIGINT), exits_with(0, "The server restarted"));
+  const Json report = report_in(folder_);
+  EXPECT_EQ(report.at("outcome"), "faults");
+  EXPECT_EQ(report.at("findings").at(0).at("rule"), "server-errors");
+  EXPECT_THAT(files_with(kPassword), IsEmpty());
 }
 
 }  // namespace

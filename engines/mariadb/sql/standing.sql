@@ -1,1 +1,1 @@
-SELECT database(), current_user(), @@read_only IN ('1', 'ON')
+SELECT database(), current_user(), concat(@@read_only) IN ('1', 'ON')

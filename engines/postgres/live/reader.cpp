@@ -86,7 +86,7 @@ std::optional<Rows> Reader::send(const std::string& marked_sql) {
 std::optional<Reader::Extension> Reader::find_extension(const std::string& name) {
   const Rows rows = ask("live/extension", {{"name", name}}).value_or(Rows{});
   if (rows.empty()) return std::nullopt;
-  return Extension{*rows[0][0], is_true(rows[0][1])};
+  return Extension{*rows[0][0], is_true(rows[0][1]), *rows[0][2]};
 }
 
 bool is_true(const db::Value& value) { return value == "t"; }

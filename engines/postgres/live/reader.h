@@ -30,6 +30,7 @@ class Reader {
   struct Extension {
     std::string schema;  // as SQL
     bool usable = false;
+    std::string version;
   };
   std::optional<Extension> find_extension(const std::string& name);
 

@@ -48,8 +48,16 @@ StatementView::StatementView(Reader& reader, bool is_loaded, const std::string& 
                            extension->schema, login);
   } else {
     blanks_ = {{"schema", extension->schema}, {"database", literal(database)}};
+    // "1.9" and "1.10" have it.
+    counts_evictions_ = extension->version >= "1.9" || extension->version.size() > 3;
   }
   if (!why_not_.empty()) second_.reset();
+}
+
+std::optional<double> StatementView::evictions() {
+  if (!why_not_.empty() || !counts_evictions_) return std::nullopt;
+  const Rows rows = reader().ask("live/evictions", blanks_).value_or(Rows{});
+  return rows.empty() ? std::nullopt : maybe_number(rows[0][0]);
 }
 
 std::vector<db::StatementCounters> StatementView::read() {

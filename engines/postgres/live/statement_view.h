@@ -18,6 +18,8 @@ class StatementView {
 
   // Empty where it cannot be read.
   std::vector<db::StatementCounters> read();
+  // The times that it has dropped entries to make room. Empty where it does not tell.
+  std::optional<double> evictions();
   // With the way out. Empty where every reading so far has worked.
   const std::string& why_not() const { return why_not_; }
 
@@ -28,6 +30,7 @@ class StatementView {
   std::optional<Reader> second_;
   Reader::Blanks blanks_;
   std::string why_not_;
+  bool counts_evictions_ = false;
 };
 
 }  // namespace headroom::postgres

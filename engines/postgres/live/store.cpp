@@ -123,7 +123,9 @@ class PostgresStore final : public db::LiveStore {
             .rollbacks = less(row[1], reader_.rollbacks()),
             .deadlocks = maybe_number(row[2]),
             .connections_opened = less(row[3], reader_.connections()),
-            .connections_refused = maybe_number(row[4])};
+            .connections_refused = maybe_number(row[4]),
+            .statement_evictions = view_->evictions(),
+            .uptime_seconds = maybe_number(row[5])};
   }
 
   db::LiveLook look() override { return to_look(need("live/sessions"), text_bytes_); }

@@ -1,6 +1,7 @@
 -- The store's client sessions, what else holds a snapshot, and a last row that counts connections.
 -- A login without pg_monitor sees no state of other logins, but pg_locks shows who waits.
--- A vacuum's own snapshot holds nothing back.
+-- A vacuum's own snapshot holds nothing back. A transaction that has written does, in whichever
+-- database: every new snapshot of the store starts from it.
 WITH everyone AS MATERIALIZED (SELECT * FROM pg_stat_get_activity(NULL)),
      waiting AS MATERIALIZED (SELECT pid, locktype FROM pg_locks WHERE NOT granted),
      sessions AS (
@@ -27,7 +28,14 @@ SELECT 'absent', id, login, holder, concat(id, ' ', xid), age(xid), extract(epoc
        ending, NULL, NULL, NULL, NULL, NULL, NULL
   FROM (SELECT '0', owner::text, 'a prepared transaction', transaction, prepared,
                format('-- pg_prepared_xacts has its name: COMMIT PREPARED or ROLLBACK PREPARED (id %s)', transaction)
-          FROM pg_prepared_xacts WHERE database = current_database()
+          FROM pg_prepared_xacts
+        UNION ALL
+        (SELECT pid::text, pg_get_userbyid(usesysid)::text,
+                concat(coalesce(nullif(application_name, ''), backend_type, 'a session'), ' in the database ', datname),
+                backend_xid, xact_start, format('SELECT pg_terminate_backend(%s);', pid)
+           FROM everyone JOIN pg_database d ON d.oid = datid
+          WHERE backend_xid IS NOT NULL AND usesysid IS NOT NULL AND pid NOT IN (SELECT pid FROM sessions)
+          ORDER BY age(backend_xid) DESC LIMIT 1)
         UNION ALL
         SELECT slot_name, NULL, 'the replication slot ' || slot_name, xmin, NULL,
                format('SELECT pg_drop_replication_slot(%L);', slot_name)
