@@ -38,8 +38,9 @@ Advice lock_contention(const Run& run) {
   const double seconds = record_of(run).seconds.value_or(0);
   const double sessions = ratio(locks.ms, 1000 * seconds);
   const bool is_much = seconds > 0 ? sessions >= kLeastWaiting : locks.ms >= kMsWithoutUptime;
-  const bool are_long = ratio(locks.ms, locks.count) >= kLongWaitMs;
-  if (!is_much && !(are_long && share >= limits::kWarningShare)) return advice;
+  const bool are_long =
+      ratio(locks.ms, locks.count) >= kLongWaitMs && share >= limits::kWarningShare;
+  if (!is_much && !are_long) return advice;
   Finding finding{
       // A watch shows whether they still wait.
       .severity = is_much && run.activity.looks == 0 ? Severity::warning : Severity::note,

@@ -47,6 +47,13 @@ struct Unpaired {
   double most_counted_ms = 0;    // of one class that has no sample
   CountedCalls counted;          // of all such classes
   std::vector<Statement> parts;  // of classes whose samples took far longer than was counted
+
+  void add_unsampled(const Statement& statement, Dialect dialect) {
+    most_counted_ms = std::max(most_counted_ms, statement.work.server_ms);
+    if (is_control(scan(statement.sql, dialect))) return;
+    counted.calls += static_cast<double>(statement.calls);
+    counted.ms += statement.work.server_ms;
+  }
 };
 
 // The server does not count a call that fails. So a statement that ends again and again after about
@@ -138,11 +145,7 @@ Unpaired join_samples(Classes& classes, const Samples& samples, const Run& run,
     add_sample(*one, *sample, shows_literals);
   }
   for (const auto& [key, one] : by_key) {
-    if (best.contains(one)) continue;
-    unpaired.most_counted_ms = std::max(unpaired.most_counted_ms, one->statement.work.server_ms);
-    if (is_control(scan(one->statement.sql, dialect))) continue;
-    unpaired.counted.calls += static_cast<double>(one->statement.calls);
-    unpaired.counted.ms += one->statement.work.server_ms;
+    if (!best.contains(one)) unpaired.add_unsampled(one->statement, dialect);
   }
   unpaired.parts = uncounted_parts(best, run);
   return unpaired;
