@@ -115,22 +115,32 @@ bool may_serve_prefix(const Index& index, const Access& access) {
   });
 }
 
-// On a live store we may not have seen the constants that a partial index asks for. If it is being
-// scanned, and the statement tests the same columns, we take it that they are the same.
-bool may_serve_unseen(const Index& index, Lookup lookup, const Access& access) {
-  if (!index.all_time_scans || index.scans <= 0) return false;
+// A statement's shape lacks the constants that are no states, and on a live store those that we did
+// not see. We take them for those of a partial index on the same columns if the plan uses that
+// index or, where no plan can be had, if it is being scanned.
+bool may_serve_unseen(const Index& index, Lookup lookup, const Need& need) {
+  const bool is_used = need.statement->plan
+                           ? need.reading && contains(need.reading->indexes, index.name.name)
+                           : index.scans > 0 && (index.all_time_scans || need.statement->nested);
+  if (!is_used) return false;
+  const Access& access = *need.access;
   CreateIndex layout = layout_of(index);
   for (const Filter& test : access.filters) {
     const auto is_its = [&](const auto& part) { return part.column == test.column; };
-    const bool has_constant = std::ranges::any_of(access.filters, [&](const Filter& other) {
+    const auto names_values = [&](const Filter& other) {
       return is_its(other) && !other.constants.empty();
-    });
-    if (has_constant || std::erase_if(layout.predicate, is_its) == 0) continue;
+    };
+    if (std::ranges::any_of(access.filters, names_values) ||
+        std::ranges::none_of(layout.predicate, names_values)) {
+      continue;
+    }
+    std::erase_if(layout.predicate, is_its);
     std::erase_if(lookup.equal, is_its);
-    std::erase_if(lookup.tail, is_its);
+    if (!lookup.sorted) std::erase_if(lookup.tail, is_its);
   }
-  return layout.predicate.size() < index.filters.size() && layout.predicate.empty() &&
-         serves(layout, lookup, access);
+  if (layout.predicate.size() == index.filters.size()) return false;
+  const bool is_all_done = lookup.equal.empty() && lookup.tail.empty() && lookup.states.empty();
+  return is_all_done ? indexes::implies(access, layout.predicate) : serves(layout, lookup, access);
 }
 
 bool is_served(Lookup lookup, const Need& need, const Catalog& catalog) {
@@ -146,8 +156,7 @@ bool is_served(Lookup lookup, const Need& need, const Catalog& catalog) {
     return index->valid && (index->method == "btree" || !lookup.sorted) &&
            (is_unseen || !was_passed_over(*index, need)) &&
            (serves(layout_of(*index), lookup, *need.access) ||
-            may_serve_prefix(*index, *need.access) ||
-            may_serve_unseen(*index, lookup, *need.access) ||
+            may_serve_prefix(*index, *need.access) || may_serve_unseen(*index, lookup, need) ||
             (drops_few && contains(need.reading->indexes, index->name.name)));
   });
 }
@@ -181,7 +190,8 @@ std::optional<Lookup> lookup_to_cover(const Need& need, const std::vector<Lookup
   const auto covers = [&](const Index* index) {
     const CreateIndex layout = layout_of(*index);
     return index->valid && columns_missing(layout, access).empty() &&
-           (all.empty() ? index->filters.empty() : serves(layout, lookup, access));
+           (all.empty() ? index->filters.empty()
+                        : serves(layout, lookup, access) || may_serve_unseen(*index, lookup, need));
   };
   if (std::ranges::any_of(catalog.indexes_on(access.table), covers)) return std::nullopt;
   return lookup;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/sql/normalize.h"
-#include "analyzer/sql/shape.h"
+#include "analyzer/sql/state_constants.h"
 #include "model/message.h"
 #include "sql/tokens.h"
 
@@ -35,18 +35,24 @@ bool holds(const Filter& filter, const Token& literal) {
   return is_in(filter.expression) || std::ranges::any_of(filter.constants, is_in);
 }
 
-void hide_predicate(Index& index, const Catalog& catalog) {
+void hide_values(Index& index, const States& states, Dialect dialect) {
   Shape shape{.accesses = {{.table = index.table, .filters = index.filters}}};
-  keep_state_constants(shape, catalog);
+  states.keep_in(shape);
   index.filters = std::move(shape.accesses.front().filters);
   const auto is_private = [&](const Token& token) {
     return token.is_literal() && std::ranges::none_of(index.filters, [&](const Filter& filter) {
              return holds(filter, token);
            });
   };
-  if (std::ranges::none_of(scan(index.predicate, catalog.dialect), is_private)) return;
-  index.predicate = without_literals(index.predicate);
-  index.definition = without_literals(index.definition);
+  bool hides = std::ranges::any_of(scan(index.predicate, dialect), is_private);
+  if (hides) index.predicate = without_literals(index.predicate);
+  for (Key& key : index.keys) {
+    // "?" is an expression that we could not write out, and so cannot vouch for.
+    if (key.expression != "?" && holds_no_data(key.expression)) continue;
+    key.expression = without_literals(key.expression);
+    hides = true;
+  }
+  if (hides) index.definition = without_literals(index.definition);
 }
 
 }  // namespace
@@ -55,7 +61,11 @@ void hide_remaining_literals(Report& report) {
   if (!report.run) return;
   Run& run = *report.run;
   for (Operation& operation : run.operations) hide_error(operation, report);
-  for (Index& index : run.catalog.indexes) hide_predicate(index, run.catalog);
+  States states(run.catalog);
+  for (const Statement& statement : run.statements) {
+    if (statement.shape) states.recall(*statement.shape);
+  }
+  for (Index& index : run.catalog.indexes) hide_values(index, states, run.catalog.dialect);
 }
 
 }  // namespace headroom::analyzer

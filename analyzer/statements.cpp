@@ -5,6 +5,7 @@
 
 #include "analyzer/sql/normalize.h"
 #include "analyzer/sql/shape.h"
+#include "analyzer/sql/state_constants.h"
 #include "model/accesses.h"
 #include "sql/kinds.h"
 
@@ -232,6 +233,7 @@ std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
 }
 
 void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog) {
+  States states(catalog);
   std::map<std::string, std::string> in_functions;
   for (const Definition& function : catalog.functions) {
     for (std::string& sql : statements_in(function))
@@ -241,9 +243,10 @@ void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog) {
     const auto written = in_functions.find(class_key(one.source));
     if (one.statement.nested && written != in_functions.end()) one.source = written->second;
     one.statement.shape = shape_of(one.source, catalog);
-    if (one.statement.shape) keep_state_constants(*one.statement.shape, catalog);
+    if (one.statement.shape) states.learn(one.source, *one.statement.shape);
   }
   for (StatementClass& one : classes) {
+    if (one.statement.shape) states.keep_in(*one.statement.shape);
     if (one.statement.nested) find_callers(one.statement, classes, catalog);
   }
 }

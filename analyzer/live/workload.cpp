@@ -8,6 +8,7 @@
 #include "analyzer/live/uncounted.h"
 #include "analyzer/sql/normalize.h"
 #include "analyzer/sql/shape.h"
+#include "analyzer/sql/state_constants.h"
 #include "analyzer/statements.h"
 #include "model/limits.h"
 #include "model/live.h"
@@ -211,14 +212,16 @@ void look_into_functions(Classes& classes, const Catalog& catalog) {
         ratio(one.statement.work.buffers, one.statement.calls) < kCostlyBuffers) {
       continue;
     }
+    States states(catalog);
     for (const Definition& function : catalog.functions) {
       if (std::ranges::count(shape->functions, function.name.name) == 0) continue;
       for (const std::string& sql : statements_in(function)) {
-        std::ranges::copy(shape_of(sql, catalog).value_or(Shape{}).accesses,
-                          std::back_inserter(shape->accesses));
+        const Shape inner = shape_of(sql, catalog).value_or(Shape{});
+        states.learn(sql, inner);
+        std::ranges::copy(inner.accesses, std::back_inserter(shape->accesses));
       }
     }
-    keep_state_constants(*shape, catalog);
+    states.keep_in(*shape);
   }
 }
 

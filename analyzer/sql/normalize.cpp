@@ -44,8 +44,22 @@ bool is_own_setting(Tokens tokens, std::size_t i) {
          (verb == 0 || tokens[verb - 1].is(";") || tokens[0].is("alter"));
 }
 
+// Clients name a savepoint after what they are working on, or number it.
+bool is_savepoint_name(Tokens tokens, std::size_t i) {
+  if (!tokens[i].is_name() || (i + 1 < tokens.size() && !tokens[i + 1].is(";"))) return false;
+  std::size_t verb = i - 1;
+  if (token_at(tokens, verb).is("savepoint") && verb > 0 && !tokens[verb - 1].is(";")) --verb;
+  if (token_at(tokens, verb).is("to")) {
+    verb -= token_at(tokens, verb - 1).is_any({"work", "transaction"}) ? 2 : 1;
+    return token_at(tokens, verb).is("rollback");
+  }
+  return token_at(tokens, verb).is_any({"savepoint", "release"}) &&
+         (verb == 0 || tokens[verb - 1].is(";"));
+}
+
 bool is_value(Tokens tokens, std::size_t i) {
-  return tokens[i].is_literal() || is_password(tokens, i) || is_own_setting(tokens, i);
+  return tokens[i].is_literal() || is_savepoint_name(tokens, i) || is_password(tokens, i) ||
+         is_own_setting(tokens, i);
 }
 
 // SQL joins strings that only a line break parts.

@@ -13,7 +13,7 @@ namespace headroom::analyzer {
 
 // Empty where the text cannot be parsed, or is too long or too deep to parse safely. A utility
 // statement has an empty Shape. Views are expanded, and a name that is no known column counts as a
-// parameter. The result holds the statement's literals: see keep_state_constants().
+// parameter. The result holds the statement's literals: see state_constants.h.
 std::optional<Shape> shape_of(std::string_view sql, const Catalog& catalog);
 
 // The statements of a PL/pgSQL or SQL function, and its expressions that hold a subquery, with
@@ -26,9 +26,5 @@ std::vector<std::string> statements_in(const Definition& function);
 void parse_definition(Index& index);
 // The same in the catalog's dialect. Outside PostgreSQL, keys that the engine gave stay.
 void parse_definition(Index& index, const Catalog& catalog);
-
-// Clears the constants that could be someone's data. Booleans and enum labels stay, and so do the
-// values of a column that has few. An expression that holds text other than a name is removed.
-void keep_state_constants(Shape& shape, const Catalog& catalog);
 
 }  // namespace headroom::analyzer

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "analyzer/sql/checks.h"
 #include "db/require.h"
 #include "engines/mariadb/ddl.h"
 #include "model/text.h"
@@ -65,9 +66,14 @@ void read_tables(Reader& reader, Catalog& catalog) {
                                                         .type = text(row[2]),
                                                         .nullable = row[3] == "YES",
                                                         .sortable = row[4] == "1"});
+    column.closed = row[6] == "1";
     if (row[5] != "1") continue;
     column.last_key = std::max(0.0, next_keys[table->name.name] - 1);
     column.largest_key = largest_of(column.type);
+  }
+  for (const db::Row& row : reader.try_ask("checks").value_or(Rows())) {
+    if (Table* table = find.table(row[0]))
+      analyzer::close_listed_columns(*table, "CHECK (" + text(row[1]) + ")", Dialect::mariadb);
   }
 }
 

@@ -1,8 +1,10 @@
 #include "engines/postgres/catalog.h"
 
+#include <algorithm>
 #include <map>
 #include <sstream>
 
+#include "analyzer/sql/checks.h"
 #include "db/require.h"
 
 namespace headroom::postgres {
@@ -104,6 +106,17 @@ ForeignKey to_foreign_key(CatalogRow fields) {
           fields.relation(), fields.list(),     fields.text()};
 }
 
+void apply_check(CatalogRow fields, std::map<Relation, Table>& tables) {
+  Table& table = tables[fields.relation()];
+  const std::string name = fields.text();
+  const std::string check = fields.text();
+  if (name.empty()) return analyzer::close_listed_columns(table, check, Dialect::postgres);
+  const auto column = std::ranges::find(table.columns, name, &Column::name);
+  if (column == table.columns.end()) return;
+  column->closed |= check.empty();
+  analyzer::close_by_domain(*column, check);
+}
+
 }  // namespace
 
 Catalog read_catalog(ProbeSession& probe) {
@@ -114,15 +127,16 @@ Catalog read_catalog(ProbeSession& probe) {
 
 Catalog read_catalog(const Ask& ask) {
   Catalog catalog;
-  std::map<Relation, std::vector<Column>> columns;
+  std::map<Relation, Table> described;
   for (const db::Row& row : ask("columns")) {
     CatalogRow fields(row);
     const Relation table = fields.relation();
-    columns[table].push_back(to_column(fields));
+    described[table].columns.push_back(to_column(fields));
   }
+  for (const db::Row& row : ask("checks")) apply_check(CatalogRow(row), described);
   for (const db::Row& row : ask("tables")) {
     Table& table = catalog.tables.emplace_back(to_table(CatalogRow(row)));
-    table.columns = std::move(columns[table.name]);
+    table.columns = std::move(described[table.name].columns);
   }
   for (const db::Row& row : ask("indexes")) catalog.indexes.push_back(to_index(CatalogRow(row)));
   for (const db::Row& row : ask("foreign_keys")) {

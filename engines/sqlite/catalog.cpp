@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/sql/checks.h"
 #include "db/require.h"
 #include "engines/sqlite/statement_text.h"
 #include "model/text.h"
@@ -33,8 +34,10 @@ void add_tables(Reader& reader, Catalog& catalog) {
     if (catalog.tables.empty() || catalog.tables.back().name != name)
       catalog.tables.push_back({.name = name, .analyzed = false});
     Table& table = catalog.tables.back();
-    table.columns.push_back(
-        {.name = *row[1], .type = row[2].value_or(""), .nullable = is_set(row[3])});
+    table.columns.push_back({.name = *row[1],
+                             .type = row[2].value_or(""),
+                             .nullable = is_set(row[3]),
+                             .closed = row[2] == "boolean" || row[2] == "bool"});
     if (is_set(row[4])) catalog.indexes.push_back(rowid_index(table, *row[1]));
   }
 }
@@ -137,6 +140,9 @@ Catalog read_catalog(Reader& reader) {
   for (const db::Row& row : reader.rows(query("objects"))) {
     if (row[1] == "sqlite_stat1") add_analyzed_rows(reader, catalog);
     if (row[0] == "view") catalog.views.push_back({relation_of(row[1]), view_body(*row[4])});
+    const auto table = std::ranges::find(catalog.tables, relation_of(row[1]), &Table::name);
+    if (row[0] == "table" && table != catalog.tables.end())
+      analyzer::close_listed_columns(*table, row[4].value_or(""), Dialect::sqlite);
   }
   return catalog;
 }

@@ -139,7 +139,8 @@ Column column_in(const Row& row) {
   Column column{.name = row.name("column_name"),
                 .type = type == "int" ? "integer" : type,
                 .nullable = row.flag("is_nullable"),
-                .sortable = bytes >= 0 && type != "text" && type != "ntext" && type != "image"};
+                .sortable = bytes >= 0 && type != "text" && type != "ntext" && type != "image",
+                .closed = type == "bit"};
   if (column.sortable && type.find("var") == std::string_view::npos) column.average_bytes = bytes;
   const std::optional<double> last_key = row.whole("last_identity");
   if (last_key && largest_keys.contains(column.type)) {

@@ -6,6 +6,7 @@ SELECT table_name, column_name,
        is_nullable,
        data_type NOT REGEXP 'text|blob|json|geometry|point|polygon|linestring'
          AND coalesce(character_octet_length, 0) <= 2048,
-       extra LIKE '%auto_increment%'
+       extra LIKE '%auto_increment%',
+       data_type = 'enum' OR column_type IN ('tinyint(1)', 'bit(1)')
   FROM information_schema.columns WHERE table_schema = database()
  ORDER BY table_name, ordinal_position

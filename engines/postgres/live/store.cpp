@@ -88,8 +88,8 @@ class PostgresStore final : public db::LiveStore {
       refusal.clear();
       Catalog catalog = read_catalog([&](std::string_view name) {
         if (!refusal.empty()) return Rows{};
-        auto rows =
-            reader_.ask(name == "foreign_keys" ? std::string(name) : fmt::format("live/{}", name));
+        const bool is_shared = name == "foreign_keys" || name == "checks";
+        auto rows = reader_.ask(is_shared ? std::string(name) : fmt::format("live/{}", name));
         if (!rows) refusal = reader_.refusal();
         return std::move(rows).value_or(Rows{});
       });

@@ -59,6 +59,17 @@ TEST_F(MissingIndex, AParameterCannotUseAPartialIndex) {
   EXPECT_THAT(options(), ElementsAre("+task (state, due)"));
 }
 
+TEST_F(MissingIndex, MakesANameAKeyYetSeesThatAPartialIndexOnItServes) {
+  add_statement("next",
+                "SELECT * FROM task WHERE state = 'ready' AND rank = 2 ORDER BY due LIMIT 1", 300);
+  add_index("other ON task (due) WHERE state = 'ready' AND rank = 1");
+  run_.statements[0].plan = scan_of_task("", 300, 20, 90'000);
+  EXPECT_THAT(options(), Contains("+task (rank, due) where state = 'ready'"));
+  add_index("own ON task (due) WHERE state = 'ready' AND rank = 2");
+  run_.statements[0].plan = scan_of_task("own", 300, 1, 5);
+  EXPECT_THAT(missing_index(run_), IsQuiet());
+}
+
 TEST_F(MissingIndex, PutsAnEnumRangeInThePredicateAndTriesBothOrderAndRange) {
   add_statement("fetch",
                 "SELECT * FROM task WHERE stage < 'active' AND due < now() ORDER BY rank LIMIT 1",

@@ -2,13 +2,18 @@
 
 #include "advisors/index_facts.h"
 #include "analyzer/sql/shape.h"
+#include "analyzer/sql/state_constants.h"
 #include "model/text.h"
 
 namespace headroom::advisors {
 namespace {
 
 Column column(const std::string& name, const std::string& type, double values, double bytes = 8) {
-  return {.name = name, .type = type, .distinct_values = values, .average_bytes = bytes};
+  return {.name = name,
+          .type = type,
+          .closed = name == "state" || name == "stage" || name == "lane",
+          .distinct_values = values,
+          .average_bytes = bytes};
 }
 
 std::string text_of(const Step& step) {
@@ -58,7 +63,7 @@ Statement& IndexRule::add_statement(const std::string& name, const std::string& 
                       .calls = 100,
                       .work = {.buffers = 100 * buffers_each, .rows = 100},
                       .shape = analyzer::shape_of(sql, run_.catalog)};
-  if (statement.shape) analyzer::keep_state_constants(*statement.shape, run_.catalog);
+  if (statement.shape) analyzer::States(run_.catalog).keep_in(*statement.shape);
   return run_.statements.emplace_back(statement);
 }
 

@@ -21,7 +21,7 @@ Catalog store() {
       {.name = {"public", "task"},
        .columns = {{"id", "bigint"},
                    {"job_id", "bigint"},
-                   {.name = "state", .type = "character varying", .distinct_values = 5},
+                   {"state", "character varying"},
                    {"stage", "enum stage"},
                    {"due", "date"}},
        .partitions = {{"public", "task_1"}},
@@ -60,12 +60,6 @@ std::vector<std::string> outline(const Shape& shape) {
 
 Shape shape(std::string_view sql) { return shape_of(sql, store()).value(); }
 std::vector<std::string> read(std::string_view sql) { return outline(shape(sql)); }
-
-std::vector<std::string> cleaned(std::string_view sql) {
-  Shape result = shape(sql);
-  keep_state_constants(result, store());
-  return outline(result);
-}
 
 TEST(Shape, ReadsAClaim) {
   const Shape claim = shape(
@@ -179,14 +173,6 @@ TEST(Shape, RefusesWhatItCannotParseSafely) {
       shape_of("SELECT " + std::string(5000, '(') + "1" + std::string(5000, ')'), store()));
   EXPECT_THAT(read("VACUUM task"), IsEmpty());
   EXPECT_THAT(read("SELECT * FROM loop"), IsEmpty());
-}
-
-TEST(StateConstants, KeepsStatesAndClearsData) {
-  EXPECT_THAT(cleaned("SELECT FROM task WHERE state = 'ready' AND stage < 'done' AND id = 77"),
-              ElementsAre("task: state ='ready', stage range, [stage < 'done'] =true, id ="));
-  EXPECT_THAT(cleaned("SELECT FROM job WHERE owner = 'kim' AND held AND tags ->> 'pool' = 'x' AND "
-                      "coalesce(owner, 'kim') = $1"),
-              ElementsAre("job: owner =, held =true, [tags ->> 'pool'] =, owner other"));
 }
 
 TEST(ParseDefinition, ReadsKeysAndPredicateAsAStatementWouldGiveThem) {

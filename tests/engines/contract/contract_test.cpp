@@ -275,6 +275,20 @@ TEST_P(Contract, MakesCopiesThatGoTheirOwnWay) {
   EXPECT_EQ(tests::value_of(*db::open_session(*second), "SELECT count(*) FROM jobs"), "3");
 }
 
+TEST_P(Contract, KnowsTheColumnsWhoseValuesTheSchemaLists) {
+  if (database_->probes()->catalog().dialect == Dialect::sqlserver)
+    GTEST_SKIP() << "reads no CHECK";
+  run("CREATE TABLE listed (held boolean, phase varchar(9) CHECK (phase IN ('new', 'done')), "
+      "tenant varchar(9) CHECK (tenant <> ''), rung int, CHECK (rung IS NULL OR rung IN (1, 2)))");
+  std::vector<std::string> closed;
+  for (const Table& table : database_->probes()->catalog().tables) {
+    for (const Column& column : table.columns) {
+      if (column.closed) closed.push_back(column.name);
+    }
+  }
+  EXPECT_THAT(closed, ElementsAre("held", "phase", "rung"));
+}
+
 TEST_P(Contract, CountsLessWorkWithAnIndexThatItCanTakeBack) {
   add_jobs(5000);
   const Catalog before = database_->probes()->catalog();

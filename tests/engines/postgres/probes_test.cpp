@@ -26,6 +26,18 @@ class ProbesTest : public OnAServer {
 
 Table jobs_in(db::Database& database) { return database.probes()->catalog().tables.at(0); }
 
+TEST_F(ProbesTest, SeeThroughDomainsToWhatClosesAColumn) {
+  run("CREATE TYPE stage AS ENUM ('a'); CREATE DOMAIN staged AS stage;"
+      "CREATE DOMAIN phase AS text CHECK (VALUE IN ('a', 'b')); CREATE DOMAIN deep AS phase;"
+      "CREATE DOMAIN label AS text CHECK (VALUE <> '');"
+      "CREATE TABLE jobs (a stage, b staged, c deep, d label, e stage[], f text);"
+      "ALTER TABLE jobs ADD CHECK (f IN ('a')) NOT VALID");
+  std::string closed;
+  for (const Column& column : jobs_in(*database_).columns)
+    closed += column.closed ? column.name : "";
+  EXPECT_EQ(closed, "abc");
+}
+
 TEST_F(ProbesTest, ReadTablesAndIndexesAsTheServerHasThem) {
   make_thinned_table();
   run("VACUUM jobs");
