@@ -35,6 +35,11 @@ std::vector<Snippet> timeout_snippets(const Timeouts& timeouts, Dialect dialect)
       {"libpq (also psycopg and libpqxx)",
        fmt::format("connect_timeout={} options='-c statement_timeout={} -c lock_timeout={}'",
                    connect, statement, lock)},
+      {"SQLAlchemy with psycopg",
+       fmt::format(
+           "connect_args = {{\"connect_timeout\": {}, \"options\": \"-c statement_timeout={} "
+           "-c lock_timeout={}\"}}",
+           connect, statement, lock)},
       {"pgJDBC", fmt::format("?connectTimeout={}&socketTimeout={}&options=-c%20statement_timeout="
                              "{}%20-c%20lock_timeout={}",
                              connect, backstop, statement, lock)},

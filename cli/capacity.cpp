@@ -172,7 +172,8 @@ Exit capacity(const Flags& flags) {
       .outlook = outlook,
       .demand = trials::demand_of(outlook, description.settings, description.rate, load.trace),
       .ranks = launch ? launch->share.ranks : 1,
-      .run_length = flags.duration("duration")};
+      .run_length = flags.duration("duration"),
+      .on_store = [&](const Catalog& catalog) { output.recognise_scheduler(catalog); }};
   if (options.run_length && *options.run_length < 100ms) {
     throw InputError("--duration: a run must last at least 100ms");
   }

@@ -10,6 +10,7 @@
 #include "cli/interruption.h"
 #include "cli/log_flags.h"
 #include "cli/output.h"
+#include "cli/profiles.h"
 #include "model/error.h"
 
 namespace headroom::cli {
@@ -28,6 +29,7 @@ Usage digest_usage() {
                        {"until", "TIME", "Leave out this time and what is later"},
                        {"show-literals", "", "Add each class's slowest call, with its values",
                         Flag::Takes::nothing},
+                       profile_flag(),
                        out_flag()}}},
           .operands = Flag::Takes::many,
           .examples = {"headroom digest /var/log/postgresql/postgresql-15-main.log*",

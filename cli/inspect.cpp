@@ -5,13 +5,13 @@
 #include <fmt/core.h>
 
 #include "advisors/live/diagnosis.h"
-#include "analyzer/live/profile.h"
 #include "analyzer/live/watch.h"
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/interruption.h"
 #include "cli/live_store.h"
 #include "cli/output.h"
+#include "cli/profiles.h"
 #include "engines/sqlserver/results.h"
 #include "loadgen/small_file.h"
 #include "model/error.h"
@@ -45,16 +45,11 @@ std::optional<Report> earlier_report(const Flags& flags) {
 }
 
 analyzer::WatchOptions options_from(const Flags& flags) {
-  constexpr std::size_t kMostProfileBytes = 100'000;
   analyzer::WatchOptions options{
       .most_pages =
           static_cast<double>(flags.whole("max-pages", 0, 1'000'000'000).value_or(kDefaultPages)),
       .shows_literals = flags.has("show-literals")};
-  for (const std::string& path : flags.all("profile")) {
-    options.profiles.push_back(
-        analyzer::parse_profile(loadgen::read_small_file(path, kMostProfileBytes), path));
-  }
-  std::ranges::move(analyzer::builtin_profiles(), std::back_inserter(options.profiles));
+  options.profiles = profiles_from(flags);
   return options;
 }
 
@@ -193,8 +188,7 @@ Usage inspect_usage() {
                    {"refresh", "TIME", "How often --watch does that (default: 2s)"},
                    {"since", "FILE", "Say which findings of this earlier report.json have cleared"},
                    {"max-pages", "N", "The most pages of the store to read (default: 20000)"},
-                   {"profile", "FILE", "Recognise a scheduler of your own; may repeat",
-                    Flag::Takes::many},
+                   profile_flag(),
                    {"from", "DIR", "Saved results of --script, in place of a URL"},
                    {"script", "", "Print the read-only T-SQL for a SQL Server DBA to run",
                     Flag::Takes::nothing},

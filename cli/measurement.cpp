@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advisors/account/account.h"
+#include "cli/profiles.h"
 #include "cli/ranks.h"
 #include "cli/server_flags.h"
 #include "model/error.h"
@@ -10,6 +11,7 @@
 namespace headroom::cli {
 
 std::vector<FlagGroup> measurement_flags(FlagGroup own, bool has_ranks) {
+  own.flags.push_back(profile_flag());
   own.flags.push_back(show_literals_flag());
   own.flags.push_back(out_flag());
   std::vector<FlagGroup> groups = load_flags();

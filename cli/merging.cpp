@@ -60,6 +60,7 @@ void add_thresholds(const Report& part, Report& whole) {
 void merge_into(Report& report, const std::vector<SavedReport>& saved) {
   report.command = "stress";
   report.run = merged_run(saved);
+  report.scheduler = saved.front().report.scheduler;
   report.started_at = saved.front().report.started_at;
   for (const auto& [file, part] : saved) {
     report.started_at = std::min(report.started_at, part.started_at);

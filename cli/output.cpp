@@ -8,10 +8,14 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
+#include "advisors/scheduler_fit.h"
+#include "analyzer/live/profile.h"
 #include "analyzer/privacy.h"
 #include "cli/console.h"
+#include "cli/profiles.h"
 #include "model/error.h"
 #include "model/json.h"
+#include "model/live.h"
 #include "reports/gate_files.h"
 #include "reports/reports.h"
 
@@ -47,6 +51,7 @@ Flag show_literals_flag() {
 
 Output::Output(const Flags& flags, std::string command)
     : folder_(flags.text("out").value_or("headroom-report")),
+      profiles_(profiles_from(flags)),
       shows_literals_(flags.has("show-literals")),
       is_quiet_(flags.has("quiet")),
       report_{.command = std::move(command),
@@ -104,7 +109,27 @@ void Output::write_changes() const {
   write("undo.sql", reports::undo_sql(report_));
 }
 
+void Output::note_scheduler(std::optional<Scheduler> scheduler) {
+  report_.scheduler = scheduler ? std::make_shared<Scheduler>(std::move(*scheduler)) : nullptr;
+}
+
+void Output::recognise_scheduler(const Catalog& catalog) {
+  note_scheduler(analyzer::recognise(profiles_, catalog, ""));
+}
+
+void Output::fit_to_scheduler() {
+  if (report_.digest) {
+    note_scheduler(analyzer::recognise(profiles_, *report_.digest));
+  } else if (report_.run && report_.run->live) {
+    note_scheduler(report_.run->live->scheduler);
+  } else if (report_.run && !report_.scheduler) {
+    recognise_scheduler(report_.run->catalog);
+  }
+  if (report_.scheduler) advisors::fit_to_scheduler(report_);
+}
+
 void Output::write_json() {
+  fit_to_scheduler();
   report_.seconds = to_seconds(Clock::now() - started_);
   if (!shows_literals_) analyzer::hide_remaining_literals(report_);
   write("report.json", to_json(report_));

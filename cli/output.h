@@ -2,9 +2,11 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "cli/flags.h"
 #include "model/report.h"
+#include "model/scheduler.h"
 
 namespace headroom::cli {
 
@@ -25,6 +27,9 @@ class Output {
   const std::filesystem::path& folder() const { return folder_; }
   Clock::time_point started() const { return started_; }
 
+  // For a command whose run will have no catalog to tell the scheduler by.
+  void recognise_scheduler(const Catalog& catalog);
+
   // A reader sees the old file or the new one, never a part. Throws MeasureError.
   void write(const std::string& name, const std::string& text) const;
   // Writes the report's files, and prints its one screen.
@@ -36,10 +41,13 @@ class Output {
 
  private:
   void note(const char* line) const;
+  void note_scheduler(std::optional<Scheduler> scheduler);
+  void fit_to_scheduler();
   void write_json();
   void write_changes() const;
 
   std::filesystem::path folder_;
+  std::vector<Scheduler> profiles_;
   bool made_folder_ = false;
   bool shows_literals_ = false;
   bool is_quiet_ = false;

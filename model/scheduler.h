@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/dialect.h"
@@ -46,19 +47,31 @@ struct Scheduler {
     Severity severity = Severity::warning;  // of no purge, while its history is still small
   };
 
+  // A part of the scheduler, known by its statements.
+  struct Sender {
+    std::string name;                     // worded to follow "from": "the UI"
+    std::vector<std::string> statements;  // patterns, in which only * is special
+  };
+
   std::string name;
   std::vector<Dialect> dialects;
   // It is recognised where one schema has all of these. In a pattern, * stands for any text, and
   // "table.column" also asks for the column.
   std::vector<std::string> tables;
-  std::vector<std::string> databases;  // patterns; any one recognises it, whatever the tables
-  std::string client;                  // its client library, as timeout snippets name it
-  std::string manual;                  // the address of its documentation
+  std::vector<std::string> databases;   // patterns; any one recognises it, whatever the tables
+  std::vector<std::string> log_tables;  // any one recognises a log that names it
+  std::string client;                   // its client library, as timeout snippets name it
+  std::string manual;                   // the address of its documentation
   std::vector<std::string> notes;
   std::vector<Setting> settings;
   std::vector<Recommendation> recommendations;
   std::vector<Ban> bans;
   std::optional<Retention> retention;
+  std::vector<Sender> senders;
+
+  // The first with a pattern for the whole of `sql`, whatever its letter case and the quotes around
+  // its names. Empty where there is none.
+  std::string sender_of(std::string_view sql) const;
 };
 
 // As in Scheduler::tables, in any letter case.

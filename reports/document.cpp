@@ -9,6 +9,7 @@
 #include "model/units.h"
 #include "reports/first_screen.h"
 #include "reports/presentation.h"
+#include "reports/sections.h"
 #include "reports/wording.h"
 
 namespace headroom::reports {
@@ -104,6 +105,8 @@ Document document_of(const Report& report) {
   std::erase(about, "");
   const Presentation& presentation = presentation_of(report);
   std::vector<Section> sections = presentation.sections(report);
+  // Each report ends with its conditions.
+  sections.insert(sections.end() - (sections.empty() ? 0 : 1), scheduler_section(report));
   std::erase_if(sections, [](const Section& section) {
     return section.blocks.all().empty() && section.cards.empty();
   });

@@ -32,6 +32,9 @@ Section activity_section(const Run& run);
 // ranks_section.cpp
 Section ranks_section(const Report& report);
 
+// scheduler_section.cpp
+Section scheduler_section(const Report& report);
+
 // trace_section.cpp
 Section trace_section(const TraceSummary& trace);
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "model/digest.h"
+#include "model/scheduler.h"
 #include "model/side_by_side.h"
 #include "model/text.h"
 #include "model/units.h"
@@ -125,9 +126,12 @@ Text badge_of(Status status) {
 }
 
 std::string subject_of(const Report& report) {
+  // A live store's workload names its scheduler already.
+  const bool names_it = report.scheduler && !(report.run && report.run->live);
+  const std::string whose = names_it ? report.scheduler->name + ", " : "";
   if (report.digest && !report.digest->files.empty()) {
     const std::vector<LogFile>& files = report.digest->files;
-    return files[0].name +
+    return whose + files[0].name +
            (files.size() > 1 ? " and " + format_count(files.size() - 1, "more file") : "");
   }
   if (report.side_by_side) {
@@ -138,8 +142,8 @@ std::string subject_of(const Report& report) {
   }
   if (!report.run) return report.trace ? report.trace->file : "";
   const Server& server = report.run->server;
-  if (server.engine.empty()) return report.run->workload;
-  return fmt::format("{} on {} {}", report.run->workload, server.engine, server.version);
+  if (server.engine.empty()) return whose + report.run->workload;
+  return fmt::format("{}{} on {} {}", whose, report.run->workload, server.engine, server.version);
 }
 
 const std::string& title_of(const Finding& finding) {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/scheduler_fit.h"
 #include "advisors/usage.h"
 #include "model/text.h"
 #include "model/units.h"
@@ -12,41 +13,6 @@ namespace headroom::advisors::live {
 namespace {
 
 using Recommendation = Scheduler::Recommendation;
-
-void withhold(const Scheduler::Ban& ban, Finding& finding) {
-  const std::string banned = lower_case(ban.containing);
-  const auto is_banned = [&](const std::string& text) {
-    return lower_case(text).find(banned) != std::string::npos;
-  };
-  std::erase_if(finding.snippets, [&](const Snippet& snippet) { return is_banned(snippet.text); });
-  for (Grid& grid : finding.grids) {
-    std::erase_if(grid.rows, [&](const auto& row) { return is_banned(joined(row, " ")); });
-  }
-  if (!is_banned(finding.action) && !is_banned(finding.apply)) return;
-  finding.action = finding.apply = finding.undo = finding.lock = "";
-  finding.caveats.push_back("The usual cure is withheld. " + ban.why);
-}
-
-void point_to_settings(const Scheduler& scheduler, Finding& finding) {
-  const auto is_for_another_client = [&](const Snippet& snippet) {
-    const auto names = [&](std::string_view library) { return snippet.where.starts_with(library); };
-    const auto libraries = {"libpq",
-                            "pgJDBC",
-                            "Npgsql",
-                            "HikariCP",
-                            "Microsoft.Data.SqlClient",
-                            "System.Data.SqlClient"};
-    return !scheduler.client.empty() && !names(scheduler.client) &&
-           std::ranges::any_of(libraries, names);
-  };
-  std::erase_if(finding.snippets, is_for_another_client);
-  for (const Scheduler::Setting& setting : scheduler.settings) {
-    if (std::ranges::count(setting.rules, finding.rule) == 0) continue;
-    finding.snippets.push_back(
-        {fmt::format("{}. {}: {}", scheduler.name, setting.about, setting.where),
-         setting.example.empty() ? setting.name : setting.example});
-  }
-}
 
 std::string as_switch(const std::string& value) {
   std::string word = lower_case(value);
@@ -148,18 +114,10 @@ void put(Finding finding, const Scheduler& scheduler, Advice& advice) {
 }  // namespace
 
 void follow_manual(const Run& run, const Scheduler& scheduler, Advice& advice) {
-  // The answer to a question is itself the advice.
   std::erase_if(advice.proposals, [&](const Proposal& proposal) {
-    const Finding& finding = proposal.finding;
-    return !finding.question.empty() && finding.action.empty() &&
-           std::ranges::any_of(scheduler.bans, [&](const Scheduler::Ban& ban) {
-             return lower_case(finding.summary).find(lower_case(ban.containing)) !=
-                    std::string::npos;
-           });
+    return is_banned_answer(proposal.finding, scheduler);
   });
-  for (Proposal& proposal : advice.proposals) {
-    for (const Scheduler::Ban& ban : scheduler.bans) withhold(ban, proposal.finding);
-  }
+  for (Proposal& proposal : advice.proposals) withhold_banned(scheduler, proposal.finding);
   for (const Recommendation& wish : scheduler.recommendations) {
     if (auto finding = unmet(wish, scheduler, run.server))
       put(std::move(*finding), scheduler, advice);
@@ -170,12 +128,7 @@ void follow_manual(const Run& run, const Scheduler& scheduler, Advice& advice) {
     put(std::move(*finding), scheduler, advice);
   }
   for (Proposal& proposal : advice.proposals) {
-    Finding& finding = proposal.finding;
-    // Its own purge knows which rows belong together.
-    if (finding.rule == "history-growth" && retention && !retention->cure.text.empty()) {
-      finding.snippets = {retention->cure};
-    }
-    point_to_settings(scheduler, finding);
+    point_to_settings(scheduler, run.server.dialect, proposal.finding);
   }
 }
 

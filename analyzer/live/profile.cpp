@@ -9,6 +9,7 @@
 #include "model/error.h"
 #include "model/text.h"
 #include "model/toml_file.h"
+#include "sql/tokens.h"
 
 namespace headroom::analyzer {
 
@@ -118,6 +119,7 @@ Scheduler scheduler_in(const Part& file) {
   Scheduler it{.name = file.required("name"),
                .tables = file.words("tables"),
                .databases = file.words("databases"),
+               .log_tables = file.words("log_tables"),
                .client = file.text("client"),
                .manual = file.text("manual"),
                .notes = file.words("notes")};
@@ -144,6 +146,10 @@ Scheduler scheduler_in(const Part& file) {
                                                    "severity", "where", "text"})) {
     it.retention = retention_in(part);
   }
+  for (const Part& part : file.parts("senders", {"name", "statements"})) {
+    it.senders.push_back({part.required("name"), part.words("statements")});
+    if (it.senders.back().statements.empty()) part.refuse("statements", "'statements' is missing");
+  }
   return it;
 }
 
@@ -166,12 +172,47 @@ bool has_tables_of(const Scheduler& profile, const Catalog& catalog) {
   return std::ranges::any_of(found, [&](const auto& schema) { return schema.second == wanted; });
 }
 
+// Any name in a statement may be a column of each table in it.
+void note_tables(std::string_view sql, Dialect dialect,
+                 std::map<std::string, std::set<std::string>>& columns) {
+  const std::vector<Token> tokens = scan(sql, dialect);
+  std::set<std::string> tables;
+  std::set<std::string> names;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i].is_name()) names.insert(tokens[i].value());
+    if (!tokens[i].is_any({"from", "join", "update", "into"})) continue;
+    const Token& name = token_at(tokens, i + (token_at(tokens, i + 2).is(".") ? 3 : 1));
+    if (name.is_name()) tables.insert(name.value());
+  }
+  for (const std::string& table : tables) columns[table].insert(names.begin(), names.end());
+}
+
+Catalog tables_named_in(const Digest& digest) {
+  constexpr std::size_t kMostRead = 1000;  // of the classes that take the most time
+  Catalog catalog{.dialect =
+                      digest.has_dialect(Dialect::postgres) ? Dialect::postgres : Dialect::mariadb};
+  std::map<std::string, std::set<std::string>> columns;
+  for (std::size_t i = 0; i < std::min(kMostRead, digest.statements.size()); ++i) {
+    note_tables(digest.statements[i].sql, catalog.dialect, columns);
+  }
+  for (const auto& [name, its] : columns) {
+    Table& table = catalog.tables.emplace_back(Table{.name = {"", name}});
+    for (const std::string& column : its) table.columns.push_back({.name = column});
+  }
+  return catalog;
+}
+
+bool runs_on(const Scheduler& profile, Dialect dialect) {
+  return profile.dialects.empty() || std::ranges::count(profile.dialects, dialect) > 0;
+}
+
 }  // namespace
 
 Scheduler parse_profile(std::string_view text, const std::string& path) {
   const toml::table file = parse_toml(text, path);
-  return scheduler_in(Part(file, {"name", "dialects", "tables", "databases", "client", "manual",
-                                  "notes", "settings", "recommends", "never", "retention"}));
+  return scheduler_in(
+      Part(file, {"name", "dialects", "tables", "databases", "log_tables", "client", "manual",
+                  "notes", "settings", "recommends", "never", "retention", "senders"}));
 }
 
 std::vector<Scheduler> builtin_profiles() {
@@ -186,10 +227,23 @@ std::optional<Scheduler> recognise(const std::vector<Scheduler>& profiles, const
                                    const std::string& database) {
   const auto names_it = [&](const std::string& pattern) { return matches(pattern, database); };
   for (const Scheduler& profile : profiles) {
-    const bool runs_there =
-        profile.dialects.empty() || std::ranges::count(profile.dialects, catalog.dialect) > 0;
-    if (runs_there &&
+    if (runs_on(profile, catalog.dialect) &&
         (std::ranges::any_of(profile.databases, names_it) || has_tables_of(profile, catalog))) {
+      return profile;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Scheduler> recognise(const std::vector<Scheduler>& profiles, const Digest& digest) {
+  const Catalog catalog = tables_named_in(digest);
+  const auto is_named = [&](const std::string& pattern) {
+    return std::ranges::any_of(catalog.tables,
+                               [&](const Table& table) { return fits(table, pattern); });
+  };
+  for (const Scheduler& profile : profiles) {
+    if (runs_on(profile, catalog.dialect) &&
+        (std::ranges::any_of(profile.log_tables, is_named) || has_tables_of(profile, catalog))) {
       return profile;
     }
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/catalog.h"
+#include "model/digest.h"
 #include "model/scheduler.h"
 
 namespace headroom::analyzer {
@@ -19,5 +20,7 @@ std::vector<Scheduler> builtin_profiles();
 // The first of `profiles` that fits the store.
 std::optional<Scheduler> recognise(const std::vector<Scheduler>& profiles, const Catalog& catalog,
                                    const std::string& database);
+// The same from the tables that a log's statements name.
+std::optional<Scheduler> recognise(const std::vector<Scheduler>& profiles, const Digest& digest);
 
 }  // namespace headroom::analyzer

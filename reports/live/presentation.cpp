@@ -125,7 +125,6 @@ std::vector<Section> live_sections(const Report& report) {
           live::link_section(run),
           answers_section(report),
           notes_section(report),
-          live::scheduler_section(run),
           live::conditions_section(run)};
 }
 

@@ -206,19 +206,6 @@ Section link_section(const Run& run) {
   return section;
 }
 
-Section scheduler_section(const Run& run) {
-  const std::optional<Scheduler>& scheduler = run.live->scheduler;
-  if (!scheduler) return {};
-  Section section{scheduler->name + " and its settings"};
-  Sheet sheet{"", {"What", "Setting", "Where"}};
-  for (const Scheduler::Setting& setting : scheduler->settings)
-    sheet.rows.push_back({setting.about, setting.name, setting.where});
-  section.blocks.add(sheet);
-  section.blocks.add(Bullets{"", scheduler->notes});
-  section.blocks.add(Facts{{"Client library", scheduler->client}, {"Manual", scheduler->manual}});
-  return section;
-}
-
 Section conditions_section(const Run& run) {
   const Live& live = *run.live;
   const LiveFacts& facts = live.facts;

@@ -13,7 +13,6 @@ Section statements_section(const Run& run);
 Section storage_section(const Run& run);
 Section record_section(const Run& run);  // empty where the server keeps no record
 Section link_section(const Run& run);
-Section scheduler_section(const Run& run);
 Section conditions_section(const Run& run);
 
 // The parts that the terminal shows too.

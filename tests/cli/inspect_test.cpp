@@ -227,6 +227,7 @@ TEST_F(Inspect, WatchesUntilCtrlCWithTheUsersProfile) {
   EXPECT_THAT(stop_with(SIGINT), exits_with(0, "Tasker"));
   const Json report = report_in(folder_);
   EXPECT_EQ(report.at("live").at("scheduler").at("name"), "Tasker");
+  EXPECT_EQ(report.at("scheduler").at("name"), "Tasker");
   EXPECT_EQ(report.at("inspection").at("refresh_seconds"), nullptr);
 }
 

@@ -53,6 +53,7 @@ class Study {
         rig_(lab, options.run_length) {}
 
   void run() {
+    if (options_.on_store) options_.on_store(rig_.catalog());
     capacity_.unit = lab_.load().counts_passes ? "pass" : "task";
     if (options_.parts.contains(Part::limit)) add_limit();
     if (options_.unchanged && begins(Part::limit, "the limit without --apply")) add_limit_before();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 
@@ -22,6 +23,7 @@ struct CapacityOptions {
   // The search stops narrowing in time for this, and parts that would start after it are left out.
   Clock::time_point deadline = Clock::time_point::max();
   loadgen::Workload* unchanged = nullptr;  // the same load without --apply, where that was given
+  std::function<void(const Catalog&)> on_store;  // called once the store is built; may be empty
 };
 
 // Adds the parts to `report.capacity`, which exists. If this throws, `report` holds what was known

@@ -27,6 +27,8 @@ Rig::Rig(Lab& lab, std::optional<Duration> length)
       store_(lab.build_store()),
       connection_(lab.probe_connection(*store_->clone())) {}
 
+Catalog Rig::catalog() const { return store_->clone()->probes()->catalog(); }
+
 loadgen::Plan Rig::plan(double rate, double lengths) const {
   const Duration length = scaled(length_, lengths);
   return {.duration = length,

@@ -15,6 +15,7 @@ class Rig {
 
   Lab& lab() const { return lab_; }
   const Connection& connection() const { return connection_; }
+  Catalog catalog() const;
   Duration length() const { return length_; }
   // Set once a script has used up the rows that it works on. Later runs stop short of that.
   std::optional<std::uint64_t> dry_after() const { return dry_after_; }

@@ -50,6 +50,45 @@ TEST(Profiles, DoNotTakeALookAlikeForAScheduler) {
   EXPECT_EQ(scheduler_of({}, Dialect::postgres, "HPCScheduler"), "unknown");
 }
 
+std::optional<Scheduler> scheduler_in_log(const std::string& sql,
+                                          Dialect dialect = Dialect::postgres) {
+  return recognise(builtin_profiles(),
+                   Digest{.files = {{.format = "stderr", .dialect = dialect, .entries = 1}},
+                          .statements = {{.sql = sql}}});
+}
+
+TEST(Profiles, RecogniseALogByOneStatementAndNameItsSender) {
+  const auto told = [](const std::string& sql, Dialect dialect = Dialect::postgres) {
+    const std::optional<Scheduler> found = scheduler_in_log(sql, dialect);
+    return found ? found->name + ": " + found->sender_of(sql) : "unknown";
+  };
+  EXPECT_EQ(told("SELECT dag_run.id FROM dag_run ORDER BY dag_run.dag_id LIMIT $1 OFFSET $2"),
+            "Airflow: the UI");
+  EXPECT_EQ(told("SELECT dag_run.id FROM dag_run WHERE dag_run.dag_id = $1"), "Airflow: ");
+  EXPECT_EQ(
+      told("WITH nextJob as ( SELECT id FROM q.job WHERE startAfter < now() LIMIT $1 FOR UPDATE "
+           "SKIP LOCKED ) UPDATE q.job j SET state = $2 FROM nextJob"),
+      "pg-boss: a worker");
+  EXPECT_EQ(told(R"(UPDATE "public"."oban_jobs" AS o0 SET "state" = $1, "attempted_by" = $2)"),
+            "Oban: a queue");
+  EXPECT_EQ(told("select id_job from `c_job_table`", Dialect::mariadb), "Slurm: ");
+  EXPECT_EQ(told("SELECT dag_id, task_instance FROM job"), "unknown");
+  EXPECT_EQ(told("SELECT id FROM task_instance"), "unknown");
+}
+
+TEST(Profile, GivesTheFirstSenderWhosePatternMatchesAllOfAStatement) {
+  const Scheduler profile = parse_profile(
+      "name = 'Tasker'\ntables = 'task'\n"
+      "[[senders]]\nname = 'one'\nstatements = ['select a[1] from *task', 'END', 'ab*ba']\n"
+      "[[senders]]\nname = 'other'\nstatements = '*task*'\n",
+      "p.toml");
+  EXPECT_EQ(profile.sender_of("SELECT a[1] FROM \"Task\""), "one");
+  EXPECT_EQ(profile.sender_of("SELECT a[1] FROM task WHERE a"), "other");
+  EXPECT_EQ(profile.sender_of("end"), "one");
+  for (const char* sql : {"the end", "aba", "cabba", ""})
+    EXPECT_EQ(profile.sender_of(sql), "") << sql;
+}
+
 TEST(Profile, TakesOneValueForAListAndAmountsWithUnits) {
   const Scheduler profile = parse_profile(
       "name = 'Tasker'\ntables = 'task'\n"
@@ -74,6 +113,7 @@ TEST(Profile, IsRefusedWithTheLineAndTheCause) {
            {start + "clinet = 'libpq'", "p.toml:3: unknown key 'clinet'. Did you mean 'client'?"},
            {start + "dialects = ['oracle']", "p.toml:3: dialects: 'oracle' is none of"},
            {start + "manual.page = 1", "p.toml:3: expected a number"},
+           {start + "[[senders]]\nname = 'a'", "p.toml:3: 'statements' is missing"},
            {start + "settings = [1]", "p.toml:3: expected a table"},
            {start + "[[recommends]]\nsetting = 'a'", "p.toml:4: give exactly one of"},
            {start + "[[recommends]]\nsetting = 'a'\nat_least = 'much'", "p.toml:5: at_least: "},

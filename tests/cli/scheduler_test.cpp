@@ -1,0 +1,102 @@
+#include "tests/cli/program.h"
+#include "tests/cli/report.h"
+
+namespace headroom::cli {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+class KnownScheduler : public ProgramTest {
+ protected:
+  KnownScheduler() {
+    folder_.write("store.sql", R"(
+      CREATE TABLE chore (id serial PRIMARY KEY, tenant text, phase text, pad text DEFAULT repeat('x', 99));
+      INSERT INTO chore (tenant, phase)
+      SELECT CASE n % 50 WHEN 0 THEN 'secret' ELSE 'big' END, CASE WHEN n > 15000 THEN 'ready' ELSE 'done' END
+        FROM generate_series(1, 20000) n;
+      CREATE INDEX blind ON chore (md5(tenant || 'secret')) WHERE tenant <> 'secret';
+      ANALYZE chore;)");
+    folder_.write("claim.sql", R"(
+      UPDATE chore SET phase = 'busy' WHERE id = (
+        SELECT id FROM chore WHERE tenant = 'secret' AND phase = 'ready' ORDER BY pad LIMIT 1);
+      INSERT INTO chore (tenant, phase) VALUES ('secret', 'ready');)");
+    folder_.write("tasker.toml", R"(
+      name = "Tasker"
+      tables = ["chore.phase"]
+      client = "libpq"
+      senders = [{name = "a worker", statements = "update chore set phase = *"}]
+      settings = [{about = "Limits", where = "tasker.conf", name = "patience", rules = "timeout"}])");
+  }
+
+  Words on_store(const std::string& command) const {
+    return {command, "--setup", "store.sql", "--script", "claim.sql", "--profile", "tasker.toml"};
+  }
+
+  std::string written() const {
+    std::string all = folder_.read("output");
+    for (const char* file : {"report.json", "report.md", "report.html"})
+      all += folder_.read(std::string("headroom-report/") + file);
+    return all;
+  }
+};
+
+TEST_F(KnownScheduler, StressNamesItsSenderAndSettingsButNoTenant) {
+  ASSERT_THAT(headroom(on_store("stress") + Words{"--transactions", "100"}),
+              exits_with(0, "headroom stress: Tasker, "));
+  EXPECT_EQ(report_in(folder_).at("scheduler").at("name"), "Tasker");
+  for (const char* words : {"from a worker", "chore (tenant, pad) where phase = 'ready'",
+                            "Tasker. Limits: tasker.conf", "Tasker and its settings", "libpq ("}) {
+    EXPECT_TRUE(written().find(words) != std::string::npos) << words;
+  }
+  for (const char* words : {"secret", "pgJDBC", "Npgsql", "max_statement_time"}) {
+    EXPECT_FALSE(written().find(words) != std::string::npos) << words;
+  }
+}
+
+TEST_F(KnownScheduler, TuneKeepsWhatItBansOutOfApplySql) {
+  folder_.write("tasker.toml",
+                folder_.read("tasker.toml") +
+                    "\nnever = [{containing = 'create index', why = 'It is fussy.'}]");
+  ASSERT_THAT(headroom(on_store("tune") + Words{"--transactions", "40"}), exits_with(0, "Tasker"));
+  const Json finding = item_with(report_in(folder_).at("findings"), "rule", "missing-index");
+  EXPECT_EQ(finding.at("status"), "verified");
+  EXPECT_THAT(finding.at("caveats").dump(), HasSubstr("It is fussy."));
+  EXPECT_THAT(folder_.read("headroom-report/apply.sql"), Not(HasSubstr("CREATE INDEX")));
+}
+
+TEST_F(KnownScheduler, CheckAndCapacityNameIt) {
+  folder_.write("V2.sql", "CREATE TABLE other (id int);");
+  EXPECT_THAT(
+      headroom(on_store("check") + Words{"--migration", "V2.sql", "--transactions", "20"}).output,
+      HasSubstr("headroom check: Tasker, "));
+  EXPECT_THAT(
+      headroom(on_store("capacity") + Words{"--only", "scaling", "--duration", "100ms"}).output,
+      HasSubstr("headroom capacity: Tasker, "));
+}
+
+TEST_F(KnownScheduler, ABadProfileIsRefusedBeforeAnyWork) {
+  folder_.write("tasker.toml", "name = 'Tasker'");
+  EXPECT_THAT(headroom(on_store("tune")), exits_with(2, "tasker.toml:1: give the tables"));
+}
+
+TEST_F(KnownScheduler, ARealAirflowShowsWhoseItsStatementsAreAndNoDag) {
+  const std::filesystem::path shared = HEADROOM_SOURCE_DIR "/../shared/airflow";
+  if (!exists(shared)) GTEST_SKIP() << shared << " is absent";
+  const std::string log = shared / "postgresql.log.gz";
+  for (const Words& command :
+       {Words{"digest", log}, Words{"stress", "--setup", shared / "store.sql.zst", "--replay", log,
+                                    "--replay-speed", "max"}}) {
+    ASSERT_THAT(headroom(command), exits_with(0, "headroom " + command[0] + ": Airflow, "));
+    const std::string all = written();
+    for (const char* words : {"from the UI", "the purge", "the scheduler", "a worker"}) {
+      EXPECT_TRUE(all.find(words) != std::string::npos) << command[0] << ": " << words;
+    }
+    for (const char* words : {"etl_", "fan_", "jane.doe", "pgJDBC"}) {
+      EXPECT_FALSE(all.find(words) != std::string::npos) << command[0] << ": " << words;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace headroom::cli
