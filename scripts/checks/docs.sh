@@ -28,7 +28,7 @@ serve_example_store() {
 # stage_for PAGE FOLDER: sets up what the page's reader would have. $stage_pids end with the page.
 stage_for() {
   case $1 in
-    */tune.md) serve_example_store ;;
+    */tune.md | */airflow.md) serve_example_store ;;
     */slow-now.md)
       serve_example_store
       ln -s "$server_folder/log" "$2/postgresql.log"
