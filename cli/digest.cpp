@@ -10,7 +10,6 @@
 #include "cli/interruption.h"
 #include "cli/log_flags.h"
 #include "cli/output.h"
-#include "cli/profiles.h"
 #include "model/error.h"
 
 namespace headroom::cli {

@@ -11,7 +11,6 @@
 #include "cli/interruption.h"
 #include "cli/live_store.h"
 #include "cli/output.h"
-#include "cli/profiles.h"
 #include "engines/sqlserver/results.h"
 #include "loadgen/small_file.h"
 #include "model/error.h"
@@ -45,12 +44,9 @@ std::optional<Report> earlier_report(const Flags& flags) {
 }
 
 analyzer::WatchOptions options_from(const Flags& flags) {
-  analyzer::WatchOptions options{
-      .most_pages =
-          static_cast<double>(flags.whole("max-pages", 0, 1'000'000'000).value_or(kDefaultPages)),
-      .shows_literals = flags.has("show-literals")};
-  options.profiles = profiles_from(flags);
-  return options;
+  return {.most_pages = static_cast<double>(
+              flags.whole("max-pages", 0, 1'000'000'000).value_or(kDefaultPages)),
+          .shows_literals = flags.has("show-literals")};
 }
 
 class Inspector {
@@ -66,6 +62,7 @@ class Inspector {
     const std::optional<Duration> length = flags_.duration("duration");
     const Duration refresh = flags_.duration("refresh").value_or(kDefaultRefresh);
     analyzer::WatchOptions options = options_from(flags_);
+    options.profiles = output_.profiles();
     store_ = live_store_from(flags_);
     watch_.emplace(*store_, std::move(options));
     interruption_.listen();

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "advisors/account/account.h"
-#include "cli/profiles.h"
 #include "cli/ranks.h"
 #include "cli/server_flags.h"
 #include "model/error.h"

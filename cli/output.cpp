@@ -12,7 +12,7 @@
 #include "analyzer/live/profile.h"
 #include "analyzer/privacy.h"
 #include "cli/console.h"
-#include "cli/profiles.h"
+#include "loadgen/small_file.h"
 #include "model/error.h"
 #include "model/json.h"
 #include "model/live.h"
@@ -40,7 +40,22 @@ bool holds(const fs::path& path, const std::string& text) {
   return contents.view() == text;
 }
 
+std::vector<Scheduler> profiles_from(const Flags& flags) {
+  constexpr std::size_t kMostProfileBytes = 100'000;
+  std::vector<Scheduler> profiles;
+  for (const std::string& path : flags.all("profile")) {
+    profiles.push_back(
+        analyzer::parse_profile(loadgen::read_small_file(path, kMostProfileBytes), path));
+  }
+  std::ranges::move(analyzer::builtin_profiles(), std::back_inserter(profiles));
+  return profiles;
+}
+
 }  // namespace
+
+Flag profile_flag() {
+  return {"profile", "FILE", "Recognise a scheduler of your own; may repeat", Flag::Takes::many};
+}
 
 Flag out_flag() { return {"out", "DIR", "Where the files go (default: headroom-report)"}; }
 

@@ -11,6 +11,7 @@
 namespace headroom::cli {
 
 Flag out_flag();
+Flag profile_flag();
 Flag show_literals_flag();
 
 // The folder that --out names, and the report that is headed for it.
@@ -25,6 +26,8 @@ class Output {
 
   Report& report() { return report_; }
   const std::filesystem::path& folder() const { return folder_; }
+  // The user's own, then the built-in ones.
+  const std::vector<Scheduler>& profiles() const { return profiles_; }
   Clock::time_point started() const { return started_; }
 
   // For a command whose run will have no catalog to tell the scheduler by.

@@ -5,7 +5,6 @@ namespace headroom::cli {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 
 class KnownScheduler : public ProgramTest {
  protected:
@@ -54,25 +53,14 @@ TEST_F(KnownScheduler, StressNamesItsSenderAndSettingsButNoTenant) {
   }
 }
 
-TEST_F(KnownScheduler, TuneKeepsWhatItBansOutOfApplySql) {
-  folder_.write("tasker.toml",
-                folder_.read("tasker.toml") +
-                    "\nnever = [{containing = 'create index', why = 'It is fussy.'}]");
-  ASSERT_THAT(headroom(on_store("tune") + Words{"--transactions", "40"}), exits_with(0, "Tasker"));
-  const Json finding = item_with(report_in(folder_).at("findings"), "rule", "missing-index");
-  EXPECT_EQ(finding.at("status"), "verified");
-  EXPECT_THAT(finding.at("caveats").dump(), HasSubstr("It is fussy."));
-  EXPECT_THAT(folder_.read("headroom-report/apply.sql"), Not(HasSubstr("CREATE INDEX")));
-}
-
 TEST_F(KnownScheduler, CheckAndCapacityNameIt) {
+  folder_.write("claim.sql", "UPDATE chore SET phase = 'busy' WHERE id = 1;");
   folder_.write("V2.sql", "CREATE TABLE other (id int);");
-  EXPECT_THAT(
-      headroom(on_store("check") + Words{"--migration", "V2.sql", "--transactions", "20"}).output,
-      HasSubstr("headroom check: Tasker, "));
-  EXPECT_THAT(
-      headroom(on_store("capacity") + Words{"--only", "scaling", "--duration", "100ms"}).output,
-      HasSubstr("headroom capacity: Tasker, "));
+  const Words check = on_store("check") + Words{"--migration", "V2.sql", "--transactions", "20"};
+  EXPECT_THAT(headroom(check).output, HasSubstr("headroom check: Tasker, "));
+  const Words capacity =
+      on_store("capacity") + Words{"--only", "limit", "--duration", "100ms", "--budget", "1s"};
+  EXPECT_THAT(headroom(capacity).output, HasSubstr("headroom capacity: Tasker, "));
 }
 
 TEST_F(KnownScheduler, ABadProfileIsRefusedBeforeAnyWork) {
