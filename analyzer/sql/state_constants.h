@@ -38,7 +38,7 @@ class States {
   enum class Kind { key, counter, moved, closed };
 
   void learn_update(std::string_view sql, const Access& update, const Shape& shape);
-  Kind kind_of(const Relation& table, const std::string& column) const;
+  Kind kind_of(const Relation& name, const std::string& column_name) const;
 
   const Catalog& catalog_;
   std::map<std::pair<Relation, std::string>, Use> uses_;

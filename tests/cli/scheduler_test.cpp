@@ -56,10 +56,10 @@ TEST_F(KnownScheduler, StressNamesItsSenderAndSettingsButNoTenant) {
 TEST_F(KnownScheduler, CheckAndCapacityNameIt) {
   folder_.write("claim.sql", "UPDATE chore SET phase = 'busy' WHERE id = 1;");
   folder_.write("V2.sql", "CREATE TABLE other (id int);");
-  const Words check = on_store("check") + Words{"--migration", "V2.sql", "--transactions", "20"};
+  const Words check = on_store("check") + Words{"--migration", "V2.sql", "--duration", "300ms"};
   EXPECT_THAT(headroom(check).output, HasSubstr("headroom check: Tasker, "));
   const Words capacity =
-      on_store("capacity") + Words{"--only", "limit", "--duration", "100ms", "--budget", "1s"};
+      on_store("capacity") + Words{"--only", "scaling", "--duration", "100ms", "--budget", "1ms"};
   EXPECT_THAT(headroom(capacity).output, HasSubstr("headroom capacity: Tasker, "));
 }
 
