@@ -8,6 +8,7 @@
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "advisors/wording.h"
+#include "model/recording.h"
 #include "model/text.h"
 #include "model/units.h"
 
@@ -35,9 +36,27 @@ Timeouts timeouts_with(const Run& run, double statement_ms) {
           .lock_ms = lock_is_sound ? lock_ms : round_down(statement_ms / 2)};
 }
 
+// Here, or in the log that was replayed.
+double longest_call_ms(const Statement& statement) {
+  return std::max(statement.latency_ms.max(),
+                  statement.logged ? statement.logged->max_ms.value_or(0) : 0);
+}
+
+// Why some call of the load may take longer than any that we know of; empty where none may.
+std::string untimed_part(const Run& run) {
+  if (run.load.replay && run.load.replay->left_out.contains(Recording::kTimedOut))
+    return "the log has statements that timed out, and does not say how long they need";
+  const auto untimed = std::ranges::find_if(run.statements, [](const Statement& statement) {
+    return !statement.nested && statement.calls == 0 &&
+           !(statement.logged && statement.logged->max_ms);
+  });
+  if (untimed == run.statements.end()) return "";
+  return fmt::format("{} never ran to its end", cited(*untimed));
+}
+
 // What the limit must be for the statement's longest call.
 double needed_ms(const Run& run, const Statement& statement) {
-  const double finished = kMargin * statement.latency_ms.max();
+  const double finished = kMargin * longest_call_ms(statement);
   if (count_of(statement.errors, FailureKind::timeout) == 0) return finished;
   const double limit = limit_ms_of(run, statement);
   const PatientTry* patient = patient_try_of(run, statement);
@@ -179,7 +198,17 @@ Finding statement_limit_answer(const Run& run) {
   const double now = run.client.statement_timeout_ms.value_or(0);
   const bool is_enough = now >= needed_ms(run, *slowest);
   const double ms = is_enough ? now : advised_ms(run);
-  const std::string longest = format_ms(slowest->latency_ms.max());
+  const std::string longest =
+      format_ms(longest_call_ms(*slowest)) +
+      (longest_call_ms(*slowest) > slowest->latency_ms.max() ? " in the log" : "");
+  if (const std::string untimed = untimed_part(run); !untimed.empty()) {
+    finding.summary = fmt::format(
+        "The slowest call took {}, so a statement timeout must be at least {}. The load may "
+        "need more: {}.",
+        longest, format_ms(advised_ms(run)), untimed);
+    finding.evidence = {fmt::format("The slowest call was of {}.", cited(slowest->sql))};
+    return finding;
+  }
   if (is_enough) {
     finding.summary = fmt::format("Keep the statement timeout of {}: the slowest call took {}.",
                                   format_ms(now), longest);

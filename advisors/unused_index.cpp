@@ -4,6 +4,7 @@
 #include "advisors/index_lookup.h"
 #include "advisors/index_removal.h"
 #include "advisors/rules.h"
+#include "model/text.h"
 
 namespace headroom::advisors {
 namespace {
@@ -24,7 +25,12 @@ bool is_awaited(const Index& index, const Run& run) {
   return std::ranges::any_of(run.statements, [&](const Statement& statement) {
     // MariaDB counts the rows that an index gives, so a search that finds none leaves no trace.
     const bool finds_nothing = run.server.dialect == Dialect::mariadb && statement.work.rows <= 0;
-    return (statement.calls == 0 || finds_nothing) && statement.shape &&
+    // What could not be parsed may use any index of a table that it names.
+    if (!statement.shape) {
+      return statement.calls == 0 &&
+             lower_case(statement.sql).find(lower_case(index.table.name)) != std::string::npos;
+    }
+    return (statement.calls == 0 || finds_nothing) &&
            std::ranges::any_of(statement.shape->accesses, could_use);
   });
 }

@@ -21,10 +21,16 @@ void add_once(std::vector<std::string>& names, const std::string& name) {
 struct Group {
   SentStatement sent;
   CallsByOperation calls;
+  std::map<std::string, double> logged_calls;  // that those stand for, in a replay
   std::optional<db::StatementCounters> counted;
 };
 
 using Groups = std::map<std::pair<bool, std::string>, Group>;  // by nested and class key
+
+// Transactions of one operation differ, so a thinned log keeps more of some classes than of others.
+double weight_in_log(const SentStatement& sent) {
+  return std::max(1.0, ratio(sent.logged->calls, sent.latency_ms.count() + sent.failed_ms.count()));
+}
 
 Groups group(const std::vector<SentStatement>& sent,
              const std::vector<db::StatementCounters>& counted, Dialect dialect) {
@@ -38,6 +44,10 @@ Groups group(const std::vector<SentStatement>& sent,
     }
     merge(group.sent, one);
     group.calls[one.operation] += one.latency_ms.count();
+    if (one.logged) {
+      group.logged_calls[one.operation] +=
+          static_cast<double>(one.latency_ms.count()) * weight_in_log(one);
+    }
   }
   for (const db::StatementCounters& one : counted) {
     if (one.is_our_vacuum) continue;
@@ -64,13 +74,17 @@ CallsByOperation owners_of_unmatched(const Groups& groups,
   return owners;
 }
 
-void share_out(const Work& work, const CallsByOperation& calls,
+void share_out(const Group& group, const CallsByOperation& calls,
                std::vector<Operation>& operations) {
   std::uint64_t total = 0;
   for (const auto& [name, count] : calls) total += count;
   for (Operation& operation : operations) {
     if (!operation.work || !calls.contains(operation.name)) continue;
-    *operation.work += work * ratio(ratio(calls.at(operation.name), total), operation.ok);
+    const auto logged = group.logged_calls.find(operation.name);
+    const double own = logged == group.logged_calls.end()
+                           ? static_cast<double>(calls.at(operation.name))
+                           : logged->second / operation.weight;
+    *operation.work += group.counted->work * ratio(ratio(own, total), operation.ok);
   }
 }
 
@@ -216,9 +230,10 @@ std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
   for (const auto& [key, group] : groups) {
     const bool nested = key.first;
     const CallsByOperation& calls = nested || !group.calls.empty() ? group.calls : unmatched;
-    if (group.counted) share_out(group.counted->work, calls, operations);
+    if (group.counted) share_out(group, calls, operations);
     classes.push_back(class_of(group, calls, dialect));
-    classes.back().statement.weight = weight_of(calls, operations);
+    classes.back().statement.weight =
+        group.sent.logged ? weight_in_log(group.sent) : weight_of(calls, operations);
   }
   time_the_uncounted(classes, dialect);
   for (Operation& operation : operations) {

@@ -8,6 +8,7 @@
 
 #include "analyzer/logs/recorder.h"
 #include "cli/load_flags.h"
+#include "engines/postgres/backup_time.h"
 #include "loadgen/replay/replay_driver.h"
 #include "loadgen/scenario/scenario.h"
 #include "model/error.h"
@@ -53,14 +54,13 @@ logs::ReadOptions reading_from(const Flags& flags, const std::string& prefix) {
 }
 
 FlagGroup replay_flags() {
-  return {
-      "A PostgreSQL log as the load, on the store from --from-backup or --setup",
-      {{"replay", "LOG", "Send its statements again; may repeat", Flag::Takes::many},
-       {"replay-speed", "N",
-        "Times the log's pace, or max (default: its own, without long pauses)"},
-       {"replay-since", "TIME", "When the backup or dump was taken, such as '2024-03-01 14:05'"},
-       {"replay-until", "TIME", "Where to stop"},
-       {"replay-database", "NAME", "Whose statements (default: --database, or the busiest)"}}};
+  return {"A PostgreSQL log as the load, on the store from --from-backup or --setup",
+          {{"replay", "LOG", "Send its statements again; may repeat", Flag::Takes::many},
+           {"replay-speed", "N",
+            "Times the log's pace, or max (default: its own, without long pauses)"},
+           {"replay-since", "TIME", "Where to start (default: where the backup or dump was taken)"},
+           {"replay-until", "TIME", "Where to stop"},
+           {"replay-database", "NAME", "Whose statements (default: --database, or the busiest)"}}};
 }
 
 std::unique_ptr<loadgen::Driver> replay_driver_from(const Flags& flags,
@@ -82,7 +82,11 @@ std::unique_ptr<loadgen::Driver> replay_driver_from(const Flags& flags,
                            .duration = flags.duration("duration"),
                            .connect_delay = client.connect_delay,
                            .retry = client.retry_policy(),
-                           .confined = around.confined};
+                           .confined = around.confined,
+                           .finds_start = !flags.has("replay-since")};
+  if (const std::optional<std::string> backup = flags.text("from-backup")) {
+    load.backup_at = postgres::last_commit_in(*backup, flags.text("pg-bin").value_or(""));
+  }
   load.recording = logs::record_logs(
       log_inputs(flags.all("replay")),
       {.reading = reading_from(flags, "replay-"),

@@ -15,6 +15,7 @@ Background::Background(const BackgroundScript& script, const Stage& stage, Proto
       stage_(stage),
       client_(stage, {.session = stage.session, .background = true}, no_retries_, client_id,
               defines) {
+  if (rate_) script_.expect_statements(stage.meter);
   client_.caller().open();
   thread_ = std::jthread([this] {
     run();

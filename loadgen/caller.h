@@ -24,8 +24,9 @@ struct CallerOptions {
   Recorder* recorder = nullptr;  // that of another caller on its thread; null for one of its own
 };
 
-// What a statement does to its transaction, as far as its text tells.
-enum class Writes { nothing, maybe, rows, commit };
+// What a statement does to its transaction, as far as its text tells. `unseen` is a change that no
+// count of rows shows, such as DDL or a call of the store's own function.
+enum class Writes { nothing, maybe, unseen, rows, commit };
 Writes writes_of(std::string_view sql);
 
 // A statement to send.
@@ -76,6 +77,8 @@ class Caller {
 
   // For a body. After a failure, the rest of the try's statements fail without being sent.
   db::Result send(const Outgoing& statement);
+  // For a statement of our own, which is not tallied and may fail.
+  void send_aside(const std::string& sql) { session_->run(sql, {}, db::Fetch::count); }
   void fail(Failure failure) { failure_ = std::move(failure); }
   bool in_transaction() const { return session_->in_transaction(); }
   bool failed() const { return failure_.has_value(); }

@@ -23,6 +23,7 @@ struct Description {
   std::optional<Duration> length;
   bool has_own_length = true;  // false where the user left it to us
   bool counts_passes = false;  // Plan::passes and Plan::warm_up_passes apply
+  bool is_log = false;         // Plan::excerpt applies
   Duration timed_trial{};      // long enough for waits and failures to show
   std::optional<double> rate;  // its own, in the unit of Adjustments::rate; empty in a closed loop
 };

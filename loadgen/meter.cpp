@@ -56,6 +56,12 @@ std::size_t Meter::add_statement(std::size_t operation, std::string name, std::s
   return statements_.size() - 1;
 }
 
+void Meter::expect(std::size_t statement, std::string sql, std::optional<LoggedCalls> logged) {
+  const std::lock_guard lock(mutex_);
+  expected_[statement] = std::move(sql);
+  statements_.at(statement).logged = logged;
+}
+
 Recorder& Meter::add_recorder(bool background) {
   const std::lock_guard lock(mutex_);
   Recorder& recorder = recorders_.emplace_back();
@@ -89,6 +95,14 @@ void Meter::time(bool measured, std::function<std::uint64_t()> backlog,
   if (!measured) return;
   measured_ += length;
   processor_time_ += processor_time() - processor_before;
+}
+
+void Meter::time_aside(const std::function<void()>& stretch) {
+  {
+    const std::lock_guard lock(mutex_);
+    for (Recorder* recorder : foreground_) recorder->measuring = true;
+  }
+  stretch();
 }
 
 Duration Meter::elapsed() const {
@@ -155,8 +169,15 @@ Measured Meter::merge() const {
     all.load.lag_ms.merge(recorder.lag_ms);
     all.load.pool_wait_ms.merge(recorder.pool_wait_ms);
   }
+  for (const auto& [id, sql] : expected_) {
+    if (all.statements[id].sample_sql.empty()) all.statements[id].sample_sql = sql;
+  }
   std::erase_if(all.operations, [](const Operation& one) { return one.scheduled == 0; });
   std::erase_if(all.statements, [](const SentStatement& one) { return one.sample_sql.empty(); });
+  // Last, so that a call that was sent stands for its class.
+  std::ranges::stable_partition(all.statements, [](const SentStatement& one) {
+    return !one.latency_ms.empty() || !one.failed_ms.empty();
+  });
 
   Load& load = all.load;
   load.seconds = to_seconds(measured_);

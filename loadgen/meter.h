@@ -3,6 +3,7 @@
 #include <atomic>
 #include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ struct Measured {
   std::vector<SentStatement> statements;
   std::vector<InvariantCheck> invariants;
   Ledger ledger;
+  std::vector<std::string> doubts;  // for Run::doubts
 };
 
 // Keeps a run's clock, hands out recorders, and merges what they hold. The clock runs only inside
@@ -33,6 +35,8 @@ class Meter {
   // These return the ids for Recorder.
   std::size_t add_operation(std::string name, bool background = false);
   std::size_t add_statement(std::size_t operation, std::string name, std::string sql);
+  // Keeps the statement in the figures, as `sql` with no calls, even if it is never sent.
+  void expect(std::size_t statement, std::string sql, std::optional<LoggedCalls> logged = {});
   // A background recorder stays out of the time series.
   Recorder& add_recorder(bool background = false);
 
@@ -40,6 +44,9 @@ class Meter {
   // are due and have not started; it is called from other threads, and only during the stretch.
   void time(bool measured, std::function<std::uint64_t()> backlog,
             const std::function<void()>& stretch);
+
+  // Straight after a measured stretch: one that is tallied with it, but takes none of its time.
+  void time_aside(const std::function<void()>& stretch);
 
   bool running() const { return running_; }
   bool measuring() const { return measuring_; }
@@ -67,6 +74,7 @@ class Meter {
   mutable std::mutex mutex_;
   std::vector<Operation> operations_;
   std::vector<SentStatement> statements_;
+  std::map<std::size_t, std::string> expected_;  // by statement
   std::deque<Recorder> recorders_;
   std::vector<Recorder*> foreground_;
   std::function<std::uint64_t()> backlog_;

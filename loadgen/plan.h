@@ -38,6 +38,15 @@ struct Plan {
   std::optional<Duration> duration;
   std::optional<std::uint64_t> passes;  // of all clients together; scripts only
 
+  // However rare a script or a log's class is, it runs this often. Operation::weight makes up for
+  // it.
+  std::uint64_t fewest_passes = 0;
+  // Of a log, in place of passes and warm-up: a selection from all of its length that took about
+  // this long there. After `duration`, only what `fewest_passes` asks for is still sent.
+  std::optional<Duration> excerpt;
+  // What fails only in the replay of a log is not counted as a failed operation.
+  bool sets_flaws_aside = false;
+
   std::uint64_t warm_up_passes = 0;  // scripts
   std::optional<Duration> warm_up;   // scenarios; empty for their own
 

@@ -6,6 +6,7 @@
 
 #include "model/error.h"
 #include "model/text.h"
+#include "sql/kinds.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -83,6 +84,13 @@ ScriptInRun::ScriptInRun(const CheckedScript& checked, const Stage& stage, Proto
          .writes = writes_of(source.text),
          .as_text = protocol == Protocol::simple || checked.as_text[n],
          .replacement = replacement_for(source, stage.plan.adjustments, script->dialect())});
+  }
+}
+
+void ScriptInRun::expect_statements(Meter& meter) const {
+  for (std::size_t n = 0; n < statements.size(); ++n) {
+    const std::string& sql = script->statements()[n].sql;
+    if (!is_control(scan(sql, script->dialect()))) meter.expect(statements[n].id, sql);
   }
 }
 

@@ -35,6 +35,8 @@ struct ScriptInRun {
 
   ScriptInRun(const CheckedScript& checked, const Stage& stage, Protocol protocol, bool background);
 
+  // Has the run's figures show the statements that no pass reaches.
+  void expect_statements(Meter& meter) const;
   SqlBySlot prepared_statements() const;
 
   const Script* script;

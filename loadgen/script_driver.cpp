@@ -19,6 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kDefaultLength = 10s;
+constexpr Duration kLongestRarePasses = 30s;  // all together
 constexpr std::uint64_t kUnlimited = UINT64_MAX;
 
 // The limit in a script's own "SET statement_timeout = '20ms'", unless a variable gives it.
@@ -65,6 +66,7 @@ class ScriptRun {
     std::vector<double> weights;
     for (const WeightedScript& weighted : load.scripts) {
       scripts_.emplace_back(weighted.checked, stage, load.protocol, false);
+      if (weighted.weight > 0) scripts_.back().expect_statements(stage.meter);
       weights.push_back(weighted.weight);
     }
     choice_ = boost::random::discrete_distribution<std::size_t>(weights);
@@ -104,6 +106,7 @@ class ScriptRun {
     if (plan.warm_up_passes > 0)
       stretch(false, plan.adjustments.rate ? plan.warm_up : duration, plan.warm_up_passes);
     stage_.observer.on_start();
+    drawn_ = std::vector<std::atomic<std::uint64_t>>(scripts_.size());
     const std::uint64_t ok_before = stage_.meter.pulse().ok;
     const auto parts = std::min<std::uint64_t>(plan.parts, passes.value_or(kUnlimited));
     for (std::uint64_t part = 0; part < parts && !stage_.stop.stop_requested(); ++part) {
@@ -111,6 +114,7 @@ class ScriptRun {
               passes ? *passes * (part + 1) / parts - *passes * part / parts : kUnlimited);
       stage_.observer.on_part(stage_.meter.pulse().ok - ok_before);
     }
+    run_the_rare();
     if (pacer_ && !passes) skip(pacer_->due_by(last_end_));
   }
 
@@ -131,7 +135,10 @@ class ScriptRun {
                                                : limit_set_by(load_, Sets::lock_timeout),
                         .retry_limit = load_.retry.limit,
                         .retry_backoff_ms = to_ms(load_.retry.backoff)};
-    return [client, dry_after = all.dry_after(passes_)](Measured& measured) {
+    return [client, dry_after = all.dry_after(passes_), weights = weights()](Measured& measured) {
+      for (Operation& operation : measured.operations) {
+        if (weights.contains(operation.name)) operation.weight = weights.at(operation.name);
+      }
       measured.client = client;
       measured.load.ran_dry_after = dry_after;
     };
@@ -164,6 +171,47 @@ class ScriptRun {
     for (Caller* caller : callers_) caller->publish_counters();
   }
 
+  // The passes that the draw did not give. They come last, and stay out of the rate and the trend.
+  void run_the_rare() {
+    const auto end = Clock::now() + std::max(stage_.plan.grace, kLongestRarePasses);
+    const auto overdue = [&] { return stage_.stop.stop_requested() || Clock::now() > end; };
+    std::vector<std::size_t> owed;
+    for (std::uint64_t pass = 0; pass < stage_.plan.fewest_passes; ++pass) {
+      for (std::size_t n = 0; n < scripts_.size(); ++n) {
+        if (load_.scripts[n].weight > 0 && drawn_[n] <= pass) owed.push_back(n);
+      }
+    }
+    // A lone script is not rare, but slow or late.
+    if (owed.empty() || scripts_.size() == 1) return;
+    added_.resize(scripts_.size());
+    const auto serve = [&](std::size_t /*id*/) {
+      for (const std::size_t n : owed) {
+        if (overdue()) return;
+        ++added_[n];
+        clients_.front().run_pass(scripts_[n], Clock::now(), reconnects_, passes_);
+      }
+    };
+    retries_.set_ending(false);
+    stage_.meter.time_aside([&] { run_callers({callers_.front()}, 1, serve, overdue); });
+    callers_.front()->publish_counters();
+  }
+
+  // By operation, for the scripts that are too rare for a run to show their share.
+  std::map<std::string, double> weights() const {
+    constexpr double kEnoughPasses = 20;
+    double all = 0;
+    for (const auto& count : drawn_) all += static_cast<double>(count);
+    std::map<std::string, double> weights;
+    const std::vector<double> shares = choice_.probabilities();
+    for (std::size_t n = 0; n < scripts_.size(); ++n) {
+      const std::uint64_t added = added_.empty() ? 0 : added_[n];
+      const double expected = shares[n] * std::max(all, 1.0);
+      if (drawn_[n] + added > 0 && (added > 0 || expected < kEnoughPasses))
+        weights[load_.scripts[n].checked.name] = ratio(expected, drawn_[n] + added);
+    }
+    return weights;
+  }
+
   bool next_pass(std::size_t id, Clock::time_point end) {
     ScriptClient& client = clients_[id];
     const auto now = Clock::now();
@@ -174,8 +222,10 @@ class ScriptRun {
       if (due > now) recorder.lag_ms.record(to_ms(Clock::now() - due));
       recorder.pool_wait_ms.record(to_ms(std::max<Duration>(now - due, 0s)));
     }
-    const ScriptInRun& script = scripts_[scripts_.size() == 1 ? 0 : choice_(choosers_[id])];
-    client.run_pass(script, due, reconnects_, passes_.fetch_add(1, std::memory_order_relaxed) + 1);
+    const std::size_t chosen = scripts_.size() == 1 ? 0 : choice_(choosers_[id]);
+    if (!drawn_.empty()) drawn_[chosen].fetch_add(1, std::memory_order_relaxed);
+    client.run_pass(scripts_[chosen], due, reconnects_,
+                    passes_.fetch_add(1, std::memory_order_relaxed) + 1);
     return true;
   }
 
@@ -204,6 +254,9 @@ class ScriptRun {
   std::vector<Caller*> callers_;
   std::vector<boost::random::taus88> choosers_;
   std::atomic<std::uint64_t> passes_ = 0;
+  // Measured passes, by script.
+  std::vector<std::atomic<std::uint64_t>> drawn_;
+  std::vector<std::uint64_t> added_;
   std::uint64_t turn_ = 0;
 };
 

@@ -89,6 +89,12 @@ void Workload::build_store(db::Database& database, const std::stop_token& stop) 
 void Workload::check_statements(db::Database& database) {
   const auto session = db::open_session(database);
   driver_->check(*session);
+  // A log is cut to what the store does not have yet.
+  if (Description now = driver_->describe(); now.is_log) {
+    description_.length = now.length;
+    description_.has_own_length = now.has_own_length;
+    description_.settings = std::move(now.settings);
+  }
   for (BackgroundScript& background : surroundings_.backgrounds)
     check_script(background.checked, *session);
 }

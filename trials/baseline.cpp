@@ -63,7 +63,8 @@ std::vector<PatientTry> try_patiently(const Lab& lab, db::Database& store, const
       return !statement.nested && statement.sql == one.sql;
     });
     // Short calls say nothing where the long one was still running at the end.
-    const bool was_cut_off = patient.load.seconds >= to_seconds(*plan.duration + plan.grace);
+    const bool was_cut_off =
+        !plan.excerpt && patient.load.seconds >= to_seconds(*plan.duration + plan.grace);
     if (found == patient.statements.end() || found->latency_ms.empty()) continue;
     one.by_size = found->by_size;
     if (!was_cut_off) one.longest_ms = found->latency_ms.max();
@@ -84,6 +85,9 @@ std::vector<DistantRun> try_at_a_distance(const Lab& lab, db::Database& store, c
     loadgen::Plan plan = trial_plan(TrialKind::timed, lab.load(), run);
     plan.duration = lab.load().counts_passes ? 3s : 5s;
     plan.added_round_trip = round_trip;
+    // Only what is common shows what distance costs.
+    plan.fewest_passes = 0;
+    plan.excerpt.reset();
     DistantRun& distant = runs.emplace_back(DistantRun{to_ms(round_trip)});
     for (const Operation& operation : lab.run_copy(store, {}, plan).operations) {
       if (operation.ok > 0) distant.service_ms[operation.name] = operation.service_ms.mean();

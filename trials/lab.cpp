@@ -122,11 +122,12 @@ Run Lab::run(db::Database& database, const loadgen::Plan& plan, Extras& extras) 
           .load = std::move(measured.load),
           .operations = std::move(measured.operations),
           .user_waits = std::move(measured.user_waits),
-          .invariants = std::move(measured.invariants)};
+          .invariants = std::move(measured.invariants),
+          .doubts = std::move(measured.doubts)};
   if (stopped()) observation.cut_short();
   observation.conclude(run, measured.statements);
   extras.store_bytes = observation.store_bytes();
-  if (load().counts_passes && !run.load.ran_dry_after) {
+  if (load().counts_passes && !load().is_log && !run.load.ran_dry_after) {
     run.load.ran_dry_after = dry_by_wal(run, observation.parts());
   }
   return run;

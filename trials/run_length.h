@@ -18,6 +18,9 @@ TrialKind kind_of(const Aim& aim);
 // How many passes a run may make of a load that ran dry after `dry_after`.
 std::uint64_t passes_short_of(std::uint64_t dry_after);
 
+// How many passes it takes for each statement with a real share of the time to run a few times.
+std::uint64_t passes_for_branches(const Run& observed);
+
 // The run that advisors work from. The first has the load's own length and pace.
 loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first);
 

@@ -56,8 +56,9 @@ void stress(Lab& lab, const std::vector<Threshold>& thresholds, Report& report) 
   const Connection connection = lab.probe_connection(*store);
   if (lab.load().length) lab.progress().time_left(*lab.load().length);
   lab.progress().step("Running " + lab.load().label);
-  Run& run = report.run.emplace(
-      lab.observe(*store, {.with_faults = true, .checks_invariants = true}, false));
+  const loadgen::Plan plan{
+      .fewest_passes = 1, .sets_flaws_aside = true, .with_faults = true, .checks_invariants = true};
+  Run& run = report.run.emplace(lab.observe(*store, plan, false));
   run.connection = connection;
   report.not_checked = run.not_checked;
   if (lab.stopped()) throw Interrupted();

@@ -2,7 +2,7 @@
 
 #include "analyzer/logs/scanning.h"
 #include "model/text.h"
-#include "sql/tokens.h"
+#include "sql/kinds.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -67,6 +67,57 @@ std::pair<Weight, std::string> work_of(Tokens tokens) {
   return {Weight::reads, subject.empty() ? "select" : "select-" + subject};
 }
 
+bool is_servers_own(const Token& name) {
+  return name.is_name() && (name.value().starts_with("pg_") || name.is("information_schema"));
+}
+
+// A function that stands by itself or for a table is called for what it does.
+bool may_change(Tokens tokens) {
+  if (!is_query(tokens)) return !is_control(tokens) && !tokens[0].is_any({"explain", "fetch"});
+  if (is_write(tokens) || tokens[0].is_any({"call", "execute"}) ||
+      has(tokens, {"into", "nextval", "setval"})) {
+    return true;
+  }
+  const bool has_table = has(tokens, {"from"});
+  for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
+    if (!tokens[at].is_name() || !tokens[at + 1].is("(")) continue;
+    const bool is_qualified = tokens[at - 1].is(".");
+    if (is_qualified && is_servers_own(token_at(tokens, at - 2))) continue;
+    if (is_qualified || !has_table || tokens[at - 1].is_any({"from", "join", "lateral"})) {
+      if (!tokens[at].is_any({"lateral", "unnest", "generate_series"})) return true;
+    }
+  }
+  return false;
+}
+
+// By what follows each FROM and JOIN. A statement that has neither may call the store's functions.
+void add_sources(Tokens tokens, Command& command) {
+  if (is_control(tokens)) return;
+  bool has_catalog = false;
+  bool has_other = !is_query(tokens) || is_write(tokens);
+  for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+    const Token& source = tokens[at + 1];
+    if (!tokens[at].is_any({"from", "join"}) || !source.is_name()) continue;
+    if (is_servers_own(source) && !source.value().starts_with("pg_temp")) {
+      has_catalog = true;
+    } else if (!source.is_any({"unnest", "generate_series", "lateral"}) &&
+               !token_at(tokens, at - 1).is("distinct")) {
+      has_other = true;
+    }
+  }
+  command.reads_store |= has_other || (!has_catalog && may_change(tokens));
+  command.reads_catalog = (command.reads_catalog || has_catalog) && !command.reads_store;
+}
+
+bool administers(Tokens tokens) {
+  if (tokens[0].is("checkpoint") || (tokens[0].is("alter") && token_at(tokens, 1).is("system")))
+    return true;
+  return tokens[0].is("select") &&
+         has(tokens, {"pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_backup_start",
+                      "pg_backup_stop", "pg_start_backup", "pg_stop_backup",
+                      "pg_create_restore_point", "pg_stat_statements_reset"});
+}
+
 void add_command(Tokens tokens, Command& command) {
   const Token& verb = tokens[0];
   const Token& second = token_at(tokens, 1);
@@ -81,6 +132,13 @@ void add_command(Tokens tokens, Command& command) {
     command.weight = weight;
     command.name = std::move(name);
   }
+  command.changes |= may_change(tokens);
+  if (administers(tokens)) {
+    command.administers = true;
+  } else {
+    add_sources(tokens, command);
+  }
+  command.fixes_snapshot |= verb.is("set") && has(tokens, {"isolation"}) && has(tokens, {"only"});
   const bool forgets = verb.is_any({"deallocate", "discard"});
   command.forgets_prepared |= forgets && tokens.back().is("all");
   command.forgets_one |= verb.is("deallocate") && !tokens.back().is("all");

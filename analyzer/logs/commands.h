@@ -17,8 +17,13 @@ struct Command {
   Weight weight = Weight::control;
   std::string name;  // "update-job"
   bool commits = false;
-  bool streams = false;      // COPY to or from the client
-  bool keeps_state = false;  // in the session, beyond the transaction
+  bool changes = false;        // the store, or may do so in a function
+  bool administers = false;    // the server, as ALTER SYSTEM and a backup do
+  bool reads_catalog = false;  // and nothing else
+  bool reads_store = false;
+  bool fixes_snapshot = false;  // for reading only, as pg_dump does
+  bool streams = false;         // COPY to or from the client
+  bool keeps_state = false;     // in the session, beyond the transaction
   bool sets_timeout = false;
   bool defines = false;           // so a $1 in it is not its own parameter
   bool prepares = false;          // with SQL's PREPARE

@@ -48,14 +48,20 @@ std::string choose_database(const Gathered& gathered, const std::string& wanted,
 
 void keep_database(Gathered& gathered, const std::string& database) {
   Recording& recording = gathered.recording;
+  const auto is_for_it = [&](const Sessions::Client& client) {
+    return client.database.empty() || client.database == database || database.empty();
+  };
   const auto why_not = [&](const Sessions::Client& client) -> const char* {
-    if (client.is_backup_tool) return "a backup tool sent it";
-    return client.database.empty() || client.database == database || database.empty()
-               ? nullptr
-               : "it is for another database";
+    if (client.is_backup_tool) return Recording::kBackupTool;
+    return is_for_it(client) ? nullptr : "it is for another database";
   };
   for (const Sessions::Client& client : gathered.clients) {
     const char* other_reason = why_not(client);
+    if (client.snapshot && is_for_it(client)) recording.dumps.push_back(*client.snapshot);
+    if (other_reason == nullptr) {
+      recording.timeouts += client.timeouts;
+      recording.conflicts += client.conflicts;
+    }
     for (const auto& [reason, count] : client.left_out) {
       recording.left_out[other_reason != nullptr ? other_reason : reason] += count;
     }
@@ -69,6 +75,44 @@ void keep_database(Gathered& gathered, const std::string& database) {
     recording.notes.push_back(
         fmt::format("Only the statements for the database '{}' are sent.", database));
   }
+}
+
+// A scheduler reads the catalog too, but on a connection that also uses the store.
+void pass_over_administrator(Gathered& gathered) {
+  constexpr std::string_view kMarkOfHeadroom = "/* headroom */";
+  Recording& recording = gathered.recording;
+  const auto command_in = [&](const Recording::Statement& statement) -> const Command& {
+    return gathered.commands[recording.texts[statement.text].statement_class];
+  };
+  const auto has = [&](const Transaction& one, bool Command::*mark) {
+    return std::ranges::any_of(one.statements,
+                               [&](const auto& it) { return command_in(it).*mark; });
+  };
+  const auto is_ours = [&](const Transaction& one) {
+    return std::ranges::any_of(one.statements, [&](const Recording::Statement& statement) {
+      return recording.texts[statement.text].sql.find(kMarkOfHeadroom) != std::string::npos;
+    });
+  };
+  std::vector<bool> uses_store(gathered.clients.size());
+  std::vector<bool> looks_around(gathered.clients.size());
+  for (const Transaction& one : recording.transactions) {
+    if (is_ours(one) || has(one, &Command::administers) || has(one, &Command::reads_catalog))
+      looks_around[one.connection] = true;
+    if (!is_ours(one) && has(one, &Command::reads_store)) uses_store[one.connection] = true;
+  }
+  for (Transaction& one : recording.transactions) {
+    if (gathered.clients[one.connection].is_backup_tool) continue;
+    const bool is_psql = gathered.clients[one.connection].is_psql;
+    const bool is_all =
+        is_ours(one) || (looks_around[one.connection] && !uses_store[one.connection]);
+    const std::size_t count = std::erase_if(one.statements, [&](const auto& statement) {
+      const Command& command = command_in(statement);
+      return is_all || command.administers || (is_psql && command.reads_catalog);
+    });
+    if (count > 0) recording.left_out[Recording::kAdministrator] += count;
+  }
+  std::erase_if(recording.transactions,
+                [](const Transaction& one) { return one.statements.empty(); });
 }
 
 // The commonest get names of their own.
@@ -102,6 +146,9 @@ void put_in_order(Gathered& gathered) {
   std::vector<Transaction>& transactions = gathered.recording.transactions;
   std::ranges::stable_sort(transactions, {}, &Transaction::start);
   const double first = transactions.front().start.seconds;
+  if (gathered.recording.began_at) *gathered.recording.began_at += first;
+  for (Recording::Moment& dump : gathered.recording.dumps) dump.seconds -= first;
+  std::ranges::sort(gathered.recording.dumps);
   for (Transaction& one : transactions) {
     one.start.seconds -= first;
     one.end.seconds -= first;
@@ -169,6 +216,12 @@ Recording record_logs(std::vector<LogInput> inputs, const RecordOptions& options
                      ": it is a slow log. Only PostgreSQL's logs can be replayed.");
   }
   Gathered gathered = std::move(sessions).finish();
+  for (const Command& command : gathered.commands) {
+    gathered.recording.classes.push_back({.is_control = command.weight == Command::Weight::control,
+                                          .changes = command.changes,
+                                          .keeps_state = command.keeps_state});
+  }
+  pass_over_administrator(gathered);
   keep_database(gathered, choose_database(gathered, options.database, files[0].name));
   require_replayable(gathered, files);
   put_in_order(gathered);

@@ -14,9 +14,13 @@ using Boundary = Command::Boundary;
 
 constexpr const char* kFailed = "it failed in the log";
 
-bool is_backup_tool(std::string_view connection_message) {
-  const std::string_view application = between(connection_message, " application_name=", " ");
+bool is_backup_tool(std::string_view application) {
   return application == "pg_dump" || application == "pg_dumpall" || application == "pg_basebackup";
+}
+
+bool is_conflict(std::optional<LogEvent> event) {
+  return event == LogEvent::lock_timeouts || event == LogEvent::deadlocks ||
+         event == LogEvent::serialization_failures;
 }
 
 }  // namespace
@@ -34,7 +38,9 @@ bool Sessions::add(const Event& event, const Place& place) {
     gathered_.recording.connections[connection].was_seen_to_open = true;
     Client& client = gathered_.clients[connection];
     if (client.database.empty()) client.database = between(event.message, " database=", " ");
-    client.is_backup_tool = is_backup_tool(event.message);
+    const std::string_view application = between(event.message, " application_name=", " ");
+    client.is_backup_tool = is_backup_tool(application);
+    client.is_psql = application == "psql";
   } else if (event.kind == Kind::disconnected) {
     end_session(event.entry->session);
   } else if (event.kind == Kind::started || event.kind == Kind::finished) {
@@ -44,7 +50,10 @@ bool Sessions::add(const Event& event, const Place& place) {
     if (event.kind == Kind::finished) settle(session);
   } else if (event.kind == Kind::timed) {
     Session& session = session_of(event);
-    if (session.running) session.running->end = {now_.seconds, now_.order + 1};
+    if (session.running) {
+      session.running->end = {now_.seconds, now_.order + 1};
+      session.running->statement.ms = static_cast<float>(*event.ms);
+    }
     settle(session);
   } else if (event.kind == Kind::failed && event.fingerprint != 0) {
     add_failure(event, place, session_of(event));
@@ -55,6 +64,7 @@ bool Sessions::add(const Event& event, const Place& place) {
 
 Sessions::Gathered Sessions::finish() && {
   while (!sessions_.empty()) end_session(sessions_.begin()->first);
+  gathered_.recording.began_at = first_at_;
   return std::move(gathered_);
 }
 
@@ -89,6 +99,7 @@ Sessions::Sent Sessions::sent_in(const Event& event, const Place& place) {
             .end = {now_.seconds, now_.order + 1}};
   if (event.kind == Kind::finished) {
     gathered_.fastest_ms = std::min(gathered_.fastest_ms.value_or(*event.ms), *event.ms);
+    sent.statement.ms = static_cast<float>(*event.ms);
     // It is logged as it ends. Less than a tick of the clock must not put it before its causes.
     const double tick_ms = 1000 * gathered_.recording.tick_seconds;
     if (first_at_) sent.start.seconds -= std::floor(*event.ms / tick_ms) * tick_ms / 1000;
@@ -140,12 +151,17 @@ void Sessions::add_failure(const Event& event, const Place& place, Session& sess
   const Command command = command_in(sent);
   const bool has_limit = has_timeout_ || session.has_timeout || command.sets_timeout;
   const bool is_sent = event.counted == LogEvent::timeouts && has_limit && sent.fault == nullptr;
+  const bool timed_out =
+      event.counted == LogEvent::timeouts || event.counted == LogEvent::cancellations;
+  Client& client = gathered_.clients[session.connection];
+  client.timeouts += timed_out ? 1 : 0;
+  client.conflicts += is_conflict(event.counted) ? 1 : 0;
   session.has_failed = session.in_transaction;
   if (is_sent ||
       (command.weight == Command::Weight::control && command.boundary == Boundary::closes)) {
     return accept(std::move(sent), session);
   }
-  ++gathered_.clients[session.connection].left_out[kFailed];
+  ++client.left_out[timed_out ? Recording::kTimedOut : kFailed];
 }
 
 void Sessions::settle(Session& session) {
@@ -155,6 +171,7 @@ void Sessions::settle(Session& session) {
 void Sessions::accept(Sent sent, Session& session) {
   const Command command = command_in(sent);
   Client& client = gathered_.clients[session.connection];
+  follow_dump(sent, session);
   // The name is the driver's own, and means nothing on our connection.
   if (command.forgets_one && !session.has_prepared)
     sent.fault = "it frees a driver's prepared statement";
@@ -183,6 +200,26 @@ void Sessions::accept(Sent sent, Session& session) {
   if (command.boundary == Boundary::opens) session.in_transaction = true;
   if (command.boundary == Boundary::closes) session.in_transaction = false;
   if (!session.in_transaction) close_transaction(session);
+}
+
+// It empties its search path, asks for one snapshot to read from, and gets that with its next
+// query.
+void Sessions::follow_dump(const Sent& sent, Session& session) {
+  constexpr std::string_view kEmptiesPath =
+      "SELECT pg_catalog.set_config('search_path', '', false)";
+  const Command& command = command_in(sent);
+  Client& client = gathered_.clients[session.connection];
+  if (gathered_.recording.texts[sent.statement.text].sql.starts_with(kEmptiesPath)) {
+    session.dump_steps = 1;
+  } else if (session.dump_steps == 1 && command.fixes_snapshot) {
+    session.dump_steps = 2;
+    client.is_backup_tool = true;
+  } else if (session.dump_steps == 2 && command.weight != Command::Weight::control) {
+    session.dump_steps = 0;
+    client.snapshot = sent.start;
+  } else if (contains(gathered_.recording.texts[sent.statement.text].sql, "TRANSACTION SNAPSHOT")) {
+    session.dump_steps = 0;  // a worker of a parallel dump
+  }
 }
 
 void Sessions::close_transaction(Session& session) {

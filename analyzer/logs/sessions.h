@@ -15,7 +15,11 @@ class Sessions {
   struct Client {
     std::string database;  // empty where the log does not say
     bool is_backup_tool = false;
+    bool is_psql = false;
+    std::optional<Recording::Moment> snapshot;  // where it is pg_dump
     bool forgets_prepared = false;
+    std::uint64_t timeouts = 0;  // as in Recording
+    std::uint64_t conflicts = 0;
     std::map<std::string, std::uint64_t> left_out;  // statements, by reason
   };
 
@@ -56,6 +60,7 @@ class Sessions {
     bool has_failed = false;  // so its transaction can only be rolled back
     bool has_timeout = false;
     bool has_prepared = false;
+    int dump_steps = 0;  // of those by which pg_dump begins
   };
 
   Session& session_of(const Event& event);
@@ -66,6 +71,7 @@ class Sessions {
   void add_failure(const Event& event, const Place& place, Session& session);
   void settle(Session& session);
   void accept(Sent sent, Session& session);
+  void follow_dump(const Sent& sent, Session& session);
   void close_transaction(Session& session);
 
   bool has_timeout_;

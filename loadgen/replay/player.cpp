@@ -11,108 +11,137 @@
 namespace headroom::loadgen {
 namespace {
 
-// Beyond this share of failed transactions, the store no longer goes through what the real one did.
-constexpr double kMostFailed = 0.1;
 constexpr std::size_t kMostSlots = 500;
-constexpr std::size_t kMostClasses = 2000;  // each costs every lane a histogram
 constexpr std::size_t kMostMessages = 50;
+
+// The log shows each statement succeeding, unless it timed out. A limit or a fault that the user
+// adds is an experiment, whose failures are results.
+std::set<FailureKind> flaws_of(const Recording& recording, const db::SessionOptions& session) {
+  std::set kinds{FailureKind::other, FailureKind::deadlock, FailureKind::serialization};
+  if (recording.timeouts == 0 && !limit_ms(session.statement_timeout))
+    kinds.insert(FailureKind::timeout);
+  if (!limit_ms(session.lock_timeout)) kinds.insert(FailureKind::lock_timeout);
+  return kinds;
+}
+
+bool is_about_schema(const Failure& failure) {
+  return failure.code == "42P01" || failure.code == "42703" || failure.code == "42883" ||
+         failure.code == "3F000";
+}
 
 }  // namespace
 
 Player::Player(const PreparedReplay& replay, const Stage& stage)
-    : replay_(replay), recording_(replay.load.recording), stage_(stage) {
+    : replay_(replay),
+      recording_(replay.load.recording),
+      stage_(stage),
+      played_{.flaws = flaws_of(recording_, stage.session)} {
   for (const std::string& name : recording_.operations) {
     operations_.push_back(stage.meter.add_operation(name));
   }
+  for (const Census::Line& line : replay.census.lines) {
+    const Recording::Text& text = recording_.texts[line.text];
+    lines_.push_back(add_statement(line.operation, text));
+    stage.meter.expect(lines_.back(), text.sql, line.logged);
+  }
 }
 
-void Player::play(std::size_t pass, Caller& caller, Clock::time_point due,
-                  std::optional<double> speed) {
-  const Recording::Transaction& transaction = recording_.transactions[pass];
+void Player::play(const Cue& cue, Caller& caller) {
+  const Recording::Transaction& transaction = cue.transaction;
   const std::size_t operation = operations_[transaction.operation];
   ++caller.recorder().operation(operation).scheduled;
-  std::optional<Failure> refusal;
+  std::optional<Failure> failure;
   bool is_left_open = false;
-  caller.perform({.operation = operation, .due = due}, [&](int /*retry*/) {
-    for (const Recording::Statement& statement : transaction.statements) {
+  const Ending ending = caller.perform({.operation = operation, .due = cue.due}, [&](int) {
+    for (std::size_t at = 0; at < transaction.statements.size(); ++at) {
+      const Recording::Statement& statement = transaction.statements[at];
       // One tick of the log's clock may be no time at all.
-      const double offset = statement.seconds - transaction.start.seconds - recording_.tick_seconds;
-      const double pause = speed ? std::max(offset, 0.0) / *speed : 0;
-      if (!caller.sleep_until(due + from_seconds(std::min(pause, 1e9)))) return caller.fail({});
-      const db::Result result = send(operation, statement, caller);
-      if (result.ok()) continue;
-      if (result.failure->kind == FailureKind::other && !caller.is_cut_off())
-        refusal = result.failure;
-      return;
+      const double offset = statement.seconds - transaction.start.seconds - cue.tick_seconds;
+      const double pause = cue.speed ? std::max(offset, 0.0) / *cue.speed : 0;
+      if (!caller.sleep_until(cue.due + from_seconds(std::min(pause, 1e9)))) return caller.fail({});
+      cue.before_statement(at);
+      failure = send(cue, statement, caller).failure;
+      if (failure) return;
     }
     is_left_open = caller.in_transaction();
   });
   if (is_left_open)
     caller.close();  // the client left, or the log ended, before the transaction did
   const std::lock_guard lock(mutex_);
-  ++played_;
-  if (!refusal) return;
-  ++outcome_.failed;
-  std::string message = masked_message(refusal->message);
-  if (!refusal->code.empty()) message += " (" + refusal->code + ")";
-  auto& failures = outcome_.failures;
+  played_.transactions.all += cue.misses_no_write ? 1 : 0;
+  if (ending == Ending::failed && failure && played_.flaws.contains(failure->kind))
+    note_flaw(cue, *failure, caller.recorder().measuring);
+}
+
+void Player::note_flaw(const Cue& cue, const Failure& failure, bool is_measured) {
+  std::string message = masked_message(failure.message);
+  if (cue.misses_no_write) {
+    ++played_.transactions.bad;
+    if (is_about_schema(failure) && played_.lacking.empty()) played_.lacking = message;
+  }
+  if (is_measured) ++played_.flawed[cue.transaction.operation];
+  ++played_.outcome.failed;
+  if (!failure.code.empty()) message += " (" + failure.code + ")";
+  auto& failures = played_.outcome.failures;
   ++failures[failures.size() < kMostMessages || failures.contains(message) ? message : "others"];
 }
 
-void Player::skip(std::size_t pass, Caller& caller) const {
-  Operation& tally =
-      caller.recorder().operation(operations_[recording_.transactions[pass].operation]);
+void Player::skip(const Recording::Transaction& transaction, Caller& caller) const {
+  Operation& tally = caller.recorder().operation(operations_[transaction.operation]);
   ++tally.scheduled;
   ++tally.skipped;
 }
 
-db::Result Player::send(std::size_t operation, const Recording::Statement& statement,
-                        Caller& caller) {
-  const std::string& sql = recording_.texts[statement.text].sql;
+db::Result Player::send(const Cue& cue, const Recording::Statement& statement, Caller& caller) {
+  const Recording::Text& text = recording_.texts[statement.text];
   const Writes writes = replay_.writes[statement.text];
-  const Numbers numbers = numbers_of(operation, statement);
+  const Numbers numbers = numbers_of(cue.transaction.operation, statement);
+  std::unique_lock key_lock(key_mutex_, std::defer_lock);
+  if (statement.given_key) {
+    // Its holder may be waiting for a lock of ours.
+    std::ignore = key_lock.try_lock_for(std::chrono::milliseconds(200));
+    caller.send_aside(fmt::format("SELECT /* headroom */ pg_catalog.setval({}, {}, false)",
+                                  replay_.sequences.at(text.statement_class),
+                                  *statement.given_key));
+  }
   const std::optional<std::string> rewritten =
-      replay_.as_text[statement.text] ? with_parameters_inlined(sql, statement.parameters)
-                                      : with_timeouts_adjusted(sql, stage_.plan.adjustments);
-  if (rewritten) return caller.send({numbers.id, *rewritten, {}, std::nullopt, writes});
-  return caller.send({numbers.id, sql, statement.parameters, numbers.slot, writes});
+      replay_.as_text[statement.text] ? with_parameters_inlined(text.sql, statement.parameters)
+                                      : with_timeouts_adjusted(text.sql, stage_.plan.adjustments);
+  db::Result result =
+      rewritten ? caller.send({numbers.id, *rewritten, {}, std::nullopt, writes})
+                : caller.send({numbers.id, text.sql, statement.parameters, numbers.slot, writes});
+  if (!result.ok() || !numbers.is_keyed || !cue.misses_no_write) return result;
+  const std::lock_guard lock(mutex_);
+  const auto count = [&](Played::Part& part) {
+    part = {part.all + 1, part.bad + (result.row_count == 0 ? 1 : 0)};
+  };
+  count(played_.lookups);
+  if (writes == Writes::rows && recording_.class_of(statement).changes) count(played_.changes);
+  return result;
+}
+
+std::size_t Player::add_statement(std::size_t operation, const Recording::Text& text) const {
+  const std::string file = std::filesystem::path(recording_.files[text.file]).filename();
+  return stage_.meter.add_statement(operations_[operation], fmt::format("{}:{}", file, text.line),
+                                    "");
 }
 
 Player::Numbers Player::numbers_of(std::size_t operation, const Recording::Statement& statement) {
   const Recording::Text& text = recording_.texts[statement.text];
+  const std::optional<std::size_t> line = replay_.census.line_of(operation, text.statement_class);
   const std::lock_guard lock(mutex_);
-  ++outcome_.sent;
-  std::pair key{operation, text.statement_class};
-  if (ids_.size() >= kMostClasses && !ids_.contains(key)) key.second = SIZE_MAX;
-  const auto [id, is_new] = ids_.try_emplace(key);
-  if (is_new) {
-    const std::string file = std::filesystem::path(recording_.files[text.file]).filename();
-    id->second = stage_.meter.add_statement(operation, fmt::format("{}:{}", file, text.line), "");
-  }
-  if (!statement.is_prepared || (slots_.size() >= kMostSlots && !slots_.contains(statement.text))) {
-    return {id->second};
-  }
-  return {id->second, slots_.try_emplace(statement.text, slots_.size()).first->second};
+  ++played_.outcome.sent;
+  if (!line && !others_.contains(operation)) others_[operation] = add_statement(operation, text);
+  Numbers numbers{.id = line ? lines_[*line] : others_[operation],
+                  .is_keyed = line && replay_.census.lines[*line].is_keyed};
+  if (statement.is_prepared && (slots_.size() < kMostSlots || slots_.contains(statement.text)))
+    numbers.slot = slots_.try_emplace(statement.text, slots_.size()).first->second;
+  return numbers;
 }
 
-ReplayOutcome Player::outcome() const {
+Played Player::played() const {
   const std::lock_guard lock(mutex_);
-  ReplayOutcome outcome = outcome_;
-  for (const Recording::Transaction& one : recording_.transactions) {
-    outcome.recorded += one.statements.size();
-  }
-  outcome.left_out = recording_.left_out;
-  outcome.notes = recording_.notes;
-  if (ratio(outcome.failed, played_) > kMostFailed) {
-    const auto commonest =
-        *std::ranges::max_element(outcome.failures, {}, [](const auto& one) { return one.second; });
-    outcome.invalid = fmt::format(
-        "{} of {} failed, most with: {}. The store must be as it was when the log began: see "
-        "--replay-since",
-        format_number(static_cast<double>(outcome.failed)), format_count(played_, "transaction"),
-        commonest.first);
-  }
-  return outcome;
+  return played_;
 }
 
 }  // namespace headroom::loadgen

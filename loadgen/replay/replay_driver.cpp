@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "loadgen/replay/replay_run.h"
+#include "loadgen/replay/start.h"
 #include "loadgen/script/guard.h"
 #include "loadgen/set_up.h"
 #include "model/error.h"
@@ -20,7 +21,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kMostLanes = 2000;
 constexpr std::size_t kMostChecks = 10'000;
-// `tune` observes all of a log that takes no longer than this, and otherwise only its start.
+// A log that takes no longer than this is observed at its own pace.
 constexpr Duration kShortLog = 30s;
 
 // Nobody wrote a log to be run again. Even on a server of our own, its COPY would write the user's
@@ -52,10 +53,15 @@ class ReplayDriver final : public Driver {
   explicit ReplayDriver(ReplayLoad load) : replay_{.load = std::move(load)} {
     Recording& recording = replay_.load.recording;
     keep_inside(recording, replay_.load.confined);
-    for (const Recording::Text& text : recording.texts)
-      replay_.writes.push_back(writes_of(text.sql));
+    for (const Recording::Text& text : recording.texts) {
+      const Writes writes = writes_of(text.sql);
+      const bool is_unseen =
+          writes <= Writes::maybe && recording.classes[text.statement_class].changes;
+      replay_.writes.push_back(is_unseen ? Writes::unseen : writes);
+    }
     replay_.as_text.resize(recording.texts.size());
     replay_.schedule = schedule_of(recording, replay_.writes, replay_.load.speed);
+    replay_.census = census_of(recording, {});
     if (replay_.schedule.lanes.size() > kMostLanes) {
       throw InputError(fmt::format("{}: it has {} connections at once, and a replay at most {}",
                                    recording.files[0], replay_.schedule.lanes.size(), kMostLanes));
@@ -72,8 +78,9 @@ class ReplayDriver final : public Driver {
         .operations = load.recording.operations,
         .connections = static_cast<int>(replay_.schedule.lanes.size()),
         .length = length > 0s ? std::optional(length) : std::nullopt,
-        .has_own_length = load.duration || (length > 0s && length <= kShortLog),
+        .has_own_length = length > 0s && (load.duration || length <= kShortLog),
         .counts_passes = true,
+        .is_log = true,
         .timed_trial = 2s};
     if (files.size() > 1)
       description.label += " and " + format_count(files.size() - 1, "more file");
@@ -81,6 +88,7 @@ class ReplayDriver final : public Driver {
                                            : std::isinf(*load.speed)
                                                ? "max"
                                                : fmt::format("{}", *load.speed);
+    description.settings["log_seconds"] = fmt::format("{:.3f}", replay_.census.seconds);
     return description;
   }
 
@@ -90,6 +98,11 @@ class ReplayDriver final : public Driver {
   // store, such as a migrated one, must take whatever that one took.
   void check(db::Session& session) override {
     if (taken_) return require_taken(session);
+    Recording& recording = replay_.load.recording;
+    if (const auto past = start_at_store(replay_, session); !past.empty()) {
+      replay_.schedule = schedule_of(recording, replay_.writes, replay_.load.speed);
+      replay_.census = census_of(recording, past);
+    }
     choose_protocols(session);
     note_taken(session);
   }

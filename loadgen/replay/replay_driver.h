@@ -14,7 +14,9 @@ struct ReplayLoad {
   std::optional<Duration> duration;
   Duration connect_delay{};
   RetryPolicy retry;
-  bool confined = false;  // the server is the user's
+  bool confined = false;    // the server is the user's
+  bool finds_start = true;  // false where the user has said where the store stands in the log
+  std::optional<double> backup_at;  // the last commit in a base backup, on the log's clock
 };
 
 // Sends a log's statements again; one transaction is one pass. The load ends with the log. SQL that

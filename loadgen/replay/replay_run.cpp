@@ -5,9 +5,9 @@
 #include <deque>
 
 #include "loadgen/crew.h"
+#include "loadgen/replay/excerpt.h"
 #include "loadgen/replay/player.h"
 #include "loadgen/replay/turnstile.h"
-#include "model/message.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -17,9 +17,13 @@ using namespace std::chrono_literals;
 // One run of a replay: a warm-up and some parts, each a further stretch of the log.
 class ReplayRun {
  public:
-  ReplayRun(const PreparedReplay& replay, const Stage& stage)
-      : load_(replay.load),
-        schedule_(replay.schedule),
+  // Without an `excerpt`, it plays the log from its start.
+  ReplayRun(const PreparedReplay& replay, const Excerpt* excerpt, const Stage& stage)
+      : replay_(replay),
+        load_(replay.load),
+        excerpt_(excerpt),
+        recording_(excerpt ? excerpt->recording : load_.recording),
+        schedule_(excerpt ? excerpt->schedule : replay.schedule),
         stage_(stage),
         player_(replay, stage),
         turnstile_(schedule_.turns),
@@ -40,11 +44,14 @@ class ReplayRun {
     const Plan& plan = stage_.plan;
     const std::size_t all = schedule_.passes.size();
     std::optional<Duration> left = plan.duration || plan.passes ? plan.duration : load_.duration;
-    const std::size_t first = quiet_at(std::min<std::size_t>(plan.warm_up_passes, all / 2));
+    if (excerpt_) left.reset();
+    const std::size_t first =
+        excerpt_ ? 0 : quiet_at(std::min<std::size_t>(plan.warm_up_passes, all / 2));
     if (first > 0) stretch(false, first, left);
     stage_.observer.on_start();
     const std::uint64_t ok_before = stage_.meter.pulse().ok;
-    const std::size_t count = std::min<std::size_t>(plan.passes.value_or(all), all - first);
+    const std::size_t count =
+        excerpt_ ? all : std::min<std::size_t>(plan.passes.value_or(all), all - first);
     const int parts = static_cast<int>(std::min<std::size_t>(plan.parts, count));
     for (int part = 1; part <= parts && !stage_.stop.stop_requested() && !has_stalled_; ++part) {
       const Duration before = played_;
@@ -59,14 +66,14 @@ class ReplayRun {
   Driver::Conclusion conclusion() const {
     const Client client{.connections = static_cast<int>(callers_.size()),
                         .reconnects = reconnects_ && has_churn(),
-                        .open_loop = speed_.has_value(),
+                        .open_loop = keeps_time(),
                         .connect_delay_ms = to_ms(load_.connect_delay),
                         .retry_limit = load_.retry.limit,
                         .retry_backoff_ms = to_ms(load_.retry.backoff)};
-    return [client, outcome = player_.outcome()](Measured& measured) {
+    return [client, &replay = replay_, played = player_.played(),
+            sets_aside = stage_.plan.sets_flaws_aside](Measured& measured) {
       measured.client = client;
-      measured.load.replay = outcome;
-      for (Operation& one : measured.operations) one.first_error = masked_message(one.first_error);
+      hold_to_log(replay, played, sets_aside, measured);
     };
   }
 
@@ -78,6 +85,16 @@ class ReplayRun {
     speed_ = rate > 0 ? std::optional(1.0) : std::nullopt;
     if (rate > 0)
       rate_ = std::min(rate, std::max(kSlowest, ratio(schedule_.passes.size(), kLastingSeconds)));
+  }
+
+  // Where the log's pauses were cut to make it fit, to fall behind is no fault of the server's.
+  bool keeps_time() const { return speed_ && !(excerpt_ && excerpt_->is_compressed); }
+
+  // Once set, it stays so.
+  bool is_late() {
+    if (excerpt_ && stage_.plan.duration && stage_.meter.elapsed() > *stage_.plan.duration)
+      is_late_ = true;
+    return is_late_;
   }
 
   Duration due_of(std::size_t pass) const {
@@ -133,10 +150,17 @@ class ReplayRun {
     const Schedule::Pass& pass = schedule_.passes[number];
     Caller& caller = *callers_[lane];
     const auto now = Clock::now();
-    auto due = speed_ ? origin_ + due_of(number) : now;
-    if (number >= limit || !caller.sleep_until(std::min(due, end)) || std::max(due, now) >= end)
-      return false;
-    if (Recorder& recorder = caller.recorder(); due > now && recorder.measuring) {
+    if (number >= limit) return false;
+    if (is_late() && !excerpt_->is_needed[number]) {
+      ++played_in_lane_[lane];
+      if (pass.closes) caller.close();
+      if (pass.turn) turnstile_.finish(*pass.turn);
+      return true;
+    }
+    auto due = speed_ && !is_late_ ? origin_ + due_of(number) : now;
+    if (!keeps_time()) due = std::max(due, now);
+    if (!caller.sleep_until(std::min(due, end)) || std::max(due, now) >= end) return false;
+    if (Recorder& recorder = caller.recorder(); keeps_time() && due > now && recorder.measuring) {
       recorder.lag_ms.record(to_ms(Clock::now() - due));
     }
     if (!turnstile_.is_open(pass.turns_before)) {
@@ -148,7 +172,17 @@ class ReplayRun {
     last_move_ = Clock::now();
     ++started_;
     ++played_in_lane_[lane];
-    player_.play(number, caller, due, speed_);
+    const auto before_statement = [&](std::size_t at) {
+      if (at == pass.first_write && pass.last_awaited < limit)
+        turnstile_.await(pass.turns_before_write, end);
+    };
+    player_.play({.transaction = recording_.transactions[number],
+                  .due = due,
+                  .speed = is_late_ ? std::nullopt : speed_,
+                  .tick_seconds = recording_.tick_seconds,
+                  .misses_no_write = !excerpt_ || (number < excerpt_->unbroken && !is_late_),
+                  .before_statement = before_statement},
+                 caller);
     last_move_ = Clock::now();
     ++ended_;
     if (pass.closes) caller.close();
@@ -170,7 +204,7 @@ class ReplayRun {
   }
 
   std::uint64_t backlog(std::size_t limit) const {
-    const std::size_t due = speed_ ? std::min(limit, due_by(Clock::now() - origin_)) : 0;
+    const std::size_t due = keeps_time() ? std::min(limit, due_by(Clock::now() - origin_)) : 0;
     return due - std::min<std::size_t>(due, started_);
   }
 
@@ -180,12 +214,15 @@ class ReplayRun {
       for (const std::size_t pass :
            std::span(schedule_.lanes[lane]).subspan(played_in_lane_[lane])) {
         if (pass >= limit) break;
-        player_.skip(pass, *callers_[lane]);
+        player_.skip(recording_.transactions[pass], *callers_[lane]);
       }
     }
   }
 
+  const PreparedReplay& replay_;
   const ReplayLoad& load_;
+  const Excerpt* excerpt_;
+  const Recording& recording_;
   const Schedule& schedule_;
   const Stage& stage_;
   Player player_;
@@ -202,13 +239,16 @@ class ReplayRun {
   std::atomic<std::size_t> started_ = 0;
   std::atomic<std::size_t> ended_ = 0;
   std::atomic<Clock::time_point> last_move_;
+  std::atomic<bool> is_late_ = false;
   bool has_stalled_ = false;
 };
 
 }  // namespace
 
 Driver::Conclusion run_replay(const PreparedReplay& replay, const Stage& stage) {
-  ReplayRun run(replay, stage);
+  std::optional<Excerpt> excerpt;
+  if (stage.plan.excerpt) excerpt = excerpt_of(replay, stage.plan);
+  ReplayRun run(replay, excerpt ? &*excerpt : nullptr, stage);
   run.run();
   return run.conclusion();
 }

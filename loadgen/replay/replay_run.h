@@ -1,5 +1,6 @@
 #pragma once
 
+#include "loadgen/replay/census.h"
 #include "loadgen/replay/replay_driver.h"
 #include "loadgen/replay/schedule.h"
 
@@ -9,6 +10,8 @@ namespace headroom::loadgen {
 struct PreparedReplay {
   ReplayLoad load;
   Schedule schedule;
+  Census census;
+  std::map<std::size_t, std::string> sequences;  // by class, for Statement::given_key
   // By text.
   std::vector<Writes> writes;
   std::vector<bool>

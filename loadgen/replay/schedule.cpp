@@ -48,9 +48,31 @@ void add_times(const Recording& recording, std::optional<double> speed, Schedule
   schedule.length = bounded((busy_until - cut_seconds) / speed.value_or(1));
 }
 
+// `ends` has the end and the pass of each turn.
+void add_turns_of_writes(const Recording& recording, const std::vector<Writes>& writes,
+                         const std::vector<std::pair<Moment, std::size_t>>& ends,
+                         Schedule& schedule) {
+  std::vector<std::size_t> last_passes{0};  // by the number of turns
+  for (const auto& [end, pass] : ends) last_passes.push_back(std::max(last_passes.back(), pass));
+  for (std::size_t number = 0; number < schedule.passes.size(); ++number) {
+    const std::vector<Recording::Statement>& all = recording.transactions[number].statements;
+    const auto write = std::ranges::find_if(all, [&](const Recording::Statement& statement) {
+      return writes[statement.text] == Writes::rows || writes[statement.text] == Writes::unseen;
+    });
+    if (write == all.end()) continue;
+    Schedule::Pass& pass = schedule.passes[number];
+    pass.first_write = write - all.begin();
+    pass.turns_before_write =
+        std::ranges::lower_bound(ends, write->seconds, {},
+                                 [](const auto& end) { return end.first.seconds; }) -
+        ends.begin();
+    pass.last_awaited = last_passes[pass.turns_before_write];
+  }
+}
+
 void add_turns(const Recording& recording, const std::vector<Writes>& writes, Schedule& schedule) {
   const auto may_write = [&](const Recording::Statement& statement) {
-    return writes[statement.text] == Writes::rows || writes[statement.text] == Writes::maybe;
+    return writes[statement.text] != Writes::nothing && writes[statement.text] != Writes::commit;
   };
   std::vector<std::pair<Moment, std::size_t>> ends;
   for (std::size_t pass = 0; pass < schedule.passes.size(); ++pass) {
@@ -64,6 +86,7 @@ void add_turns(const Recording& recording, const std::vector<Writes>& writes, Sc
     while (ended < ends.size() && ends[ended].first < recording.transactions[pass].start) ++ended;
     schedule.passes[pass].turns_before = ended;
   }
+  add_turns_of_writes(recording, writes, ends, schedule);
 }
 
 void add_lanes(const Recording& recording, Schedule& schedule) {

@@ -16,7 +16,11 @@ struct Schedule {
     // starts only when all that had ended before it began are done, since it may need their rows.
     std::optional<std::size_t> turn;
     std::size_t turns_before = 0;
-    bool is_quiet = false;    // nothing else was under way as it began
+    // Its first write waits likewise. Until then it holds nothing that those others could need.
+    std::size_t first_write = 0;
+    std::size_t turns_before_write = 0;
+    std::size_t last_awaited = 0;  // the pass, among those that the write waits for
+    bool is_quiet = false;         // nothing else was under way as it began
     bool reconnects = false;  // the log shows its connection opening, after another in its lane
     bool closes = false;      // the last of a connection whose settings and locks must go with it
   };

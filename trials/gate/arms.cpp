@@ -12,6 +12,7 @@ using namespace std::chrono_literals;
 
 constexpr Duration kScenarioLength = 4s;  // on the scenario's clock, which skips idle time
 constexpr std::uint64_t kEnoughPasses = 1000;
+constexpr std::uint64_t kFewestPasses = 3;  // that can be compared
 
 loadgen::Plan pair_plan(const Bench& bench) {
   const loadgen::Description& load = bench.lab.load();
@@ -22,17 +23,20 @@ loadgen::Plan pair_plan(const Bench& bench) {
     plan.warm_up = 500ms;
     return plan;
   }
+  plan.fewest_passes = kFewestPasses;
+  if (load.is_log) return plan;
   // Enough that the rarest operation still runs some twenty times.
   double all = 0;
   double rarest = 0;
   for (const Operation& operation : bench.baseline.operations) {
-    if (operation.background || operation.ok == 0) continue;
+    if (operation.background || operation.weight * static_cast<double>(operation.ok) < 1) continue;
     const auto ok = static_cast<double>(operation.ok);
     rarest = all == 0 ? ok : std::min(rarest, ok);
     all += ok;
   }
   const auto wanted = static_cast<std::uint64_t>(20 * ratio(all, rarest));
-  plan.passes = std::min(*plan.passes, std::max(kEnoughPasses, wanted));
+  plan.passes = std::min(
+      *plan.passes, std::max({kEnoughPasses, wanted, trials::passes_for_branches(bench.baseline)}));
   // A session's first calls read the catalog, and the first reads of changed rows tidy them up.
   plan.warm_up_passes = *plan.passes / 10;
   plan.duration = 3s;  // ends a run that the migration has made crawl
@@ -114,8 +118,15 @@ std::optional<PlanNode> Arms::plan_after(const std::string& sql) {
 }
 
 loadgen::Plan baseline_plan(const loadgen::Description& load, const Request& request) {
-  loadgen::Plan plan{.hurried = true, .checks_invariants = true};
-  if (!load.counts_passes) {
+  loadgen::Plan plan{.fewest_passes = kFewestPasses,
+                     .sets_flaws_aside = true,
+                     .hurried = true,
+                     .checks_invariants = true};
+  if (load.is_log) {
+    plan.hurried = !load.has_own_length;
+    plan.excerpt = load.has_own_length ? *load.length : 4s;
+    plan.duration = *plan.excerpt + 15s;
+  } else if (!load.counts_passes) {
     plan.duration = request.duration.value_or(kScenarioLength);
     plan.warm_up = 0s;
   } else if (load.has_own_length) {

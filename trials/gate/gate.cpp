@@ -71,14 +71,9 @@ void note_unchecked_invariants(const Run& baseline, Report& report) {
 }
 
 void note_unplayed_log(const Run& baseline, Report& report) {
-  const auto& replay = baseline.load.replay;
-  if (!replay || replay->sent >= replay->recorded) return;
-  report.not_checked.push_back(
-      {kMigrationRegresses,
-       fmt::format("Only the first {} of the log's {} ran. The rest were prepared, but their locks "
-                   "and work were not judged. Add those that matter with --background.",
-                   format_number(static_cast<double>(replay->sent)),
-                   format_count(replay->recorded, "statement"))});
+  if (!baseline.load.replay) return;
+  for (const std::string& doubt : baseline.doubts)
+    report.not_checked.push_back({kMigrationRegresses, doubt});
 }
 
 }  // namespace
