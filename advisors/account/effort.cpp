@@ -118,8 +118,12 @@ bool is_rare(const Statement& statement, const Run& run) {
     const Operation* operation = run.find_operation(name);
     return operation && operation->background;
   };
+  // A replay's weights stand for the whole log, however soon the replay was over.
+  const auto logged = run.settings.find("log_seconds");
+  const double seconds =
+      logged == run.settings.end() ? run.load.seconds : std::stod(logged->second);
   return are_few(static_cast<double>(statement.calls) * statement.weight, run) ||
-         statement.total_ms() < kLittleLoad * run.load.seconds * 1000 ||
+         statement.total_ms() < kLittleLoad * seconds * 1000 ||
          (!statement.operations.empty() &&
           std::ranges::all_of(statement.operations, is_background));
 }
