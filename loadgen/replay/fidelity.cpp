@@ -55,20 +55,22 @@ void set_aside(const Played& played, SentStatement& statement) {
   }
 }
 
+// The account weighs a class that never succeeded by its time in the log, where the log has that.
 std::string about_unseen_time(const Played& played, const Measured& measured) {
   double all_ms = 0;
   double unseen_ms = 0;
   for (const SentStatement& one : measured.statements) {
     if (!one.logged) continue;
     const std::uint64_t tries = one.latency_ms.count() + one.failed_ms.count();
-    const double unseen = tries == 0 ? 1 : ratio(count_of(one.errors, FailureKind::other), tries);
+    const double unseen = !one.latency_ms.empty() ? ratio(count_of(one.errors, FailureKind::other), tries)
+                          : one.logged->mean_ms   ? 0
+                                                  : 1;
     all_ms += time_in_log(*one.logged);
     unseen_ms += time_in_log(*one.logged) * unseen;
   }
   if (ratio(unseen_ms, all_ms) <= kMostUnseen) return "";
   return fmt::format(
-      "Statements with {} of the log's time did not run in the replay{}.",
-      format_share(ratio(unseen_ms, all_ms)),
+      "{} of the log's work did not run in the replay{}.", format_share(ratio(unseen_ms, all_ms)),
       played.outcome.failures.empty() ? "" : ", most for: " + commonest_flaw(played.outcome));
 }
 

@@ -32,7 +32,8 @@ stage_for() {
     */slow-now.md)
       serve_example_store
       ln -s "$server_folder/log" "$2/postgresql.log"
-      sql --command "ALTER SYSTEM SET log_connections = on" --command 'SELECT pg_reload_conf()' >/dev/null
+      sql --command "ALTER SYSTEM SET log_connections = on" \
+        --command "ALTER SYSTEM SET log_min_duration_statement = '250ms'" --command 'SELECT pg_reload_conf()' >/dev/null
       tied "$pg_bin/pgbench" --no-vacuum --time 400 --rate 20 --file examples/worker.sql scheduler &>/dev/null &
       stage_pids=($!)
       ;;
@@ -50,6 +51,14 @@ stage_for() {
   esac
 }
 
+# after_page PAGE FOLDER: what must hold once its commands have run.
+after_page() {
+  [[ $1 == */slow-now.md ]] || return 0
+  expect "  the site's logging is as it was" \
+    grep --quiet "^log_min_duration_statement = '250ms'" "$server_folder/data/postgresql.auto.conf"
+  expect "  the log fits the backup" test "$(jq .load.replay.failed "$2/replayed.json")" = 0
+}
+
 follow_page() {
   local folder=$scratch/page-${1##*/} command wanted reports stage_pids=()
   mkdir -m 755 "$folder" && cp -r examples "$folder"
@@ -62,11 +71,13 @@ follow_page() {
     wanted=0
     [[ ! $command =~ \#\ exits\ with\ ([0-9]) ]] || wanted=${BASH_REMATCH[1]}
     expect "$1: $command" typed "$folder" "$command" "$wanted"
+    [[ $command != *--replay* ]] || cp "$folder/headroom-report/report.json" "$folder/replayed.json" || true
     mapfile -t reports < <(find "$folder" -name report.json -newer "$scratch/validated")
     touch "$scratch/validated"
     ((${#reports[@]} == 0)) ||
       expect "  its report fits the schema" tests/pages/check_schema.py docs/report.schema.json "${reports[@]}"
   done < <(commands_of "$1")
+  after_page "$1" "$folder"
   if [[ -n ${HEADROOM_KEEP:-} ]]; then mkdir -p "$HEADROOM_KEEP" && cp -r "$folder" "$HEADROOM_KEEP"; fi
   ((${#stage_pids[@]} == 0)) || { kill -KILL "${stage_pids[@]}" && wait "${stage_pids[@]}"; } 2>/dev/null || true
   unset STORE ODBCINI

@@ -51,6 +51,15 @@ TEST(RunLength, ARareOperationLengthensATrial) {
   EXPECT_GE(counted_passes(mixed), 2000U);
 }
 
+TEST(RunLength, ARareBranchWithARealShareOfTheTimeLengthensATrial) {
+  auto run = observed(0.1, 50'000);
+  run.statements = {{.operations = {"work"}, .calls = 50'000, .work = {.server_ms = 1000}},
+                    {.operations = {"work"}, .calls = 10, .work = {.server_ms = 1}}};
+  EXPECT_LE(counted_passes(run), 3000U);
+  run.statements[1].work.server_ms = 500;
+  EXPECT_GE(counted_passes(run), 25'000U);
+}
+
 TEST(RunLength, OnlyAnAgedTrialWarmsUp) {
   EXPECT_GT(trial_plan(TrialKind::aged, kScripts, observed(1)).warm_up_passes, 0U);
   EXPECT_EQ(trial_plan(TrialKind::counted, kScripts, observed(1)).warm_up_passes, 0U);

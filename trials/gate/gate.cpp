@@ -1,3 +1,4 @@
+#include "sql/abridge.h"
 #include "trials/gate/gate.h"
 
 #include <algorithm>
@@ -70,10 +71,16 @@ void note_unchecked_invariants(const Run& baseline, Report& report) {
   }
 }
 
-void note_unplayed_log(const Run& baseline, Report& report) {
-  if (!baseline.load.replay) return;
+void note_what_never_ran(const Run& baseline, Report& report) {
   for (const std::string& doubt : baseline.doubts)
     report.not_checked.push_back({kMigrationRegresses, doubt});
+  for (const Statement& statement : baseline.statements) {
+    if (statement.calls > 0) continue;
+    report.not_checked.push_back(
+        {kMigrationRegresses,
+         fmt::format("'{}' never succeeded before the migration, so its work was not judged.",
+                     label_of(statement))});
+  }
 }
 
 }  // namespace
@@ -84,7 +91,7 @@ void check(trials::Lab& lab, const Request& request, const std::vector<Waiver>& 
   const auto store = lab.build_store();
   const Run& baseline = report.run.emplace(observe_baseline(lab, *store, request));
   note_unchecked_invariants(baseline, report);
-  note_unplayed_log(baseline, report);
+  note_what_never_ran(baseline, report);
   judge({request, lab, *store, baseline, report, *report.gate});
 
   report.gate->unused_waivers =

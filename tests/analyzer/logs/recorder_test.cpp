@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "loadgen/replay/excerpt.h"
 #include "loadgen/replay/replay_driver.h"
 #include "loadgen/replay/rewriting.h"
 #include "loadgen/replay/schedule.h"
@@ -86,8 +87,8 @@ TEST(Recorder, LeavesOutWhatCannotBeSentAgain) {
   const Recording recording = record(log);
   EXPECT_THAT(transactions_in(recording), ElementsAre("delete-t: BEGIN; DELETE FROM t; ROLLBACK"));
   EXPECT_THAT(recording.left_out,
-              ElementsAre(Pair("it failed in the log", 2), Pair(HasSubstr("COPY"), 1),
-                          Pair("it is for another database", 1)));
+              ElementsAre(Pair("it failed in the log", 1), Pair(HasSubstr("COPY"), 1),
+                          Pair("it is for another database", 1), Pair(Recording::kTimedOut, 1)));
   EXPECT_THAT(transactions_in(record(log, {.has_timeout = true})),
               testing::Contains("vacuum: VACUUM"));
   EXPECT_THAT(transactions_in(record(log, {.database = "other"})), ElementsAre("table: TABLE u"));
@@ -105,12 +106,71 @@ TEST(Recorder, RefusesALogThatCannotBeReplayed) {
               HasSubstr("--replay-database: store"));
 }
 
+TEST(Recorder, PassesOverTheAdministrator) {
+  const Recording recording = record(
+      timed_at(1, "SELECT relname FROM pg_catalog.pg_class") + timed_at(1, "SELECT claim()") +
+      timed_at(2, "ALTER SYSTEM SET log_min_duration_statement = 0") +
+      timed_at(2, "SELECT pg_reload_conf()") + timed_at(3, "SET search_path = a") +
+      timed_at(3, "SELECT c.oid FROM pg_catalog.pg_class c JOIN pg_namespace n ON true") +
+      timed_at(1, "SET LOCAL jit = off /* headroom */; SELECT count(*) FROM job") +
+      timed_at(4, "SELECT pg_catalog.set_config('search_path', '', false);", 1) +
+      timed_at(4, "BEGIN", 1) +
+      timed_at(4, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", 2) +
+      timed_at(4, "SELECT oid FROM pg_catalog.pg_roles", 3) +
+      timed_at(4, "LOCK TABLE public.job IN ACCESS SHARE MODE", 4));
+  EXPECT_THAT(transactions_in(recording),
+              ElementsAre("select-pg_class: SELECT relname FROM pg_catalog.pg_class",
+                          "select-claim: SELECT claim()"));
+  EXPECT_THAT(recording.left_out,
+              ElementsAre(Pair(Recording::kBackupTool, 5), Pair(Recording::kAdministrator, 5)));
+  ASSERT_EQ(recording.dumps.size(), 1U);
+  EXPECT_NEAR(recording.dumps[0].seconds, 3, 0.01);
+}
+
+// Ten hours of an insert and a slow read every ten seconds, and one purge near the end.
+loadgen::PreparedReplay long_replay() {
+  std::string log;
+  for (int n = 0; n < 3600; ++n) {
+    const auto add = [&](int process, int second, double ms, const std::string& sql) {
+      log += fmt::format(
+          "2024-03-01 {:02}:{:02}:{:02}.001 UTC [{}] LOG:  duration: {:.3f} ms  statement: {}\n",
+          n / 360, n / 6 % 60, n % 6 * 10 + second, process, ms, sql);
+    };
+    add(1, 0, 2, fmt::format("INSERT INTO job VALUES ({})", n));
+    add(2, 3, 900, "SELECT count(*) FROM job");
+    if (n == 3500) add(3, 5, 40, "DELETE FROM job WHERE id < 9");
+  }
+  loadgen::PreparedReplay replay{.load = {.recording = record(log)}};
+  const Recording& recording = replay.load.recording;
+  for (const Recording::Text& text : recording.texts)
+    replay.writes.push_back(loadgen::writes_of(text.sql));
+  replay.schedule = loadgen::schedule_of(recording, replay.writes, std::nullopt);
+  replay.census = loadgen::census_of(recording, {});
+  return replay;
+}
+
+TEST(Replay, AnExcerptOfALongLogIsShortAndHasEveryClass) {
+  const loadgen::PreparedReplay replay = long_replay();
+  for (const Duration length : {Duration(100ms), Duration(30s)}) {
+    const loadgen::Excerpt excerpt = loadgen::excerpt_of(replay, {.excerpt = length});
+    std::map<std::string, int> counts;
+    for (const Recording::Transaction& one : excerpt.recording.transactions)
+      ++counts[replay.load.recording.operations[one.operation]];
+    EXPECT_EQ(counts["delete-job"], 1);
+    EXPECT_GE(counts["select-job"], 1);
+    EXPECT_EQ(counts["insert-job"] == 3600, length == 30s);
+    EXPECT_LT(excerpt.schedule.length, 1s + length * 5 / 4);
+    // Nothing overlapped in the log.
+    EXPECT_TRUE(std::ranges::all_of(excerpt.schedule.passes, &loadgen::Schedule::Pass::is_quiet));
+  }
+}
+
 TEST(Replay, IsGuardedOnTheUsersServer) {
   const Recording recording =
-      record(timed_at(1, "SELECT 1") + timed_at(1, "ALTER SYSTEM SET fsync = off"));
+      record(timed_at(1, "SELECT 1") + timed_at(1, "DROP DATABASE other"));
   EXPECT_THAT(
       refusal_of([&] { loadgen::make_replay_driver({.recording = recording, .confined = true}); }),
-      HasSubstr("a.log:2: ALTER SYSTEM reaches outside"));
+      HasSubstr("a.log:2: DROP DATABASE reaches outside"));
 }
 
 TEST(Replay, OrdersWhatDidNotOverlapAndCutsLongPauses) {
