@@ -25,6 +25,7 @@ struct Recording {
     bool is_control = false;   // BEGIN, SET and the like
     bool changes = false;      // the store, or may do so in a function
     bool keeps_state = false;  // in its session
+    bool claims = false;       // whichever rows are not locked
   };
 
   struct Text {

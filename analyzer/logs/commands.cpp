@@ -132,6 +132,7 @@ void add_command(Tokens tokens, Command& command) {
     command.weight = weight;
     command.name = std::move(name);
   }
+  command.claims |= has(tokens, {"skip"}) && has(tokens, {"locked"});
   command.changes |= may_change(tokens);
   if (administers(tokens)) {
     command.administers = true;

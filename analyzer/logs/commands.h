@@ -22,6 +22,7 @@ struct Command {
   bool reads_catalog = false;  // and nothing else
   bool reads_store = false;
   bool fixes_snapshot = false;  // for reading only, as pg_dump does
+  bool claims = false;          // SKIP LOCKED
   bool streams = false;         // COPY to or from the client
   bool keeps_state = false;     // in the session, beyond the transaction
   bool sets_timeout = false;

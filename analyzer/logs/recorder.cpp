@@ -219,7 +219,8 @@ Recording record_logs(std::vector<LogInput> inputs, const RecordOptions& options
   for (const Command& command : gathered.commands) {
     gathered.recording.classes.push_back({.is_control = command.weight == Command::Weight::control,
                                           .changes = command.changes,
-                                          .keeps_state = command.keeps_state});
+                                          .keeps_state = command.keeps_state,
+                                          .claims = command.claims});
   }
   pass_over_administrator(gathered);
   keep_database(gathered, choose_database(gathered, options.database, files[0].name));

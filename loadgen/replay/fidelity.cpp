@@ -62,9 +62,10 @@ std::string about_unseen_time(const Played& played, const Measured& measured) {
   for (const SentStatement& one : measured.statements) {
     if (!one.logged) continue;
     const std::uint64_t tries = one.latency_ms.count() + one.failed_ms.count();
-    const double unseen = !one.latency_ms.empty() ? ratio(count_of(one.errors, FailureKind::other), tries)
-                          : one.logged->mean_ms   ? 0
-                                                  : 1;
+    const double unseen = !one.latency_ms.empty()
+                              ? ratio(count_of(one.errors, FailureKind::other), tries)
+                          : one.logged->mean_ms ? 0
+                                                : 1;
     all_ms += time_in_log(*one.logged);
     unseen_ms += time_in_log(*one.logged) * unseen;
   }

@@ -52,7 +52,11 @@ void Player::play(const Cue& cue, Caller& caller) {
   ++caller.recorder().operation(operation).scheduled;
   std::optional<Failure> failure;
   bool is_left_open = false;
+  const auto changes = [&](const Recording::Statement& statement) {
+    return recording_.class_of(statement).changes;
+  };
   const Ending ending = caller.perform({.operation = operation, .due = cue.due}, [&](int) {
+    std::unique_lock turn(claim_mutex_, std::defer_lock);
     for (std::size_t at = 0; at < transaction.statements.size(); ++at) {
       const Recording::Statement& statement = transaction.statements[at];
       // One tick of the log's clock may be no time at all.
@@ -60,7 +64,12 @@ void Player::play(const Cue& cue, Caller& caller) {
       const double pause = cue.speed ? std::max(offset, 0.0) / *cue.speed : 0;
       if (!caller.sleep_until(cue.due + from_seconds(std::min(pause, 1e9)))) return caller.fail({});
       cue.before_statement(at);
-      failure = send(cue, statement, caller).failure;
+      const bool is_followed_up =
+          recording_.class_of(statement).claims && caller.in_transaction() &&
+          std::ranges::any_of(std::span(transaction.statements).subspan(at + 1), changes);
+      failure =
+          (is_followed_up ? claim(cue, statement, caller, turn) : send(cue, statement, caller))
+              .failure;
       if (failure) return;
     }
     is_left_open = caller.in_transaction();
@@ -71,6 +80,24 @@ void Player::play(const Cue& cue, Caller& caller) {
   played_.transactions.all += cue.misses_no_write ? 1 : 0;
   if (ending == Ending::failed && failure && played_.flaws.contains(failure->kind))
     note_flaw(cue, *failure, caller.recorder().measuring);
+}
+
+// A claim may get other rows than it did in the log, while the statements after it still name
+// those. Two such transactions would wait for each other's rows, as they never did. So a claim that
+// only reads gives its locks back, and those that write take turns.
+db::Result Player::claim(const Cue& cue, const Recording::Statement& statement, Caller& caller,
+                         std::unique_lock<std::timed_mutex>& turn) {
+  if (recording_.class_of(statement).changes) {
+    if (!turn) std::ignore = turn.try_lock_for(std::chrono::milliseconds(50));
+    return send(cue, statement, caller);
+  }
+  caller.send_aside("SAVEPOINT /* headroom */ headroom_claim");
+  db::Result result = send(cue, statement, caller);
+  if (result.ok()) {
+    caller.send_aside(
+        "ROLLBACK /* headroom */ TO headroom_claim; RELEASE /* headroom */ headroom_claim");
+  }
+  return result;
 }
 
 void Player::note_flaw(const Cue& cue, const Failure& failure, bool is_measured) {

@@ -39,6 +39,8 @@ class Player {
   std::size_t add_statement(std::size_t operation, const Recording::Text& text) const;
   Numbers numbers_of(std::size_t operation, const Recording::Statement& statement);
   db::Result send(const Cue& cue, const Recording::Statement& statement, Caller& caller);
+  db::Result claim(const Cue& cue, const Recording::Statement& statement, Caller& caller,
+                   std::unique_lock<std::timed_mutex>& turn);
   void note_flaw(const Cue& cue, const Failure& failure, bool is_measured);
 
   const PreparedReplay& replay_;
@@ -48,7 +50,8 @@ class Player {
   std::vector<std::size_t> operations_;
   std::vector<std::size_t> lines_;
 
-  std::timed_mutex key_mutex_;  // from setting a sequence until the insert has drawn on it
+  std::timed_mutex key_mutex_;    // from setting a sequence until the insert has drawn on it
+  std::timed_mutex claim_mutex_;  // from a claim that writes until its transaction ends
   mutable std::mutex mutex_;
   std::map<std::size_t, std::size_t> others_;  // ids for what has no line, by operation
   std::map<std::size_t, std::size_t> slots_;   // by text

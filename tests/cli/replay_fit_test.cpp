@@ -16,17 +16,19 @@ class ReplayFit : public ProgramTest {
   void store_with(int jobs) const {
     folder_.write(
         "setup.sql",
-        fmt::format("CREATE TABLE job (id serial PRIMARY KEY, state int);\n"
-                    "CREATE TABLE task (job int NOT NULL REFERENCES job);\n"
-                    "INSERT INTO job (state) SELECT 0 FROM generate_series(1, {0});\n"
-                    "INSERT INTO task SELECT id FROM job;\nSELECT setval('job_id_seq', {0} + 30);\n",
-                    jobs));
+        fmt::format(
+            "CREATE TABLE job (id serial PRIMARY KEY, state int);\n"
+            "CREATE TABLE task (job int NOT NULL REFERENCES job);\n"
+            "INSERT INTO job (state) SELECT 0 FROM generate_series(1, {0});\n"
+            "INSERT INTO task SELECT id FROM job;\nSELECT setval('job_id_seq', {0} + 30);\n",
+            jobs));
   }
 
   void log(int process, const std::string& sql) {
     ms_ += 5;
-    log_ += fmt::format("2024-03-01 14:00:{:06.3f} UTC [{}] LOG:  duration: 0.5 ms  statement: {}\n",
-                        ms_ / 1000.0, process, sql);
+    log_ +=
+        fmt::format("2024-03-01 14:00:{:06.3f} UTC [{}] LOG:  duration: 0.5 ms  statement: {}\n",
+                    ms_ / 1000.0, process, sql);
   }
 
   void log_jobs(int first, int last) {
@@ -76,6 +78,21 @@ TEST_F(ReplayFit, StartsAtTheSnapshotOfADump) {
   }
   ASSERT_THAT(stress(), exits_with(0, "where pg_dump took its snapshot"));
   EXPECT_EQ(replay().at("sent"), 30);
+}
+
+TEST_F(ReplayFit, ClaimsThatGetEachOthersRowsDoNotDeadlock) {
+  store_with(100);
+  for (const int process : {1, 2}) log(process, "BEGIN");
+  for (const int process : {1, 2})
+    log(process, "SELECT id FROM job WHERE state = 0 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED");
+  for (const int process : {1, 2}) log(process, "SELECT pg_sleep(0.2)");
+  // Whoever holds row 1 or 2 by its claim stops the other.
+  for (const int process : {1, 2}) {
+    log(process, "UPDATE job SET state = 1 WHERE id IN (1, 2)");
+    log(process, "COMMIT");
+  }
+  ASSERT_THAT(stress(), exits_with(0));
+  EXPECT_EQ(replay().at("failed"), 0);
 }
 
 TEST_F(ReplayFit, RefusesAStoreFromAfterTheLog) {

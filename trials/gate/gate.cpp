@@ -1,4 +1,3 @@
-#include "sql/abridge.h"
 #include "trials/gate/gate.h"
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 
 #include "model/error.h"
 #include "model/text.h"
+#include "sql/abridge.h"
 #include "trials/baseline.h"
 #include "trials/gate/aftermath.h"
 #include "trials/gate/blocks.h"

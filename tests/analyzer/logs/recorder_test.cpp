@@ -166,8 +166,7 @@ TEST(Replay, AnExcerptOfALongLogIsShortAndHasEveryClass) {
 }
 
 TEST(Replay, IsGuardedOnTheUsersServer) {
-  const Recording recording =
-      record(timed_at(1, "SELECT 1") + timed_at(1, "DROP DATABASE other"));
+  const Recording recording = record(timed_at(1, "SELECT 1") + timed_at(1, "DROP DATABASE other"));
   EXPECT_THAT(
       refusal_of([&] { loadgen::make_replay_driver({.recording = recording, .confined = true}); }),
       HasSubstr("a.log:2: DROP DATABASE reaches outside"));
