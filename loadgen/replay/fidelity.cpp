@@ -102,12 +102,17 @@ std::string about_logged_failures(const Recording& recording) {
 
 }  // namespace
 
+std::string without_values(const std::string& message) {
+  const bool is_of_column = message.starts_with("column ") && message.ends_with(" does not exist");
+  return is_of_column ? message : masked_message(message);
+}
+
 void hold_to_log(const PreparedReplay& replay, const Played& played, bool sets_flaws_aside,
                  Measured& measured) {
   const Recording& recording = replay.load.recording;
   measured.load.replay = outcome_of(recording, played);
   for (Operation& operation : measured.operations) {
-    operation.first_error = masked_message(operation.first_error);
+    operation.first_error = without_values(operation.first_error);
     const std::size_t number =
         std::ranges::find(recording.operations, operation.name) - recording.operations.begin();
     if (number == recording.operations.size()) continue;  // a background script

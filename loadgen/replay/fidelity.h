@@ -24,6 +24,9 @@ struct Played {
   Part changes;       // the updates and deletes among those
 };
 
+// Without its values. A column that the log's own server knew is no value.
+std::string without_values(const std::string& message);
+
 // Weights a run's operations back to the whole log, and says how true it was to that.
 // With `sets_flaws_aside`, transactions that met a flaw are taken out of the operations' counts.
 void hold_to_log(const PreparedReplay& replay, const Played& played, bool sets_flaws_aside,

@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 
 #include "loadgen/replay/rewriting.h"
-#include "model/message.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -101,7 +100,7 @@ db::Result Player::claim(const Cue& cue, const Recording::Statement& statement, 
 }
 
 void Player::note_flaw(const Cue& cue, const Failure& failure, bool is_measured) {
-  std::string message = masked_message(failure.message);
+  std::string message = without_values(failure.message);
   if (cue.misses_no_write) {
     ++played_.transactions.bad;
     if (is_about_schema(failure) && played_.lacking.empty()) played_.lacking = message;

@@ -34,14 +34,14 @@ class Rare : public ProgramTest {
       EXPECT_NE(finding.at("rule"), "unused-index") << finding;
   }
 
-  // Twenty minutes of inserts, and a purge near the end that took 7 s.
+  // Twenty minutes of inserts, and a purge near the end that took 2 s.
   void write_log() const {
     std::string log;
     for (int n = 0; n < 1200; ++n) {
       const bool is_purge = n == 1100;
       log += fmt::format(
           "2024-03-01 14:{:02}:{:02}.100 UTC [7] LOG:  duration: {} ms  statement: {}\n", n / 60,
-          n % 60, is_purge ? 7000 : 20,
+          n % 60, is_purge ? 2000 : 20,
           is_purge ? "DELETE FROM job WHERE expires < 5"
                    : fmt::format("INSERT INTO job (expires) VALUES ({})", 1000 + n));
     }
@@ -84,6 +84,14 @@ TEST_F(Rare, CheckSeesHarmToAScriptThatIsNotDrawn) {
               exits_with(1, "purge"));
 }
 
+TEST_F(Rare, CheckSeesHarmToAStatementThatALogHasOnce) {
+  write_log();
+  folder_.write("m.sql", "DROP INDEX CONCURRENTLY job_expires;\n");
+  EXPECT_THAT(headroom({"check", "--setup", "setup.sql", "--replay", "server.log", "--migration",
+                        "m.sql", "--max-stall", "1min"}),
+              exits_with(1, "delete-job"));
+}
+
 TEST_F(Rare, TuneRunsEveryClassOfALongLog) {
   write_log();
   ASSERT_THAT(headroom({"tune", "--setup", "setup.sql", "--replay", "server.log", "--duration",
@@ -97,7 +105,7 @@ TEST_F(Rare, TuneRunsEveryClassOfALongLog) {
   EXPECT_EQ(insert.at("logged").at("calls"), 1199);
   EXPECT_TRUE(report.at("load").at("ran_dry_after").is_null());
   EXPECT_THAT(item_with(report.at("findings"), "rule", "timeout").at("summary").dump(),
-              HasSubstr("30 s is safe for this load, whose slowest call took 7 s in the log"));
+              HasSubstr("10 s is safe for this load, whose slowest call took 2 s in the log"));
   expect_index_to_stay();
 }
 

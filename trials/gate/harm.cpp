@@ -66,6 +66,9 @@ std::optional<Harm> emptiness_of(const Operation& operation, const Run& before, 
 std::optional<Harm> rise_of(const Operation& was, const Operation& now, const GateLimits& limits) {
   const Pair work{was.work->buffers, now.work->buffers};
   const Pair wal{was.work->wal_bytes, now.work->wal_bytes};
+  // A session's first calls also read the catalog.
+  constexpr double kClearRise = 50;
+  if (was.ok < kFewestOperations && work.after < 2 * work.before + kClearRise) return std::nullopt;
   if (work.after >= work.before * (1 + limits.work_rise) &&
       work.after - work.before >= kLeastRise) {
     return Harm{Kind::more_work, was.name, work};
@@ -101,7 +104,10 @@ double earlier_growth(const Statement& statement, const Run& smaller, const Run&
 }  // namespace
 
 bool can_compare(const Operation& before, const Operation* after) {
-  if (!after || !before.work || !after->work || before.ok < kFewestOperations) return false;
+  if (!after || !before.work || !after->work) return false;
+  // A log may have only one or two, and both arms then send those very ones.
+  if (before.ok < kFewestOperations)
+    return !before.background && before.ok == before.scheduled && after->ok == before.ok;
   // What the migration has made crawl ends only once or twice before its run is cut.
   const bool crawls = after->ok > 0 && before.ok >= 2 * kFewestOperations * after->ok;
   return after->ok >= kFewestOperations || crawls;
