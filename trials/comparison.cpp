@@ -48,8 +48,8 @@ std::optional<double> mean_latency(const Aim& aim, const Sample& sample) {
   double total_ms = 0;
   for (const auto& [name, operation] : sample.operations) {
     if (!is_aimed(aim, name, operation)) continue;
-    ended += operation.ended;
-    total_ms += operation.ended * operation.mean_ms;
+    ended += operation.ended * operation.weight;
+    total_ms += operation.ended * operation.weight * operation.mean_ms;
   }
   return ended > 0 ? std::optional(total_ms / ended) : std::nullopt;
 }
