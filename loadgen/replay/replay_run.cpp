@@ -153,8 +153,7 @@ class ReplayRun {
     if (number >= limit) return false;
     if (is_late() && !excerpt_->is_needed[number]) {
       ++played_in_lane_[lane];
-      if (pass.closes) caller.close();
-      if (pass.turn) turnstile_.finish(*pass.turn);
+      finish(pass, caller);
       return true;
     }
     auto due = speed_ && !is_late_ ? origin_ + due_of(number) : now;
@@ -172,6 +171,16 @@ class ReplayRun {
     last_move_ = Clock::now();
     ++started_;
     ++played_in_lane_[lane];
+    play(number, caller, due, limit, end);
+    last_move_ = Clock::now();
+    ++ended_;
+    finish(pass, caller);
+    return true;
+  }
+
+  void play(std::size_t number, Caller& caller, Clock::time_point due, std::size_t limit,
+            Clock::time_point end) {
+    const Schedule::Pass& pass = schedule_.passes[number];
     const auto before_statement = [&](std::size_t at) {
       if (at == pass.first_write && pass.last_awaited < limit)
         turnstile_.await(pass.turns_before_write, end);
@@ -183,11 +192,11 @@ class ReplayRun {
                   .misses_no_write = !excerpt_ || (number < excerpt_->unbroken && !is_late_),
                   .before_statement = before_statement},
                  caller);
-    last_move_ = Clock::now();
-    ++ended_;
+  }
+
+  void finish(const Schedule::Pass& pass, Caller& caller) {
     if (pass.closes) caller.close();
     if (pass.turn) turnstile_.finish(*pass.turn);
-    return true;
   }
 
   // With no time limit, a lock that the log never shows being freed would hold the run for ever.
