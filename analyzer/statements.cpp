@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "analyzer/sql/normalize.h"
 #include "analyzer/sql/shape.h"
 #include "analyzer/sql/state_constants.h"
 #include "model/accesses.h"
+#include "model/text.h"
 #include "sql/kinds.h"
 
 namespace headroom::analyzer {
@@ -116,7 +118,8 @@ StatementClass class_of(const Group& group, const CallsByOperation& calls, Diale
   one.statement.logged = sent.logged;
   for (const auto& [operation, count] : calls) one.statement.operations.push_back(operation);
   // It stands for the client's own work.
-  if (is_sleep(scan(one.statement.sql, dialect))) one.statement.work.server_ms = 0;
+  if (!one.statement.nested && is_sleep(scan(one.statement.sql, dialect)))
+    one.statement.work.server_ms = 0;
   return one;
 }
 
@@ -168,6 +171,36 @@ bool is_likely_to_nest(const Statement& statement, const Catalog& catalog) {
   return std::ranges::any_of(catalog.functions, [&](const Definition& function) {
     return std::ranges::count(statement.shape->functions, function.name.name) > 0;
   });
+}
+
+// A function that sleeps until there is work takes no time of the server's. A sleep inside a write,
+// as in a trigger, holds that write's locks, and stays.
+void leave_out_long_polls(std::vector<StatementClass>& classes, const Catalog& catalog) {
+  std::set<std::string> sleepers;
+  for (const Definition& function : catalog.functions) {
+    if (lower_case(function.sql).find("pg_sleep") != std::string::npos)
+      sleepers.insert(function.name.name);
+  }
+  std::vector<Work*> polls;
+  std::vector<Work*> sleeps;
+  double polling_ms = 0;
+  double sleeping_ms = 0;
+  for (StatementClass& one : classes) {
+    Statement& statement = one.statement;
+    if (statement.nested && is_sleep(scan(statement.sql, catalog.dialect))) {
+      sleeps.push_back(&statement.work);
+      sleeping_ms += statement.work.server_ms;
+    } else if (!statement.nested && statement.shape && !writes(statement.shape) &&
+               std::ranges::any_of(statement.shape->functions, [&](const std::string& name) {
+                 return sleepers.contains(name);
+               })) {
+      polls.push_back(&statement.work);
+      polling_ms += statement.work.server_ms;
+    }
+  }
+  const double idle_ms = std::min(polling_ms, sleeping_ms);
+  for (Work* poll : polls) poll->server_ms *= 1 - ratio(idle_ms, polling_ms);
+  for (Work* sleep : sleeps) sleep->server_ms *= 1 - ratio(idle_ms, sleeping_ms);
 }
 
 void add_caller(Statement& nested, const Statement& caller) {
@@ -264,6 +297,7 @@ void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog) {
     if (one.statement.shape) states.keep_in(*one.statement.shape);
     if (one.statement.nested) find_callers(one.statement, classes, catalog);
   }
+  leave_out_long_polls(classes, catalog);
 }
 
 }  // namespace headroom::analyzer

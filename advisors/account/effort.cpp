@@ -104,12 +104,16 @@ Effort effort_of(const Statement& statement) {
   return effort;
 }
 
-bool are_few(double calls, const Run& run) {
-  constexpr double kTransactionsForACall = 15;
+double transactions_in(const Run& run) {
   double transactions = run.live ? run.live->counts.commits.value_or(0) : 0;
   for (const Operation& operation : run.operations)
     transactions += static_cast<double>(operation.ok) * operation.weight;
-  return kTransactionsForACall * calls <= transactions;
+  return transactions;
+}
+
+bool are_few(double calls, const Run& run) {
+  constexpr double kTransactionsForACall = 15;
+  return kTransactionsForACall * calls <= transactions_in(run);
 }
 
 bool is_rare(const Statement& statement, const Run& run) {
@@ -150,7 +154,6 @@ Allowance allowance_for(const Statement& statement, const Effort& effort, double
                         const Run& run) {
   // What any call may take: a few small tables read whole, or a large value fetched.
   constexpr double kFreeBuffers = 100;
-  constexpr double kFreeRows = 1000;
   constexpr double kFreeMs = 1;
   // Times the least that the result needs.
   constexpr double kBufferSlack = 5;
@@ -170,8 +173,8 @@ Allowance allowance_for(const Statement& statement, const Effort& effort, double
   const double rows = std::max(1.0, rows_needed);
   const auto tables = static_cast<double>(statement.shape ? statement.shape->accesses.size() : 1);
 
-  Allowance allowed{.rows_handled = kFreeRows + kRowSlack * rows,
-                    .free_buffers = engine.work_in_rows ? kFreeRows : kFreeBuffers,
+  Allowance allowed{.rows_handled = Allowance::kFreeRows + kRowSlack * rows,
+                    .free_buffers = engine.work_in_rows ? Allowance::kFreeRows : kFreeBuffers,
                     .free_ms = kFreeMs + kMsToPlanATable * tables};
   allowed.buffers = allowed.free_buffers +
                     kBufferSlack * rows * buffers_for_a_row(statement, run.catalog, writes);

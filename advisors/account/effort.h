@@ -27,6 +27,7 @@ struct Effort {
 
 Effort effort_of(const Statement& statement);
 
+double transactions_in(const Run& run);
 // So many calls are few beside the run's transactions.
 bool are_few(double calls, const Run& run);
 // It has few calls, runs in the background, or keeps next to nothing of a processor busy.
@@ -40,6 +41,8 @@ bool is_far_slower_in_log(const Statement& statement);
 
 // The most that a call may take and still be in proportion.
 struct Allowance {
+  static constexpr double kFreeRows = 1000;
+
   double buffers = 0;
   double rows_handled = 0;
   double ms = 0;

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/account/by_tables.h"
 #include "advisors/timing.h"
 #include "model/accesses.h"
 #include "model/limits.h"
@@ -24,11 +25,14 @@ double weighted_calls(const Statement& statement) {
   return static_cast<double>(statement.calls) * statement.weight;
 }
 
-// "1 row", "under 1 row"
 std::string rows_text(double rows) {
   if (rows <= 0) return "no row";
   if (rows < 0.95) return "at most a row";
   return format_count(static_cast<std::uint64_t>(std::llround(rows)), "row");
+}
+
+std::string result_of(Tokens tokens, const Effort& effort) {
+  return (is_write(tokens) ? "to change " : "to return ") + rows_text(effort.rows);
 }
 
 bool runs_inside(const Statement& nested, const Statement& caller) {
@@ -41,7 +45,8 @@ bool runs_inside(const Statement& nested, const Statement& caller) {
 
 class Assessor {
  public:
-  explicit Assessor(const Run& run) : run_(run), all_(run.statements.size()) {
+  explicit Assessor(const Run& run)
+      : run_(run), total_ms_(run.total_ms()), all_(run.statements.size()) {
     for (std::size_t at = 0; at < all_.size(); ++at) {
       if (run.statements[at].nested) nested_.push_back(at);
     }
@@ -53,9 +58,8 @@ class Assessor {
     for (std::size_t at = 0; at < all_.size(); ++at) {
       if (!run_.statements[at].nested) all_[at] = judge(run_.statements[at]);
     }
-    const double total_ms = run_.total_ms();
     for (std::size_t at = 0; at < all_.size(); ++at)
-      all_[at].time_share = std::min(1.0, ratio(run_.statements[at].total_ms(), total_ms));
+      all_[at].time_share = std::min(1.0, ratio(run_.statements[at].total_ms(), total_ms_));
     excuse_the_small();
     return std::move(all_);
   }
@@ -77,7 +81,13 @@ class Assessor {
     std::tie(result.kind, result.reason) = without_counts(statement, tokens);
     if (!result.reason.empty()) return result;
     std::tie(result.kind, result.reason) = by_work(statement, tokens, result.effort);
-    if (result.kind == Kind::excessive) result.inner = inner_of(statement, result.effort);
+    if (result.kind == Kind::fair && !result.effort.plan) by_rows_read(statement, tokens, result);
+    if (result.kind == Kind::excessive || result.kind == Kind::fair)
+      result.inner = inner_of(statement, result.effort);
+    if (result.inner && result.kind == Kind::fair) {
+      result.kind = Kind::excessive;
+      result.reason += ", and most of its time goes to a statement that runs inside it";
+    }
     if (result.kind == Kind::fair) doubt(statement, tokens, result);
     return result;
   }
@@ -109,8 +119,7 @@ class Assessor {
     const double needed = effort.rows + (rare ? summed : std::min(summed, kSmallSum));
     Allowance allowed = allowance_for(statement, effort, needed, run_);
     add_nested(statement, effort, allowed);
-    const std::string result =
-        (is_write(tokens) ? "to change " : "to return ") + rows_text(effort.rows);
+    const std::string result = result_of(tokens, effort);
     const std::string buffers =
         fmt::format("{} {}", format_number(std::round(effort.buffers)), run_.server.work_unit);
 
@@ -144,6 +153,29 @@ class Assessor {
     return {is_one_measure && effort.ms < sure_ms ? Kind::unknown : Kind::excessive,
             fmt::format("takes {} {}, far longer than its {} explain", format_ms(effort.ms), result,
                         buffers)};
+  }
+
+  // Few buffers can hold many rows. A statement that runs many times in each transaction does not
+  // get, in each turn, the rows that are free for a call.
+  void by_rows_read(const Statement& statement, Tokens tokens, Proportion& result) const {
+    constexpr double kFewRows = 100;
+    constexpr double kLeastShare = 0.005;  // of the time; the rest is not worth the search
+    if (statement.total_ms() < kLeastShare * total_ms_) return;
+    const double read = rows_read_by(statement, run_);
+    const double turns = ratio(weighted_calls(statement), transactions_in(run_));
+    const double share = statement.nested ? 1 / std::max(1.0, turns) : 1;
+    const double summed = adds_up(tokens) ? std::min(read, share * kSmallSum) : 0;
+    const double needed = result.effort.rows + summed;
+    const double allowed = allowance_for(statement, result.effort, needed, run_).rows_handled -
+                           (1 - share) * Allowance::kFreeRows;
+    if (read <= std::max(kFewRows, allowed)) return;
+    if (is_rare(statement, run_) && adds_up(tokens)) {
+      std::tie(result.kind, result.reason) = rare_sum(statement, "about " + rows_text(read));
+      return;
+    }
+    result.kind = Kind::excessive;
+    result.reason =
+        fmt::format("reads about {} {}", rows_text(read), result_of(tokens, result.effort));
   }
 
   std::pair<Kind, std::string> rare_sum(const Statement& statement,
@@ -191,6 +223,7 @@ class Assessor {
     for (const std::size_t at : nested_) {
       const Work& work = run_.statements[at].work;
       const bool explains = work.server_ms >= kMuch * caller.work.server_ms &&
+                            work.server_ms <= kSlack * caller.work.server_ms &&
                             work.buffers <= kSlack * caller.work.buffers + 1;
       if (all_[at].kind == Kind::excessive && runs_inside(run_.statements[at], caller) &&
           explains && (!best || work.server_ms > run_.statements[*best].work.server_ms)) {
@@ -229,48 +262,15 @@ class Assessor {
       settle(Kind::waiting, "mostly waits for locks");
     } else if (!is_rare(statement, run_) &&
                !token_at(tokens, 0).is_any({"insert", "delete", "copy"}) &&
-               takes_much_of_a_table(statement, effort.rows)) {
+               takes_much_of_a_table(statement, run_)) {
       settle(Kind::unknown,
              fmt::format("{} {} in every call, and only its client knows whether it needs them",
                          is_write(tokens) ? "changes" : "returns", rows_text(effort.rows)));
-    } else if (!is_rare(statement, run_) && may_rewrite_in_vain(statement, tokens, effort.rows)) {
-      settle(Kind::unknown, fmt::format("updates {} in every call, without testing whether they "
-                                        "hold those values already",
+    } else if (!is_rare(statement, run_) && may_rewrite_in_vain(statement, tokens, run_)) {
+      settle(Kind::unknown, fmt::format("updates {} in every call, the same ones again and again, "
+                                        "and we cannot tell whether they need it",
                                         rows_text(effort.rows)));
     }
-  }
-
-  // The server counts a row that is written with the values that it had as changed. New rows, a
-  // test of the column that is set, or the clock, show that something does change.
-  bool may_rewrite_in_vain(const Statement& statement, Tokens tokens, double rows) const {
-    constexpr double kManyUpdated = 100;
-    constexpr double kUpdatesInALife = 5;
-    const Access* write = statement.shape ? first_write(*statement.shape) : nullptr;
-    const Table* table = write ? run_.catalog.find_table(write->table) : nullptr;
-    if (!table || write->columns_written.empty() || rows < kManyUpdated) return false;
-    const auto tests_what_it_sets = [&](const Access& access) {
-      return std::ranges::any_of(access.filters, [&](const Filter& filter) {
-        return std::ranges::count(write->columns_written, filter.column) > 0;
-      });
-    };
-    const auto moves_on = [](const Token& token) {
-      return token.is_any({"now", "clock_timestamp", "current_timestamp", "localtimestamp",
-                           "statement_timestamp", "getdate", "sysutcdatetime", "distinct"});
-    };
-    return statement.work.rows > kUpdatesInALife * table->activity.inserts &&
-           std::ranges::none_of(statement.shape->accesses, tests_what_it_sets) &&
-           std::ranges::none_of(tokens, moves_on);
-  }
-
-  bool takes_much_of_a_table(const Statement& statement, double rows) const {
-    constexpr double kMany = 2000;
-    constexpr double kVeryMany = 10'000;
-    const auto is_mostly_taken = [&](const Access& access) {
-      const Table* table = run_.catalog.find_table(access.table);
-      return table && 4 * rows >= table->after.rows;
-    };
-    return rows >= kVeryMany || (rows >= kMany && statement.shape &&
-                                 std::ranges::all_of(statement.shape->accesses, is_mostly_taken));
   }
 
   // Small faults add up, so they are excused only all together.
@@ -288,7 +288,7 @@ class Assessor {
 
     if (are_few(sum_over(is_small, weighted_calls), run_)) excuse(is_small);
     const double ms = sum_over(is_quick, [](const Statement& one) { return one.total_ms(); });
-    if (ms < limits::kWarningShare * run_.total_ms() ||
+    if (ms < limits::kWarningShare * total_ms_ ||
         (run_.live && ms < kIdleLoad * run_.live->watched_seconds * 1000)) {
       excuse(is_quick);
     }
@@ -320,6 +320,7 @@ class Assessor {
   }
 
   const Run& run_;
+  double total_ms_;
   std::vector<Proportion> all_;
   std::vector<std::size_t> nested_;
 };

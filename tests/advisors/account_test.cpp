@@ -263,6 +263,14 @@ TEST_F(Accounting, CannotJudgeAnUpdateThatMayChangeNothing) {
   EXPECT_EQ(outcome(), Outcome::healthy);
 }
 
+TEST_F(Accounting, TakesTheRowsThatNoPlanShowsFromTheTablesCounters) {
+  add("SELECT DISTINCT state FROM item", 1000, {.buffers = 30, .rows = 3, .server_ms = 0.9});
+  EXPECT_EQ(outcome(), Outcome::healthy);
+  run().catalog.indexes[0].entries_read = 1e7;
+  EXPECT_EQ(outcome(), Outcome::faults);
+  EXPECT_THAT(report_.findings.at(0).summary, HasSubstr("reads about 9,783 rows to return 3 rows"));
+}
+
 TEST_F(Accounting, TakesNoCountForACountOfZero) {
   add("SELECT a FROM item", 1000, {.server_ms = 8}).counted = false;
   EXPECT_EQ(outcome(), Outcome::unsure);

@@ -113,6 +113,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"flow-summary-card", "stress", "FROM flow"},
         {"recurring-schedule-ticks", "stress", "pg_timezone_names"},
         {"step-dependency-edits", "stress", "step_link"},
+        {"stage-hold-and-release", "stress", "UPDATE stage"},
         {"worker-progress-reports", "stress", "UPDATE chore"}}));
 
 class TemptingStore : public AccountOf, public testing::WithParamInterface<std::string> {};
@@ -127,12 +128,15 @@ TEST_P(TemptingStore, DrawsNoWarning) {
 
 INSTANTIATE_TEST_SUITE_P(Account, TemptingStore,
                          testing::Values("healthy-bulk-result-ack", "healthy-input-bundle-fetch",
-                                         "healthy-lane-routing", "healthy-subtree-status",
+                                         "healthy-lane-routing", "healthy-long-poll",
+                                         "healthy-wait-percentiles", "healthy-subtree-status",
                                          "healthy-usage-rollup"));
 
-TEST_F(AccountOf, AnUpdateThatMayChangeNothingIsUnsure) {
-  EXPECT_THAT(judge({"pool-pause-sync", "stress"}), exits_with(0, "UPDATE pool_job"));
-  EXPECT_EQ(outcome(), "unsure");
+TEST_F(AccountOf, AnUpdateOfTheSameRowsAgainAndAgainIsUnsure) {
+  for (const char* store : {"pool-pause-sync", "render-farm-lineup"}) {
+    EXPECT_THAT(judge({store, "stress"}), exits_with(0, "Unsure"));
+    EXPECT_EQ(outcome(), "unsure");
+  }
 }
 
 TEST_F(AccountOf, HundredsOfSmallScansAddsUp) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "model/proposal.h"
 #include "model/report.h"
 #include "trials/runner.h"
 
