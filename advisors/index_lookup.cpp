@@ -105,6 +105,25 @@ Lookup with_tail(Lookup lookup, std::vector<Key> tail, const std::vector<Key>& o
   return lookup;
 }
 
+// A join along a compound foreign key gives all of its columns at once.
+std::vector<Key> joined_with(const Key& join, const std::vector<Key>& joins, const Access& access,
+                             const Catalog& catalog) {
+  const auto is_joined = [&](const std::string& column) { return has_key(joins, {column}); };
+  for (const ForeignKey& key : catalog.foreign_keys) {
+    if (key.table != access.table && key.parent != access.table) continue;
+    const auto& columns = key.table == access.table ? key.columns : key.parent_columns;
+    if (columns.size() < 2 || !contains(columns, join.column) ||
+        !std::ranges::all_of(columns, is_joined)) {
+      continue;
+    }
+    std::vector<Key> keys;
+    keys.reserve(columns.size());
+    for (const std::string& column : columns) keys.push_back({column});
+    return keys;
+  }
+  return {};
+}
+
 // A statement such as `a = $1 OR b = $1` needs an index for each column.
 std::vector<Lookup> alternatives_of(const Access& access, const Table& table) {
   std::vector<Lookup> lookups;
@@ -184,6 +203,7 @@ std::vector<Lookup> lookups_of(const Access& access, const Table& table, const C
     lookup.from_join = true;
     if (has_key(lookup.equal, join)) continue;
     lookup.equal.insert(lookup.equal.begin(), join);
+    add_all(lookup.equal, joined_with(join, joins, access, catalog));
     if (is_unique(fixed_keys(lookup), access, catalog)) continue;
     std::vector<Key> others = joins;
     add_all(others, bounded);

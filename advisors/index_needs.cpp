@@ -5,6 +5,7 @@
 #include "advisors/account/effort.h"
 #include "advisors/index_facts.h"
 #include "model/units.h"
+#include "sql/kinds.h"
 
 namespace headroom::advisors::indexes {
 namespace {
@@ -163,6 +164,8 @@ bool is_served(Lookup lookup, const Need& need, const Catalog& catalog) {
 
 // The table's own filters keep most rows, so an index pays only through a join or under a LIMIT.
 bool is_unselective(const Lookup& lookup, const Need& need) {
+  // Without a plan, nothing shows that a sum wants only some of the rows that it joins.
+  if (!need.reading && lookup.from_join && need.may_want_all) return true;
   if (!need.reading || need.access->limited || lookup.from_join) return false;
   // The scan sees every state, but other tests may be in an index condition or a hash join.
   const bool states_only = lookup.equal.empty() && lookup.tail.empty();
@@ -176,7 +179,8 @@ std::optional<Lookup> lookup_to_cover(const Need& need, const std::vector<Lookup
                                       const Catalog& catalog) {
   const Access& access = *need.access;
   if (access.write != Write::none || access.locks_rows || access.limited) return std::nullopt;
-  if (need.waste < kLeastWasteToCover || never_finished(*need.statement)) return std::nullopt;
+  if (need.waste < kLeastWasteToCover || never_finished(*need.statement) || need.may_want_all)
+    return std::nullopt;
   // One buffer for each row that the client asked for is a fair price.
   const double returned = per_call(*need.statement, need.statement->work.rows);
   if (need.lookups.empty() && need.waste < kCheapScan + returned && need.waste < 4 * returned) {
@@ -203,6 +207,8 @@ std::optional<Need> need_of(const Statement& statement, const Access& access, co
   Need need{&statement, &access, table};
   need.reading = reading_of(statement, *table);
   need.waste = waste_of(need, run.catalog);
+  need.may_want_all = !need.reading && !never_finished(statement) && is_rare(statement, run) &&
+                      adds_up(scan(statement.sql, run.server.dialect));
   if (is_cheap_enough(need)) return std::nullopt;
 
   const std::vector<Lookup> all = lookups_of(access, *table, run.catalog);

@@ -28,6 +28,7 @@ struct Need {
   std::vector<Lookup> lookups;     // those that no index serves
   // Set where an index that held every column read would spare many visits to the table.
   std::optional<Lookup> to_cover;
+  bool may_want_all = false;  // it is a rare sum, and no plan shows which rows it needs
 };
 
 // Every try timed out, so the server has no figures for it.

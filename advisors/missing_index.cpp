@@ -253,7 +253,7 @@ class Proposer {
   std::vector<Proposal> all() {
     std::vector<Proposal> proposals;
     for (Suspect& suspect : suspects_) {
-      if (suspect.settled) continue;
+      if (suspect.settled || (run_.live && shares_a_cured_statement(suspect))) continue;
       proposals.push_back(propose(suspect));
     }
     // Small faults add up.
@@ -266,6 +266,14 @@ class Proposer {
   }
 
  private:
+  // Without a plan, a statement's work is only guessed among its tables. Once one of them has an
+  // index on the way, a later look must show what is left.
+  bool shares_a_cured_statement(const Suspect& suspect) const {
+    return std::ranges::any_of(suspects_, [&](const Suspect& other) {
+      return other.settled && other.need.statement == suspect.need.statement;
+    });
+  }
+
   Proposal propose(const Suspect& worst) {
     std::vector<Suspect*> group;
     for (Suspect& suspect : suspects_) {

@@ -50,8 +50,8 @@ std::string untimed_part(const Run& run) {
     return !statement.nested && statement.calls == 0 &&
            !(statement.logged && statement.logged->max_ms);
   });
-  if (untimed == run.statements.end()) return "";
-  return fmt::format("{} never ran to its end", cited(*untimed));
+  if (untimed != run.statements.end()) return cited(*untimed) + " never ran to its end";
+  return run.load.replay ? "a log can miss what runs seldom, such as a purge" : "";
 }
 
 // What the limit must be for the statement's longest call.

@@ -75,9 +75,17 @@ std::string explain(StatementClass& one, db::Probes& probes) {
                           one.sample_parameters, kLimit, why_not);
   };
   plan = run();
-  // A session's first plan of a table reads the catalog too.
+  // A session's first call also reads the catalog and compiles triggers.
+  constexpr double kWarmMs = 0.3;
   constexpr double kQuickMs = 50;
-  if (plan && plan->planning_ms >= kSlowPlanningMs && plan->ms < kQuickMs) plan = run();
+  if (plan && (plan->planning_ms >= kSlowPlanningMs || plan->ms >= kWarmMs) &&
+      plan->ms < kQuickMs) {
+    if (std::optional<PlanNode> warm = run()) {
+      warm->ms = std::min(warm->ms, plan->ms);
+      warm->planning_ms = std::min(warm->planning_ms, plan->planning_ms);
+      plan = std::move(warm);
+    }
+  }
   if (plan) remove_literals(*plan);
   return why_not;
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/account/effort.h"
 #include "model/caveats.h"
 #include "model/limits.h"
 #include "sql/abridge.h"
@@ -220,6 +221,10 @@ void Round::conclude(Candidate& candidate, TrialKind kind) {
   }
   const Statement* statement = observed_.find_statement(aim.statement());
   if (!statement) return;
+  if (candidate.verdict->status == Status::refuted && advisors::is_far_slower_in_log(*statement)) {
+    candidate.verdict->status = Status::inconclusive;
+    trial.reason = "The statement was far slower in the log, so this store cannot refute its fix.";
+  }
   trial.statement = statement->sql;
   trial.plan_before = statement->plan;
   if (const Sample::Class* ran = candidate.after.back().find(statement->sql))

@@ -10,37 +10,53 @@
 #include "model/units.h"
 
 namespace headroom::advisors {
-namespace {
 
-// Of the time of the statements that name the table.
-double share_of_table(const Statement& statement, const Table& table, const Run& run) {
-  double own_ms = 0;
-  double nested_ms = 0;  // may be a part of `own_ms`
-  for (const Statement* user : usage_of(run, table).statements)
-    (user->nested ? nested_ms : own_ms) += user->work.server_ms;
-  return ratio(statement.work.server_ms, std::max(own_ms, nested_ms));
+RowsRead::RowsRead(const Run& run) : run_(run) {
+  // Time shares the rows out, so it must not hold the wait for a commit.
+  if (traits_of(run.server.dialect).times_commits) return;
+  for (const Statement& statement : run.statements) {
+    const double ms = statement.work.server_ms;
+    for (const Table* table : tables_of(statement)) {
+      Use& use = uses_[table];
+      (statement.nested ? use.nested_ms : use.own_ms) += ms;
+      if (!statement.nested) use.squared_ms += ms * ratio(ms, statement.calls);
+    }
+  }
+  for (auto& [table, use] : uses_) {
+    use.rows = table->activity.rows_scanned;
+    for (const Index* index : run.catalog.indexes_on(table->name)) use.rows += index->entries_read;
+  }
 }
 
-}  // namespace
-
-double rows_read_by(const Statement& statement, const Run& run) {
+double RowsRead::by(const Statement& statement) const {
   constexpr double kMostly = 0.7;
   constexpr double kMostRowsInAMs = 50'000;
-  // Time shares the rows out, so it must not hold the wait for a commit.
-  if (!statement.shape || traits_of(run.server.dialect).times_commits) return 0;
-  std::set<const Table*> tables;
-  for (const Access& access : statement.shape->accesses) {
-    if (access.write != Write::insert) tables.insert(run.catalog.find_table(access.table));
-  }
+  constexpr double kMostRowsInABuffer = 1500;
+  constexpr double kLookupBuffers = 10;
+  const double ms = statement.work.server_ms;
   double rows = 0;
-  for (const Table* table : tables) {
-    if (!table || indexes::is_tiny(*table)) continue;
-    double read = table->activity.rows_scanned;
-    for (const Index* index : run.catalog.indexes_on(table->name)) read += index->entries_read;
-    const double share = share_of_table(statement, *table, run);
-    if (share >= kMostly) rows += share * read;
+  for (const Table* table : tables_of(statement)) {
+    const auto found = uses_.find(table);
+    if (found == uses_.end()) continue;
+    const Use& use = found->second;
+    const double share = ratio(ms, std::max(use.own_ms, use.nested_ms));
+    const bool is_among_the_slow =
+        !statement.nested &&
+        ratio(ms, statement.calls) >= kMostly * ratio(use.squared_ms, use.own_ms);
+    if (share >= kMostly || is_among_the_slow) rows += share * use.rows;
   }
-  return ratio(std::min(rows, kMostRowsInAMs * statement.work.server_ms), statement.calls);
+  return std::min(ratio(std::min(rows, kMostRowsInAMs * ms), statement.calls),
+                  kMostRowsInABuffer * std::max(0.0, buffers_per_call(statement) - kLookupBuffers));
+}
+
+std::set<const Table*> RowsRead::tables_of(const Statement& statement) const {
+  std::set<const Table*> tables;
+  if (!statement.shape) return tables;
+  for (const Access& access : statement.shape->accesses) {
+    const Table* table = run_.catalog.find_table(access.table);
+    if (table && access.write != Write::insert && !indexes::is_tiny(*table)) tables.insert(table);
+  }
+  return tables;
 }
 
 bool takes_much_of_a_table(const Statement& statement, const Run& run) {

@@ -1,14 +1,36 @@
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "model/run.h"
 #include "sql/tokens.h"
 
 // What the tables' sizes and counters add to a statement's own counts.
 namespace headroom::advisors {
 
-// The rows that one call reads, where no plan shows them. It counts only the tables whose time is
-// mostly this statement's, so it errs on the low side.
-double rows_read_by(const Statement& statement, const Run& run);
+// Shares the rows that the server read of each table out among its statements, by their time.
+class RowsRead {
+ public:
+  explicit RowsRead(const Run& run);
+
+  // For one call. A statement that is quick beside the table's others gets none, so this errs on
+  // the low side.
+  double by(const Statement& statement) const;
+
+ private:
+  struct Use {
+    double rows = 0;
+    double own_ms = 0;
+    double nested_ms = 0;   // may be a part of `own_ms`
+    double squared_ms = 0;  // each call's time, weighted by itself
+  };
+
+  std::set<const Table*> tables_of(const Statement& statement) const;
+
+  const Run& run_;
+  std::map<const Table*, Use> uses_;
+};
 
 // Each call returns or changes a large part of its tables.
 bool takes_much_of_a_table(const Statement& statement, const Run& run);

@@ -71,6 +71,27 @@ double buffers_for_a_row(const Statement& statement, const Catalog& catalog, boo
   return kLookup * std::max(1.0, lookups);
 }
 
+// The values in its lists, or the rows that it makes of an array, a series or a document.
+double keys_given(const Statement& statement, Tokens tokens) {
+  constexpr double kMostKeys = 2000;
+  double listed = 0;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (tokens[at].kind == Token::Kind::parameter && token_at(tokens, at - 1).is(",")) ++listed;
+  }
+  const auto makes_rows = [](const Token& token) {
+    return token.is_any({"unnest", "generate_series", "json_to_recordset", "jsonb_to_recordset",
+                         "json_array_elements_text", "jsonb_array_elements_text"});
+  };
+  double made = 0;
+  if (statement.plan && std::ranges::any_of(tokens, makes_rows)) {
+    for (const PlanNode* step : steps_of(*statement.plan)) {
+      if (step->operation == "Function Scan" || step->operation == "ProjectSet")
+        made = std::max(made, step->rows);
+    }
+  }
+  return std::min(kMostKeys, std::max(listed, made));
+}
+
 std::string name_of_step(const PlanNode& step) {
   std::string name = step.operation;
   if (!step.index.empty()) name += " using " + step.index;
@@ -178,6 +199,9 @@ Allowance allowance_for(const Statement& statement, const Effort& effort, double
                     .free_ms = kFreeMs + kMsToPlanATable * tables};
   allowed.buffers = allowed.free_buffers +
                     kBufferSlack * rows * buffers_for_a_row(statement, run.catalog, writes);
+  // It must look up each key that it is asked about, also one that it does not find.
+  constexpr double kBuffersForAKey = 6;
+  allowed.buffers += kBuffersForAKey * keys_given(statement, tokens);
   if (token_at(tokens, 0).is("insert")) allowed.buffers += each.wal_bytes / kLogBytesForABuffer;
   allowed.ms = allowed.free_ms + kMsForABuffer * effort.buffers +
                kMsForARow * std::max(rows, effort.plan ? effort.plan->rows_handled : 0) +

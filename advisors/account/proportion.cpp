@@ -20,6 +20,7 @@ namespace {
 using Kind = Proportion::Kind;
 
 constexpr double kSmallSum = 1000;  // rows that any call may add up
+constexpr double kNoisyMs = 10;
 
 double weighted_calls(const Statement& statement) {
   return static_cast<double>(statement.calls) * statement.weight;
@@ -35,6 +36,21 @@ std::string result_of(Tokens tokens, const Effort& effort) {
   return (is_write(tokens) ? "to change " : "to return ") + rows_text(effort.rows);
 }
 
+// Without a second measure, a busy machine can make any statement look slow.
+bool has_one_measure(const Statement& statement, const Effort& effort) {
+  return statement.latency_ms.empty() && !effort.plan;
+}
+
+// Within what any call may take, yet on an idle server far slower than a sound one is.
+bool is_slowish(const Statement& statement, const Effort& effort, const Allowance& allowed) {
+  constexpr double kSoundMs = 0.6;
+  constexpr double kMsForATable = 0.1;
+  const auto tables = static_cast<double>(statement.shape ? statement.shape->accesses.size() : 1);
+  return effort.plan && effort.plan->ms &&
+         effort.undisturbed_ms - statement.planning_ms >
+             allowed.ms - allowed.free_ms + kSoundMs + kMsForATable * tables;
+}
+
 bool runs_inside(const Statement& nested, const Statement& caller) {
   const auto is_shared = [&](const std::string& operation) {
     return std::ranges::count(caller.operations, operation) > 0;
@@ -46,7 +62,7 @@ bool runs_inside(const Statement& nested, const Statement& caller) {
 class Assessor {
  public:
   explicit Assessor(const Run& run)
-      : run_(run), total_ms_(run.total_ms()), all_(run.statements.size()) {
+      : run_(run), total_ms_(run.total_ms()), rows_read_(run), all_(run.statements.size()) {
     for (std::size_t at = 0; at < all_.size(); ++at) {
       if (run.statements[at].nested) nested_.push_back(at);
     }
@@ -107,9 +123,19 @@ class Assessor {
     }
     if (is_sleep(tokens)) return {Kind::fair, "only sleeps"};
     if (is_control(tokens)) return {Kind::fair, "does no work of its own on the store"};
-    if (!statement.counted && statement.work.buffers <= 0)
-      return {Kind::unknown, "was not counted by the server"};
+    if (!statement.counted && statement.work.buffers <= 0) return by_time_alone(statement, tokens);
     return {Kind::unknown, ""};
+  }
+
+  std::pair<Kind, std::string> by_time_alone(const Statement& statement, Tokens tokens) const {
+    const double ms = ratio(statement.work.server_ms, statement.calls);
+    if (!run_.live || ms < limits::kSlowCallMs || !is_query(tokens) || waits_for_locks(statement) ||
+        (adds_up(tokens) && is_rare(statement, run_))) {
+      return {Kind::unknown, "was not counted by the server"};
+    }
+    return {
+        Kind::excessive,
+        fmt::format("takes {} a call, and the server keeps no count of its work", format_ms(ms))};
   }
 
   std::pair<Kind, std::string> by_work(const Statement& statement, Tokens tokens,
@@ -125,12 +151,14 @@ class Assessor {
 
     const bool handles_too_many = effort.plan && effort.plan->rows_handled > allowed.rows_handled;
     const bool touches_too_much = effort.buffers > allowed.buffers;
-    // Without a second measure, a busy machine can make any statement look slow.
-    constexpr double kNoisyMs = 10;
-    const bool is_one_measure = statement.latency_ms.empty() && !effort.plan;
-    const bool is_slow = effort.undisturbed_ms > allowed.ms + (is_one_measure ? kNoisyMs / 4 : 0);
-    if (!handles_too_many && !touches_too_much && !is_slow)
+    const bool is_slow = effort.undisturbed_ms >
+                         allowed.ms + (has_one_measure(statement, effort) ? kNoisyMs / 4 : 0);
+    const std::string takes_long = fmt::format("takes {} {}, far longer than its {} explain",
+                                               format_ms(effort.ms), result, buffers);
+    if (!handles_too_many && !touches_too_much && !is_slow) {
+      if (is_slowish(statement, effort, allowed)) return {Kind::unknown, takes_long};
       return {Kind::fair, fmt::format("takes {} {}", buffers, result)};
+    }
 
     // An expression in a function starts with any word.
     if (!statement.nested && !is_query(tokens) && !token_at(tokens, 0).is("do"))
@@ -148,20 +176,24 @@ class Assessor {
       return {Kind::excessive, fmt::format("takes {} {}", buffers, result)};
     if (!(effort.plan && effort.plan->ms) && waits_for_locks(statement))
       return {Kind::waiting, "mostly waits for locks"};
+    return {effort.ms < sure_ms(statement, effort) ? Kind::unknown : Kind::excessive, takes_long};
+  }
+
+  // The time from which a call that no count explains is a fault, and not only a doubt.
+  double sure_ms(const Statement& statement, const Effort& effort) const {
+    // A rare one may compute what it was asked to, such as a password's hash.
+    constexpr double kLongMs = 500;
+    if (is_rare(statement, run_)) return kLongMs;
     // A sample's time includes the commit, and long calls are the likeliest to be sampled.
-    const double sure_ms = statement.counted ? kNoisyMs : limits::kSlowCallMs;
-    return {is_one_measure && effort.ms < sure_ms ? Kind::unknown : Kind::excessive,
-            fmt::format("takes {} {}, far longer than its {} explain", format_ms(effort.ms), result,
-                        buffers)};
+    if (!statement.counted) return limits::kSlowCallMs;
+    return has_one_measure(statement, effort) ? kNoisyMs : 0;
   }
 
   // Few buffers can hold many rows. A statement that runs many times in each transaction does not
   // get, in each turn, the rows that are free for a call.
   void by_rows_read(const Statement& statement, Tokens tokens, Proportion& result) const {
     constexpr double kFewRows = 100;
-    constexpr double kLeastShare = 0.005;  // of the time; the rest is not worth the search
-    if (statement.total_ms() < kLeastShare * total_ms_) return;
-    const double read = rows_read_by(statement, run_);
+    const double read = rows_read_.by(statement);
     const double turns = ratio(weighted_calls(statement), transactions_in(run_));
     const double share = statement.nested ? 1 / std::max(1.0, turns) : 1;
     const double summed = adds_up(tokens) ? std::min(read, share * kSmallSum) : 0;
@@ -208,8 +240,10 @@ class Assessor {
       const double once = std::min(calls, 1.0);
       allowed.buffers += std::min(
           calls * each.buffers, once * its.free_buffers + calls * (its.buffers - its.free_buffers));
-      allowed.ms += calls * kMsToCall +
-                    std::min(calls * each.ms, once * its.free_ms + calls * (its.ms - its.free_ms));
+      const double earned = std::min(calls * each.ms, calls * (its.ms - its.free_ms));
+      const double free = std::min(calls * each.ms - earned, once * its.free_ms);
+      allowed.ms += calls * kMsToCall + earned + free;
+      allowed.free_ms += free;
     }
   }
 
@@ -321,6 +355,7 @@ class Assessor {
 
   const Run& run_;
   double total_ms_;
+  RowsRead rows_read_;
   std::vector<Proportion> all_;
   std::vector<std::size_t> nested_;
 };

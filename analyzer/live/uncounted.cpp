@@ -74,6 +74,12 @@ std::vector<std::string> doubts_about_watch(const Run& run, const Samples& sampl
     doubts.emplace_back("This login sees too little of what others do to call the store healthy.");
   } else if (!live.facts.counts_statements) {
     doubts.emplace_back("No count of statements could be read, so their work is not known.");
+    const auto is_cut = [](const auto& entry) { return entry.second.cut_off; };
+    if (run.server.dialect == Dialect::postgres && std::ranges::any_of(samples.by_key(), is_cut)) {
+      doubts.emplace_back(
+          "The server shows only the start of long statements, so several may pass for one. Load "
+          "pg_stat_statements, or raise track_activity_query_size.");
+    }
   }
   if (live.counts.statement_evictions > 0) {
     doubts.push_back(fmt::format(

@@ -59,6 +59,12 @@ bool is_worth_showing(const LoggedStatement& figures) {
   return figures.calls > 0 || figures.events.size() > figures.events.count(LogEvent::other_errors);
 }
 
+// What `inspect` asks of the catalog is no part of the load.
+bool is_our_look(const LoggedStatement& figures) {
+  return figures.sql.find(kMarkOfHeadroom) != std::string::npos &&
+         figures.sql.find("pg_") != std::string::npos;
+}
+
 }  // namespace
 
 Class& Classes::find_or_add(std::uint64_t fingerprint, std::string_view sql, Dialect dialect) {
@@ -147,7 +153,7 @@ std::vector<LoggedStatement> Classes::finish() && {
     auto node = classes_.extract(classes_.begin());
     Class& one = node.mapped();
     count_plans(one);
-    if (!is_worth_showing(one.figures)) continue;
+    if (!is_worth_showing(one.figures) || is_our_look(one.figures)) continue;
     add_percentiles(one);
     one.figures.sql = class_text(one.figures.sql, one.dialect);
     statements.push_back(std::move(one.figures));

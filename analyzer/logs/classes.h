@@ -11,6 +11,8 @@
 
 namespace headroom::analyzer::logs {
 
+constexpr std::string_view kMarkOfHeadroom = "/* headroom */";
+
 // The classes of statements in a log, in bounded memory. When there are too many, the lightest half
 // go into one class, kOtherStatements, so that the totals stay exact.
 class Classes {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/logs/classes.h"
 #include "analyzer/logs/sessions.h"
 #include "model/error.h"
 #include "model/text.h"
@@ -79,7 +80,6 @@ void keep_database(Gathered& gathered, const std::string& database) {
 
 // A scheduler reads the catalog too, but on a connection that also uses the store.
 void pass_over_administrator(Gathered& gathered) {
-  constexpr std::string_view kMarkOfHeadroom = "/* headroom */";
   Recording& recording = gathered.recording;
   const auto command_in = [&](const Recording::Statement& statement) -> const Command& {
     return gathered.commands[recording.texts[statement.text].statement_class];

@@ -271,6 +271,23 @@ TEST_F(Accounting, TakesTheRowsThatNoPlanShowsFromTheTablesCounters) {
   EXPECT_THAT(report_.findings.at(0).summary, HasSubstr("reads about 9,783 rows to return 3 rows"));
 }
 
+TEST_F(Accounting, AllowsALookupForEachKeyThatIsAskedAbout) {
+  std::string sql = "SELECT id FROM item WHERE id IN ($1";
+  for (int key = 2; key <= 100; ++key) sql += ", $" + std::to_string(key);
+  add(sql + ")", 1000, {.buffers = 300, .rows = 2, .server_ms = 0.3});
+  EXPECT_EQ(outcome(), Outcome::healthy);
+}
+
+TEST_F(Accounting, CannotJudgeARareComputationOrASlightlySlowCall) {
+  const Report given = report_;
+  for (const auto& [calls, ms] : {std::pair(40, 24.0), std::pair(1000, 1.2)}) {
+    report_ = given;
+    add("SELECT hash(a) FROM item", calls, {.buffers = 3, .rows = 1, .server_ms = ms}).plan = {
+        .rows = 1, .loops = 1, .buffers = 3, .ms = ms};
+    EXPECT_EQ(outcome(), Outcome::unsure) << ms;
+  }
+}
+
 TEST_F(Accounting, TakesNoCountForACountOfZero) {
   add("SELECT a FROM item", 1000, {.server_ms = 8}).counted = false;
   EXPECT_EQ(outcome(), Outcome::unsure);

@@ -128,9 +128,9 @@ TEST_P(TemptingStore, DrawsNoWarning) {
 
 INSTANTIATE_TEST_SUITE_P(Account, TemptingStore,
                          testing::Values("healthy-bulk-result-ack", "healthy-input-bundle-fetch",
-                                         "healthy-lane-routing", "healthy-long-poll",
-                                         "healthy-wait-percentiles", "healthy-subtree-status",
-                                         "healthy-usage-rollup"));
+                                         "healthy-lane-routing", "healthy-artifact-cache-check",
+                                         "healthy-long-poll", "healthy-wait-percentiles",
+                                         "healthy-subtree-status", "healthy-usage-rollup"));
 
 TEST_F(AccountOf, AnUpdateOfTheSameRowsAgainAndAgainIsUnsure) {
   for (const char* store : {"pool-pause-sync", "render-farm-lineup"}) {
@@ -262,6 +262,12 @@ TEST_F(AccountOfALog, PutsTheSlowStatementFirst) {
   const Json finding = report_in(folder_).at("findings").at(0);
   EXPECT_EQ(finding.at("rule"), "costly-statement");
   EXPECT_THAT(finding.at("summary").get<std::string>(), HasSubstr("ORDER BY began"));
+}
+
+TEST_F(AccountOfALog, LeavesOutWhatInspectAsked) {
+  log(300, 0.1, "SELECT * FROM job WHERE id = 1");
+  log(300, 4, "SELECT /* headroom */ pid FROM pg_stat_activity");
+  EXPECT_THAT(digest(), exits_with(0, "Healthy"));
 }
 
 TEST_F(AccountOfALog, IsUnsureWithoutDurations) {

@@ -99,7 +99,7 @@ class Filler {
       return member_count<AccountEntry>() - 1;
     if (std::same_as<T, Live>) return member_count<LiveFacts>() - 1;
     // Only the advisors read the rest of a profile.
-    if (std::same_as<T, Scheduler>) return -6;
+    if (std::same_as<T, Scheduler>) return -8;
     if (std::same_as<T, Scheduler::Setting>) return -1;
     return 0;
   }

@@ -47,6 +47,26 @@ TEST_F(MissingIndex, DoesNotSurviveEitherFixEvenWhileDeadEntriesPileUp) {
   }
 }
 
+TEST_F(MissingIndex, TakesTheColumnsOfACompoundForeignKeyTogether) {
+  add_index("by_job ON task (job_id, lane)");
+  add_statement(
+      "list",
+      "SELECT t.body FROM job j JOIN task t ON t.lane = j.owner AND t.job_id = j.id WHERE "
+      "j.id = $1",
+      2000);
+  EXPECT_THAT(options(), Contains("+task (lane, job_id)"));
+  run_.catalog.foreign_keys = {
+      {"fk", task().name, {"job_id", "lane"}, job().name, {"id", "owner"}}};
+  EXPECT_THAT(missing_index(run_), IsQuiet());
+}
+
+TEST_F(MissingIndex, GuessesNoJoinIndexForARareSum) {
+  run_.operations = {{.name = "other", .ok = 100'000}};
+  add_statement("count",
+                "SELECT count(*) FROM job j JOIN task t ON t.job_id = j.id WHERE j.id > $1", 4000);
+  EXPECT_THAT(missing_index(run_), IsQuiet());
+}
+
 TEST_F(MissingIndex, SeesThatAnIndexSortsTheWrongWay) {
   add_index("wrong ON task (lane, rank, id) WHERE state = 'ready'");
   add_claim(500);
