@@ -82,6 +82,14 @@ std::vector<Sample> Round::screen_together(std::vector<Candidate*>& candidates) 
     drop_refused(candidates, refusal);
     return {};
   }
+  for (Candidate* candidate : candidates)
+    candidate->tables = tables_of(candidate->treatment.change, observed_.catalog);
+  for (Candidate* candidate : candidates) {
+    candidate->sharers =
+        static_cast<int>(std::ranges::count_if(candidates, [&](const Candidate* other) {
+          return overlap(candidate->tables, other->tables);
+        }));
+  }
   const auto falls_short = [&](Candidate* candidate) {
     candidate->after = {with_all};
     conclude(*candidate, kBatchKind);

@@ -29,6 +29,7 @@ struct Candidate {
   int round = 1;
   std::set<Relation> tables;  // that its change alters, once it is tried
   bool is_small = false;      // it is tried with others, since alone it could not matter
+  int sharers = 0;            // of those, how many alter its tables, itself included
   std::shared_ptr<SharedTrial> batch;
   std::string left_out_because;  // of apply.sql, though it was verified
 

@@ -122,7 +122,7 @@ double Comparison::buffers_added() const {
          std::max(0.0, wal_bytes.after - wal_bytes.before) / kPageBytes;
 }
 
-Comparison compare(const Aim& aim, const Sample& before, const Sample& after, bool is_shared) {
+Comparison compare(const Aim& aim, const Sample& before, const Sample& after, int sharers) {
   Comparison result{.store_bytes = {before.store_bytes, after.store_bytes},
                     .work_unit = before.work_unit,
                     .log = traits_of(before.dialect).log};
@@ -155,10 +155,13 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after, bo
     narrow_to(aimed, result);
     aimed_weight = aimed.count;
   }
-  if (is_shared) {
+  if (sharers > 0) {
     const Calls writers = calls_of(aim.writers, before, after, count);
-    result.other_buffers = writers.buffers;
-    result.wal_bytes = writers.wal_bytes;
+    const auto own_part = [&](const Pair& all) {
+      return Pair{all.before, all.before + (all.after - all.before) / sharers};
+    };
+    result.other_buffers = own_part(writers.buffers);
+    result.wal_bytes = own_part(writers.wal_bytes);
   }
   // What did not run in both arms was not tried.
   if (!aim.statements.empty() && !(before.find(aim.statement()) && after.find(aim.statement())))

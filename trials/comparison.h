@@ -34,9 +34,9 @@ struct Comparison {
   double buffers_added() const;
 };
 
-// `is_shared`: other changes were made in `after` too, so costs are sought only in Aim::writers.
-Comparison compare(const Aim& aim, const Sample& before, const Sample& after,
-                   bool is_shared = false);
+// Where other changes were made in `after` too, `sharers` is how many of them all alter this one's
+// table. Costs are then sought only in Aim::writers, and split among those.
+Comparison compare(const Aim& aim, const Sample& before, const Sample& after, int sharers = 0);
 
 // For counts of chance events: by three standard deviations of their difference.
 bool exceeds_by_more_than_chance(double count, double other);

@@ -210,7 +210,7 @@ void Round::conclude(Candidate& candidate, TrialKind kind) {
   const Aim& aim = candidate.proposal.aim;
   const std::vector<Sample>& before = before_[kind];
   Trial& trial =
-      candidate.verdict.emplace(judge(aim, before, candidate.after, candidate.is_small)).trial;
+      candidate.verdict.emplace(judge(aim, before, candidate.after, candidate.sharers)).trial;
   trial.baseline = baseline_;
   candidate.tables = tables_of(candidate.treatment.change, observed_.catalog);
   hold_to_what_ran(candidate, kind);

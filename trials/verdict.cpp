@@ -139,14 +139,14 @@ std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
 }  // namespace
 
 Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vector<Sample>& after,
-              bool is_shared) {
+              int sharers) {
   Verdict verdict{
       .trial = {.metric = metric_name(aim, before.empty() ? "buffers" : before.front().work_unit),
                 .unit = is_timed(aim) ? Effect::Unit::ms : Effect::Unit::count}};
   Trial& trial = verdict.trial;
   Comparisons pairs;
   for (std::size_t n = 0; n < after.size(); ++n) {
-    const Comparison& pair = pairs.emplace_back(compare(aim, before.at(n), after[n], is_shared));
+    const Comparison& pair = pairs.emplace_back(compare(aim, before.at(n), after[n], sharers));
     if (!pair.metric) {
       trial.pairs.clear();
       trial.reason = "In one of the runs, what it aims at did not run to its end.";

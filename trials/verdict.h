@@ -16,10 +16,10 @@ struct Verdict {
   Pair load_buffers;         // for each foreground operation
 };
 
-// `before[n]` and `after[n]` were run in turn. There is at least one of `after`. For `is_shared`,
+// `before[n]` and `after[n]` were run in turn. There is at least one of `after`. For `sharers`,
 // see compare().
 Verdict judge(const Aim& aim, const std::vector<Sample>& before, const std::vector<Sample>& after,
-              bool is_shared = false);
+              int sharers = 0);
 
 // The server's time for one call of the statement, over the pairs in which it ran.
 std::optional<Pair> time_of_a_call(const std::string& sql, const std::vector<Sample>& before,

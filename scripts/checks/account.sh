@@ -83,9 +83,11 @@ task_list_in() {
                    END { sub(/^.*statement: /, "", last); print last ";" }'
 }
 
+# A name that is an ordinary word counts only in quotes.
 lacks_dag_names() {
   local names
-  names=$(sql --dbname airflow --command 'SELECT dag_id FROM dag') && [[ -n $names ]] &&
+  names=$(sql --dbname airflow --command "
+    SELECT CASE WHEN dag_id ~ '^[a-z]+$' THEN quote_literal(dag_id) ELSE dag_id END FROM dag") && [[ -n $names ]] &&
     ! grep -rlF "$names" "$scratch/airflow"
 }
 

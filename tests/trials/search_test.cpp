@@ -248,6 +248,19 @@ TEST_F(Searching, HoldsEachSmallChangeToItsOwnStatement) {
   EXPECT_THAT(finding_for(report, "sae").caveats, Contains(HasSubstr("refused it")));
 }
 
+TEST_F(Searching, ChargesEachSmallChangeOnlyItsPartOfWhatWritersPay) {
+  const std::vector<std::string> names = propose_small(10);
+  world_.buffers = [names](const Indexes& has) {
+    Buffers buffers{{"add", 10 + 200 * static_cast<double>(has.size())}};
+    for (const std::string& name : names) buffers[name] = has.contains(name) ? 10 : 1000;
+    return buffers;
+  };
+  std::vector<Proposal> proposals = world_.proposals({});
+  for (Proposal& one : proposals) one.aim.writers = {"add"};
+  propose(proposals);
+  EXPECT_EQ(applied(world_.tune()).size(), 10U);
+}
+
 TEST_F(Searching, RefutesSmallChangesThatHarmTheLoadTogether) {
   const std::vector<std::string> names = propose_small(10);
   world_.buffers = [names](const Indexes& has) {
