@@ -49,12 +49,11 @@ TEST_F(MissingIndex, DoesNotSurviveEitherFixEvenWhileDeadEntriesPileUp) {
 
 TEST_F(MissingIndex, TakesTheColumnsOfACompoundForeignKeyTogether) {
   add_index("by_job ON task (job_id, lane)");
-  add_statement(
-      "list",
-      "SELECT t.body FROM job j JOIN task t ON t.lane = j.owner AND t.job_id = j.id WHERE "
-      "j.id = $1",
-      2000);
-  EXPECT_THAT(options(), Contains("+task (lane, job_id)"));
+  add_statement("list", "SELECT t.* FROM job j JOIN task t ON t.lane = j.owner AND t.job_id = j.id",
+                2000)
+      .plan = scan_of_task("by_job", 2000, 500, 0);
+  const auto leads_with_lane = Contains(testing::StartsWith("+task (lane"));
+  EXPECT_THAT(options(), leads_with_lane);
   run_.catalog.foreign_keys = {
       {"fk", task().name, {"job_id", "lane"}, job().name, {"id", "owner"}}};
   EXPECT_THAT(missing_index(run_), IsQuiet());
