@@ -1,20 +1,23 @@
 #include "advisors/distance.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "advisors/timing.h"
 #include "model/accesses.h"
 #include "model/finding.h"
+#include "model/statistics.h"
 #include "model/units.h"
 
 namespace headroom::advisors {
 namespace {
 
 // What runs at a distance took beyond their round trips, by straight lines between them.
-double beyond_formula_ms(const Run& run, const Operation& operation, double rtt_ms,
+double beyond_formula_ms(const Distances& distances, const Operation& operation, double rtt_ms,
                          double at_server_ms) {
   Curve::Point nearer;
-  for (const DistantRun& distant : run.distant_runs) {
+  for (const DistantRun& distant : distances) {
     const auto measured = distant.service_ms.find(operation.name);
     if (measured == distant.service_ms.end()) continue;
     const double rtt = distant.added_round_trip_ms;
@@ -52,11 +55,37 @@ double overhead_ms(const Run& run, const Operation& operation) {
   return std::min(ratio(total, operation.ok), operation.service_ms.mean());
 }
 
-double predicted_ms(const Run& run, const Operation& operation, double rtt_ms, bool with_replica) {
+std::vector<Distances> repeats_of(const Run& run) {
+  std::vector<Distances> repeats;
+  std::map<double, std::size_t> turns;
+  for (const DistantRun& distant : run.distant_runs) {
+    const std::size_t turn = turns[distant.added_round_trip_ms]++;
+    if (turn == repeats.size()) repeats.emplace_back();
+    repeats[turn].push_back(distant);
+  }
+  return repeats;
+}
+
+Distances typical_of(const std::vector<Distances>& repeats) {
+  std::map<double, std::map<std::string, std::vector<double>>> times;
+  for (const DistantRun& distant : repeats | std::views::join) {
+    for (const auto& [name, ms] : distant.service_ms)
+      times[distant.added_round_trip_ms][name].push_back(ms);
+  }
+  Distances typical;
+  for (const auto& [rtt_ms, by_operation] : times) {
+    DistantRun& distant = typical.emplace_back(DistantRun{rtt_ms});
+    for (const auto& [name, all] : by_operation) distant.service_ms[name] = median(all);
+  }
+  return typical;
+}
+
+double predicted_ms(const Run& run, const Distances& measured, const Operation& operation,
+                    double rtt_ms, bool with_replica) {
   const double trips = round_trips_of(operation);
   const double at_server = std::max(0.0, operation.service_ms.mean() - trips * round_trip_ms(run));
   const double replica_ms = with_replica ? rtt_ms + flush_ms(run) : 0;
-  return at_server + trips * rtt_ms + beyond_formula_ms(run, operation, rtt_ms, at_server) +
+  return at_server + trips * rtt_ms + beyond_formula_ms(measured, operation, rtt_ms, at_server) +
          commits_of(run, operation) * replica_ms;
 }
 

@@ -9,6 +9,7 @@
 #include "advisors/rules.h"
 #include "advisors/stakes.h"
 #include "model/limits.h"
+#include "model/statistics.h"
 #include "model/units.h"
 
 namespace headroom::advisors {
@@ -18,7 +19,7 @@ constexpr std::array kRoundTripsMs{0.2, 1.0, 5.0, 20.0};
 
 bool counts(const Operation& operation) { return operation.ok > 0 && !operation.background; }
 
-Grid predictions(const Run& run, bool with_replica) {
+Grid predictions(const Run& run, const Distances& measured, bool with_replica) {
   Grid grid{.title = with_replica ? "Predicted mean time, with a synchronous replica as far away"
                                   : "Predicted mean time, by round trip to the server",
             .columns = {"Operation", "Round trips", "Commits", "Measured"}};
@@ -29,23 +30,63 @@ Grid predictions(const Run& run, bool with_replica) {
                     format_number(commits_of(run, operation)),
                     format_ms(operation.service_ms.mean())};
     for (const double rtt : kRoundTripsMs) {
-      row.push_back(format_ms(predicted_ms(run, operation, rtt, with_replica)));
+      row.push_back(format_ms(predicted_ms(run, measured, operation, rtt, with_replica)));
     }
     grid.rows.push_back(std::move(row));
   }
   return grid;
 }
 
-// Over all foreground operations. Empty where none succeeded.
-std::optional<double> mean_ms(const Run& run, double rtt_ms) {
+// Of a figure for one call, over all foreground operations. 0 where none succeeded.
+template <class Figure>
+double mean_over_operations(const Run& run, const Figure& figure) {
   double total = 0;
   double calls = 0;
   for (const Operation& operation : run.operations) {
     if (!counts(operation)) continue;
-    total += static_cast<double>(operation.ok) * predicted_ms(run, operation, rtt_ms, false);
-    calls += static_cast<double>(operation.ok);
+    const double weight = static_cast<double>(operation.ok) * operation.weight;
+    total += weight * figure(operation);
+    calls += weight;
   }
-  return calls > 0 ? std::optional(total / calls) : std::nullopt;
+  return ratio(total, calls);
+}
+
+double mean_ms(const Run& run, const Distances& measured, double rtt_ms) {
+  return mean_over_operations(run, [&](const Operation& operation) {
+    return predicted_ms(run, measured, operation, rtt_ms, false);
+  });
+}
+
+// What the repeated runs say of the average operation at one distance.
+struct Forecast {
+  double rtt_ms = 0;
+  double ms = 0;
+  std::optional<std::pair<double, double>> interval;  // of 95%; empty without repeats
+  bool is_noisy = false;
+};
+
+Forecast forecast_at(const Run& run, const std::vector<Distances>& repeats, double rtt_ms) {
+  constexpr double kNoisySpread = 0.3;
+  Forecast forecast{rtt_ms, mean_ms(run, typical_of(repeats), rtt_ms)};
+  if (repeats.size() < 2) return forecast;
+  std::vector<double> each;
+  each.reserve(repeats.size());
+  for (const Distances& repeat : repeats) each.push_back(mean_ms(run, repeat, rtt_ms));
+  const auto [least, most] = std::ranges::minmax(each);
+  const double margin = estimate(each).margin.value_or(0);
+  forecast.is_noisy = std::max(most - least, margin) > kNoisySpread * forecast.ms;
+  forecast.interval = {std::max(mean_ms(run, {}, rtt_ms), std::min(least, forecast.ms - margin)),
+                       std::max(most, forecast.ms + margin)};
+  return forecast;
+}
+
+std::string words_for(const Forecast& forecast) {
+  const auto& interval = forecast.interval;
+  return fmt::format(
+      "{}{} at {} ms", format_ms(forecast.ms),
+      interval ? fmt::format(" ({} to {})", format_ms(interval->first), format_ms(interval->second))
+               : "",
+      forecast.rtt_ms);
 }
 
 // A run does not say which operations a user's wait spans. We take the worst: one call of each,
@@ -138,14 +179,20 @@ void answer_for_objective(const Run& run, const UserWait& wait, Finding& finding
   }
 }
 
-std::string answer_without_objective(const Run& run) {
-  const double at_server = mean_ms(run, 0).value_or(0);
-  const double trips = mean_ms(run, 1).value_or(0) - at_server;
-  return fmt::format(
+// The slope is counted, so that a busy machine cannot move it.
+std::string answer_without_objective(const Run& run, const Forecast& near, const Forecast& far) {
+  const std::string price = fmt::format(
       "Yes, at a price: each millisecond of round trip adds {} to the average operation, which "
-      "takes {} now and would take {} at 1 ms and {} at 20 ms.",
-      format_ms(trips), format_ms(mean_ms(run, round_trip_ms(run)).value_or(0)),
-      format_ms(at_server + trips), format_ms(mean_ms(run, 20).value_or(0)));
+      "takes {} now",
+      format_ms(mean_over_operations(run, round_trips_of)),
+      format_ms(mean_ms(run, {}, round_trip_ms(run))));
+  if (near.is_noisy || far.is_noisy) {
+    return price + ". Runs at a distance differed too much to say what waiting adds to that.";
+  }
+  constexpr double kFarMore = 1.3;
+  const bool waits = far.ms > kFarMore * mean_ms(run, {}, far.rtt_ms);
+  return fmt::format("{} and would take {} and {}{}.", price, words_for(near), words_for(far),
+                     waits ? ", since it also waits for longer behind others" : "");
 }
 
 }  // namespace
@@ -154,14 +201,23 @@ Advice remote_hosting(const Run& run) {
   if (run.live) return live::remote_hosting(run);
   Finding finding{.subject = "distance to the server",
                   .question = "May the database move to another machine?"};
-  if (!mean_ms(run, 0)) {
+  if (std::ranges::none_of(run.operations, counts)) {
     finding.summary = "No operation succeeded, so there is no time to predict from.";
     return only(std::move(finding));
   }
   finding.evidence = {fmt::format("A round trip takes {} now.", format_ms(round_trip_ms(run)))};
   finding.caveats = {
       "About 0.2 ms is one rack, 1 ms one site, 5 ms one region and 20 ms the next."};
-  if (run.distant_runs.empty()) {
+  const std::vector<Distances> repeats = repeats_of(run);
+  const Forecast near = forecast_at(run, repeats, 5);
+  const Forecast far = forecast_at(run, repeats, 20);
+  const Distances measured = near.is_noisy || far.is_noisy ? Distances() : typical_of(repeats);
+  if (!repeats.empty() && measured.empty()) {
+    finding.caveats.emplace_back(
+        "Runs at a distance left over 30% of the time in doubt, so the tables count only round "
+        "trips. Run again on a quiet machine.");
+  }
+  if (measured.empty()) {
     finding.caveats.emplace_back(
         "Locks are held across round trips, so transactions that want the same rows slow down by "
         "more than this.");
@@ -177,7 +233,7 @@ Advice remote_hosting(const Run& run) {
     return candidate.objective_ms && !candidate.ms.empty();
   });
   if (wait == run.user_waits.end()) {
-    finding.summary = answer_without_objective(run);
+    finding.summary = answer_without_objective(run, near, far);
   } else {
     answer_for_objective(run, *wait, finding);
   }
@@ -186,9 +242,9 @@ Advice remote_hosting(const Run& run) {
         fmt::format("At this rate, the load's {} are all busy from a round trip of {}.",
                     format_count(run.client.connections, "connection"), format_ms(*limit)));
   }
-  finding.grids = {predictions(run, false), predictions(run, true)};
+  finding.grids = {predictions(run, measured, false), predictions(run, measured, true)};
   Curve curve{.x_label = "round trip (ms)", .y_label = "mean time of an operation (ms)"};
-  for (const double rtt : kRoundTripsMs) curve.points.push_back({rtt, *mean_ms(run, rtt)});
+  for (const double rtt : kRoundTripsMs) curve.points.push_back({rtt, mean_ms(run, measured, rtt)});
   finding.curve = std::move(curve);
   return only(std::move(finding));
 }

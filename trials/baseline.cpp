@@ -11,6 +11,25 @@ namespace headroom::trials {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+DistantRun run_at(Duration round_trip, Duration length, const Lab& lab, db::Database& store,
+                  const Run& observed) {
+  loadgen::Plan plan = trial_plan(TrialKind::timed, lab.load(), observed);
+  plan.duration = length;
+  plan.added_round_trip = round_trip;
+  // Only what is common shows what distance costs.
+  plan.fewest_passes = 0;
+  plan.excerpt.reset();
+  DistantRun distant{to_ms(round_trip)};
+  for (const Operation& operation : lab.run_copy(store, {}, plan).operations) {
+    if (operation.ok > 0) distant.service_ms[operation.name] = operation.service_ms.mean();
+  }
+  return distant;
+}
+
+}  // namespace
+
 Run observe_copy(const Lab& lab, db::Database& store, loadgen::Plan plan,
                  std::optional<std::uint64_t> known_dry_after) {
   constexpr int kMostTries = 4;
@@ -80,19 +99,16 @@ std::vector<DistantRun> try_at_a_distance(const Lab& lab, db::Database& store, c
     return {};
   }
   lab.progress().step("Running the load with the server 5 and 20 ms away");
+  // In turn, so that a busy spell touches both. A store that is slow to copy gets fewer turns.
+  constexpr int kTurns = 3;
+  const Duration length = lab.load().counts_passes ? 1200ms : 2500ms;
+  const auto end = Clock::now() + 3 * kTurns * length;
   std::vector<DistantRun> runs;
-  for (const Duration round_trip : {5ms, 20ms}) {
-    loadgen::Plan plan = trial_plan(TrialKind::timed, lab.load(), run);
-    plan.duration = lab.load().counts_passes ? 3s : 5s;
-    plan.added_round_trip = round_trip;
-    // Only what is common shows what distance costs.
-    plan.fewest_passes = 0;
-    plan.excerpt.reset();
-    DistantRun& distant = runs.emplace_back(DistantRun{to_ms(round_trip)});
-    for (const Operation& operation : lab.run_copy(store, {}, plan).operations) {
-      if (operation.ok > 0) distant.service_ms[operation.name] = operation.service_ms.mean();
-    }
+  for (int turn = 0; turn < kTurns && Clock::now() < end; ++turn) {
+    for (const Duration round_trip : {5ms, 20ms})
+      runs.push_back(run_at(round_trip, length, lab, store, run));
   }
+  std::ranges::stable_sort(runs, {}, &DistantRun::added_round_trip_ms);
   return runs;
 }
 

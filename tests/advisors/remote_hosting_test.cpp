@@ -28,6 +28,28 @@ TEST(RemoteHosting, PredictsTheSameFromADistantRun) {
   EXPECT_EQ(predictions(run, 0), predictions(healthy_run(), 0));
 }
 
+std::string answer_after(const std::vector<double>& near_ms, const std::vector<double>& far_ms) {
+  Observed run = healthy_run();
+  for (const double ms : near_ms) run.distant_runs.push_back({5, {{"work", ms}}});
+  for (const double ms : far_ms) run.distant_runs.push_back({20, {{"work", ms}}});
+  return remote_hosting(run).proposals.at(0).finding.summary;
+}
+
+TEST(RemoteHosting, CountsItsSlopeAndGivesAnIntervalForWhatWasTimed) {
+  EXPECT_THAT(
+      answer_after({18, 19, 20}, {64, 65, 66}),
+      HasSubstr("adds 3 ms to the average operation, which takes 2 ms now and would take 19 "
+                "ms (16.7 ms to 21.5 ms) at 5 ms and 65 ms (62.5 ms to 67.5 ms) at 20 ms."));
+  EXPECT_THAT(answer_after({50, 51, 52}, {200, 201, 202}),
+              testing::AllOf(HasSubstr("adds 3 ms"), HasSubstr("also waits")));
+}
+
+TEST(RemoteHosting, GivesNoTimeFromNoisyRuns) {
+  const std::string answer = answer_after({18, 150, 19}, {64, 65, 66});
+  EXPECT_THAT(answer, testing::AllOf(HasSubstr("adds 3 ms"), HasSubstr("differed too much")));
+  EXPECT_THAT(answer, testing::Not(HasSubstr("would take")));
+}
+
 TEST(RemoteHosting, CountsTheCommitOfAWriteInsideAFunction) {
   Observed run = healthy_run();
   run.operations[0].commits = 0;
