@@ -11,6 +11,8 @@
 
 namespace headroom::advisors {
 
+constexpr double kManyWritten = 100;  // rows in a call
+
 RowsRead::RowsRead(const Run& run) : run_(run) {
   // Time shares the rows out, so it must not hold the wait for a commit.
   if (traits_of(run.server.dialect).times_commits) return;
@@ -72,11 +74,10 @@ bool takes_much_of_a_table(const Statement& statement, const Run& run) {
 }
 
 bool may_rewrite_in_vain(const Statement& statement, Tokens tokens, const Run& run) {
-  constexpr double kManyUpdated = 100;
   constexpr double kUpdatesInALife = 5;
   const Access* write = statement.shape ? first_write(*statement.shape) : nullptr;
   const Table* table = write ? run.catalog.find_table(write->table) : nullptr;
-  if (!table || write->columns_written.empty() || rows_per_call(statement) < kManyUpdated)
+  if (!table || write->columns_written.empty() || rows_per_call(statement) < kManyWritten)
     return false;
   // Rows that it takes out of the state that it picks them by do not come again.
   const auto uses_rows_up = [&](const Access& access) {
@@ -94,6 +95,21 @@ bool may_rewrite_in_vain(const Statement& statement, Tokens tokens, const Run& r
   return statement.work.rows > kUpdatesInALife * table->activity.inserts &&
          std::ranges::none_of(statement.shape->accesses, uses_rows_up) &&
          std::ranges::none_of(tokens, brings_news);
+}
+
+const Table* table_replaced(const Statement& caller, const std::vector<const Statement*>& inside,
+                            const Run& run) {
+  std::map<Relation, std::map<Write, double>> written;
+  for (const Statement* nested : inside) {
+    if (const Access* write = nested->shape ? first_write(*nested->shape) : nullptr)
+      written[write->table][write->write] += ratio(nested->work.rows, caller.calls);
+  }
+  for (auto& [table, rows] : written) {
+    const double fewer = std::min(rows[Write::insert], rows[Write::remove]);
+    if (fewer >= kManyWritten && 2 * fewer > std::max(rows[Write::insert], rows[Write::remove]))
+      return run.catalog.find_table(table);
+  }
+  return nullptr;
 }
 
 }  // namespace headroom::advisors

@@ -39,4 +39,9 @@ bool takes_much_of_a_table(const Statement& statement, const Run& run);
 // they need it. The server counts each of them as changed.
 bool may_rewrite_in_vain(const Statement& statement, Tokens tokens, const Run& run);
 
+// The table from which the statements `inside` delete many rows for each of the caller's calls, and
+// into which they insert about as many. Null where there is none.
+const Table* table_replaced(const Statement& caller, const std::vector<const Statement*>& inside,
+                            const Run& run);
+
 }  // namespace headroom::advisors

@@ -92,6 +92,15 @@ double keys_given(const Statement& statement, Tokens tokens) {
   return std::min(kMostKeys, std::max(listed, made));
 }
 
+// A statement's log includes that of its triggers.
+bool writes_own_log(const Statement& statement, const Run& run) {
+  const double bytes = statement.work.wal_bytes;
+  return std::ranges::none_of(run.statements, [&](const Statement& other) {
+    return other.nested && &other != &statement && other.work.wal_bytes <= bytes &&
+           2 * other.work.wal_bytes > bytes;
+  });
+}
+
 std::string name_of_step(const PlanNode& step) {
   std::string name = step.operation;
   if (!step.index.empty()) name += " using " + step.index;
@@ -202,7 +211,8 @@ Allowance allowance_for(const Statement& statement, const Effort& effort, double
   // It must look up each key that it is asked about, also one that it does not find.
   constexpr double kBuffersForAKey = 6;
   allowed.buffers += kBuffersForAKey * keys_given(statement, tokens);
-  if (token_at(tokens, 0).is("insert")) allowed.buffers += each.wal_bytes / kLogBytesForABuffer;
+  if (token_at(tokens, 0).is("insert") && writes_own_log(statement, run))
+    allowed.buffers += each.wal_bytes / kLogBytesForABuffer;
   allowed.ms = allowed.free_ms + kMsForABuffer * effort.buffers +
                kMsForARow * std::max(rows, effort.plan ? effort.plan->rows_handled : 0) +
                kMsForALogByte * each.wal_bytes +

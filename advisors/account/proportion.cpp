@@ -236,7 +236,11 @@ class Assessor {
       // A loop does not get, in each turn, what is free for a call.
       constexpr double kMsToCall = 0.05;
       const Effort& each = all_[at].effort;
-      const Allowance its = allowance_for(nested, each, each.rows, run_);
+      // The rows that it reads are of use only as far as the caller has a result for them.
+      constexpr double kReadForARow = 20;
+      const double useful =
+          writes(nested.shape) ? each.rows : std::min(each.rows, ratio(kReadForARow * rows, calls));
+      const Allowance its = allowance_for(nested, each, useful, run_);
       const double once = std::min(calls, 1.0);
       allowed.buffers += std::min(
           calls * each.buffers, once * its.free_buffers + calls * (its.buffers - its.free_buffers));
@@ -304,7 +308,24 @@ class Assessor {
       settle(Kind::unknown, fmt::format("updates {} in every call, the same ones again and again, "
                                         "and we cannot tell whether they need it",
                                         rows_text(effort.rows)));
+    } else if (const Table* table = replaced_by(statement)) {
+      settle(Kind::unknown,
+             fmt::format("deletes many rows of {} and inserts as many in every call, "
+                         "and we cannot tell whether they differ",
+                         table->name.label()));
     }
+  }
+
+  // Null unless what runs inside the statement replaces a collection whole.
+  const Table* replaced_by(const Statement& caller) const {
+    if (!may_nest(caller) || is_rare(caller, run_)) return nullptr;
+    std::vector<const Statement*> inside;
+    for (const std::size_t at : nested_) {
+      const Statement& nested = run_.statements[at];
+      if (runs_inside(nested, caller) && nested.work.buffers <= caller.work.buffers)
+        inside.push_back(&nested);
+    }
+    return table_replaced(caller, inside, run_);
   }
 
   // Small faults add up, so they are excused only all together.

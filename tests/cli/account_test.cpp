@@ -113,6 +113,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"flow-summary-card", "stress", "FROM flow"},
         {"recurring-schedule-ticks", "stress", "pg_timezone_names"},
         {"step-dependency-edits", "stress", "step_link"},
+        {"mapped-task-state-change", "stress", "INSERT INTO transition"},
         {"stage-hold-and-release", "stress", "UPDATE stage"},
         {"worker-progress-reports", "stress", "UPDATE chore"}}));
 
@@ -132,8 +133,8 @@ INSTANTIATE_TEST_SUITE_P(Account, TemptingStore,
                                          "healthy-long-poll", "healthy-wait-percentiles",
                                          "healthy-subtree-status", "healthy-usage-rollup"));
 
-TEST_F(AccountOf, AnUpdateOfTheSameRowsAgainAndAgainIsUnsure) {
-  for (const char* store : {"pool-pause-sync", "render-farm-lineup"}) {
+TEST_F(AccountOf, WritingTheSameRowsAgainAndAgainIsUnsure) {
+  for (const char* store : {"pool-pause-sync", "render-farm-lineup", "step-context-save"}) {
     EXPECT_THAT(judge({store, "stress"}), exits_with(0, "Unsure"));
     EXPECT_EQ(outcome(), "unsure");
   }
