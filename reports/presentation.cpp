@@ -21,7 +21,8 @@ const Presentation& presentation_of(const Report& report) {
 Verdict full_verdict(const Report& report) {
   Verdict verdict = presentation_of(report).verdict(report);
   if (std::string lead = lead_of(report); !lead.empty() && verdict.headline.tone != Tone::bad) {
-    verdict.details.insert(verdict.details.begin(), verdict.headline.words);
+    // That of inspect is its first finding, which follows.
+    if (!report.inspection) verdict.details.insert(verdict.details.begin(), verdict.headline.words);
     verdict.headline = {std::move(lead), Tone::warning};
   }
   add_coverage(report, verdict);

@@ -214,6 +214,11 @@ void Round::conclude(Candidate& candidate, TrialKind kind) {
   trial.baseline = baseline_;
   candidate.tables = tables_of(candidate.treatment.change, observed_.catalog);
   hold_to_what_ran(candidate, kind);
+  if (candidate.verdict->status == Status::refuted &&
+      std::ranges::count(candidate.problems, caveats::kNotEveryOption) > 0) {
+    candidate.verdict->status = Status::inconclusive;
+    trial.reason += " An option that was not tried may do better.";
+  }
   for (Blamed& blamed : candidate.proposal.finding.statements) {
     const std::optional<Pair> ms = time_of_a_call(blamed.sql, before, candidate.after);
     // One that only timed out before has no time to compare with.

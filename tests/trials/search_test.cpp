@@ -295,6 +295,13 @@ TEST_F(Searching, SpendsAShortBudgetOnFinishingOneTrial) {
   EXPECT_THAT(finding_for(report, "b").caveats, Contains(HasSubstr("not tried")));
 }
 
+TEST_F(Searching, RefutesNoFixWhoseOptionsWereNotAllTried) {
+  scan_without_own_index({"a"});
+  propose({proposal("a", {creating("x"), creating("y"), creating("z"), creating("a")})});
+  EXPECT_EQ(finding_for(world_.tune(8), "a").status, Status::inconclusive);
+  EXPECT_EQ(world_.doubts.size(), 1U);
+}
+
 TEST_F(Searching, HandsOverNothingOnceInterrupted) {
   scan_without_own_index({"a", "b"});
   propose({proposal("a", {creating("a")}), proposal("b", {creating("b")})});

@@ -1,5 +1,6 @@
 #include "analyzer/sql/state_constants.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "analyzer/sql/checks.h"
@@ -87,7 +88,7 @@ TEST(States, AreNotNamesThatTheLoadMerelyWrites) {
     EXPECT_EQ(kept_of("x = 'acme'", load), "") << load[0];
   }
   for (const std::string column : {"flow", "kind", "owner"}) {
-    const std::string move = "UPDATE errand SET " + column + " = 'b' WHERE " + column + " = 'a'";
+    const std::string move = fmt::format("UPDATE errand SET {0} = 'b' WHERE {0} = 'a'", column);
     EXPECT_EQ(kept_of(column + " = 'a'", {move}), "") << column;
   }
 }
