@@ -70,7 +70,8 @@ void FaultInjector::cause(const Fault& fault, FaultOutcome& outcome, const std::
              sleep_for(1ms, stop)) {
       }
       proxy_->lose_commit_replies(0);
-      if (proxy_->commit_replies_lost() == before) outcome.note = "the load committed nothing";
+      if (proxy_->commit_replies_lost() == before)
+        outcome.note = "the load committed nothing, or TLS hid its commits";
       break;
     }
     case Fault::Kind::restart:

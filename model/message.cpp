@@ -1,6 +1,8 @@
 #include "model/message.h"
 
 #include <algorithm>
+#include <atomic>
+#include <cctype>
 
 #include "model/known_messages.h"
 #include "model/text.h"
@@ -21,6 +23,20 @@ Piece take_piece(std::string_view& pattern) {
   if (piece.has_hole && close > open + 1) piece.number = pattern[open + 1] - '0';
   pattern.remove_prefix(piece.has_hole ? close + 1 : pattern.size());
   return piece;
+}
+
+std::atomic<bool> literals_are_shown = false;
+
+// A syntax error quotes the text at which it arose, which may be a value.
+bool quotes_only_names(const Failure& failure) {
+  constexpr std::array kClasses{"08", "25", "2B", "3F", "42", "53", "57", "58"};
+  const std::string& text = failure.message;
+  const std::size_t near = text.find("near \"");
+  const bool is_at_name =
+      near == std::string::npos || std::isalpha(static_cast<unsigned char>(text[near + 6])) != 0;
+  return is_at_name && text.find('\'') == std::string::npos &&
+         failure.code != "42501" &&  // which functions raise with words of their own
+         std::ranges::count(kClasses, failure.code.substr(0, 2)) > 0;
 }
 
 }  // namespace
@@ -68,6 +84,14 @@ std::string masked_message(std::string_view message) {
 std::string masked_with_hint(std::string_view message) {
   const std::string masked = masked_message(message);
   return masked == message ? masked : masked + " (--show-literals shows all of it)";
+}
+
+void show_literals(bool shows) { literals_are_shown = shows; }
+bool shows_literals() { return literals_are_shown; }
+
+std::string shown_error(const Failure& failure) {
+  const bool is_whole = shows_literals() || quotes_only_names(failure);
+  return is_whole ? failure.message : masked_with_hint(failure.message);
 }
 
 bool may_hold_password(std::string_view sql) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "model/failure.h"
+
 // A server's messages, which often quote the user's data.
 namespace headroom {
 
@@ -21,6 +23,14 @@ std::string filled(std::string_view pattern, const Holes& holes);
 std::string masked_message(std::string_view message);
 // The same, and says how to see what was taken out.
 std::string masked_with_hint(std::string_view message);
+
+// Whether the user has asked for values. It holds for the whole process, and is off until set.
+void show_literals(bool shows);
+bool shows_literals();
+
+// What we say of the failure of a statement of the user's. It is masked, unless values were asked
+// for, or its SQLSTATE is one whose messages quote only names.
+std::string shown_error(const Failure& failure);
 
 // Such a statement is withheld even from a user who asks for literals.
 bool may_hold_password(std::string_view sql);

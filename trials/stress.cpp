@@ -63,6 +63,10 @@ void stress(Lab& lab, const std::vector<Threshold>& thresholds, Report& report) 
   report.not_checked = run.not_checked;
   if (lab.stopped()) throw Interrupted();
   for (const Threshold& threshold : thresholds) report.thresholds.push_back(check(threshold, run));
+  for (const FaultOutcome& fault : run.load.faults) {
+    if (fault.note.empty()) continue;
+    report.thresholds.push_back({"--fault " + fault.kind, false, "it never fired: " + fault.note});
+  }
   require_something_measured(run);
   report.bottleneck = std::make_shared<Bottleneck>(advisors::find_bottleneck(run));
   add_findings(report);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "model/error.h"
+#include "model/message.h"
 #include "model/sent.h"
 #include "model/text.h"
 #include "model/units.h"
@@ -67,6 +68,13 @@ void check_names(const Threshold& threshold, const std::string& what,
     refuse_name(what, "figure", threshold.metric, metrics);
 }
 
+std::string why_no_success(const std::string& name, const Operation& operation) {
+  if (total_of(operation.errors) == 0) return fmt::format("no {} ended during the run", name);
+  const bool is_plain = shows_literals() || count_of(operation.errors, FailureKind::other) == 0;
+  return fmt::format("{} never succeeded: {}", name,
+                     is_plain ? operation.first_error : masked_with_hint(operation.first_error));
+}
+
 }  // namespace
 
 Threshold parse_threshold(std::string_view text, const std::vector<std::string>& operations,
@@ -102,6 +110,10 @@ ThresholdResult check(const Threshold& threshold, const Run& run) {
   const std::string& metric = threshold.metric;
   ThresholdResult result{.threshold = threshold.text};
   double value = 0;
+  if (subject.ok == 0 && !run.find_user_wait(threshold.subject)) {
+    result.measured = why_no_success(threshold.subject, subject);
+    return result;
+  }
   if (!is_time(metric)) {
     value = counts_of(subject, run.load.seconds).at(metric);
     result.measured = metric == "failure_rate" ? format_share(value) : format_number(value);

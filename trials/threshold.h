@@ -22,7 +22,7 @@ struct Threshold {
 Threshold parse_threshold(std::string_view text, const std::vector<std::string>& operations,
                           const std::vector<std::string>& user_waits);
 
-// A threshold on something that never happened fails, unless it bounds a count from above.
+// A threshold on something that never succeeded fails, and gives the cause.
 ThresholdResult check(const Threshold& threshold, const Run& run);
 
 }  // namespace headroom::trials

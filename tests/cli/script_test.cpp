@@ -55,6 +55,16 @@ TEST_F(Scripts, TuneVerifiesAMissingIndexAndItsFilesRun) {
   EXPECT_THAT(folder_.read("headroom-report/undo.previous.sql"), HasSubstr(undo));
 }
 
+TEST_F(Scripts, AThresholdOrAFaultThatWasNotExercisedFails) {
+  folder_.write("fails.sql", "SELECT 1 / 0;");
+  EXPECT_THAT(
+      load("stress", "fetch.sql",
+           {"--script", "fails.sql", "--transactions", "20", "--threshold", "fails.p99<1h"}),
+      exits_with(1, "fails never succeeded: division by zero"));
+  EXPECT_THAT(load("stress", "fetch.sql", {"--duration", "1s", "--fault", "lost-commit"}),
+              exits_with(1, "it never fired: the load committed nothing"));
+}
+
 TEST_F(Scripts, TuneFindsASmallerFaultBehindALargerOneAndVerifiesBothTogether) {
   folder_.write("stamps.sql",
                 "CREATE TABLE stamp AS SELECT n AS id, md5(n::text) AS code FROM "

@@ -76,10 +76,10 @@ TEST(Threshold, TheLoadIsEveryForegroundOperation) {
   EXPECT_EQ(check(parse("load.failed<1"), ten_seconds()).measured, "5");
 }
 
-TEST(Threshold, ATimeThatWasNeverMeasuredDoesNotPass) {
+TEST(Threshold, WhatNeverRanDoesNotPass) {
   EXPECT_FALSE(passes("purge.p99<1h"));
   EXPECT_FALSE(passes("purge.ok>0"));
-  EXPECT_TRUE(passes("purge.failed<1"));
+  EXPECT_FALSE(passes("purge.failed<1"));
 }
 
 }  // namespace
