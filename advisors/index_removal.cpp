@@ -5,6 +5,7 @@
 #include "advisors/index_facts.h"
 #include "advisors/relief.h"
 #include "model/limits.h"
+#include "model/traits.h"
 #include "model/units.h"
 
 namespace headroom::advisors::indexes {
@@ -23,7 +24,25 @@ std::string_view body_of(std::string_view definition) {
 
 }  // namespace
 
-Proposal removal_of(const std::vector<const Index*>& indexes, const Table& table, const Run& run) {
+Table with_writes_to(const std::vector<const Index*>& indexes, Table table, const Run& run) {
+  if (traits_of(run.server.dialect).heap_only_updates) return table;
+  const auto is_indexed = [&](const std::string& column) {
+    return std::ranges::any_of(
+        indexes, [&](const Index* index) { return contains(index->columns, column); });
+  };
+  const auto changes_one = [&](const Access& access) {
+    return access.table == table.name && std::ranges::any_of(access.columns_written, is_indexed);
+  };
+  for (const Statement* statement : writers_of(run, table.name, {Write::update})) {
+    if (std::ranges::any_of(statement->shape->accesses, changes_one)) return table;
+  }
+  table.activity.updates = 0;
+  if (table.all_time) table.all_time->updates = 0;
+  return table;
+}
+
+Proposal removal_of(const std::vector<const Index*>& indexes, const Table& whole, const Run& run) {
+  const Table table = with_writes_to(indexes, whole, run);
   const double entries = index_writes(table) * static_cast<double>(indexes.size());
   Proposal proposal{.aim = aim_at(writers_of(run, table.name, {Write::insert, Write::update})),
                     .options = {{fmt::format("Drop {}.", names_of(indexes)), drop_all(indexes)}},

@@ -7,6 +7,10 @@
 // Shared by the rules that drop indexes.
 namespace headroom::advisors::indexes {
 
+// The table without the updates that leave these indexes alone, on an engine that updates only the
+// indexes whose columns change.
+Table with_writes_to(const std::vector<const Index*>& indexes, Table table, const Run& run);
+
 // Drops the indexes in one change, since each alone may save too little to measure. It is aimed at
 // the table's writers, and has a stake of 0 where there were none. The caller words the finding.
 Proposal removal_of(const std::vector<const Index*>& indexes, const Table& table, const Run& run);

@@ -42,10 +42,7 @@ bool is_unused(const Index& index, const Run& run) {
 
 std::optional<Proposal> proposal_for(const Table& table, const Run& run,
                                      const std::vector<Relation>& taken) {
-  const TableActivity ever = table.all_time.value_or(TableActivity{});
-  const double writes =
-      std::max(index_writes(table), ever.inserts + ever.updates - ever.heap_only_updates);
-  if (is_tiny(table) || writes < kLeastWrites) return std::nullopt;
+  if (is_tiny(table)) return std::nullopt;
   std::vector<const Index*> unused;
   std::vector<const Index*> all_needless;
   for (const Index* index : run.catalog.indexes_on(table.name)) {
@@ -53,7 +50,11 @@ std::optional<Proposal> proposal_for(const Table& table, const Run& run,
     if (!is_taken && is_unused(*index, run)) unused.push_back(index);
     if (index->scans <= 0 && (is_taken || is_unused(*index, run))) all_needless.push_back(index);
   }
-  if (unused.empty()) return std::nullopt;
+  const Table written = with_writes_to(unused, table, run);
+  const TableActivity ever = written.all_time.value_or(TableActivity{});
+  const double writes =
+      std::max(index_writes(written), ever.inserts + ever.updates - ever.heap_only_updates);
+  if (unused.empty() || writes < kLeastWrites) return std::nullopt;
 
   Proposal proposal = removal_of(unused, table, run);
   // What other rules would drop may, like these, be too little to verify by itself.

@@ -23,6 +23,16 @@ TEST_F(UnusedIndex, DropsATablesIdleIndexesTogether) {
   EXPECT_DOUBLE_EQ(advice.proposals[0].stake, 0.3);
 }
 
+TEST_F(UnusedIndex, CountsOnlyUpdatesOfItsOwnColumnsOnMariadb) {
+  run_.server.dialect = Dialect::mariadb;
+  task().activity = {.updates = 1000};
+  add_index("a ON task (due)", 0);
+  add_statement("beat", "UPDATE task SET beat = now() WHERE id = $1", 20);
+  EXPECT_THAT(unused_index(run_), IsQuiet());
+  add_statement("delay", "UPDATE task SET due = now() WHERE id = $1", 20);
+  EXPECT_THAT(options_of(unused_index(run_)), ElementsAre("-a"));
+}
+
 TEST_F(UnusedIndex, AlsoTriesThemWithTheRedundantOnes) {
   add_index("a ON task (due)", 0);
   add_index("twin ON task (id)", 0);
