@@ -19,7 +19,9 @@ constexpr db::SessionOptions kImpatient{.statement_timeout = 20s, .lock_timeout 
 constexpr std::size_t kShownBytes = 4096;  // as in sessions.sql
 
 Reader reader_for(const odbc::ConnectionString& target) {
-  return Reader(target, kImpatient, {"SET SESSION TRANSACTION READ ONLY"});
+  // InnoDB gives a transaction's start in the host's time zone.
+  return Reader(target, kImpatient,
+                {"SET SESSION TRANSACTION READ ONLY", "SET SESSION time_zone = 'SYSTEM'"});
 }
 
 // Whoever masks the text must know each string for one: "text" and 'it\'s' are MariaDB's own.

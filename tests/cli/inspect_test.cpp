@@ -3,7 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "engines/postgres/live/store.h"
 #include "engines/postgres/private_server.h"
+#include "engines/postgres/queries.h"
 #include "engines/postgres/session.h"
 #include "tests/cli/program.h"
 #include "tests/cli/report.h"
@@ -329,6 +331,67 @@ TEST_F(Inspect, DoesNotCountTwiceTheRowsOfARestore) {
   }));
   inspection();
   EXPECT_THAT(folder_.read("headroom-report/report.md"), ContainsRegex("restored [^\n]*5,000"));
+}
+
+TEST_F(Inspect, TheProbeOfTablesWorksInProportionToTheirPartitions) {
+  std::string sql = postgres::query("tables");
+  sql.replace(sql.find("@pgstattuple@"), std::strlen("@pgstattuple@"), "public");
+  run("CREATE TABLE part (n int) PARTITION BY LIST (n)");
+  const auto buffers_with = [&](int first, int last) {
+    for (int n = first; n <= last; ++n)
+      run(fmt::format("CREATE TABLE part{0} PARTITION OF part FOR VALUES IN ({0})", n));
+    const auto client = session();
+    const db::Row none{"null"};
+    client->run(sql, none, db::Fetch::count);  // fills the caches
+    const db::Result plan =
+        client->run("EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) " + sql, none, db::Fetch::rows);
+    return Json::parse(*plan.rows.at(0).at(0)).at(0).at("Plan").at("Shared Hit Blocks").get<int>();
+  };
+  const int few = buffers_with(1, 50);
+  EXPECT_LT(buffers_with(51, 400), 9 * few);
+}
+
+TEST_F(Inspect, CountsFromACrashAndNotFromBeforeIt) {
+  std::this_thread::sleep_for(std::chrono::seconds(2));
+  const auto crashed = Clock::now();
+  kill(std::stoi(value_of("SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'")),
+       SIGKILL);
+  ASSERT_TRUE(eventually([&] {
+    const auto client = session();
+    return client && client->run(
+                               "SELECT FROM pg_stat_activity WHERE backend_type = 'walwriter' "
+                               "AND backend_start > pg_postmaster_start_time() + '2s'",
+                               {}, db::Fetch::count)
+                             .row_count == 1;
+  }));
+  const double seconds = *postgres::inspect_store(login_)->facts().counters_seconds;
+  EXPECT_LE(seconds, to_seconds(Clock::now() - crashed));
+}
+
+TEST_F(Inspect, EndsOnSigtermThoughItsBackendIsFrozen) {
+  start(inspect_as("monitor") + Words{"--duration", "10min"});
+  ASSERT_TRUE(eventually([&] { return has_printed("Watching the store"); }));
+  const pid_t backend =
+      std::stoi(value_of("SELECT max(pid) FROM pg_stat_activity WHERE usename = 'monitor'"));
+  kill(backend, SIGSTOP);
+  const Exited exited = stop_with(SIGTERM);
+  kill(backend, SIGCONT);
+  EXPECT_THAT(exited, exits_with(3));
+  EXPECT_THAT(folder_.read("headroom-report/report.json"), HasSubstr("it is frozen"));
+}
+
+TEST_F(Inspect, ReadsAStoreWhoseStatementsAreNotUtf8) {
+  run("CREATE DATABASE old ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0");
+  login_["dbname"] = "old";
+  login_["client_encoding"] = "SQL_ASCII";
+  run("CREATE EXTENSION IF NOT EXISTS pg_stat_statements; CREATE TABLE city (name text)");
+  const auto load = keep_sending(
+      "SELECT pg_sleep(0.05), 'K\xf6ln' AS \"gr\xfcn\" FROM "
+      "(SELECT count(*) FROM city) counted");
+  Words command = inspect_as("monitor");
+  command[1].replace(command[1].rfind('/'), std::string::npos, "/old");
+  EXPECT_THAT(headroom(command + Words{"--duration", "2s"}), exits_with(0));
+  EXPECT_THAT(report_in(folder_).at("statements").dump(), HasSubstr("FROM city"));
 }
 
 TEST_F(Inspect, WatchesOnThroughAnOutageAndARestart) {

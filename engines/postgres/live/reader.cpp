@@ -1,6 +1,11 @@
 #include "engines/postgres/live/reader.h"
 
+#include <cerrno>
+#include <utility>
+
 #include <fmt/core.h>
+#include <poll.h>
+#include <sys/socket.h>
 
 #include "db/require.h"
 #include "engines/postgres/queries.h"
@@ -17,6 +22,20 @@ const std::string& safeguards() {
       "SET LOCAL lock_timeout = '250ms' {0}; SET LOCAL jit = off {0}; ",
       kOwnMark);
   return sql;
+}
+
+// Longer than the statement timeout, which a frozen backend cannot enforce.
+constexpr int kLongestSilenceSeconds = 8;
+thread_local bool met_silence = false;
+
+void await_or_hang_up(int socket) {
+  pollfd wanted{.fd = socket, .events = POLLIN};
+  int ready = 0;
+  while ((ready = poll(&wanted, 1, kLongestSilenceSeconds * 1000)) < 0 && errno == EINTR) {
+  }
+  if (ready != 0) return;
+  met_silence = true;
+  shutdown(socket, SHUT_RDWR);
 }
 
 std::string hint_for(const std::string& message) {
@@ -50,13 +69,20 @@ Reader::Reader(Conninfo conninfo) : conninfo_(std::move(conninfo)) {
   conninfo_.try_emplace("keepalives_idle", "10");
   conninfo_.try_emplace("tcp_user_timeout", "20000");
   open();
+  // Such a store holds any bytes, and refuses to send those that are not in the client's encoding.
+  if (send(marked("SELECT current_setting('server_encoding')")) !=
+      Rows{db::Row{db::Value("SQL_ASCII")}})
+    return;
+  conninfo_["client_encoding"] = "SQL_ASCII";
+  open();
 }
 
 void Reader::open() {
   session_.reset();
   const auto start = Clock::now();
   // No limit is set at start-up, where PgBouncer would refuse it.
-  db::Connected connected = connect(conninfo_, {.prepares = false}, &address_);
+  db::Connected connected =
+      connect(conninfo_, {.prepares = false, .await_readable = await_or_hang_up}, &address_);
   if (const auto& failure = connected.failure) {
     throw MeasureError("could not connect: " + failure->message + hint_for(failure->message));
   }
@@ -72,10 +98,17 @@ std::optional<Rows> Reader::ask(std::string_view name, const Blanks& blanks) {
 std::optional<Rows> Reader::send(const std::string& marked_sql) {
   const std::string sql = safeguards() + marked_sql;
   if (!session_) open();
-  db::Result result = session_->run(sql, {}, db::Fetch::rows);
+  const auto answer = [&] {
+    db::Result result = session_->run(sql, {}, db::Fetch::rows);
+    if (!std::exchange(met_silence, false)) return result;
+    session_.reset();
+    throw MeasureError(fmt::format(
+        "the server sent nothing for {} s: it is frozen, or out of reach", kLongestSilenceSeconds));
+  };
+  db::Result result = answer();
   if (session_->broken()) {
     open();
-    result = session_->run(sql, {}, db::Fetch::rows);
+    result = answer();
   }
   ++(result.ok() ? commits_ : rollbacks_);
   if (result.ok()) return std::move(result.rows);

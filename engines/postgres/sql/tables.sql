@@ -1,7 +1,7 @@
 -- One row for each root table, with its partitions added up. $1: see changes_since_analyze.sql.
 WITH leaves AS (
   SELECT coalesce(pg_partition_root(c.oid), c.oid) AS root, c.reltuples, c.reloptions, s.*, pages.*,
-         (SELECT max(level) FROM pg_partition_tree(pg_partition_root(c.oid))) > 1 AS subpartitioned,
+         (SELECT count(*) FROM pg_partition_ancestors(c.oid)) > 2 AS subpartitioned,
          n_mod_since_analyze + CASE WHEN analyze_count + autoanalyze_count > 0 THEN 0
                                     WHEN $1::jsonb <> 'null'
                                     THEN coalesce(($1::jsonb ->> relid::text)::bigint, 0) END AS changed

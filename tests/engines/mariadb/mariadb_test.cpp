@@ -204,6 +204,25 @@ TEST_F(OnMariadb, TellsAMigrationThatBlocksFromOneThatDoesNot) {
       ElementsAre("ALTER TABLE job ADD INDEX again (lane, id), ALGORITHM=INPLACE, LOCK=NONE"));
 }
 
+TEST_F(OnMariadb, AWritableServerInAnotherTimeZoneIsNoStandbyAndHasNoOldTransaction) {
+  const std::string name = tests::value_of(*session_, "SELECT database()");
+  tests::run(*session_, "SET GLOBAL time_zone = '+13:00'");
+  const auto store = inspect_store(host_.connection_string(name));
+  tests::run(*session_, "SET GLOBAL time_zone = 'SYSTEM'");
+  EXPECT_FALSE(store->facts().standby);
+  tests::run(*session_, "BEGIN");
+  tests::run(*session_, "UPDATE job SET lane = 2 WHERE id = 1");
+  std::optional<double> age_ms;
+  ASSERT_TRUE(tests::eventually([&] {
+    for (const db::LiveSession& one : store->look().sessions) {
+      if (one.busy.transaction_age_ms > 0) age_ms = one.busy.transaction_age_ms;
+    }
+    return age_ms.has_value();
+  }));
+  EXPECT_LT(*age_ms, 30 * 60'000);
+  tests::run(*session_, "ROLLBACK");
+}
+
 TEST_F(OnMariadb, ALiveStoreShowsARunningStatementWithStandardStrings) {
   const std::string name = tests::value_of(*session_, "SELECT database()");
   EXPECT_THAT(tests::refusal_of([&] { inspect_store(server->connection_string()); }),
