@@ -171,8 +171,7 @@ gate::Request request_from(const Flags& flags) {
                         .production_rows = production_rows_from(flags),
                         .invariants = invariants_from(flags, reading),
                         .duration = flags.duration("duration"),
-                        .has_own_rate = flags.has("rate"),
-                        .shows_literals = flags.has("show-literals")};
+                        .has_own_rate = flags.has("rate")};
   reading.single_transaction = flags.has("single-transaction");
   request.migration = migration_from(flags, reading);
   if (flags.has("rollback")) {
@@ -222,7 +221,7 @@ Exit check(const Flags& flags) {
           [&](trials::Lab& lab) { gate::check(lab, request, waivers, output.report()); });
   const char* in_github = std::getenv("GITHUB_ACTIONS");
   if (sized.has("annotations") || (in_github && in_github == std::string_view("true"))) {
-    std::fputs(reports::annotations(report).c_str(), stdout);
+    std::fputs(reports::annotations(output.shown()).c_str(), stdout);
   }
   return *report.gate->passed ? Exit::done : Exit::failed_check;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "analyzer/sql/mask.h"
 #include "model/text.h"
 #include "sql/tokens.h"
 
@@ -147,7 +148,47 @@ bool may_become_parameter(Tokens tokens, std::size_t i) {
   return (token.is("all") && before.is("limit")) || (before.is("(") && earlier.is("extract"));
 }
 
+bool says_nothing(Tokens tokens, std::size_t i) {
+  const std::string_view text = tokens[i].text;
+  return text == "0" || text == "1" || text == "''" ||
+         (token_at(tokens, i - 2)
+              .is_any({"lock_timeout", "statement_timeout", "lock_wait_timeout"}) &&
+          token_at(tokens, i - 3).is_any({"set", "local", "session"}));
+}
+
+// Up to the rows of the first COPY ... FROM stdin. Takes that much off `sql`, and the rows too.
+std::string take_masked(std::string_view& sql, Dialect dialect) {
+  const std::vector<Token> tokens = scan(sql, dialect);
+  std::string text;
+  GrammarNumbers grammar;
+  bool rows_follow = false;
+  const char* from = sql.data();
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
+    const std::string_view gap(from, token.text.data());
+    from = token.text.data() + token.text.size();
+    text += trimmed(gap).empty() ? gap : i == 0 ? "" : "\n";
+    const bool hidden = !grammar.includes(tokens, i) && is_value(tokens, i);
+    text += hidden && !says_nothing(tokens, i) ? "?" : token.text;
+    rows_follow |= token.is("stdin") && token_at(tokens, i - 1).is("from");
+    if (!rows_follow || !token.is(";")) continue;
+    constexpr std::string_view kEnd = "\n\\.";
+    const std::size_t end = sql.find(kEnd, from - sql.data());
+    sql = end == std::string_view::npos ? "" : sql.substr(end + kEnd.size());
+    return text + "\n?" + std::string(kEnd);
+  }
+  const std::string_view rest(from, sql.data() + sql.size());
+  sql = {};
+  return text.append(rest.find_first_not_of("; \n") == std::string_view::npos ? rest : "");
+}
+
 }  // namespace
+
+std::string masked_sql(std::string_view sql, Dialect dialect) {
+  std::string text;
+  while (!sql.empty()) text += take_masked(sql, dialect);
+  return text;
+}
 
 std::string normalize(std::string_view sql, Dialect dialect) {
   const std::vector<Token> tokens = scan(sql, dialect);

@@ -39,7 +39,10 @@ check_gate_corpus() {
     expect "$path: $expected (exit $status, $seconds s)" verdict_is "$name" "$expected"
     if [[ $expected == passes ]]; then harmless=$((harmless + 1)); else harmful=$((harmful + 1)); fi
     if ((status == 1)) && holds "$name" 'all(.gate.steps[]; .blocks | not)'; then later=$((later + 1)); fi
-    if [[ -e $scratch/$name/safe.sql ]]; then echo "      its safe form was tried, and passed"; fi
+    if holds "$name" 'any(.findings[]; .apply != "")'; then
+      expect "$path: its safe form leaves the same rows under the same load" holds "$name" \
+        'all(.findings[] | select(.apply != ""); any(.evidence[]; startswith("Under the same load")))'
+    fi
   done
   [[ -z ${MIGRATIONS:-} ]] || return 0
   expect "at least 20 are harmful ($harmful)" at_least "$harmful" 20
@@ -102,7 +105,7 @@ check_gate_safe_forms() {
   for path in queue/harmful/plain-index queue/harmful/validated-check workflow/harmful/foreign-key; do
     name=safe-${path##*/}
     gate "$name" "${path%%/*}" --migration "$corpus/$path.sql"
-    figure "$name" '.findings[0].apply' >"$scratch/$name.sql"
+    cp "$scratch/$name/safe.sql" "$scratch/$name.sql"
     expect "$path: fails, and offers a safe form" grep --quiet -E 'CONCURRENTLY|NOT VALID' "$scratch/$name.sql"
     gate "$name-again" "${path%%/*}" --migration "$scratch/$name.sql"
     expect "$path: that form passes the gate" verdict_is "$name-again" passes

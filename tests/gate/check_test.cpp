@@ -83,6 +83,43 @@ TEST_F(Check, DoesNotCallAFormSafeWhileAnotherLineBlocks) {
   EXPECT_THAT(report, testing::Not(HasSubstr("and does not block")));
 }
 
+TEST_F(Check, NeverTakesApartATransactionThatMayNeedToBeWhole) {
+  const std::string index = "CREATE INDEX ON job (owner);\n";
+  for (const auto& [migration, why] : std::vector<std::pair<std::string, std::string>>{
+           {"BEGIN ISOLATION LEVEL REPEATABLE READ;\nCREATE TABLE old AS SELECT * FROM job WHERE "
+            "state = 'done';\nDELETE FROM job WHERE state = 'done';\nCOMMIT;",
+            "m.sql:1 sets an isolation level"},
+           {"BEGIN;\n" + index + "INSERT INTO archive SELECT max(job_id) FROM job;\nCOMMIT;",
+            "m.sql:3 reads or writes rows"},
+           {"BEGIN;\nLOCK job;\n" + index + "COMMIT;", "m.sql:2 takes a lock"},
+           {"BEGIN;\n" + index + "ROLLBACK;", "m.sql:3 may depend"},
+           {"ALTER TABLE job DROP CONSTRAINT job_pkey, ADD PRIMARY KEY (job_id);",
+            "m.sql:1 takes away"}}) {
+    EXPECT_THAT(check(migration), exits_with(1)) << migration;
+    EXPECT_THAT(finding("migration-blocks").at("action"), HasSubstr(why));
+    EXPECT_EQ(finding("migration-blocks").at("apply"), "");
+    EXPECT_FALSE(folder_.has("headroom-report/safe.sql"));
+  }
+}
+
+TEST_F(Check, OffersABackfillOnlyIfItLeavesTheSameRows) {
+  const std::string column = "ALTER TABLE job ADD token uuid NOT NULL DEFAULT gen_random_uuid();";
+  folder_.write(
+      "trigger.sql",
+      "CREATE FUNCTION demote() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN\n"
+      "  NEW.priority := OLD.priority - 1; RETURN NEW; END $$;\n"
+      "CREATE TRIGGER demote BEFORE UPDATE ON job FOR EACH ROW EXECUTE FUNCTION demote();");
+  EXPECT_THAT(check(column, {"--setup", "trigger.sql"}), exits_with(1));
+  EXPECT_THAT(finding("migration-blocks").at("action"),
+              HasSubstr("it leaves other values in job."));
+  EXPECT_FALSE(folder_.has("headroom-report/safe.sql"));
+
+  EXPECT_THAT(check(column), exits_with(1));
+  EXPECT_THAT(finding("migration-blocks").at("evidence").dump(),
+              HasSubstr("Under the same load, it leaves the same rows"));
+  EXPECT_TRUE(folder_.has("headroom-report/safe.sql"));
+}
+
 TEST_F(Check, HoldsALockToTheEndOfTheFileOnlyInASingleTransaction) {
   const std::string two_steps =
       "ALTER TABLE job ADD CONSTRAINT c CHECK (attempts >= 0) NOT VALID;\n"

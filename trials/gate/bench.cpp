@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/sql/mask.h"
 #include "db/require.h"
 #include "model/error.h"
 #include "model/message.h"
@@ -25,9 +26,9 @@ Finding finding_at(const MigrationStep& step, const char* rule, std::string subj
   finding.snippets.push_back(
       {place_of(step), shortened(shown_sql(step.sql, step.file), kLongestShown)});
   if (step.file.empty()) {
-    finding.summary =
-        fmt::format("{} ({}): {}", place_of(step),
-                    shortened(on_one_line(shown_sql(step.sql, step.file)), 60), summary);
+    finding.summary = fmt::format(
+        "{} ({}): {}", place_of(step),
+        shortened(on_one_line(analyzer::masked_sql(step.sql, Dialect::postgres)), 60), summary);
   } else {
     finding.file = step.file;
   }
@@ -64,8 +65,11 @@ std::vector<InvariantCheck> check_invariants(db::Database& database,
   if (invariants.empty()) return checks;
   const auto session = db::open_session(database);
   for (const Invariant& invariant : invariants) {
-    const db::Result found =
-        db::require(*session, "check the invariant " + invariant.file, invariant.sql);
+    const db::Result found = session->run(invariant.sql, {}, db::Fetch::rows);
+    if (found.failure) {
+      throw MeasureError(fmt::format("could not check the invariant {}: {}", invariant.file,
+                                     shown_error(*found.failure)));
+    }
     checks.push_back({invariant.file, found.rows.size()});
   }
   return checks;

@@ -40,7 +40,6 @@ struct Request {
   std::vector<Invariant> invariants;
   std::optional<Duration> duration;  // of a scenario's runs
   bool has_own_rate = false;
-  bool shows_literals = false;
   double scale = 1;
   std::function<Loads(double)> at_scale;  // null where the set-up takes no :scale
 };
@@ -57,7 +56,6 @@ struct Bench {
   // On `copy`, without load.
   Applied migrate(db::Database& copy, const Migration& migration, RunOptions options = {}) const {
     options.limit = from_ms(request.limits.migration_ms);
-    options.hides_values = !request.shows_literals;
     return run_migration(copy, migration, options, lab.stop());
   }
 };

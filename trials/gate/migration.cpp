@@ -147,7 +147,11 @@ std::string without_secrets(const std::string& sql) {
                            text.find("password=") != std::string::npos ||
                            text.find("password '") != std::string::npos ||
                            text.find('@', text.find("://")) != std::string::npos;
-    if (tokens[at].kind != Token::Kind::string || !is_secret) continue;
+    // MariaDB takes "text" for a string.
+    const bool is_text =
+        tokens[at].kind == Token::Kind::string ||
+        (text.starts_with('"') && token_at(tokens, at - 1).is_any({"by", "(", "="}));
+    if (!is_text || !is_secret) continue;
     shown.append(from, tokens[at].text.data()).append("'***'");
     from = tokens[at].text.data() + tokens[at].text.size();
   }

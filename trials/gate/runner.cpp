@@ -39,12 +39,6 @@ void make_way_for_role(db::Database& database, const std::string& sql) {
                                   {}, db::Fetch::count);
 }
 
-// Data exceptions, a function's RAISE, and what ODBC drivers call a violated constraint.
-bool may_quote_a_value(const Failure& failure) {
-  return failure.code.starts_with("22") || failure.code.starts_with("P0") ||
-         failure.code == "23000";
-}
-
 db::Result refusal(std::string message) {
   return {.failure = Failure{FailureKind::other, "57014", std::move(message)}};
 }
@@ -72,7 +66,6 @@ class Runner {
       applied_.stopped_at = applied_.steps.size() - 1;
     }
     if (options_.traces && probes_ && probes_->traces()) applied_.tracer = probes_;
-    if (options_.hides_values) applied_.tool_output.clear();
     return std::move(applied_);
   }
 
@@ -113,14 +106,12 @@ class Runner {
     db::Result result = options_.traces && probes_ ? probes_->trace(session, timed, step) : timed();
     step.ms = to_ms(span.end - span.start);
     step.failure = result.failure;
-    if (options_.hides_values && step.failure && may_quote_a_value(*step.failure)) {
-      step.failure->message = masked_with_hint(step.failure->message);
-    }
+    if (step.failure) step.failure->message = shown_error(*step.failure);
     if (options_.stop_after == applied_.steps.size() - 1) {
       if (session.in_transaction()) session.run("COMMIT", {}, db::Fetch::count);
       abort_.request_stop();
     } else if (result.ok() && !session.in_transaction()) {
-      options_.after_commit();
+      options_.after_commit(applied_.steps.size());
     }
     return result;
   }
@@ -179,8 +170,13 @@ class Runner {
   std::string no_statement(std::string_view how) const {
     return fmt::format(
         "the command of --migrate-with {}, and had sent no statement to the copy. It must connect "
-        "to $DATABASE_URL, or follow the PG* variables.{}{}",
-        how, applied_.tool_output.empty() ? "" : " It printed:\n", applied_.tool_output);
+        "to $DATABASE_URL, or follow the PG* variables.{}",
+        how, what_it_printed());
+  }
+
+  std::string what_it_printed() const {
+    if (!shows_literals()) return " --show-literals shows what it printed.";
+    return applied_.tool_output.empty() ? "" : " It printed:\n" + applied_.tool_output;
   }
 
   void run_tool(const Migration& migration) {
@@ -193,7 +189,8 @@ class Runner {
     if (!outcome)
       throw InputError("--migrate-with needs PostgreSQL. Give the SQL with --migration.");
     if (!refused_.empty()) throw InputError(refused_);
-    applied_.tool_output = outcome->output;
+    // Free text cannot be masked.
+    if (shows_literals()) applied_.tool_output = outcome->output;
     if (abort_.stop_requested()) return;
     if (applied_.steps.empty()) {
       throw MeasureError(no_statement(outcome->succeeded ? "ended" : "failed"));
@@ -209,9 +206,8 @@ class Runner {
       const bool follows_from_earlier = steps[at].failure && steps[at].failure->code == "25P02";
       if (steps[at].failure && !follows_from_earlier) return at;
     }
-    throw MeasureError(
-        "the command of --migrate-with failed, though the server refused nothing:\n" +
-        applied_.tool_output);
+    throw MeasureError("the command of --migrate-with failed, though the server refused nothing." +
+                       what_it_printed());
   }
 
   db::Database& database_;

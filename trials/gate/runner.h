@@ -28,7 +28,7 @@ struct Applied {
   std::vector<MigrationStep> steps;
   std::vector<Span> spans;     // of each step
   std::size_t stopped_at = 0;  // the step at fault, unless it is done
-  std::string tool_output;
+  std::string tool_output;     // empty unless literals are shown
   // Those that traced it, if any. They may hold a session, so drop them before a clone.
   std::shared_ptr<db::MigrationProbes> tracer;
 };
@@ -38,8 +38,7 @@ struct RunOptions {
   bool traces = false;
   bool is_first = false;                  // no earlier run has made its roles on this server
   std::optional<std::size_t> stop_after;  // this step, committing what there is
-  bool hides_values = false;              // that errors and a tool's output may quote from rows
-  std::function<void()> after_commit = [] {};
+  std::function<void(std::size_t)> after_commit = [](std::size_t /*steps_done*/) {};
   std::function<bool()> gives_up = [] { return false; };  // called from another thread
 };
 

@@ -8,13 +8,17 @@
 #include "db/migration.h"
 #include "model/text.h"
 #include "sql/tokens.h"
+#include "trials/gate/atomicity.h"
 #include "trials/gate/blocks.h"
+#include "trials/gate/same_rows.h"
 #include "trials/gate/schema_change.h"
 
 namespace headroom::gate {
 namespace {
 
 constexpr std::size_t kMostOfferedWhole = 30;  // statements of one file
+
+bool is_backfill(const std::string& sql) { return token_at(scan(sql), 0).is("do"); }
 
 // A migration with each step that blocks in its safe form, and no transaction around those.
 class Rewrite {
@@ -31,7 +35,11 @@ class Rewrite {
     add_left_out(steps_.size());
   }
 
-  const Migration& migration() const { return migration_; }
+  const OtherForm& form() const { return form_; }
+  // Why a step's transaction stays as it is; empty where nothing says that it must.
+  std::string refusal(std::size_t step) const {
+    return refusals_.contains(step) ? refusals_.at(step) : "";
+  }
   const std::string& advice(std::size_t step) const { return advice_.at(step); }
   bool cures(std::size_t step) const { return cured_.contains(step); }
   bool replaces(std::size_t step) const { return replaced_.contains(step); }
@@ -40,17 +48,19 @@ class Rewrite {
   // We see a tool's statements, but not the values that it binds or the rows that it copies.
   bool can_be_run() const {
     return bench_.request.migration.command.empty() ||
-           std::ranges::none_of(migration_.statements, [](const MigrationStatement& statement) {
-             const std::vector<Token> tokens = scan(statement.sql);
-             return token_at(tokens, 0).is("copy") ||
-                    std::ranges::count(tokens, Token::Kind::parameter, &Token::kind) > 0;
-           });
+           std::ranges::none_of(
+               form_.migration.statements, [](const MigrationStatement& statement) {
+                 const std::vector<Token> tokens = scan(statement.sql);
+                 return token_at(tokens, 0).is("copy") ||
+                        std::ranges::count(tokens, Token::Kind::parameter, &Token::kind) > 0;
+               });
   }
 
   // SQL that has lost a password or a value must not be taken for the migration.
   bool can_be_shown() const {
     return std::ranges::all_of(printed_, [](const MigrationStatement& statement) {
       const bool has_literals = std::ranges::any_of(scan(statement.sql), &Token::is_literal);
+      if (without_secrets(statement.sql) != statement.sql) return false;
       return !has_literals || shown_sql(statement.sql, statement.file) == statement.sql;
     });
   }
@@ -66,8 +76,8 @@ class Rewrite {
 
   bool is_offered_whole(std::size_t at) const {
     return !steps_[at].file.empty() && can_be_shown() &&
-           std::ranges::count(migration_.statements, steps_[at].file, &MigrationStatement::file) <=
-               std::ptrdiff_t{kMostOfferedWhole};
+           std::ranges::count(form_.migration.statements, steps_[at].file,
+                              &MigrationStatement::file) <= std::ptrdiff_t{kMostOfferedWhole};
   }
 
   std::string sql_of(const std::function<bool(const MigrationStatement&)>& is_wanted) const {
@@ -75,7 +85,7 @@ class Rewrite {
     for (const MigrationStatement& statement : printed_) {
       if (!is_wanted(statement)) continue;
       // A semicolon must not end up in a comment.
-      const std::vector<Token> tokens = scan(statement.sql);
+      const std::vector<Token> tokens = scan(statement.sql, bench_.baseline.catalog.dialect);
       const std::string text = without_secrets(std::string(text_of(tokens)));
       sql += (needs_escapes(text) ? analyzer::without_controls(text) : text) + ";\n";
       if (statement.copy_data) sql += *statement.copy_data + "\\.\n";
@@ -92,25 +102,36 @@ class Rewrite {
            });
   }
 
-  // Without such a lock the migration could lose the load's writes, which no trial would show.
-  bool locks_on_purpose(int transaction) const {
-    return std::ranges::any_of(steps_, [&](const MigrationStep& step) {
-      return step.transaction == transaction && token_at(scan(step.sql), 0).is("lock");
-    });
+  std::string why_whole(std::size_t at, const std::optional<db::SafeForm>& form) const {
+    const int transaction = steps_[at].transaction;
+    const bool is_alone = std::ranges::count(steps_, transaction, &MigrationStep::transaction) == 1;
+    if (is_alone && (!form || form->statements.size() == 1)) return "";
+    for (const MigrationStep& step : steps_) {
+      if (step.transaction != transaction) continue;
+      const std::string why = why_atomic(step.sql, bench_.baseline.catalog);
+      if (!why.empty()) return place_of(step) + " " + why;
+    }
+    return "";
   }
 
   void plan(const Block& block, const std::optional<db::SafeForm>& form) {
     const MigrationStep& step = steps_[block.step];
     std::vector<std::string> advice;
-    const bool is_deliberate = locks_on_purpose(step.transaction);
-    if (block.locked_at != block.step && !is_deliberate) {
+    const std::string why = why_whole(block.step, form);
+    if (block.locked_at != block.step) {
       advice.emplace_back("Commit before this statement, so that the earlier lock is let go.");
     }
     if (form) advice.push_back(form->advice);
-    if (!is_deliberate && (form ? !form->statements.empty() : !advice.empty())) {
+    if (!why.empty()) {
+      refusals_[block.step] = why + ", and splitting its transaction could change what it does";
+      if (!advice.empty())
+        advice.insert(advice.begin(), "Make sure that no step needs to be atomic.");
+    } else if (form ? !form->statements.empty() : !advice.empty()) {
       cured_.insert(block.step);
       dissolved_.insert(step.transaction);
+      form_.rewritten.insert(step.transaction);
       if (form) replaced_[block.step] = form->statements;
+      if (form) form_.writes_rows |= std::ranges::any_of(form->statements, is_backfill);
     }
     advice_[block.step] =
         advice.empty() ? "Take the lock in a short transaction, and do the long work outside "
@@ -132,15 +153,13 @@ class Rewrite {
     if (set.empty()) return;
     replaced_[stall.step] = {set, steps_[stall.step].sql};
     cured_.insert(stall.step);
+    form_.rewritten.insert(steps_[stall.step].transaction);
   }
 
   // What a statement becomes once its transaction is gone.
   static std::vector<std::string> on_its_own(const std::string& sql) {
     const std::vector<Token> tokens = scan(sql);
-    if (controls_transaction(sql) ||
-        (token_at(tokens, 0).is("set") && token_at(tokens, 1).is("transaction"))) {
-      return {};
-    }
+    if (controls_transaction(sql)) return {};
     if (token_at(tokens, 0).is("set") && token_at(tokens, 1).is("local")) {
       return {"SET " + std::string(text_of(Tokens(tokens).subspan(2)))};
     }
@@ -159,10 +178,11 @@ class Rewrite {
     for (const std::string& sql : replaced_.contains(at)                  ? replaced_.at(at)
                                   : dissolved_.contains(step.transaction) ? on_its_own(step.sql)
                                                                           : std::vector{step.sql}) {
-      migration_.statements.push_back(
+      form_.migration.statements.push_back(
           {step.file, step.line, sql,
            at < original.size() ? original[at].copy_data : std::nullopt});
-      printed_.push_back(migration_.statements.back());
+      form_.origins.push_back(step.transaction);
+      printed_.push_back(form_.migration.statements.back());
     }
   }
 
@@ -172,7 +192,8 @@ class Rewrite {
   std::map<std::size_t, std::vector<std::string>> replaced_;
   std::set<std::size_t> cured_;
   std::set<int> dissolved_;  // transactions
-  Migration migration_;
+  std::map<std::size_t, std::string> refusals_;
+  OtherForm form_;
   std::vector<MigrationStatement> printed_;  // its statements, and those that are not sent
 };
 
@@ -195,8 +216,53 @@ std::string objection_to(const Rehearsal& trial, const Rehearsal& original, std:
   return still_blocks ? "it blocks too" : "";
 }
 
-void add_trial(const Rehearsal& trial, const std::vector<std::string>& differences,
-               Finding& finding) {
+// The names that the server makes up for indexes and constraints are not always those that we do.
+std::multiset<std::string> without_made_up_names(const db::SchemaObjects& objects) {
+  std::multiset<std::string> all;
+  const auto from = [](const std::string& text, const char* word) {
+    const std::size_t at = text.find(word);
+    return at == std::string::npos ? text : text.substr(at);
+  };
+  for (const auto& [name, definition] : objects) {
+    if (name.starts_with("index ")) {
+      all.insert((definition.starts_with("CREATE UNIQUE") ? "unique" : "") +
+                 from(definition, " ON "));
+    } else {
+      all.insert((name.starts_with("constraint ") ? from(name, " on ") : name) + " " + definition);
+    }
+  }
+  return all;
+}
+
+// What came of trying the safe form.
+struct FormTrial {
+  Rehearsal rehearsal;
+  std::vector<std::string> differences;  // in the schema
+  RowVerdict outcome;
+};
+
+FormTrial try_form(const Bench& bench, const Rehearsal& original, const OtherForm& form,
+                   const TableUses& uses) {
+  bench.lab.progress().step("Trying the safe form");
+  FormTrial trial{rehearse(bench, form.migration, uses, false)};
+  if (!trial.rehearsal.loaded) {
+    trial.outcome.words = "it did not run to its end";
+    return trial;
+  }
+  const db::SchemaObjects wanted = schema_of(*original.migrated);
+  const db::SchemaObjects found = schema_of(*trial.rehearsal.migrated);
+  trial.differences = differences_between(wanted, found);
+  if (without_made_up_names(wanted) != without_made_up_names(found)) {
+    trial.outcome.words =
+        "it ends in another schema: " + shortened(joined(trial.differences, "; "), 400);
+  } else {
+    trial.outcome = compare_rows(bench, original.quiet.steps, form);
+  }
+  return trial;
+}
+
+void add_trial(const FormTrial& tried, Finding& finding) {
+  const auto& [trial, differences, outcome] = tried;
   const char* schema = differences.empty() ? " It ends in the same schema." : "";
   const auto blocker = std::ranges::find_if(trial.quiet.steps, &MigrationStep::blocks);
   if (blocker == trial.quiet.steps.end()) {
@@ -209,10 +275,20 @@ void add_trial(const Rehearsal& trial, const std::vector<std::string>& differenc
         fmt::format("The safe form was tried on a copy, and cures this statement, but not {}.{}",
                     place_of(*blocker), schema));
   }
+  finding.evidence.push_back(outcome.words);
   if (!differences.empty()) {
-    finding.caveats.push_back("The safe form ends in another schema: " +
+    finding.caveats.push_back("The safe form gives other names to indexes or constraints: " +
                               shortened(joined(differences, "; "), 400));
   }
+}
+
+// Empty where nothing stands against the safe form of this step.
+std::string why_not_offered(const std::optional<FormTrial>& trial, const Rehearsal& original,
+                            std::size_t step) {
+  if (!trial) return "ours could not be tried, as the command binds values that we do not keep";
+  std::string objection = objection_to(trial->rehearsal, original, step);
+  if (objection.empty() && !trial->outcome.agree) objection = trial->outcome.words;
+  return objection.empty() ? "" : "ours was tried, but " + objection;
 }
 
 }  // namespace
@@ -220,35 +296,29 @@ void add_trial(const Rehearsal& trial, const std::vector<std::string>& differenc
 void offer_safe_forms(const Bench& bench, const Rehearsal& rehearsal, const TableUses& uses,
                       std::map<std::size_t, Finding>& findings) {
   const Rewrite rewrite(bench, rehearsal);
-  std::optional<Rehearsal> trial;
-  std::vector<std::string> differences;
+  std::optional<FormTrial> trial;
   if (rewrite.cures_any() && rewrite.can_be_run()) {
-    bench.lab.progress().step("Trying the safe form");
-    trial = rehearse(bench, rewrite.migration(), uses, false);
-    differences = differences_between(schema_of(*rehearsal.migrated), schema_of(*trial->migrated));
+    trial = try_form(bench, rehearsal, rewrite.form(), uses);
   }
-  bool all_pass = trial && std::ranges::none_of(trial->quiet.steps, &MigrationStep::blocks);
+  bool all_pass =
+      trial && std::ranges::none_of(trial->rehearsal.quiet.steps, &MigrationStep::blocks);
   for (auto& [step, finding] : findings) {
     finding.action = rewrite.advice(step);
-    if (!rewrite.cures(step)) continue;
-    if (const std::string objection = trial ? objection_to(*trial, rehearsal, step) : "";
-        !objection.empty()) {
-      finding.caveats.push_back(fmt::format("Our own safe form was tried, but {}.", objection));
+    const std::string why =
+        rewrite.cures(step) ? why_not_offered(trial, rehearsal, step) : rewrite.refusal(step);
+    if (!why.empty()) {
+      finding.action = fmt::format("No safe form is offered: {}. {}", why, finding.action);
       all_pass = false;
       continue;
     }
+    if (!rewrite.cures(step)) continue;
     if (!rewrite.is_offered_whole(step) && !rewrite.replaces(step)) continue;
     finding.apply = rewrite.sql_for(step);
     finding.caveats.push_back(fmt::format(
         "The safe form takes the place of {}, and must not be wrapped in a transaction. "
         "If it fails, its earlier statements stay done.",
         rewrite.is_offered_whole(step) ? "the whole file" : "this statement"));
-    if (trial) {
-      add_trial(*trial, differences, finding);
-    } else {
-      finding.caveats.emplace_back(
-          "It was not tried: the command binds values that we do not keep.");
-    }
+    add_trial(*trial, finding);
   }
   if (all_pass && rewrite.can_be_shown())
     bench.gate.safe_sql = rewrite.sql_of([](const MigrationStatement&) { return true; });

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/sql/mask.h"
+#include "model/message.h"
 #include "model/text.h"
 
 namespace headroom::gate {
@@ -61,15 +63,20 @@ std::vector<std::string> differences_between(const db::SchemaObjects& wanted,
                                              const db::SchemaObjects& found) {
   constexpr std::size_t kLongest = 200;
   const auto shown = [&](const std::string& definition) {
-    return definition.empty() ? "plain" : shortened(on_one_line(definition), kLongest);
+    // The servers write definitions with standard strings.
+    const std::string text =
+        shows_literals() ? definition : analyzer::masked_sql(definition, Dialect::postgres);
+    return text.empty() ? "plain" : shortened(on_one_line(text), kLongest);
   };
   std::vector<std::string> differences;
   for (const auto& [name, definition] : wanted) {
     if (!found.contains(name)) {
       differences.push_back(name + " is missing");
     } else if (found.at(name) != definition) {
-      differences.push_back(
-          fmt::format("{} is {}, and not {}", name, shown(found.at(name)), shown(definition)));
+      const std::string is = shown(found.at(name));
+      const std::string was = shown(definition);
+      differences.push_back(is == was ? name + " has changed"
+                                      : fmt::format("{} is {}, and not {}", name, is, was));
     }
   }
   for (const auto& [name, definition] : found) {

@@ -58,7 +58,7 @@ Applied migrate_beside(const Bench& bench, db::Database& copy, const Migration& 
   watch.await_calls(kCallsBefore, 3s);
   // So that the load meets each state that the migration leaves for others to see.
   Duration pauses_left = kAllPauses;
-  const auto pause = [&] {
+  const auto pause = [&](std::size_t /*steps_done*/) {
     const auto start = Clock::now();
     watch.await_calls(kCallsBetween, std::clamp<Duration>(pauses_left, 0s, 200ms));
     pauses_left -= Clock::now() - start;

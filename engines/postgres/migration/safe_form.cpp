@@ -46,24 +46,6 @@ SafeForm safe_index(const std::string& create, Tokens tokens, const Catalog& cat
   return index_by_partition(create, name, table, sql_of(tokens));
 }
 
-// `tokens` follow UPDATE or DELETE FROM.
-SafeForm safe_backfill(Tokens whole, Tokens tokens, const Catalog& catalog) {
-  SafeForm form{"Change the rows in batches, and commit after each."};
-  skip(tokens, {"only"});
-  const NamedTable table = take_table(tokens, catalog);
-  skip(tokens, {"as"});
-  const bool has_alias =
-      !tokens.empty() && !tokens[0].is_any({"set", "using", "where", "returning"});
-  const std::string alias = has_alias ? take(tokens, 1) : table.sql;
-  whole = whole.first(find_outermost(whole, {"returning"}));
-  const std::string statement = take(whole, find_outermost(whole, {"where"}));
-  skip(whole, {"where"});
-  if (auto batches = in_batches(table, alias, statement, sql_of(whole), catalog)) {
-    form.statements.push_back(std::move(*batches));
-  }
-  return form;
-}
-
 SafeForm concurrently(Tokens whole, std::size_t after, std::string advice) {
   const std::string start = take(whole, after);
   return {std::move(advice), {fmt::format("{} CONCURRENTLY {}", start, sql_of(whole))}};
@@ -80,7 +62,8 @@ std::optional<SafeForm> safe_form_of(const MigrationStep& step, const Catalog& c
   }
   if (skip(tokens, {"alter", "table"})) return safe_alter_table(tokens, step, catalog);
   if (skip(tokens, {"update"}) || skip(tokens, {"delete", "from"})) {
-    return safe_backfill(whole, tokens, catalog);
+    // Only its author knows whether the load may see it half done.
+    return SafeForm{"Change the rows in batches, and commit after each."};
   }
   if (skip(tokens, {"reindex"})) {
     return concurrently(whole, find_outermost(whole, {"index", "table", "schema", "database"}) + 1,
