@@ -4,9 +4,12 @@
 
 namespace headroom::analyzer {
 
-// Statements and plans lose their literals as they are read. This takes out those that advisors and
-// error messages still needed: the values in a server's errors, and the conditions and
-// expressions of indexes that name anything but a state. The report is then fit only for output.
-void hide_remaining_literals(Report& report);
+// The report for every file and screen but the SQL files, which need their values. Statements and
+// plans lose their literals as they are read. This takes out the rest: those in a server's errors,
+// in indexes that name anything but a state, in a migration, and in the SQL that we hand over.
+Report for_readers(Report report);
+
+// Whether for_readers() has taken values out of SQL that was meant to be run.
+bool lacks_values(const Report& report);
 
 }  // namespace headroom::analyzer

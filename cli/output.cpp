@@ -16,6 +16,7 @@
 #include "model/error.h"
 #include "model/json.h"
 #include "model/live.h"
+#include "model/message.h"
 #include "reports/gate_files.h"
 #include "reports/reports.h"
 
@@ -67,11 +68,11 @@ Flag show_literals_flag() {
 Output::Output(const Flags& flags, std::string command)
     : folder_(flags.text("out").value_or("headroom-report")),
       profiles_(profiles_from(flags)),
-      shows_literals_(flags.has("show-literals")),
       is_quiet_(flags.has("quiet")),
       report_{.command = std::move(command),
               .version = std::string(version()),
               .started_at = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))} {
+  show_literals(flags.has("show-literals"));
   std::error_code error;
   made_folder_ = fs::create_directories(folder_, error);
   if (!error && !std::ofstream(draft_in(folder_))) error.assign(errno, std::generic_category());
@@ -146,14 +147,14 @@ void Output::fit_to_scheduler() {
 void Output::write_json() {
   fit_to_scheduler();
   report_.seconds = to_seconds(Clock::now() - started_);
-  if (!shows_literals_) analyzer::hide_remaining_literals(report_);
-  write("report.json", to_json(report_));
+  if (!shows_literals()) masked_ = analyzer::for_readers(report_);
+  write("report.json", to_json(shown()));
 }
 
 void Output::refresh(double seconds) {
   write_json();
-  write("report.md", reports::markdown(report_));
-  std::string page = reports::html(report_);
+  write("report.md", reports::markdown(shown()));
+  std::string page = reports::html(shown());
   page.insert(page.find("<title>"),
               fmt::format("<meta http-equiv=\"refresh\" content=\"{:.0f}\">\n", seconds));
   write("report.html", page);
@@ -165,21 +166,25 @@ void Output::publish() {
 }
 
 void Output::render() const {
-  write("report.md", reports::markdown(report_));
-  write("report.html", reports::html(report_));
-  if (report_.command == "tune") {
+  write("report.md", reports::markdown(shown()));
+  write("report.html", reports::html(shown()));
+  const bool is_runnable = !analyzer::lacks_values(report_);
+  if (!is_runnable) {
+    note("This report hides values that its SQL needs. Use the SQL files of the run that made it.");
+  } else if (report_.command == "tune") {
     write_changes();
   } else if (holds_statements(folder_ / "apply.sql")) {
     note("The apply.sql beside this report is from an earlier tune. --out keeps runs apart.");
   }
-  if (!report_.thresholds.empty() || report_.gate) write("junit.xml", reports::junit(report_));
+  if (!report_.thresholds.empty() || report_.gate) write("junit.xml", reports::junit(shown()));
   if (report_.gate) {
-    write("summary.md", reports::gate_summary(report_));
-    write("annotations.txt", reports::annotations(report_));
+    write("summary.md", reports::gate_summary(shown()));
+    write("annotations.txt", reports::annotations(shown()));
     // An earlier one stays: it may be the very migration that this run checked.
-    if (const std::string sql = reports::safe_sql(report_); !sql.empty()) write("safe.sql", sql);
+    if (const std::string sql = reports::safe_sql(report_); is_runnable && !sql.empty())
+      write("safe.sql", sql);
   }
-  std::fputs(reports::terminal(report_, folder_.string(), terminal_style()).c_str(), stdout);
+  std::fputs(reports::terminal(shown(), folder_.string(), terminal_style()).c_str(), stdout);
   std::fflush(stdout);
 }
 

@@ -25,6 +25,8 @@ class Output {
   Output& operator=(const Output&) = delete;
 
   Report& report() { return report_; }
+  // What every file and screen shows, but for the SQL files.
+  const Report& shown() const { return masked_ ? *masked_ : report_; }
   const std::filesystem::path& folder() const { return folder_; }
   // The user's own, then the built-in ones.
   const std::vector<Scheduler>& profiles() const { return profiles_; }
@@ -52,10 +54,10 @@ class Output {
   std::filesystem::path folder_;
   std::vector<Scheduler> profiles_;
   bool made_folder_ = false;
-  bool shows_literals_ = false;
   bool is_quiet_ = false;
   Clock::time_point started_ = Clock::now();
   Report report_;
+  std::optional<Report> masked_;
 };
 
 }  // namespace headroom::cli

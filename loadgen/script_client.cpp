@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "model/error.h"
+#include "model/message.h"
 #include "model/text.h"
 #include "sql/kinds.h"
 
@@ -62,7 +63,7 @@ void check_script(CheckedScript& checked, db::Session& session) {
     const bool is_syntax = failure->code == "42601" && !is_at_parameter;
     if (is_syntax || (could_be_known && (is_about_names || !has_parameters))) {
       throw InputError(fmt::format(
-          "{}:{}: {}{}", checked.script.path(), statement.line, failure->message,
+          "{}:{}: {}{}", checked.script.path(), statement.line, shown_error(*failure),
           lacks_table ? ". The load runs in a new database, which has only what --setup creates."
                       : ""));
     }

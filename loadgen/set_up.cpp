@@ -6,6 +6,7 @@
 #include "loadgen/script/guard.h"
 #include "loadgen/script/sql_file.h"
 #include "model/error.h"
+#include "model/message.h"
 #include "model/text.h"
 
 namespace headroom::loadgen {
@@ -71,7 +72,7 @@ void run_sql_file(db::Database& database, const std::filesystem::path& path, con
                                   : db::run_until_stopped(*session, command->sql, stop);
     if (result.ok()) continue;
     const std::string message =
-        fmt::format("{}:{}: {}", command->path, command->line, result.failure->message);
+        fmt::format("{}:{}: {}", command->path, command->line, shown_error(*result.failure));
     if (session->broken()) throw MeasureError(message);
     throw InputError(message);
   }

@@ -9,6 +9,7 @@
 #include "db/require.h"
 #include "model/accesses.h"
 #include "model/error.h"
+#include "model/message.h"
 #include "model/text.h"
 
 namespace headroom::trials {
@@ -84,7 +85,7 @@ void Lab::apply(db::Database& database, const std::vector<std::string>& statemen
   for (const std::string& sql : statements) {
     const db::Result result = db::run_until_stopped(*session, sql, stop_);
     if (session->broken()) throw MeasureError("the connection was lost while applying a change");
-    if (!result.ok()) throw ChangeFailed(result.failure->message);
+    if (!result.ok()) throw ChangeFailed(shown_error(*result.failure));
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "db/require.h"
 #include "engines/mariadb/server_state.h"
+#include "model/message.h"
 #include "sql/kinds.h"
 #include "sql/tokens.h"
 
@@ -152,7 +153,7 @@ std::optional<PlanNode> analyze_statement(Reader& reader, const std::string& sql
   const Json document =
       result.rows.empty() ? Json() : Json::parse(text(result.rows[0][0]), nullptr, false);
   if (!document.is_object()) {
-    why_not = result.ok() ? "the server's plan is not valid JSON" : result.failure->message;
+    why_not = result.ok() ? "the server's plan is not valid JSON" : shown_error(*result.failure);
     return std::nullopt;
   }
   PlanReader(tokens, std::move(tables)).add_steps(document, root);

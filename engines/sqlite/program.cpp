@@ -6,6 +6,7 @@
 #include "db/require.h"
 #include "engines/odbc/sql_text.h"
 #include "engines/sqlite/statement_text.h"
+#include "model/message.h"
 
 namespace headroom::sqlite {
 namespace {
@@ -56,7 +57,7 @@ std::optional<PlanNode> plan_of(db::Session& session, const std::string& sql,
   const db::Result steps = session.run("EXPLAIN QUERY PLAN " + sql,
                                        parameters.empty() ? nulls : parameters, db::Fetch::rows);
   if (!steps.ok()) {
-    why_not = "SQLite answered: " + steps.failure->message;
+    why_not = "SQLite answered: " + shown_error(*steps.failure);
     return std::nullopt;
   }
   add_children(steps.rows, "0", plan);
