@@ -49,7 +49,7 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
     if (report.command == "tune" || report.command == "stress") advisors::leave_open(report);
     console.clear();
     output.publish();
-    throw MeasureError(*report.partial + "; the report is partial");
+    throw MeasureError(*output.shown().partial + "; the report is partial");
   }
   console.clear();
   output.publish();

@@ -117,6 +117,11 @@ TEST_F(Privacy, NoRunShowsAValueOnPostgres) { expect_none_from_runs("postgres");
 TEST_F(Privacy, NoRunShowsAValueOnMariadb) { expect_none_from_runs("mariadb"); }
 TEST_F(Privacy, NoRunShowsAValueOnSqlite) { expect_none_from_runs("sqlite"); }
 
+TEST_F(Privacy, TheCauseOfAPartialReportShowsNoValue) {
+  marked_load("postgres");
+  expect_no_marker({"stress", "--setup", "store.sql", "--script", "fail.sql", "-t", "5"}, 3);
+}
+
 TEST_F(Privacy, OnlyTheSafeFormsFileKeepsAMigrationsValues) {
   folder_.write("m.sql",
                 "ALTER TABLE job ADD CONSTRAINT c CHECK (email <> 'CANARY-new');\n"

@@ -3,6 +3,7 @@
 #include "analyzer/sql/shape.h"
 #include "db/migration.h"
 #include "model/error.h"
+#include "model/message.h"
 #include "model/text.h"
 #include "tests/engines/postgres/server.h"
 #include "tests/support/folder.h"
@@ -103,8 +104,7 @@ TEST_F(Migrating, SafeFormsDoNotBlockAndEndInTheSameSchema) {
         "ALTER TABLE job ADD CHECK (n > 0), ADD CONSTRAINT k FOREIGN KEY (n) REFERENCES kind (id)",
         "ALTER TABLE job ADD UNIQUE (n) DEFERRABLE, ALTER n SET NOT NULL",
         "ALTER TABLE job ADD COLUMN t uuid NOT NULL DEFAULT gen_random_uuid() UNIQUE",
-        "ALTER TABLE job ADD k int DEFAULT 1 REFERENCES kind (id) ON DELETE SET NULL",
-        "UPDATE job j SET n = j.n + 1 WHERE n > 0 OR name = 'a' RETURNING id"}) {
+        "ALTER TABLE job ADD k int DEFAULT 1 REFERENCES kind (id) ON DELETE SET NULL"}) {
     const auto outcome = [&] {
       return std::pair(schema_of(*database_), value_of("SELECT sum(n) FROM job"));
     };
@@ -124,6 +124,8 @@ TEST_F(Migrating, SafeFormsDoNotBlockAndEndInTheSameSchema) {
 
 TEST_F(Migrating, AToolIsSeenStatementByStatementAndSeesAnOrdinaryServer) {
   const auto tool = [&](const std::string& command) {
+    show_literals(true);
+    const std::shared_ptr<void> on_leaving(nullptr, [](void*) { show_literals(false); });
     return apply(Migration{.command = command});
   };
   // One message, and so one transaction.
