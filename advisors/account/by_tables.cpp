@@ -61,6 +61,23 @@ std::set<const Table*> RowsRead::tables_of(const Statement& statement) const {
   return tables;
 }
 
+double rows_written_by(const Statement& statement, const Run& run) {
+  if (!statement.shape) return 0;
+  double rows = 0;
+  for (const Access& access : statement.shape->accesses) {
+    const Table* table = run.catalog.find_table(access.table);
+    if (!table || access.write == Write::none ||
+        indexes::writers_of(run, table->name, {access.write}).size() != 1) {
+      continue;
+    }
+    const TableActivity& did = table->activity;
+    rows += access.write == Write::insert   ? did.inserts
+            : access.write == Write::update ? did.updates
+                                            : did.deletes;
+  }
+  return ratio(rows, statement.calls);
+}
+
 bool takes_much_of_a_table(const Statement& statement, const Run& run) {
   constexpr double kMany = 2000;
   constexpr double kVeryMany = 10'000;

@@ -32,6 +32,9 @@ class RowsRead {
   std::map<const Table*, Use> uses_;
 };
 
+// For one call, where no other statement writes to its tables; otherwise 0.
+double rows_written_by(const Statement& statement, const Run& run);
+
 // Each call returns or changes a large part of its tables.
 bool takes_much_of_a_table(const Statement& statement, const Run& run);
 

@@ -32,6 +32,14 @@ std::vector<const PlanNode*> steps_of(const PlanNode& plan) {
   return steps;
 }
 
+// Its last child gives it the rows; those before are subqueries.
+double rows_written_by(const PlanNode& step) {
+  const bool writes = step.operation == "Insert" || step.operation == "Update" ||
+                      step.operation == "Delete" || step.operation == "Merge";
+  if (!writes || step.children.empty()) return 0;
+  return step.rows > 0 ? rows_out(step) : rows_out(step.children.back());
+}
+
 std::optional<PlanEffort> plan_effort(const Statement& statement, double buffers) {
   constexpr double kTypical = 0.25;  // of the average call's buffers
   constexpr double kFewBuffers = 25;
@@ -43,6 +51,7 @@ std::optional<PlanEffort> plan_effort(const Statement& statement, double buffers
   for (const PlanNode* step : steps_of(plan)) {
     if (step->children.empty()) scanned += rows_met(*step);
     effort.rows_handled = std::max({effort.rows_handled, scanned, rows_met(*step)});
+    effort.rows_written += rows_written_by(*step);
     if (!step->adds_up) continue;
     for (const PlanNode& child : step->children) effort.rows_summed += rows_out(child);
   }
@@ -50,6 +59,7 @@ std::optional<PlanEffort> plan_effort(const Statement& statement, double buffers
   const double scale = std::min(1.0, (buffers + kFewBuffers) / (plan.buffers + kFewBuffers));
   effort.rows_handled *= scale;
   effort.rows_summed *= scale;
+  effort.rows_written *= scale;
   return effort;
 }
 

@@ -12,6 +12,7 @@ namespace headroom::advisors {
 struct PlanEffort {
   double rows_handled = 0;  // read by its scans, or met by its busiest step if that is more
   double rows_summed = 0;   // given to sums, counts and the like
+  double rows_written = 0;
   std::optional<double> ms;
 };
 

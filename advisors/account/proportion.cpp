@@ -94,6 +94,12 @@ class Assessor {
   Proportion judge(const Statement& statement) const {
     const std::vector<Token> tokens = scan(statement.sql, run_.server.dialect);
     Proportion result{.effort = effort_of(statement)};
+    // The server counts only the last part's rows, and not those that a WITH clause writes.
+    if (token_at(tokens, 0).is("with") && is_write(tokens)) {
+      const Effort& effort = result.effort;
+      result.effort.rows = std::max(
+          effort.rows, effort.plan ? effort.plan->rows_written : rows_written_by(statement, run_));
+    }
     std::tie(result.kind, result.reason) = without_counts(statement, tokens);
     if (!result.reason.empty()) return result;
     std::tie(result.kind, result.reason) = by_work(statement, tokens, result.effort);
@@ -149,7 +155,10 @@ class Assessor {
     const std::string buffers =
         fmt::format("{} {}", format_number(std::round(effort.buffers)), run_.server.work_unit);
 
-    const bool handles_too_many = effort.plan && effort.plan->rows_handled > allowed.rows_handled;
+    const bool sums_too_many =
+        summed > 2 * needed + Allowance::kFreeRows && summed > 10 * effort.rows;
+    const bool handles_too_many =
+        sums_too_many || (effort.plan && effort.plan->rows_handled > allowed.rows_handled);
     const bool touches_too_much = effort.buffers > allowed.buffers;
     const bool is_slow = effort.undisturbed_ms >
                          allowed.ms + (has_one_measure(statement, effort) ? kNoisyMs / 4 : 0);

@@ -114,6 +114,7 @@ INSTANTIATE_TEST_SUITE_P(
         {"recurring-schedule-ticks", "stress", "pg_timezone_names"},
         {"step-dependency-edits", "stress", "step_link"},
         {"mapped-task-state-change", "stress", "INSERT INTO transition"},
+        {"beat-schedule-reload", "stress", "schedule_version"},
         {"stage-hold-and-release", "stress", "UPDATE stage"},
         {"worker-progress-reports", "stress", "UPDATE chore"}}));
 
@@ -129,9 +130,10 @@ TEST_P(TemptingStore, DrawsNoWarning) {
 
 INSTANTIATE_TEST_SUITE_P(Account, TemptingStore,
                          testing::Values("healthy-bulk-result-ack", "healthy-input-bundle-fetch",
-                                         "healthy-lane-routing", "healthy-artifact-cache-check",
-                                         "healthy-long-poll", "healthy-wait-percentiles",
-                                         "healthy-subtree-status", "healthy-usage-rollup"));
+                                         "healthy-lane-routing", "healthy-barrier-release",
+                                         "healthy-artifact-cache-check", "healthy-long-poll",
+                                         "healthy-wait-percentiles", "healthy-subtree-status",
+                                         "healthy-usage-rollup"));
 
 TEST_F(AccountOf, WritingTheSameRowsAgainAndAgainIsUnsure) {
   for (const char* store : {"pool-pause-sync", "render-farm-lineup", "step-context-save"}) {
