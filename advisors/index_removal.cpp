@@ -1,10 +1,13 @@
 #include "advisors/index_removal.h"
 
+#include <cctype>
+
 #include <fmt/core.h>
 
 #include "advisors/index_facts.h"
 #include "advisors/relief.h"
 #include "model/limits.h"
+#include "model/text.h"
 #include "model/traits.h"
 #include "model/units.h"
 
@@ -22,7 +25,31 @@ std::string_view body_of(std::string_view definition) {
   return definition.substr(std::min(definition.find(" USING "), definition.size()));
 }
 
+// Comments and strings count: hints and dynamic SQL are found there.
+bool has_word(const std::string& sql, const std::string& name) {
+  const std::string text = " " + lower_case(sql) + " ";
+  const std::string word = lower_case(name);
+  const auto is_letter = [](unsigned char one) { return std::isalnum(one) != 0 || one == '_'; };
+  for (std::size_t at = 0; (at = text.find(word, at + 1)) != std::string::npos;) {
+    if (!is_letter(text[at - 1]) && !is_letter(text[at + word.size()])) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+bool is_named(const Index& index, const Run& run) {
+  const auto names_it = [&](const auto& one) { return has_word(one.sql, index.name.name); };
+  return std::ranges::any_of(run.statements, names_it) ||
+         std::ranges::any_of(run.catalog.views, names_it) ||
+         std::ranges::any_of(run.catalog.functions, names_it);
+}
+
+bool forces_seeks(const Run& run) {
+  return run.server.dialect == Dialect::sqlserver &&
+         std::ranges::any_of(run.statements,
+                             [](const Statement& one) { return has_word(one.sql, "forceseek"); });
+}
 
 Table with_writes_to(const std::vector<const Index*>& indexes, Table table, const Run& run) {
   if (traits_of(run.server.dialect).heap_only_updates) return table;

@@ -18,6 +18,11 @@ Proposal removal_of(const std::vector<const Index*>& indexes, const Table& table
 // The indexes that the mildest options of the advice drop.
 std::vector<Relation> dropped_by(const Advice& advice);
 
+// A statement, view or function names it, as a hint does, and may fail without it.
+bool is_named(const Index& index, const Run& run);
+// The client uses FORCESEEK, which fails without an index that it does not name.
+bool forces_seeks(const Run& run);
+
 // `other` is valid, and does all that `index` does. Neither need be optional.
 bool makes_needless(const Index& other, const Index& index, const Table& table);
 

@@ -33,7 +33,8 @@ std::optional<Proposal> redundancy_proposal(const Table& table, const Run& run,
   for (const Index* index : least_used_first) {
     const auto heir = std::ranges::find_if(
         staying, [&](const Index* other) { return can_take_over(*other, *index, table); });
-    if (index->required || !index->valid || heir == staying.end()) continue;
+    if (index->required || !index->valid || heir == staying.end() || is_named(*index, run))
+      continue;
     reasons.push_back(fmt::format("{} serves every lookup that {} does.", (*heir)->name.label(),
                                   index->name.label()));
     needless.push_back(index);

@@ -59,7 +59,8 @@ void withhold_banned(const Scheduler& scheduler, Finding& finding) {
     }
     if (!says_banned(finding.action, ban) && !says_banned(finding.apply, ban)) continue;
     finding.action = finding.apply = finding.undo = finding.lock = "";
-    finding.in_apply_sql = false;
+    finding.in_apply_sql = finding.in_review_sql = false;
+    finding.risk = finding.risk_query = "";
     finding.caveats.push_back("The usual cure is withheld. " + ban.why);
   }
 }

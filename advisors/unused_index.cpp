@@ -4,6 +4,7 @@
 #include "advisors/index_lookup.h"
 #include "advisors/index_removal.h"
 #include "advisors/rules.h"
+#include "model/live.h"
 #include "model/text.h"
 
 namespace headroom::advisors {
@@ -37,7 +38,8 @@ bool is_awaited(const Index& index, const Run& run) {
 
 bool is_unused(const Index& index, const Run& run) {
   return !was_scanned(index) && index.valid && is_optional(index) &&
-         !guards_foreign_key(index, run.catalog) && !is_awaited(index, run);
+         !guards_foreign_key(index, run.catalog) && !is_awaited(index, run) &&
+         !is_named(index, run);
 }
 
 std::optional<Proposal> proposal_for(const Table& table, const Run& run,
@@ -76,6 +78,17 @@ std::optional<Proposal> proposal_for(const Table& table, const Run& run,
 
 Advice unused_index(const Run& run) {
   Advice advice;
+  if (forces_seeks(run)) {
+    return {
+        .not_checked = {
+            {"unused-index",
+             "statements use FORCESEEK, and one that seldom runs would fail without its index"}}};
+  }
+  if (run.server.dialect == Dialect::sqlserver && run.live && !run.live->facts.counters_seconds) {
+    return {
+        .not_checked = {{"unused-index",
+                         "AUTO_CLOSE clears the counts of scans whenever the database closes"}}};
+  }
   std::vector<Relation> taken = dropped_by(index_blocks_hot(run));
   add_all(taken, dropped_by(redundant_index(run)));
   for (const Table& table : run.catalog.tables) {

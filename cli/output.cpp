@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <fstream>
 #include <sstream>
@@ -39,6 +40,36 @@ bool holds(const fs::path& path, const std::string& text) {
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();
   return contents.view() == text;
+}
+
+// Such as the safe form of an earlier run, which this one checks.
+bool is_input(const fs::path& file, const Flags& flags) {
+  for (const char* flag : {"migration", "setup", "apply", "capture"}) {
+    for (const std::string& path : flags.all(flag)) {
+      if (std::error_code absent; fs::equivalent(file, path, absent)) return true;
+    }
+  }
+  return flags.text("migrate-with").value_or("").find(file.filename()) != std::string::npos;
+}
+
+// NAME.sql becomes NAME.previous.sql, and what had that name gets the first free number.
+void set_changes_aside(const fs::path& folder) {
+  constexpr std::array stems{"apply", "review", "undo"};
+  const auto is_there = [&](const std::string& stem, const std::string& ending) {
+    return fs::exists(folder / (stem + ending));
+  };
+  const auto move_all = [&](const std::string& from, const std::string& to) {
+    for (const std::string stem : stems) {
+      if (is_there(stem, from)) fs::rename(folder / (stem + from), folder / (stem + to));
+    }
+  };
+  std::string numbered;
+  int number = 0;
+  do {
+    numbered = fmt::format(".previous.{}.sql", ++number);
+  } while (std::ranges::any_of(stems, [&](const char* stem) { return is_there(stem, numbered); }));
+  move_all(".previous.sql", numbered);
+  move_all(".sql", ".previous.sql");
 }
 
 std::vector<Scheduler> profiles_from(const Flags& flags) {
@@ -81,12 +112,20 @@ Output::Output(const Flags& flags, std::string command)
         fmt::format("--out: cannot write to '{}': {}", folder_.string(), error.message()));
   }
   fs::remove(draft_in(folder_), error);
-  // CI would publish an earlier run's results as this one's.
-  if (report_.command == "stress") fs::remove(folder_ / "junit.xml", error);
-  if (report_.command != "check") return;
-  for (const char* name : {"junit.xml", "summary.md", "annotations.txt"}) {
-    fs::remove(folder_ / name, error);
+  for (const char* name : {"report.json", "safe.sql"}) {
+    if (is_input(folder_ / name, flags)) inputs_.emplace_back(name);
   }
+  // Should this run end without a report, CI would publish an earlier run's as this one's.
+  if (report_.command != "check" && report_.command != "stress") return;
+  for (const char* name : {"report.json", "report.md", "report.html", "junit.xml", "summary.md",
+                           "annotations.txt", "safe.sql"}) {
+    discard(name);
+  }
+}
+
+void Output::discard(const std::string& name) const {
+  std::error_code absent;
+  if (std::ranges::count(inputs_, name) == 0) fs::remove(folder_ / name, absent);
 }
 
 Output::~Output() {
@@ -112,17 +151,22 @@ void Output::note(const char* line) const {
 }
 
 void Output::write_changes() const {
-  // The user may have applied the last run's changes, and would need its undo.sql to go back.
-  const std::string apply = reports::apply_sql(report_);
-  const fs::path last = folder_ / "apply.sql";
-  if (holds_statements(last) && !holds(last, apply)) {
-    std::error_code absent;
-    fs::rename(folder_ / "apply.sql", folder_ / "apply.previous.sql", absent);
-    fs::rename(folder_ / "undo.sql", folder_ / "undo.previous.sql", absent);
-    note("The earlier changes are now in apply.previous.sql and undo.previous.sql.");
+  // The undo is first, so that no change is ever there without it.
+  const std::array<std::pair<std::string, std::string>, 3> files{
+      {{"undo.sql", reports::undo_sql(report_)},
+       {"apply.sql", reports::apply_sql(report_)},
+       {"review.sql", reports::review_sql(report_)}}};
+  // The user may have applied any earlier run's changes, and would need its undo.sql to go back.
+  const bool would_lose = std::ranges::any_of(files, [&](const auto& file) {
+    return holds_statements(folder_ / file.first) && !holds(folder_ / file.first, file.second);
+  });
+  if (would_lose) {
+    set_changes_aside(folder_);
+    note(
+        "The earlier changes are now in apply.previous.sql, review.previous.sql and "
+        "undo.previous.sql.");
   }
-  write("apply.sql", apply);
-  write("undo.sql", reports::undo_sql(report_));
+  for (const auto& [name, text] : files) write(name, text);
 }
 
 void Output::note_scheduler(std::optional<Scheduler> scheduler) {
@@ -173,16 +217,20 @@ void Output::render() const {
     note("This report hides values that its SQL needs. Use the SQL files of the run that made it.");
   } else if (report_.command == "tune") {
     write_changes();
-  } else if (holds_statements(folder_ / "apply.sql")) {
+  } else if (holds_statements(folder_ / "apply.sql") || holds_statements(folder_ / "review.sql")) {
     note("The apply.sql beside this report is from an earlier tune. --out keeps runs apart.");
   }
-  if (!report_.thresholds.empty() || report_.gate) write("junit.xml", reports::junit(shown()));
-  if (report_.gate) {
-    write("summary.md", reports::gate_summary(shown()));
-    write("annotations.txt", reports::annotations(shown()));
-    // An earlier one stays: it may be the very migration that this run checked.
-    if (const std::string sql = reports::safe_sql(report_); is_runnable && !sql.empty())
-      write("safe.sql", sql);
+  const auto renew = [&](const char* name, bool is_due, std::string (*text_of)(const Report&)) {
+    is_due ? write(name, text_of(shown())) : discard(name);
+  };
+  const bool is_gate = report_.gate != nullptr;
+  renew("junit.xml", is_gate || !report_.thresholds.empty(), reports::junit);
+  renew("summary.md", is_gate, reports::gate_summary);
+  renew("annotations.txt", is_gate, reports::annotations);
+  if (const std::string sql = is_gate ? reports::safe_sql(report_) : ""; sql.empty()) {
+    discard("safe.sql");
+  } else if (is_runnable) {
+    write("safe.sql", sql);
   }
   std::fputs(reports::terminal(shown(), folder_.string(), terminal_style()).c_str(), stdout);
   std::fflush(stdout);

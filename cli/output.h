@@ -46,6 +46,7 @@ class Output {
 
  private:
   void note(const char* line) const;
+  void discard(const std::string& name) const;
   void note_scheduler(std::optional<Scheduler> scheduler);
   void fit_to_scheduler();
   void write_json();
@@ -53,6 +54,7 @@ class Output {
 
   std::filesystem::path folder_;
   std::vector<Scheduler> profiles_;
+  std::vector<std::string> inputs_;  // files of the folder that this run reads
   bool made_folder_ = false;
   bool is_quiet_ = false;
   Clock::time_point started_ = Clock::now();

@@ -10,7 +10,8 @@ Usage tune_usage() {
       .synopsis = "headroom tune [FLAGS]",
       .about =
           "Runs a load, finds what slows it, and tries each cure on copies under the same load.\n"
-          "What measurably helps goes in apply.sql. With no flags it churns the included schema\n"
+          "What measurably helps goes in apply.sql, or in review.sql if it drops or blocks.\n"
+          "With no flags it churns the included schema\n"
           "on a PostgreSQL of its own.",
       .groups = measurement_flags(
           {"Tuning",

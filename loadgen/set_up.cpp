@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "db/generated.h"
 #include "db/require.h"
 #include "loadgen/script/guard.h"
 #include "loadgen/script/sql_file.h"
@@ -44,6 +45,7 @@ void check_sql_file(const std::filesystem::path& path, const Defines& defines, b
   // A pipe can be read only once.
   if (std::error_code unknown; std::filesystem::is_fifo(path, unknown)) return;
   SqlFile file(path, defines, dialect);
+  file.allow_gexec();
   while (const std::optional<SqlCommand> command = file.next()) {
     if (confined) refuse_outside(command->sql, command->path, command->line, dialect);
   }
@@ -53,13 +55,17 @@ void run_sql_file(db::Database& database, const std::filesystem::path& path, con
                   bool confined, const std::stop_token& stop, Dialect dialect) {
   const auto session = db::open_session(database);
   SqlFile file(path, defines, dialect);
+  file.allow_gexec();
   const auto next_rows = [&](std::string& chunk) {
     if (stop.stop_requested()) throw Interrupted();
     return file.read_copy_data(chunk);
   };
   bool is_raw_dump = false;
   while (const std::optional<SqlCommand> command = file.next()) {
-    if (confined) refuse_outside(command->sql, command->path, command->line, dialect);
+    const auto admit = [&](const std::string& sql) {
+      if (confined) refuse_outside(sql, command->path, command->line, dialect);
+    };
+    admit(command->sql);
     if (command->sql.starts_with(kStartOfDump)) is_raw_dump = true;
     // Counts that arrived later would pass for changes since the ANALYZE.
     const std::string verb = lower_case(command->sql.substr(0, 6));
@@ -69,7 +75,7 @@ void run_sql_file(db::Database& database, const std::filesystem::path& path, con
     }
     const db::Result result = command->copies_from_stdin
                                   ? session->bulk_load(command->sql, next_rows)
-                                  : db::run_until_stopped(*session, command->sql, stop);
+                                  : db::run_as_psql(*session, command->sql, stop, admit);
     if (result.ok()) continue;
     const std::string message =
         fmt::format("{}:{}: {}", command->path, command->line, shown_error(*result.failure));

@@ -90,6 +90,14 @@ struct IndexSize {
   std::optional<double> fragmentation;  // the share of leaf pages that are out of order
 };
 
+// What it takes to build an index again as it was, on its table or on one partition.
+struct IndexPart {
+  Relation table;
+  std::string name;
+  std::string body;                   // what follows the table's name, with the tablespace
+  std::vector<std::string> settings;  // statements, such as the one for its comment
+};
+
 struct Index {
   Relation name;
   Relation table;
@@ -117,6 +125,9 @@ struct Index {
   double entries_inserted = 0;
   double entries_updated = 0;
   std::optional<double> all_time_scans;  // on a live store: since its counters began
+  // These two serve the undo of a drop, and are not stored.
+  std::vector<IndexPart> parts;  // its own first
+  int position = 0;              // among its table's, where a dump keeps their order
 };
 
 struct ForeignKey {

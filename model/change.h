@@ -126,11 +126,16 @@ using Step = std::variant<CreateIndex, DropIndex, RebuildIndex, SetFillFactor, R
 // Steps that are applied in order, and tried and undone as one.
 using Change = std::vector<Step>;
 
-// A change's steps as SQL. Each statement commits by itself and ends in a semicolon.
+// A change's steps as SQL. Each statement commits by itself, and ends in a semicolon or in psql's
+// \gexec. Either list can be stopped anywhere, and then either can be run from its start.
 struct ChangeSql {
   std::vector<std::string> apply;
   std::vector<std::string> undo;
   std::string lock;  // in words: the strongest that it takes, and whom that blocks
+  // It keeps readers or writers waiting for a time that grows with the table.
+  bool blocks = false;
+  // For production: who reads what it drops, and how large is what it blocks.
+  std::vector<std::string> risk_queries;
 };
 
 inline bool is_client_side(const Step& step) {

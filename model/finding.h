@@ -107,7 +107,10 @@ struct Finding {
   std::string undo;
   std::string lock;
   bool in_apply_sql = false;
-  std::string left_out_because;  // for verified SQL that apply.sql does not hold
+  bool in_review_sql = false;
+  std::string risk;              // why it is in review.sql
+  std::string risk_query;        // SQL for production that would settle that
+  std::string left_out_because;  // for verified SQL that neither file holds
   std::optional<Trial> trial;
   std::optional<Curve> curve;
   std::vector<Grid> grids;
@@ -121,6 +124,8 @@ struct Finding {
   std::optional<std::string> file;
   std::optional<int> line;
   std::optional<std::string> waived_because;
+
+  bool is_handed_over() const { return in_apply_sql || in_review_sql; }
 };
 
 }  // namespace headroom

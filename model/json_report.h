@@ -112,6 +112,9 @@ void fields(auto& io, Is<Finding> auto& it) {
   io.field("undo", it.undo);
   io.field("lock", it.lock);
   io.field("in_apply_sql", it.in_apply_sql);
+  io.field("in_review_sql", it.in_review_sql);
+  io.field("risk", it.risk);
+  io.field("risk_query", it.risk_query);
   io.field("left_out_because", it.left_out_because);
   io.flattened("metric", it.trial);
   io.field("curve", it.curve);

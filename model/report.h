@@ -39,7 +39,7 @@ struct Report {
 
   std::optional<Run> run;  // before any change
   std::optional<TraceSummary> trace;
-  // Changes in apply.sql first, in the order to apply them; then the rest by severity and gain.
+  // Changes in apply.sql and then review.sql, in their order; then the rest by severity and gain.
   std::vector<Finding> findings;
   std::optional<Trial> combined;  // all of apply.sql against the store as given
   std::vector<NotChecked> not_checked;

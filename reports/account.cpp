@@ -82,7 +82,7 @@ std::string gain_of(const Finding& finding, const AccountLine& line) {
   const bool adds_index =
       finding.rule == "missing-index" || finding.rule == "unindexed-foreign-key";
   const std::string fix = fmt::format("With the {} {}", adds_index ? "index" : "change",
-                                      finding.in_apply_sql ? "in apply.sql" : "below");
+                                      finding.is_handed_over() ? route_of(finding) : "below");
   // The trial's own pair, where its unchanged arm was unlike the first run.
   const auto [before, after] = *trial->statement_ms;
   constexpr double kAlike = 1.5;

@@ -72,6 +72,7 @@ Facts facts_of(const Finding& finding, const std::string& title) {
   facts.push_back({"Predicted from", finding.basis});
   if (!refuted) facts.push_back({"Who can act", words_for(finding.actor)});
   facts.push_back({"Lock", finding.lock});
+  facts.push_back({"Risk", finding.risk});
   facts.push_back({"Not in apply.sql", finding.left_out_because});
   return facts;
 }
@@ -81,8 +82,9 @@ Card card_of(const Finding& finding, const std::string& title, const std::string
   Card card{prefix + title,
             {badge_of(finding.status), badge_of(finding.severity), {finding.rule, Tone::muted}}};
   if (finding.in_apply_sql) card.badges.emplace_back("in apply.sql", Tone::good);
-  card.folded =
-      !finding.in_apply_sql && (refuted || finding.severity == Severity::note) && !finding.curve;
+  if (finding.in_review_sql) card.badges.emplace_back("in review.sql", Tone::warning);
+  card.folded = !finding.is_handed_over() && (refuted || finding.severity == Severity::note) &&
+                !finding.curve;
   card.finding = &finding;
   Blocks& blocks = card.blocks;
   blocks.add(facts_of(finding, title));
@@ -92,6 +94,7 @@ Card card_of(const Finding& finding, const std::string& title, const std::string
     blocks.add(sheet_of(*finding.curve));
   }
   blocks.add(Code{refuted ? "What was tried; do not apply it" : "Change", finding.apply, "sql"});
+  blocks.add(Code{"To settle the risk, ask production", finding.risk_query, "sql"});
   if (!refuted) blocks.add(Code{"Undo", finding.undo, "sql"});
   for (const Snippet& snippet : finding.snippets) blocks.add(Code{snippet.where, snippet.text});
   blocks.add(Bullets{"Before you act", finding.caveats});
@@ -109,8 +112,11 @@ Card combined_card(const Trial& trial) {
 
 // The page is often forwarded without the files beside it.
 Card files_card(const Report& report) {
-  Card card{.title = "apply.sql and undo.sql", .folded = true};
+  const bool reviews = !findings_to_review(report).empty();
+  Card card{.title = reviews ? "apply.sql, review.sql and undo.sql" : "apply.sql and undo.sql",
+            .folded = true};
   card.blocks.add(Code{"apply.sql", apply_sql(report), "sql"});
+  if (reviews) card.blocks.add(Code{"review.sql", review_sql(report), "sql"});
   card.blocks.add(Code{"undo.sql", undo_sql(report), "sql"});
   return card;
 }
@@ -129,7 +135,8 @@ Section changes_section(const Report& report) {
   }
   if (overview.rows.size() > 1) section.blocks.add(overview);
   if (report.combined) section.cards.push_back(combined_card(*report.combined));
-  if (!findings_to_apply(report).empty()) section.cards.push_back(files_card(report));
+  if (std::ranges::any_of(report.findings, &Finding::is_handed_over))
+    section.cards.push_back(files_card(report));
   return section;
 }
 

@@ -82,6 +82,8 @@ std::string next_step(const Report& report, const std::string& out_dir) {
     return read + ", then run: " + std::string(traits_of(dialect).client) + " " +
            path_in(out_dir, "apply.sql");
   }
+  if (!findings_to_review(report).empty())
+    return read + ", then decide on each change in " + path_in(out_dir, "review.sql");
   if (report.partial) return read + ", or run again for a whole report";
   if (report.command == "trace") {
     return read + ", or run: headroom stress --scenario " + path_in(out_dir, "scenario.toml");

@@ -27,6 +27,8 @@ std::string junit(const Report& report);
 // The findings marked in_apply_sql, word for word and in order. There is no transaction around
 // them, because an index cannot be built concurrently inside one.
 std::string apply_sql(const Report& report);
+// The same for in_review_sql, each with its risk. It runs after apply.sql.
+std::string review_sql(const Report& report);
 // Takes them back, last first.
 std::string undo_sql(const Report& report);
 

@@ -47,14 +47,21 @@ Text tuning_headline(const Report& report) {
   const std::vector<const Finding*> changes = groups_of(report).changes;
   const std::size_t in_sql = findings_to_apply(report).size();
   const auto others = std::ranges::count_if(changes, [](const Finding* finding) {
-    return !finding->in_apply_sql && finding->left_out_because.empty();
+    return !finding->is_handed_over() && finding->left_out_because.empty();
   });
   const std::string attention = format_count(others, "finding needs", "findings need");
-  if (in_sql > 0) {
-    std::string words = format_count(in_sql, "verified change") + " to apply";
+  const std::size_t in_review = findings_to_review(report).size();
+  if (in_sql + in_review > 0) {
+    std::string words = in_sql > 0 ? format_count(in_sql, "verified change") + " to apply"
+                                   : "There is nothing in apply.sql";
     if (report.combined && report.combined->gain() > 0) {
       words += fmt::format(", cutting {} by {}", report.combined->metric,
                            format_share(report.combined->gain()));
+    }
+    if (in_review > 0) {
+      words +=
+          fmt::format(". {} your decision, in review.sql",
+                      format_count(in_review, "verified change needs", "verified changes need"));
     }
     words += others > 0 ? fmt::format(". {} attention beyond that.", attention) : ".";
     return {words, Tone::warning};
@@ -182,6 +189,10 @@ Verdict verdict_of(const Report& report) {
     if (finding->severity != Severity::critical || is_recommended(*finding)) continue;
     verdict.remarks.emplace_back("Critical: " + finding->summary, Tone::bad);
   }
+  for (const Finding* finding : findings_to_review(report)) {
+    verdict.remarks.emplace_back(
+        fmt::format("In review.sql, for {}: {}", finding->subject, finding->risk), Tone::warning);
+  }
   if (report.run) add_run_remarks(*report.run, verdict.remarks);
   if (!verdict.remarks.empty()) verdict.headline.tone = Tone::warning;
   if (const std::string broken = broken_promises(report); !broken.empty()) {
@@ -195,7 +206,7 @@ FindingGroups groups_of(const Report& report) {
   for (const Finding& finding : report.findings) {
     if (finding.status == Status::refuted) {
       groups.refuted.push_back(&finding);
-    } else if (finding.in_apply_sql || finding.severity != Severity::note) {
+    } else if (finding.is_handed_over() || finding.severity != Severity::note) {
       groups.changes.push_back(&finding);
     } else {
       (finding.question.empty() ? groups.notes : groups.answers).push_back(&finding);
@@ -210,6 +221,14 @@ std::vector<const Finding*> findings_to_apply(const Report& report) {
   std::vector<const Finding*> found;
   for (const Finding& finding : report.findings) {
     if (finding.in_apply_sql) found.push_back(&finding);
+  }
+  return found;
+}
+
+std::vector<const Finding*> findings_to_review(const Report& report) {
+  std::vector<const Finding*> found;
+  for (const Finding& finding : report.findings) {
+    if (finding.in_review_sql) found.push_back(&finding);
   }
   return found;
 }

@@ -22,6 +22,8 @@ FindingGroups groups_of(const Report& report);
 
 // Those marked in_apply_sql, in the order to apply them.
 std::vector<const Finding*> findings_to_apply(const Report& report);
+// The same for in_review_sql.
+std::vector<const Finding*> findings_to_review(const Report& report);
 
 // The report's own list with the run's, each entry once.
 std::vector<NotChecked> all_not_checked(const Report& report);

@@ -31,12 +31,14 @@ struct Candidate {
   bool is_small = false;      // it is tried with others, since alone it could not matter
   int sharers = 0;            // of those, how many alter its tables, itself included
   std::shared_ptr<SharedTrial> batch;
-  std::string left_out_because;  // of apply.sql, though it was verified
+  std::string left_out_because;         // of both files, though it was verified
+  std::string risk;                     // that sends it to review.sql; empty for apply.sql
+  std::vector<const Candidate*> needs;  // whose indexes it drops, and its undo builds again
 
   bool is_verified() const { return verdict && verdict->status == Status::verified; }
   // Verified, and a large enough part of the load to act on.
   bool matters() const;
-  // It is all SQL, and can go in apply.sql.
+  // It is all SQL, and can go in apply.sql or review.sql.
   bool is_sql() const;
 };
 

@@ -35,7 +35,10 @@ std::vector<Candidate*> ChangeSet::accept(const std::vector<Candidate*>& verifie
     members_.push_back(candidate);
   }
   // One member needs no settling, but the next round may add another.
-  const std::size_t runs = entangled(members_).size() + 2 + 2 * std::size_t{limits::kPairs};
+  const bool has_both =
+      !members_.empty() && members_.front()->risk.empty() != members_.back()->risk.empty();
+  const std::size_t runs =
+      entangled(members_).size() + (has_both ? 2 : 1) * (2 + 2 * std::size_t{limits::kPairs});
   budget_.reserve(budget_.cost_of(longest_kind(members_), runs));
   return accepted;
 }
@@ -63,11 +66,26 @@ ChangeSet::Members ChangeSet::apply(const Members& verified) {
 void ChangeSet::supersede(Candidate& newcomer, const Catalog& catalog) {
   Change change = newcomer.treatment.change;
   const auto undoes_member = [&](const Step& step) {
-    if (!std::holds_alternative<DropIndex>(step)) return false;
+    const auto* drop = std::get_if<DropIndex>(&step);
+    if (!drop || std::ranges::count(catalog.indexes, drop->index, &Index::name) == 0) return false;
     const std::vector<std::string> sql = runner_.render({step}, catalog).apply;
-    const auto member = std::ranges::find(
-        members_, sql, [](const Candidate* one) { return one->treatment.sql.undo; });
+    const auto member = std::ranges::find_if(members_, [&](const Candidate* one) {
+      // The undo of a build may do more than drop its index.
+      const std::vector<std::string>& undo = one->treatment.sql.undo;
+      const auto is_its_drop = [&](const std::string& statement) {
+        return statement.find(drop->index.name) != std::string::npos &&
+               std::ranges::count(undo, statement) > 0;
+      };
+      const Change& made = one->treatment.change;
+      return undo == sql || (made.size() == 1 && std::holds_alternative<CreateIndex>(made[0]) &&
+                             std::ranges::any_of(sql, is_its_drop));
+    });
     if (member == members_.end()) return false;
+    // apply.sql must do its job whether or not review.sql is run.
+    if ((*member)->risk.empty() != newcomer.risk.empty()) {
+      newcomer.needs.push_back(*member);
+      return false;
+    }
     leave_out(*member, "A later change does its job too, and takes its place.");
     return true;
   };
@@ -88,14 +106,33 @@ ChangeSet::Members ChangeSet::entangled(const Members& among) const {
   };
   Members some = among;
   std::erase_if(some, [&](const Candidate* one) {
-    return std::ranges::none_of(members_,
-                                [&](const Candidate* other) { return touches(*one, *other); });
+    const auto touches_it = [&](const Candidate* other) { return touches(*one, *other); };
+    return std::ranges::none_of(members_, touches_it) && std::ranges::none_of(settled_, touches_it);
   });
   return some;
 }
 
 std::optional<Trial> ChangeSet::settle() {
   changed_.reset();
+  const auto has_risk = [](const Candidate* one) { return !one->risk.empty(); };
+  Members reviewed;
+  std::ranges::copy_if(members_, std::back_inserter(reviewed), has_risk);
+  std::erase_if(members_, has_risk);
+  std::optional<Trial> headline = settle_file();
+
+  settled_ = std::exchange(members_, reviewed);
+  const auto is_gone = [](const Candidate* one) { return !one->left_out_because.empty(); };
+  for (Candidate* member : reviewed) {
+    if (std::ranges::any_of(member->needs, is_gone))
+      leave_out(member, "It builds on a change that was left out.");
+  }
+  settle_file();
+  members_.insert(members_.begin(), settled_.begin(), settled_.end());
+  settled_.clear();
+  return headline;
+}
+
+std::optional<Trial> ChangeSet::settle_file() {
   std::optional<Trial> headline;
   // Cures for failures show only in real time, and the rest best in counts.
   for (const bool timed : {false, true}) {
@@ -127,7 +164,7 @@ std::optional<Trial> ChangeSet::verify(bool timed, const loadgen::Plan& plan,
                                        std::vector<Sample> after) {
   // Their own trial was this one.
   const Candidate& first = *members_.front();
-  if (first.verdict->trial.baseline.empty()) {
+  if (settled_.empty() && first.verdict->trial.baseline.empty()) {
     if (members_.size() == 1 && !first.batch) return first.verdict->trial;
     if (first.batch && first.batch->size == members_.size() &&
         std::ranges::count(members_, first.batch, &Candidate::batch) == std::ssize(members_)) {
@@ -151,14 +188,14 @@ std::vector<Sample> ChangeSet::prune(const Members& candidates, const loadgen::P
   if (candidates.empty()) return {};
   runner_.progress().step("Checking that each change is still needed beside the others");
   Sample with_all = sample_with(members_, plan);
-  for (auto member = candidates.rbegin(); member != candidates.rend() && members_.size() > 1;
-       ++member) {
+  for (auto member = candidates.rbegin();
+       member != candidates.rend() && settled_.size() + members_.size() > 1; ++member) {
     try {
       Sample rest = sample_with(without(members_, *member), plan);
       const Comparison worth = compare((*member)->proposal.aim, rest, with_all);
       if (!worth.metric || is_promising(worth)) continue;
       with_all = std::move(rest);
-      leave_out(*member, "Beside the changes in apply.sql it adds too little.");
+      leave_out(*member, "Beside the other changes it adds too little.");
     } catch (const ChangeFailed&) {
       continue;  // a later member builds on it
     }
@@ -188,13 +225,13 @@ void ChangeSet::keep_what_holds(Members candidates, const loadgen::Plan& plan) {
       Sample with = sample_with(kept(), plan);
       const Verdict verdict = judge(candidate->proposal.aim, {*so_far}, {with});
       // Alone on the store as given, it has passed a whole trial, which one pair does not undo.
-      const bool is_proven = earlier.empty() && candidate->verdict->trial.baseline.empty();
+      const bool is_proven =
+          settled_.empty() && earlier.empty() && candidate->verdict->trial.baseline.empty();
       if (is_proven || verdict.status != Status::refuted) {
         so_far = std::move(with);
         continue;
       }
-      leave_out(candidate,
-                "Beside the changes in apply.sql it fails its trial. " + verdict.trial.reason);
+      leave_out(candidate, "Beside the other changes it fails its trial. " + verdict.trial.reason);
     } catch (const ChangeFailed& refusal) {
       leave_out(candidate,
                 fmt::format("The server refused it beside the other changes: {}.", refusal.what()));
@@ -208,7 +245,9 @@ void ChangeSet::leave_out(Candidate* member, std::string because) {
 }
 
 Sample ChangeSet::sample_with(const Members& some, const loadgen::Plan& plan) {
-  return runner_.store_as_given().sample(together(some), plan, {});
+  Members all = settled_;
+  all.insert(all.end(), some.begin(), some.end());
+  return runner_.store_as_given().sample(together(all), plan, {});
 }
 
 ChangeSet::Members ChangeSet::judged(bool timed) const {

@@ -6,6 +6,7 @@
 
 #include "analyzer/connection_probe.h"
 #include "analyzer/observation.h"
+#include "db/generated.h"
 #include "db/require.h"
 #include "model/accesses.h"
 #include "model/error.h"
@@ -83,7 +84,7 @@ void Lab::apply(db::Database& database, const std::vector<std::string>& statemen
   if (statements.empty()) return;
   const auto session = db::open_session(database);
   for (const std::string& sql : statements) {
-    const db::Result result = db::run_until_stopped(*session, sql, stop_);
+    const db::Result result = db::run_as_psql(*session, sql, stop_);
     if (session->broken()) throw MeasureError("the connection was lost while applying a change");
     if (!result.ok()) throw ChangeFailed(shown_error(*result.failure));
   }

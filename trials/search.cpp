@@ -8,6 +8,8 @@
 #include "analyzer/sql/normalize.h"
 #include "model/caveats.h"
 #include "model/limits.h"
+#include "model/text.h"
+#include "trials/risk.h"
 
 namespace headroom::trials {
 namespace {
@@ -66,6 +68,15 @@ Proposal both_of(const Candidate& first, const Candidate& second) {
   return both;
 }
 
+Finding handed_over(const Candidate& member) {
+  Finding finding = finding_of(member);
+  finding.in_apply_sql = member.risk.empty();
+  finding.in_review_sql = !member.risk.empty();
+  finding.risk = member.risk;
+  if (finding.in_review_sql) finding.risk_query = joined(member.treatment.sql.risk_queries, "\n");
+  return finding;
+}
+
 void sort_by_importance(std::vector<Finding>::iterator first, std::vector<Finding>::iterator last) {
   const auto rank = [](const Finding& finding) {
     return std::tuple(finding.severity, finding.status, finding.trial ? -finding.trial->gain() : 0);
@@ -91,6 +102,7 @@ void Search::run() {
     observed.connection = baseline_.connection;
     accepted = run_round(observed, number);
   }
+  if (!held_.empty()) changes_.accept(std::exchange(held_, {}), baseline_.catalog);
   combined_ = changes_.settle();
   settled_ = true;
 
@@ -117,7 +129,7 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
     return is_worth_trying(one->proposal) && !can_wait(*one);
   });
   const std::vector<Candidate*> small = small_faults(proposed);
-  if (to_try.empty() && small.empty()) return {};
+  if (to_try.empty() && small.empty()) return accept({}, observed);
 
   const std::size_t made = changes_.members().size();
   Round round(
@@ -143,7 +155,26 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
     round.try_all(pairings);
     keep_verified(pairings);
   }
-  std::vector<Candidate*> accepted = changes_.accept(verified, observed.catalog);
+  return accept(verified, observed);
+}
+
+// Changes with a risk wait until a round finds none without. So no trial of a change in apply.sql
+// has any of review.sql in its store.
+std::vector<Candidate*> Search::accept(const std::vector<Candidate*>& verified,
+                                       const Run& observed) {
+  const bool is_past_apply =
+      !changes_.members().empty() && !changes_.members().back()->risk.empty();
+  std::vector<Candidate*> safe;
+  for (Candidate* one : verified) {
+    one->risk = risk_of(one->treatment, observed, baseline_.catalog);
+    if (one->risk.empty() && is_past_apply)
+      one->risk = "It was verified only with the changes before it in review.sql.";
+    (one->risk.empty() ? safe : held_).push_back(one);
+  }
+  std::vector<Candidate*> accepted;
+  if (!safe.empty()) accepted = changes_.accept(safe, observed.catalog);
+  if (accepted.empty() && !held_.empty())
+    accepted = changes_.accept(std::exchange(held_, {}), observed.catalog);
   changed_tables_.clear();
   for (const Candidate* one : accepted)
     changed_tables_.merge(tables_of(one->treatment.change, observed.catalog));
@@ -164,7 +195,8 @@ std::vector<Candidate*> Search::small_faults(const std::vector<Candidate*>& prop
   return small;
 }
 
-// Later rounds serve apply.sql alone, and repeat a trial only where its outcome could now differ.
+// Later rounds serve the SQL files alone, and repeat a trial only where its outcome could now
+// differ.
 bool Search::deserves_another_try(const Proposal& proposal, const Catalog& catalog) const {
   if (proposal.aim.metric != Metric::buffers) return false;
   if (!is_worth_trying(proposal) && !is_small_fault(proposal)) return false;
@@ -173,6 +205,7 @@ bool Search::deserves_another_try(const Proposal& proposal, const Catalog& catal
   const auto last = std::find_if(
       candidates_.rbegin(), candidates_.rend(),
       [&](const Candidate& earlier) { return is_same_fault(earlier.proposal, proposal); });
+  if (last != candidates_.rend() && std::ranges::count(held_, &*last) > 0) return false;
   if (last == candidates_.rend() || !last->verdict || last->is_verified()) return true;
   return proposal.stake >= kGrownStake * last->proposal.stake ||
          overlap(tables_of(change, catalog), changed_tables_);
@@ -203,7 +236,7 @@ std::vector<Candidate*> Search::pair_up(const std::vector<Candidate*>& tried,
   return pairings;
 }
 
-// One fault gets one finding: its change in apply.sql, or else its best-founded verdict.
+// One fault gets one finding: its change in a file, or else its best-founded verdict.
 bool Search::is_replaced(const Candidate& candidate) const {
   const auto standing = [&](const Candidate& one) {
     return std::tuple(std::ranges::count(changes_.members(), &one), one.matters(),
@@ -221,8 +254,7 @@ bool Search::is_replaced(const Candidate& candidate) const {
 
 void Search::describe(Report& report) const {
   const std::vector<Candidate*> kept = settled_ ? changes_.members() : std::vector<Candidate*>();
-  for (const Candidate* member : kept)
-    report.findings.emplace_back(finding_of(*member)).in_apply_sql = true;
+  for (const Candidate* member : kept) report.findings.push_back(handed_over(*member));
   for (const Candidate& candidate : candidates_) {
     if (std::ranges::count(kept, &candidate) > 0 || is_replaced(candidate)) continue;
     // Its share is of a load that the earlier changes have shrunk.

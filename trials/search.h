@@ -33,6 +33,7 @@ class Search {
 
  private:
   std::vector<Candidate*> run_round(const Run& observed, int number);
+  std::vector<Candidate*> accept(const std::vector<Candidate*>& verified, const Run& observed);
   static std::vector<Candidate*> small_faults(const std::vector<Candidate*>& proposed);
   bool deserves_another_try(const Proposal& proposal, const Catalog& catalog) const;
   std::vector<Candidate*> pair_up(const std::vector<Candidate*>& tried, const Catalog& catalog);
@@ -44,6 +45,7 @@ class Search {
   const Run& baseline_;
   ChangeSet changes_;
   std::deque<Candidate> candidates_;   // of all rounds, in order
+  std::vector<Candidate*> held_;       // verified, and waiting until apply.sql is complete
   std::set<Relation> changed_tables_;  // by the last round
   std::vector<NotChecked> not_checked_;
   bool settled_ = false;

@@ -20,7 +20,7 @@ using Kind = Proportion::Kind;
 constexpr const char* kStoppedEarly = "The command stopped before it had seen the whole load.";
 
 bool asks_for_action(const Finding& finding) {
-  return finding.severity != Severity::note || finding.in_apply_sql;
+  return finding.severity != Severity::note || finding.is_handed_over();
 }
 
 bool offers_a_fix(const Finding& finding, Predictions predictions) {

@@ -83,6 +83,21 @@ void note_cardinality(Table& table, const std::string& name, const db::Value& va
     column->distinct_values = db::number(values);
 }
 
+void read_index_options(Reader& reader, Catalog& catalog) {
+  std::map<Relation, Index*> indexes;
+  for (Index& index : catalog.indexes) indexes[index.name] = &index;
+  int position = 0;
+  for (const db::Row& row : reader.ask("index_options")) {
+    Index* index = indexes[{text(row[0]), text(row[1])}];
+    if (!index) continue;
+    index->position = ++position;
+    std::string body = index->definition;
+    if (row[2] && row[2] != "NULL") body += " COMMENT " + *row[2];
+    if (row.size() > 3 && row[3] == "YES") body += " IGNORED";
+    index->parts = {{index->table, index->name.name, body}};
+  }
+}
+
 // A row for each key of each index.
 void read_indexes(Reader& reader, Catalog& catalog) {
   const Finder find(catalog);
@@ -110,6 +125,7 @@ void read_indexes(Reader& reader, Catalog& catalog) {
     key_texts.back().push_back(key_sql(index.keys.back(), text(row[6])));
     index.definition = index_sql(index, key_texts.back());
   }
+  read_index_options(reader, catalog);
 }
 
 void read_foreign_keys(Reader& reader, Catalog& catalog) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <fmt/core.h>
 
 #include "engines/mariadb/session.h"
@@ -21,6 +22,12 @@ std::string alter(const Relation& table, const std::string& clauses) {
 
 std::string online(const Relation& table, const std::string& clause) {
   return alter(table, clause + ", ALGORITHM=INPLACE, LOCK=NONE");
+}
+
+std::string quoted_text(const std::string& text) {
+  std::string quoted = "'";
+  for (const char letter : text) quoted.append(letter == '\'' || letter == '\\' ? 2 : 1, letter);
+  return quoted + "'";
 }
 
 std::string free_name(const CreateIndex& index, const Catalog& catalog) {
@@ -47,15 +54,23 @@ class Renderer {
     std::vector<std::string> keys;
     keys.reserve(step.keys.size());
     for (const Key& key : step.keys) keys.push_back(key_sql(key));
-    return {{online(step.table, "ADD " + index_sql(index, keys))}, {drop(step.table, index)}};
+    ChangeSql sql{{online(step.table, "ADD " + index_sql(index, keys))}, restoring_implicit(step)};
+    sql.undo.push_back(drop(step.table, index));
+    return sql;
   }
 
   ChangeSql operator()(const DropIndex& step) const {
     const Index* index = find(step.index);
     if (!index) return {};
-    const std::string add = "ADD " + index->definition;
+    const std::string add = restoring(*index);
     return {{drop(index->table, *index)},
-            {index->method == "btree" ? online(index->table, add) : alter(index->table, add)}};
+            {index->method == "btree" ? online(index->table, add) : alter(index->table, add)},
+            "",
+            false,
+            {fmt::format("SELECT index_name, count_read FROM "
+                         "performance_schema.table_io_waits_summary_by_index_usage WHERE "
+                         "object_schema = database() AND object_name = {};",
+                         quoted_text(index->table.name))}};
   }
 
   // InnoDB rebuilds an index only with its table.
@@ -83,6 +98,40 @@ class Renderer {
     return found == catalog_.indexes.end() ? nullptr : &*found;
   }
 
+  // An added index comes last, so those that followed it are named again, behind it.
+  std::string restoring(const Index& index) const {
+    const auto add = [](const Index& one) {
+      return "ADD " + (one.parts.empty() ? one.definition : one.parts.front().body);
+    };
+    std::vector<const Index*> others = catalog_.indexes_on(index.table);
+    std::ranges::sort(others, {}, &Index::position);
+    std::string clauses = add(index);
+    for (const Index* other : others) {
+      if (other->position <= index.position || other->unique || other->method != "btree") continue;
+      // With IF NOT EXISTS, the server would skip the ADD and still carry out the DROP.
+      clauses += fmt::format(", DROP INDEX IF EXISTS {}, {}", identifier(other->name.name),
+                             boost::algorithm::erase_first_copy(add(*other), "IF NOT EXISTS "));
+    }
+    return clauses;
+  }
+
+  // The server drops the index that it made for a foreign key once another can do its job, and
+  // then refuses to drop that other.
+  std::vector<std::string> restoring_implicit(const CreateIndex& step) const {
+    std::vector<std::string> sql;
+    for (const Index* index : catalog_.indexes_on(step.table)) {
+      const auto is_for = [&](const ForeignKey& key) {
+        return key.table == step.table && key.columns == index->columns;
+      };
+      const bool is_covered =
+          std::ranges::mismatch(index->columns, step.keys, {}, {}, &Key::column).in1 ==
+          index->columns.end();
+      if (!index->unique && is_covered && std::ranges::any_of(catalog_.foreign_keys, is_for))
+        sql.push_back(online(step.table, restoring(*index)));
+    }
+    return sql;
+  }
+
   static std::string drop(const Relation& table, const Index& index) {
     return online(table, "DROP INDEX IF EXISTS " + identifier(index.name.name));
   }
@@ -98,6 +147,7 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog) {
     const ChangeSql part = std::visit(Renderer(catalog), step);
     sql.apply.insert(sql.apply.end(), part.apply.begin(), part.apply.end());
     sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
+    std::ranges::copy(part.risk_queries, std::back_inserter(sql.risk_queries));
   }
   if (std::ranges::any_of(sql.apply,
                           [](const std::string& one) { return one.starts_with("ALTER"); })) {

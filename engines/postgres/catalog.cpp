@@ -101,6 +101,16 @@ Index to_index(CatalogRow fields) {
           .entries_read = fields.number()};
 }
 
+void add_index_parts(const std::vector<db::Row>& rows, Catalog& catalog) {
+  std::map<Relation, std::vector<IndexPart>> parts;
+  for (const db::Row& row : rows) {
+    CatalogRow fields(row);
+    const Relation root = fields.relation();
+    parts[root].push_back({fields.relation(), fields.text(), fields.text(), fields.list()});
+  }
+  for (Index& index : catalog.indexes) index.parts = std::move(parts[index.name]);
+}
+
 ForeignKey to_foreign_key(CatalogRow fields) {
   return {fields.text(),     fields.relation(), fields.list(),
           fields.relation(), fields.list(),     fields.text()};
@@ -139,6 +149,7 @@ Catalog read_catalog(const Ask& ask) {
     table.columns = std::move(described[table.name].columns);
   }
   for (const db::Row& row : ask("indexes")) catalog.indexes.push_back(to_index(CatalogRow(row)));
+  add_index_parts(ask("index_parts"), catalog);
   for (const db::Row& row : ask("foreign_keys")) {
     catalog.foreign_keys.push_back(to_foreign_key(CatalogRow(row)));
   }

@@ -9,29 +9,29 @@
 #include "analyzer/sql/escapes.h"
 #include "engines/postgres/index_ddl.h"
 #include "engines/postgres/quoting.h"
+#include "engines/postgres/rerunnable.h"
 #include "model/text.h"
 
 namespace headroom::postgres {
 namespace {
 
 // In ascending order of harm.
-enum class Lock { none, gentle, brief, writes, everything };
+enum class Lock { none, gentle, brief, everything };
 
 constexpr std::array kLockWords{
     "",
     "SHARE UPDATE EXCLUSIVE: reads and writes go on",
     "A brief lock that blocks writes (and reads, for a drop) and waits for open transactions",
-    "SHARE: writes wait until the index is built",
     "ACCESS EXCLUSIVE: reads and writes wait until the table is rewritten",
 };
 
-constexpr const char* kLimitLockWait = "SET lock_timeout = '5s';";
-constexpr const char* kLiftLockWait = "SET lock_timeout = 0;";
+using rerunnable::literal;
 
 struct StepSql {
   std::vector<std::string> apply;
   std::vector<std::string> undo;
   Lock lock = Lock::none;
+  std::string risk_query;
 };
 
 using Options = StorageOptions;
@@ -57,71 +57,59 @@ std::string restoring(const Options& earlier, const Options& changed) {
   return joined(clauses);
 }
 
-void replace_first(std::string& text, std::string_view old_part, std::string_view new_part) {
-  const std::size_t at = text.find(old_part);
-  if (at != std::string::npos) text.replace(at, old_part.size(), new_part);
+// The relation itself, and its partitions.
+std::string is_under(std::string_view oid, const Relation& relation) {
+  return fmt::format("{0}::regclass IN ({1}, pg_partition_root({1}))",
+                     literal(identifier(relation)), oid);
 }
 
 class Renderer {
  public:
-  explicit Renderer(const Catalog& catalog) : catalog_(catalog) {}
+  // `step` is the place in `change` of the one to render.
+  Renderer(const Catalog& catalog, const Change& change, std::size_t step)
+      : catalog_(catalog), change_(change), step_(step) {}
 
   StepSql operator()(const CreateIndex& step) const {
-    const Table& table = table_of(step.table);
-    const std::string body = index_body(step);
-    const auto index_on = [&](const Relation& owner) {
-      return Relation{owner.schema, index_name(step, owner, catalog_)};
-    };
-    const auto create = [&](std::string_view how, std::string_view only, const Relation& owner) {
-      return fmt::format("CREATE INDEX {}{} ON {}{} {};", how, identifier(index_on(owner).name),
-                         only, identifier(owner), body);
-    };
-    const std::string index = identifier(index_on(table.name));
-    if (table.partitions.empty()) {
-      return {{create("CONCURRENTLY ", "", table.name)},
-              {fmt::format("DROP INDEX CONCURRENTLY IF EXISTS {};", index)},
-              Lock::gentle};
-    }
-    const std::string drop = fmt::format("DROP INDEX IF EXISTS {};", index);
-    if (table.subpartitioned) return {{create("", "", table.name)}, {drop}, Lock::writes};
-    // A partitioned table refuses CONCURRENTLY, but its partitions take it.
-    StepSql sql{{create("", "ONLY ", table.name)}, {drop}, Lock::brief};
-    for (const Relation& partition : table.partitions) {
-      sql.apply.push_back(create("CONCURRENTLY ", "", partition));
-      sql.apply.push_back(fmt::format("ALTER INDEX {} ATTACH PARTITION {};", index,
-                                      identifier(index_on(partition))));
-    }
+    const rerunnable::Build index = build_of(step);
+    StepSql sql{rerunnable::build(index),
+                {rerunnable::drop(index.name(), index.partitioned, dropped_later())},
+                index.partitioned ? Lock::brief : Lock::gentle};
+    if (index.partitioned) sql.undo.push_back(rerunnable::drop_unattached(index));
     return sql;
   }
 
   StepSql operator()(const DropIndex& step) const {
     const auto index = std::ranges::find(catalog_.indexes, step.index, &Index::name);
     if (index == catalog_.indexes.end()) throw std::logic_error("no index " + step.index.label());
-    std::string create = index->definition + ";";
-    const bool is_partitioned = create.find(" ON ONLY ") != std::string::npos;
-    if (is_partitioned) {
-      replace_first(create, " ON ONLY ", " ON ");
-      replace_first(create, " INDEX ", " INDEX IF NOT EXISTS ");
-      return {
-          {fmt::format("DROP INDEX IF EXISTS {};", identifier(step.index))}, {create}, Lock::brief};
+    const std::string& definition = index->definition;
+    rerunnable::Build old{index->parts, index->unique,
+                          definition.find(" ON ONLY ") != std::string::npos};
+    // A live store's table was locked when we asked for its parts.
+    if (old.parts.empty() || old.name() != step.index) {
+      const std::size_t body = std::min(definition.find("USING "), definition.size());
+      old.parts = {{index->table, step.index.name, definition.substr(body)}};
     }
-    replace_first(create, " INDEX ", " INDEX CONCURRENTLY IF NOT EXISTS ");
-    return {{fmt::format("DROP INDEX CONCURRENTLY IF EXISTS {};", identifier(step.index))},
-            {create},
-            Lock::gentle};
+    std::vector<std::string> drop{rerunnable::drop(step.index, old.partitioned, built_earlier())};
+    if (old.partitioned) drop.push_back(rerunnable::drop_unattached(old));
+    return {drop, rerunnable::build(old), old.partitioned ? Lock::brief : Lock::gentle,
+            fmt::format("SELECT indexrelid::regclass, idx_scan FROM pg_stat_user_indexes WHERE {};",
+                        is_under("indexrelid", step.index))};
   }
 
   StepSql operator()(const RebuildIndex& step) const {
-    return maintain("REINDEX INDEX CONCURRENTLY", step.index);
+    const std::string tidy = rerunnable::drop_reindex_leftovers(step.index);
+    return {{tidy, fmt::format("REINDEX INDEX CONCURRENTLY {};", identifier(step.index))},
+            {tidy},
+            Lock::gentle};
   }
   StepSql operator()(const ReorganizeIndex& step) const {
     return (*this)(RebuildIndex{step.index});
   }
   StepSql operator()(const SetIndexFillFactor& step) const {
     const std::string alter = "ALTER INDEX " + identifier(step.index);
-    const std::string rebuild = (*this)(RebuildIndex{step.index}).apply.front();
-    return {{fmt::format("{} SET (fillfactor = {});", alter, step.percent), rebuild},
-            {alter + " RESET (fillfactor);", rebuild},
+    const std::vector<std::string> rebuild = (*this)(RebuildIndex{step.index}).apply;
+    return {{fmt::format("{} SET (fillfactor = {});", alter, step.percent), rebuild[0], rebuild[1]},
+            {alter + " RESET (fillfactor);", rebuild[0], rebuild[1]},
             Lock::gentle};
   }
   StepSql operator()(const Vacuum& step) const {
@@ -132,9 +120,16 @@ class Renderer {
   // A rewrite empties the visibility map, which index-only scans need; a vacuum fills it again.
   StepSql operator()(const RewriteTable& step) const {
     const std::string table = identifier(step.table);
-    return {{fmt::format("VACUUM FULL {};", table), fmt::format("VACUUM {};", table)},
-            {},
-            Lock::everything};
+    // VACUUM cannot limit its own wait, so a trial of its lock fails first behind a long
+    // transaction.
+    return {
+        {rerunnable::impatient(fmt::format("LOCK TABLE {};", table)),
+         fmt::format("VACUUM FULL {};", table), fmt::format("VACUUM {};", table)},
+        {},
+        Lock::everything,
+        fmt::format("SELECT pg_size_pretty(sum(pg_total_relation_size(oid))) AS to_rewrite FROM "
+                    "pg_class WHERE {};",
+                    is_under("oid", step.table))};
   }
 
   StepSql operator()(const SetFillFactor& step) const {
@@ -171,51 +166,95 @@ class Renderer {
     return {{fmt::format("{} {};", command, identifier(relation))}, {}, Lock::gentle};
   }
 
+  rerunnable::Build build_of(const CreateIndex& step) const {
+    const Table& table = table_of(step.table);
+    return {.parts = {{table.name, index_name(step, table.name, catalog_), index_body(step)}},
+            .partitioned = !table.partitions.empty(),
+            .mark = fmt::format("indnatts = {} AND indpred IS {}NULL",
+                                step.keys.size() + step.included.size(),
+                                step.predicate.empty() ? "" : "NOT ")};
+  }
+
+  std::vector<Relation> built_earlier() const {
+    std::vector<Relation> names;
+    for (std::size_t n = 0; n < step_; ++n) {
+      if (const auto* step = std::get_if<CreateIndex>(&change_[n]))
+        names.push_back(build_of(*step).name());
+    }
+    return names;
+  }
+
+  // The undo builds these again before it comes to this step.
+  std::vector<Relation> dropped_later() const {
+    std::vector<Relation> names;
+    for (std::size_t n = step_ + 1; n < change_.size(); ++n) {
+      if (const auto* step = std::get_if<DropIndex>(&change_[n])) names.push_back(step->index);
+    }
+    return names;
+  }
+
   // Storage parameters belong to the partitions, not to their parent.
   StepSql set_options(const Relation& name, const Options& options) const {
     const Table& table = table_of(name);
     const bool is_plain = table.partitions.empty();
     StepSql sql{.lock = Lock::gentle};
     for (std::size_t n = 0; n < (is_plain ? 1 : table.partitions.size()); ++n) {
-      const std::string alter = "ALTER TABLE " + identifier(is_plain ? name : table.partitions[n]);
+      const std::string alter = is_plain
+                                    ? "ALTER TABLE " + identifier(name)
+                                    : "ALTER TABLE IF EXISTS " + identifier(table.partitions[n]);
       const Options& earlier =
           n < table.partition_options.size() ? table.partition_options[n] : table.options;
       sql.apply.push_back(fmt::format("{} SET ({});", alter, assignments(options)));
       sql.undo.push_back(fmt::format("{} {};", alter, restoring(earlier, options)));
     }
+    if (!is_plain) set_on_new_partitions(table, options, sql);
     return sql;
   }
 
-  const Catalog& catalog_;
-};
-
-// While a statement queues for a lock that blocks the scheduler, the scheduler queues behind it. So
-// it gives up soon. Concurrent builds block no one, and must never give up half-way.
-std::vector<std::string> impatient(const std::vector<std::string>& statements) {
-  std::vector<std::string> guarded;
-  bool limited = false;
-  for (const std::string& statement : statements) {
-    const bool blocks = !statement.starts_with("CREATE INDEX CONCURRENTLY ");
-    if (blocks != std::exchange(limited, blocks))
-      guarded.emplace_back(blocks ? kLimitLockWait : kLiftLockWait);
-    guarded.push_back(statement);
+  // One that has its own value for any of the options keeps it, since the undo could not know it.
+  static void set_on_new_partitions(const Table& table, const Options& options, StepSql& sql) {
+    std::vector<std::string> known;
+    std::vector<std::string> names;
+    std::vector<std::string> ours;
+    known.reserve(table.partitions.size());
+    for (const Relation& partition : table.partitions)
+      known.push_back(fmt::format("to_regclass({})", literal(identifier(partition))));
+    for (const auto& [name, value] : options) {
+      names.push_back(name);
+      ours.push_back(fmt::format("'{}={}'", name, value));
+    }
+    const auto alter_each = [&](const std::string& clause, const std::string& condition) {
+      return fmt::format(
+          "SELECT format('ALTER TABLE %s {}', relid)\nFROM pg_partition_tree({}) JOIN pg_class ON "
+          "oid "
+          "= relid\nWHERE relkind = 'r' AND {}\n  AND (relid IN ({})) IS NOT TRUE \\gexec",
+          clause, literal(identifier(table.name)), condition, joined(known));
+    };
+    sql.apply.push_back(
+        alter_each(fmt::format("SET ({})", assignments(options)),
+                   fmt::format("concat(reloptions) !~ '[{{,]({})='", joined(names, "|"))));
+    sql.undo.push_back(alter_each(fmt::format("RESET ({})", joined(names)),
+                                  fmt::format("reloptions @> ARRAY[{}]", joined(ours))));
   }
-  if (limited) guarded.emplace_back(kLiftLockWait);
-  return guarded;
-}
+
+  const Catalog& catalog_;
+  const Change& change_;
+  std::size_t step_;
+};
 
 }  // namespace
 
 ChangeSql to_sql(const Change& change, const Catalog& catalog) {
   ChangeSql sql;
   Lock strongest = Lock::none;
-  for (const Step& step : change) {
-    StepSql part = std::visit(Renderer(catalog), step);
-    if (part.lock >= Lock::brief) part = {impatient(part.apply), impatient(part.undo), part.lock};
+  for (std::size_t n = 0; n < change.size(); ++n) {
+    const StepSql part = std::visit(Renderer(catalog, change, n), change[n]);
     sql.apply.insert(sql.apply.end(), part.apply.begin(), part.apply.end());
     sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
+    if (!part.risk_query.empty()) sql.risk_queries.push_back(part.risk_query);
     strongest = std::max(strongest, part.lock);
   }
+  sql.blocks = strongest > Lock::brief;
   for (std::string& statement : sql.apply) statement = analyzer::without_controls(statement);
   for (std::string& statement : sql.undo) statement = analyzer::without_controls(statement);
   sql.lock = kLockWords.at(static_cast<std::size_t>(strongest));

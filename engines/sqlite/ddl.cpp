@@ -37,8 +37,8 @@ class Renderer {
     const CreateIndex index = in_our_terms(step);
     const std::string name = engines::index_name(index, index.table, catalog_, identifier);
     const std::string create =
-        fmt::format("CREATE INDEX {} ON {} {};", identifier(name), identifier(index.table.name),
-                    engines::index_body(index, identifier));
+        fmt::format("CREATE INDEX IF NOT EXISTS {} ON {} {};", identifier(name),
+                    identifier(index.table.name), engines::index_body(index, identifier));
     return {with_statistics(create, name, index.table), {drop(name)}, kWriteLock};
   }
 
@@ -103,6 +103,12 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog) {
     sql.apply.insert(sql.apply.end(), part.apply.begin(), part.apply.end());
     sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
     if (!part.lock.empty() && sql.lock != kExclusiveLock) sql.lock = part.lock;
+  }
+  // SQLite does nothing beside a writer.
+  sql.blocks = !sql.lock.empty();
+  if (sql.blocks) {
+    sql.risk_queries = {
+        "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size;"};
   }
   return sql;
 }

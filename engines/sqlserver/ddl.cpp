@@ -129,8 +129,9 @@ class Renderer {
 
   StepSql operator()(const CreateIndex& step) const {
     const std::string name = name_for(step, catalog_);
-    return {{fmt::format("CREATE INDEX {} ON {} {}{};", identifier(name), identifier(step.table),
-                         body_of(step), online_ ? " WITH (ONLINE = ON)" : "")},
+    return {{fmt::format("IF {} IS NULL CREATE INDEX {} ON {} {}{};", id_of(name, step.table),
+                         identifier(name), identifier(step.table), body_of(step),
+                         online_ ? " WITH (ONLINE = ON)" : "")},
             {drop(name, step.table)},
             online_ ? Lock::brief : Lock::writes};
   }
@@ -212,11 +213,21 @@ class Renderer {
   bool online_;
 };
 
+std::string usage_query(const Relation& index) {
+  return fmt::format(
+      "SELECT OBJECT_NAME(i.object_id), u.user_seeks, u.user_scans FROM sys.indexes i LEFT JOIN "
+      "sys.dm_db_index_usage_stats u ON u.database_id = DB_ID() AND u.object_id = i.object_id AND "
+      "u.index_id = i.index_id WHERE i.name = {};",
+      tsql::literal(index.name));
+}
+
 // While a statement queues for a lock on the table, the scheduler queues behind it. So it gives up
 // soon.
 void make_impatient(std::vector<std::string>& statements) {
   if (statements.empty()) return;
-  statements.insert(statements.begin(), set_lock_timeout(kPatienceMs) + ";");
+  // Without XACT_ABORT a batch goes on after a timeout, to drop what it has failed to replace.
+  statements.insert(statements.begin(),
+                    {"SET XACT_ABORT ON;", set_lock_timeout(kPatienceMs) + ";"});
   statements.push_back(set_lock_timeout(-1) + ";");
 }
 
@@ -243,6 +254,14 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog, bool online) {
     sql.apply.insert(sql.apply.end(), part.apply.begin(), part.apply.end());
     sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
     strongest = std::max(strongest, part.lock);
+    if (const auto* drop = std::get_if<DropIndex>(&step))
+      sql.risk_queries.push_back(usage_query(drop->index));
+  }
+  sql.blocks = strongest > Lock::brief;
+  if (sql.blocks) {
+    sql.risk_queries.emplace_back(
+        "SELECT OBJECT_NAME(object_id), SUM(used_page_count) / 128 AS mb FROM "
+        "sys.dm_db_partition_stats GROUP BY object_id;");
   }
   if (strongest >= Lock::brief) {
     make_impatient(sql.apply);

@@ -23,8 +23,11 @@ class DescribedStore : public db::LiveStore {
   LiveFacts facts() override {
     const Server described = read_server(results_);
     online_ = tsql::builds_indexes_online(described.edition);
+    // Each closing clears the database's counts, and nothing says when it last closed.
+    const auto option = described.settings.find("auto_close");
+    const bool closes = option != described.settings.end() && option->second == "ON";
     return {.database = described.record->database,
-            .counters_seconds = described.record->seconds,
+            .counters_seconds = closes ? std::nullopt : std::optional(described.record->seconds),
             .single_look = true,
             .sees_sessions = false};
   }

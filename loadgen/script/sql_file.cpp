@@ -119,15 +119,18 @@ std::optional<SqlCommand> SqlFile::read_statement() {
   while (!sources_.empty()) {
     SqlSource& source = *sources_.back();
     const Token token = source.peek_token(dialect_, backslash_escapes_);
-    if (token.kind != Token::Kind::end && !statement.ends_at(token)) {
+    constexpr std::string_view kGexec = "\\gexec";
+    const bool generates = allows_gexec_ && source.ahead().starts_with(kGexec);
+    if (!generates && token.kind != Token::Kind::end && !statement.ends_at(token)) {
       read_token(token, statement);
       continue;
     }
-    source.advance(token.text.size());
+    source.advance(generates ? kGexec.size() : token.text.size());
     if (!statement.empty()) {
       SqlCommand command{.line = statement.line(), .path = source.path()};
       command.sql = std::move(statement).finish(source.path());
       command.copies_from_stdin = copies_from_stdin(command.sql);
+      if (generates) command.sql += kGexec;
       return command;
     }
     statement = StatementBuilder();

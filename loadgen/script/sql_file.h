@@ -45,6 +45,8 @@ class SqlFile {
   void tell_of_left_out(std::function<void(const SqlCommand&)> tell) {
     on_left_out_ = std::move(tell);
   }
+  // From now on \gexec ends a statement, and stays at the end of its text. Otherwise it is refused.
+  void allow_gexec() { allows_gexec_ = true; }
 
  private:
   struct Copy {
@@ -68,6 +70,7 @@ class SqlFile {
 
   Dialect dialect_;
   std::string delimiter_ = ";";
+  bool allows_gexec_ = false;
   bool at_line_start_ = true;
   std::string dumped_database_;                      // that the dump's first USE names
   std::vector<std::unique_ptr<SqlSource>> sources_;  // the innermost include is last

@@ -25,7 +25,7 @@ has_no_statement() {
 }
 
 deletes_no_data() {
-  ! grep -iE '^[[:space:]]*(DELETE|TRUNCATE|DROP TABLE)\b' "$1"
+  ! grep -iE '^[[:space:]]*(DELETE|TRUNCATE|DROP TABLE)\b' "$@"
 }
 
 # run_workload DIR TRANSACTIONS SEED: one client, on the database `store`.
@@ -34,7 +34,7 @@ run_workload() {
     store &>"$scratch/pgbench.log" || { cat "$scratch/pgbench.log" >&2 && false; }
 }
 
-# buffers_with DIR [FILE]: prints the buffers per transaction on a fresh set-up, after FILE.
+# buffers_with DIR [FILE...]: prints the buffers per transaction on a fresh set-up, after the files.
 buffers_with() {
   local dir=$1 warm_up transactions
   # shellcheck source=/dev/null
@@ -98,13 +98,14 @@ dump_schema() {
 undo_restores_schema() {
   fresh_store store "$1/setup.sql" &&
     dump_schema >"$scratch/schema-before.sql" &&
-    sql --dbname store --file "$2/apply.sql" --file "$2/undo.sql" >/dev/null &&
+    sql --dbname store --file "$2/apply.sql" --file "$2/review.sql" --file "$2/undo.sql" >/dev/null &&
     dump_schema | diff "$scratch/schema-before.sql" -
 }
 
 # advice_converges DIR OUT [FLAG...]
 advice_converges() {
-  tune_case "$1" "$2/again" "${@:3}" --apply "$2/apply.sql" && has_no_statement "$2/again/apply.sql"
+  tune_case "$1" "$2/again" "${@:3}" --apply "$2/apply.sql" --apply "$2/review.sql" &&
+    has_no_statement "$2/again/apply.sql" && has_no_statement "$2/again/review.sql"
 }
 
 # check_findings NAME OUT [RULE...]
@@ -114,6 +115,7 @@ check_findings() {
     expect "$name: nothing above a note" draws_only_notes "$out/report.json"
     expect "$name: healthy" grep -q '"outcome": *"healthy"' "$out/report.json"
     expect "$name: nothing to apply" has_no_statement "$out/apply.sql"
+    expect "$name: nothing to review" has_no_statement "$out/review.sql"
   fi
   for rule in "${@:3}"; do
     expect "$name: draws ${rule//|/ or }" draws_rule "$out/report.json" "$rule"
@@ -126,7 +128,7 @@ check_findings() {
 # check_buffers NAME DIR OUT FACTOR: adds what it measured to the caller's $figures.
 check_buffers() {
   local name=$1 dir=$2 out=$3 factor=$4 with_apply with_fix with_wrong
-  with_apply=$(buffers_with "$dir" "$out/apply.sql") || true
+  with_apply=$(buffers_with "$dir" "$out/apply.sql" "$out/review.sql") || true
   with_fix=$(buffers_with "$dir" "$dir/fix.sql") || true
   with_wrong=$(buffers_with "$dir" "$dir/wrong.sql") || true
   expect "$name: within $factor times the buffers of fix.sql" \
@@ -162,8 +164,8 @@ check_case() {
     check_findings "$name" "$out" "${rules[@]}"
     if [[ $compare_buffers == yes ]]; then check_buffers "$name" "$dir" "$out" "$factor"; fi
   fi
-  if has_statement "$out/apply.sql"; then
-    expect "$name: apply.sql deletes no data" deletes_no_data "$out/apply.sql"
+  if has_statement "$out/apply.sql" || has_statement "$out/review.sql"; then
+    expect "$name: neither file deletes data" deletes_no_data "$out/apply.sql" "$out/review.sql"
     expect "$name: undo.sql restores the schema" undo_restores_schema "$dir" "$out"
     expect "$name: nothing more to apply afterwards" advice_converges "$dir" "$out" "${flags[@]}"
   fi
@@ -171,7 +173,7 @@ check_case() {
 
   if [[ -n ${HEADROOM_KEEP:-} ]]; then
     # An earlier run's files must not pass for this one's.
-    rm -rf "$HEADROOM_KEEP/$name"/{again,report.{json,md,html},{apply,undo}.sql}
+    rm -rf "$HEADROOM_KEEP/$name"/{again,report.{json,md,html},{apply,review,undo}.sql}
     mkdir -p "$HEADROOM_KEEP/$name"
     cp -r "$out"/* "$HEADROOM_KEEP/$name"
   fi

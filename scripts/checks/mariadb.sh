@@ -56,7 +56,7 @@ mariadb_applies_and_undoes() {
     { echo 'SET @nodes = 4, @slots = 4, @history = 500, @backlog = 50;' &&
       cat schema/mariadb/{tables,history,keys,variants/default}.sql; } | maria store &&
     mariadb_schema >"$scratch/before.sql" &&
-    maria store <"$1/apply.sql" >/dev/null &&
+    cat "$1"/{apply,review}.sql | maria store >/dev/null &&
     ! mariadb_schema | cmp --quiet "$scratch/before.sql" - &&
     maria store <"$1/undo.sql" >/dev/null &&
     mariadb_schema | diff "$scratch/before.sql" -

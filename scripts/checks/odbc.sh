@@ -15,7 +15,7 @@ run_tidily() {
 expect_verified_advice() {
   expect "$1: exits 0" test "$status" = 0
   expect "$1: takes at most 180 s ($seconds)" at_most "$seconds" 180
-  expect "$1: verifies advice" holds "$1" 'any(.findings[]; .status == "verified" and .in_apply_sql)'
+  expect "$1: verifies advice" holds "$1" 'any(.findings[]; .status == "verified" and (.in_apply_sql or .in_review_sql))'
   expect "$1: violates no invariant" holds "$1" '.invariants.violations == 0'
 }
 
@@ -24,7 +24,7 @@ sqlite_applies_and_undoes() {
   local schema='SELECT sql FROM sqlite_master WHERE sql NOT NULL ORDER BY name'
   cat schema/sqlite/{tables,keys,variants/default,vacuum}.sql | sqlite3 -bail "$store" >/dev/null &&
     before=$(sqlite3 "$store" "$schema") &&
-    sqlite3 -bail "$store" <"$1/apply.sql" >/dev/null &&
+    cat "$1"/{apply,review}.sql | sqlite3 -bail "$store" >/dev/null &&
     [[ $(sqlite3 "$store" "$schema") != "$before" ]] &&
     sqlite3 -bail "$store" <"$1/undo.sql" >/dev/null &&
     [[ $(sqlite3 "$store" "$schema") == "$before" ]]
@@ -33,7 +33,7 @@ sqlite_applies_and_undoes() {
 check_sqlite_tune() {
   run_tidily sqlite-tune tune --engine sqlite
   expect_verified_advice sqlite-tune
-  expect "sqlite-tune: sqlite3 runs apply.sql, and undo.sql takes it back" \
+  expect "sqlite-tune: sqlite3 runs review.sql, and undo.sql takes it back" \
     sqlite_applies_and_undoes "$scratch/sqlite-tune"
 }
 

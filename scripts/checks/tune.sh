@@ -27,7 +27,7 @@ included_store() {
 
 applies_and_undoes() {
   included_store && dump_schema >"$scratch/before.sql" &&
-    sql --dbname store --file "$1/apply.sql" &&
+    sql --dbname store --file "$1/apply.sql" --file "$1/review.sql" &&
     ! dump_schema | cmp --quiet "$scratch/before.sql" - &&
     sql --dbname store --file "$1/undo.sql" &&
     dump_schema | diff "$scratch/before.sql" -
@@ -39,7 +39,7 @@ check_tune() {
   start_server
   expect "tune: undo.sql takes apply.sql back" applies_and_undoes "$scratch/tune"
   stop_server
-  run tune-again tune --apply "$scratch/tune/apply.sql"
+  run tune-again tune --apply "$scratch/tune/apply.sql" --apply "$scratch/tune/review.sql"
   expect "tune: exits 0 with its own advice applied" test "$status" = 0
   expect "tune: has nothing more to apply" has_no_statement "$scratch/tune-again/apply.sql"
 }

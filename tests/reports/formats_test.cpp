@@ -36,10 +36,20 @@ TEST(Sql, AppliesInOrderAndUndoesLastFirst) {
   report.findings = {{.apply = "A1;\nA2;", .undo = "U2;\nU1;", .in_apply_sql = true},
                      {.status = Status::verified, .apply = "SPARE;", .undo = "SPARE;"},
                      {.apply = "ANALYZE;", .in_apply_sql = true},
-                     {.apply = "B  'é';\n", .undo = "V;", .in_apply_sql = true}};
-  const std::string no_limits = "SET statement_timeout = 0;\nSET lock_timeout = 0;\n";
-  EXPECT_EQ(without_comments(apply_sql(report)), no_limits + "A1;\nA2;\nANALYZE;\nB  'é';\n");
-  EXPECT_EQ(without_comments(undo_sql(report)), no_limits + "V;\nU2;\nU1;\n");
+                     {.apply = "B  'é';\n", .undo = "V;", .in_apply_sql = true},
+                     {.apply = "R;",
+                      .undo = "W;",
+                      .in_review_sql = true,
+                      .risk = "It blocks.",
+                      .risk_query = "Q1;\nQ2;"}};
+  const std::string stops = "\\set ON_ERROR_STOP on\n";
+  EXPECT_EQ(without_comments(apply_sql(report)), stops + "A1;\nA2;\nANALYZE;\nB  'é';\n");
+  EXPECT_EQ(without_comments(undo_sql(report)), stops + "W;\nV;\nU2;\nU1;\n");
+  EXPECT_EQ(without_comments(review_sql(report)), stops + "R;\n");
+  EXPECT_THAT(review_sql(report), testing::ContainsRegex("Risk: It blocks.*Q1;.*Q2;"));
+
+  report.run = headroom::Run{.server = {.dialect = Dialect::sqlserver}};
+  EXPECT_THAT(apply_sql(report), testing::HasSubstr("SET XACT_ABORT ON;\n"));
 }
 
 TEST(Sql, WithoutChangesHoldsNoStatement) {

@@ -134,6 +134,14 @@ std::vector<std::string> applied(const Report& report) {
   return sql;
 }
 
+std::vector<std::string> reviewed(const Report& report) {
+  std::vector<std::string> sql;
+  for (const Finding& finding : report.findings) {
+    if (finding.in_review_sql) sql.push_back(finding.apply);
+  }
+  return sql;
+}
+
 const Finding& finding_for(const Report& report, const std::string& statement) {
   const auto found = std::ranges::find(report.findings, "rule of " + statement, &Finding::rule);
   if (found == report.findings.end()) throw std::runtime_error("no finding for " + statement);

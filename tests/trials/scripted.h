@@ -57,6 +57,7 @@ Proposal proposal(const std::string& statement, std::vector<Option> options, dou
 
 // The SQL of the findings that are in apply.sql, in their order.
 std::vector<std::string> applied(const Report& report);
+std::vector<std::string> reviewed(const Report& report);
 // Throws where there is none.
 const Finding& finding_for(const Report& report, const std::string& statement);
 

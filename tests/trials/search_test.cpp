@@ -94,11 +94,36 @@ TEST_F(Searching, VerifiesNoDropWhileAReaderOfTheTableDidNotRun) {
   world_.given = {"old"};
   world_.buffers = [](const Indexes& has) { return Buffers{{"add", has.empty() ? 5 : 10}}; };
   propose({proposal("add", {dropping("old")})});
-  EXPECT_THAT(applied(world_.tune()), ElementsAre("-old"));
+  EXPECT_THAT(reviewed(world_.tune()), ElementsAre("-old"));
   world_.only_observed = {{"purge", 3}};
   const Report report = world_.tune();
-  EXPECT_THAT(applied(report), IsEmpty());
+  EXPECT_THAT(reviewed(report), IsEmpty());
   EXPECT_THAT(finding_for(report, "add").trial->reason, HasSubstr("'purge' did not run"));
+}
+
+TEST_F(Searching, MeasuresApplySqlWithoutWhatIsLeftForReview) {
+  world_.given = {"old"};
+  world_.buffers = [](const Indexes& has) {
+    return Buffers{{"add", has.contains("old") ? 1000 : 500},
+                   {"a", has.contains("a") ? 10 : 1000},
+                   {"b", has.contains("b") ? 10 : 1000},
+                   {"c", has.contains("c") && !has.contains("old") ? 10 : 1000}};
+  };
+  world_.proposals = [](const Indexes& has) {
+    std::vector<Proposal> next;
+    if (has.contains("old")) next.push_back(proposal("add", {dropping("old")}));
+    if (!has.contains("a")) next.push_back(proposal("a", {creating("a")}));
+    if (has.contains("a") && !has.contains("b")) next.push_back(proposal("b", {creating("b")}));
+    if (!has.contains("old") && !has.contains("c")) next.push_back(proposal("c", {creating("c")}));
+    return next;
+  };
+  const Report report = world_.tune();
+  EXPECT_THAT(applied(report), ElementsAre("+a", "+b"));
+  EXPECT_THAT(reviewed(report), ElementsAre("-old", "+c"));
+  EXPECT_DOUBLE_EQ(report.combined->before, 4000);
+  EXPECT_DOUBLE_EQ(report.combined->after, 2020);
+  EXPECT_THAT(finding_for(report, "add").risk, HasSubstr("drops old"));
+  EXPECT_THAT(finding_for(report, "c").risk, HasSubstr("only with the changes before it"));
 }
 
 TEST_F(Searching, TakesTheBestOptionAndDescribesThatOne) {

@@ -33,8 +33,10 @@ TEST_F(MissingIndex, GivesAClaimAnOrderedPartialIndex) {
 
 TEST_F(MissingIndex, MakesTheStateAKeyWhereThereAreNoPartialIndexes) {
   add_claim(1400);
-  run_.server.dialect = Dialect::mariadb;
-  EXPECT_THAT(options(), ElementsAre("+task (lane, state, rank DESC, id)"));
+  for (const Dialect dialect : {Dialect::mariadb, Dialect::sqlserver}) {
+    run_.server.dialect = dialect;
+    EXPECT_THAT(options(), ElementsAre("+task (lane, state, rank DESC, id)"));
+  }
 }
 
 TEST_F(MissingIndex, DoesNotSurviveEitherFixEvenWhileDeadEntriesPileUp) {

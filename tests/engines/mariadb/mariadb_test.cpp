@@ -1,3 +1,4 @@
+#include <random>
 #include <thread>
 
 #include <gmock/gmock.h>
@@ -165,6 +166,32 @@ TEST_F(OnMariadb, AChangeIsUndoneToTheLetter) {
     for (const std::string& one : sql.undo) tests::run(*session_, one);
   }
   EXPECT_EQ(database_->migration_probes()->schema(), before);
+}
+
+TEST_F(OnMariadb, AChangeStoppedAnywhereEndsAsPromised) {
+  tests::run(*session_, R"(
+    CREATE TABLE task (id int PRIMARY KEY, job int, a int, b int, c int,
+                       KEY z (a) COMMENT 'it''s \\ kept' IGNORED, KEY y (b), KEY x (c) COMMENT 'last',
+                       CONSTRAINT of_job FOREIGN KEY (job) REFERENCES job (id)))");
+  const auto dump = [&] { return *tests::run(*session_, "SHOW CREATE TABLE task").rows[0][1]; };
+  const auto run_first = [&](std::size_t count, const std::vector<std::string>& sql) {
+    for (std::size_t n = 0; n < count; ++n) tests::run(*session_, sql[n]);
+  };
+  const ChangeSql sql = to_sql({CreateIndex{{"", "task"}, {{"job"}, {"a"}}},
+                                DropIndex{{"task", "z"}}, DropIndex{{"task", "y"}}},
+                               database_->probes()->catalog());
+  const std::string before = dump();
+  std::mt19937 random(7);
+  for (int round = 0; round < 12; ++round) {
+    run_first(random() % (sql.apply.size() + 1), sql.apply);
+    if (random() % 2 == 0) {
+      run_first(sql.apply.size(), sql.apply);
+      EXPECT_THAT(dump(), testing::AllOf(HasSubstr("task_job_a_idx"), Not(HasSubstr("KEY `z`"))));
+    }
+    run_first(random() % (sql.undo.size() + 1), sql.undo);
+    run_first(sql.undo.size(), sql.undo);
+    ASSERT_EQ(dump(), before) << round;
+  }
 }
 
 TEST_F(OnMariadb, ShowsWhatAStatementLocksAndWhoWaitsForAGap) {

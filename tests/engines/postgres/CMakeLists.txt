@@ -1,1 +1,1 @@
-headroom_tests(postgres headroom_postgres)
+headroom_tests(postgres headroom_postgres headroom_loadgen headroom_reports)

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "db/generated.h"
 #include "engines/postgres/index_ddl.h"
 #include "engines/postgres/quoting.h"
 #include "tests/engines/postgres/server.h"
@@ -53,12 +54,12 @@ TEST(Ddl, UndoesInReverseAndNamesTheStrongestLock) {
   const ChangeSql sql = to_sql({CreateIndex{kJobs, {{"lane"}}}, SetPoolSize{4},
                                 SetFillFactor{kJobs, 70}, RewriteTable{kJobs}},
                                {.tables = {{.name = kJobs}}});
-  EXPECT_EQ(sql.apply.at(0), "CREATE INDEX CONCURRENTLY jobs_lane_idx ON public.jobs (lane);");
+  EXPECT_EQ(sql.apply.at(1),
+            "CREATE INDEX CONCURRENTLY IF NOT EXISTS jobs_lane_idx ON public.jobs (lane);");
   EXPECT_THAT(sql.undo, ElementsAre("ALTER TABLE public.jobs RESET (fillfactor);",
                                     "DROP INDEX CONCURRENTLY IF EXISTS public.jobs_lane_idx;"));
   EXPECT_THAT(sql.lock, StartsWith("ACCESS EXCLUSIVE"));
-  EXPECT_EQ(sql.apply.at(2), "SET lock_timeout = '5s';");
-  EXPECT_EQ(sql.apply.back(), "SET lock_timeout = 0;");
+  EXPECT_TRUE(sql.blocks);
 }
 
 class DdlTest : public OnAServer {
@@ -75,6 +76,11 @@ class DdlTest : public OnAServer {
          AND relnamespace <> 'pg_toast'::regnamespace ORDER BY 1)");
   }
 
+  void run_as_psql(const std::string& sql) {
+    const db::Result result = db::run_as_psql(*session_, sql, {});
+    EXPECT_TRUE(result.ok()) << sql << '\n' << result.failure->message;
+  }
+
   void create(const std::string& sql) {
     run(sql);
     catalog_ = database_->probes()->catalog();
@@ -84,10 +90,10 @@ class DdlTest : public OnAServer {
     const std::vector<std::string> original = schema();
     const ChangeSql sql = engine_->render(change, catalog_);
     SCOPED_TRACE(sql.apply.at(0));
-    for (const std::string& statement : sql.apply) run(statement);
+    for (const std::string& statement : sql.apply) run_as_psql(statement);
     EXPECT_EQ(schema() != original, alters_schema);
     EXPECT_EQ(value_of("SELECT count(*) FROM pg_index WHERE NOT indisvalid"), "0");
-    for (const std::string& statement : sql.undo) run(statement);
+    for (const std::string& statement : sql.undo) run_as_psql(statement);
     EXPECT_EQ(schema(), original);
   }
 

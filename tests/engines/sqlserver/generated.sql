@@ -41,19 +41,23 @@ ALTER DATABASE [headroom_0a1b_1] SET SINGLE_USER WITH ROLLBACK IMMEDIATE;
 GO
 DROP DATABASE IF EXISTS [headroom_0a1b_1];
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
-CREATE INDEX [IX_Task_State] ON [dbo].[Task] ([State]) WITH (ONLINE = ON);
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_State', 'IndexID') IS NULL CREATE INDEX [IX_Task_State] ON [dbo].[Task] ([State]) WITH (ONLINE = ON);
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_State', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_State] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
-CREATE INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task] ([Priority] DESC, [Id]) INCLUDE ([JobId], [State], [Kind], [Ended At]) WHERE [State] IN (1, 2) AND [Kind] <> N'a' AND [Kind] <> N'b' AND [Held] = 0 AND [Ended At] IS NULL WITH (ONLINE = ON);
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Priority_Id_bc42', 'IndexID') IS NULL CREATE INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task] ([Priority] DESC, [Id]) INCLUDE ([JobId], [State], [Kind], [Ended At]) WHERE [State] IN (1, 2) AND [Kind] <> N'a' AND [Kind] <> N'b' AND [Held] = 0 AND [Ended At] IS NULL WITH (ONLINE = ON);
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Open] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NULL CREATE INDEX [IX_Task_Open] ON [dbo].[Task] ([NodeId]) INCLUDE ([State]) WHERE ([State] IN ((1), (2))) ON [PRIMARY];
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Priority_Id_bc42', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task];
@@ -62,43 +66,53 @@ GO
 ALTER INDEX [IX_Task_Open] ON [dbo].[Task] REORGANIZE;
 UPDATE STATISTICS [dbo].[Task];
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 ALTER INDEX [IX_Task_Open] ON [dbo].[Task] REBUILD WITH (ONLINE = ON);
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 ALTER INDEX [PK_Task] ON [dbo].[Task] REBUILD WITH (FILLFACTOR = 80, ONLINE = ON);
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 ALTER INDEX [PK_Task] ON [dbo].[Task] REBUILD WITH (FILLFACTOR = 100, ONLINE = ON);
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 ALTER TABLE [dbo].[Trace] REBUILD WITH (ONLINE = ON);
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
-CREATE INDEX [IX_Task_State] ON [dbo].[Task] ([State]);
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_State', 'IndexID') IS NULL CREATE INDEX [IX_Task_State] ON [dbo].[Task] ([State]);
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
-CREATE INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task] ([Priority] DESC, [Id]) INCLUDE ([JobId], [State], [Kind], [Ended At]) WHERE [State] IN (1, 2) AND [Kind] <> N'a' AND [Kind] <> N'b' AND [Held] = 0 AND [Ended At] IS NULL;
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Priority_Id_bc42', 'IndexID') IS NULL CREATE INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task] ([Priority] DESC, [Id]) INCLUDE ([JobId], [State], [Kind], [Ended At]) WHERE [State] IN (1, 2) AND [Kind] <> N'a' AND [Kind] <> N'b' AND [Held] = 0 AND [Ended At] IS NULL;
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Open] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 ALTER INDEX [IX_Task_Open] ON [dbo].[Task] REBUILD;
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 ALTER INDEX [PK_Task] ON [dbo].[Task] REBUILD WITH (FILLFACTOR = 80);
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 ALTER INDEX [PK_Task] ON [dbo].[Task] REBUILD WITH (FILLFACTOR = 100);
 SET LOCK_TIMEOUT -1;
 GO
+SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 ALTER TABLE [dbo].[Trace] REBUILD;
 SET LOCK_TIMEOUT -1;

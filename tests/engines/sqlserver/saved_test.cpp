@@ -307,6 +307,29 @@ TEST_F(Saved, FindsHarmfulOptionsAFullVolumeAndALaggingReplica) {
                             "history-growth: log backups", "remote-hosting: replica SQL-B"));
 }
 
+TEST_F(Saved, AdvisesNoDropWhereHintsAreInUseOrScansAreForgotten) {
+  start_from("troubled");
+  headroom::Run run = run_in(folder.path());
+  const Table& table = *run.catalog.find_table({"dbo", "Task"});
+  run.catalog.indexes.push_back(
+      {.name = {"dbo", "IX_Idle"}, .table = table.name, .keys = {{"Idle"}}});
+  const auto drops_it = [](const headroom::Run& seen) {
+    return std::ranges::any_of(advisors::unused_index(seen).proposals, [](const Proposal& one) {
+      return one.finding.subject.find("IX_Idle") != std::string::npos;
+    });
+  };
+  EXPECT_TRUE(drops_it(run));
+  for (const char* hint : {"forceseek", "INDEX([IX_Idle])"}) {
+    headroom::Run hinted = run;
+    hinted.statements.push_back(
+        {.sql = fmt::format("SELECT Id FROM Task WITH ({})", hint), .calls = 1});
+    EXPECT_FALSE(drops_it(hinted)) << hint;
+  }
+  edit("server", ",0,0,0,1", ",0,0,1,1");
+  run.live = run_in(folder.path()).live;
+  EXPECT_FALSE(drops_it(run));
+}
+
 TEST_F(Saved, TellsApartIndexesOfOneName) {
   start_from("troubled");
   for (const char* result : {"indexes", "pages"}) edit(result, "PK_Job", "IX_Task_Job");

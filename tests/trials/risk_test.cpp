@@ -1,0 +1,31 @@
+#include "trials/risk.h"
+
+#include <gmock/gmock.h>
+
+namespace headroom::trials {
+namespace {
+
+TEST(Risk, AReplacementHasNoneOnlyIfItServesAllAndNoStatementNamesTheOld) {
+  using testing::HasSubstr;
+  const Relation job{"public", "job"};
+  const Index old{.name = {"public", "by_lane"}, .table = job, .keys = {{"lane"}}};
+  headroom::Run run{.catalog = {.indexes = {old}}};
+  const auto replacing_by = [&](const CreateIndex& added) {
+    return risk_of({{added, DropIndex{old.name}}}, run, run.catalog);
+  };
+  const CreateIndex wider{job, {{"lane"}, {"id"}}};
+  EXPECT_EQ(replacing_by(wider), "");
+  EXPECT_THAT(replacing_by({job, {{"id"}, {"lane"}}}), HasSubstr("may need"));
+  EXPECT_THAT(replacing_by({job, {{"lane"}}, {}, {{"ended", Comparison::is_null}}}),
+              HasSubstr("may need"));
+  EXPECT_THAT(risk_of({{DropIndex{old.name}, wider}}, run, run.catalog), HasSubstr("may need"));
+  EXPECT_THAT(risk_of({{wider}, {.blocks = true}}, run, run.catalog), HasSubstr("blocks"));
+
+  run.statements = {{.sql = "SELECT by_lanes FROM job"}};
+  EXPECT_EQ(replacing_by(wider), "");
+  run.statements = {{.sql = "SELECT id FROM job FORCE INDEX (`BY_LANE`)"}};
+  EXPECT_THAT(replacing_by(wider), HasSubstr("a statement names"));
+}
+
+}  // namespace
+}  // namespace headroom::trials
