@@ -38,10 +38,13 @@ TEST_F(Files, ADropForDisuseIsLeftForReview) {
 }
 
 TEST_F(Files, ARewriteIsLeftForReview) {
-  folder_.write("setup.sql",
-                "CREATE TABLE job AS SELECT n, repeat('x', 200) FROM generate_series(1, 40000) n;\n"
-                "DELETE FROM job WHERE n % 20 <> 0;\nVACUUM ANALYZE;\n");
-  folder_.write("load.sql", "SELECT sum(n) FROM job;\n");
+  folder_.write(
+      "setup.sql",
+      "CREATE TABLE job (id int PRIMARY KEY, state int, pad text);\n"
+      "INSERT INTO job SELECT n, n % 3, repeat('x', 200) FROM generate_series(1, 40000) n;\n"
+      "DELETE FROM job WHERE id % 20 <> 0;\n"
+      "VACUUM ANALYZE job;\n");
+  folder_.write("load.sql", "SELECT state, max(length(pad)) FROM job GROUP BY state;\n");
   expect_only_review_to_hold("VACUUM FULL", "blocks");
 }
 

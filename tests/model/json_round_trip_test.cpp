@@ -93,7 +93,7 @@ class Filler {
   template <class T>
   static int extra_fields() {
     if (std::same_as<T, Table>) return 1;  // schema
-    if (std::same_as<T, Index>) return 2;  // two schemas
+    if (std::same_as<T, Index>) return 0;  // two schemas; its parts and position are not stored
     if (std::same_as<T, Run>) return 1;    // the catalog; its doubts are stored with the account
     if (std::same_as<T, Statement> || std::same_as<T, LoggedStatement>)
       return member_count<AccountEntry>() - 1;

@@ -82,7 +82,7 @@ TEST(UsersText, StaysInsideSqlComments) {
   Report report = with_text("x\nSELECT 1;\rSELECT 2;", "tune");
   for (Finding& finding : report.findings) finding.apply = finding.undo = "ANALYZE;";
   for (const std::string& line : lines_of(apply_sql(report) + undo_sql(report))) {
-    EXPECT_TRUE(line.empty() || line.starts_with("-- ") || line.starts_with("SET ") ||
+    EXPECT_TRUE(line.empty() || line.starts_with("-- ") || line == "\\set ON_ERROR_STOP on" ||
                 line == "ANALYZE;")
         << line;
     EXPECT_THAT(line, Not(HasSubstr("\r")));
