@@ -4,6 +4,7 @@
 #include <array>
 #include <stdexcept>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <fmt/core.h>
 
 #include "analyzer/sql/escapes.h"
@@ -258,6 +259,19 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog) {
   for (std::string& statement : sql.apply) statement = analyzer::without_controls(statement);
   for (std::string& statement : sql.undo) statement = analyzer::without_controls(statement);
   sql.lock = kLockWords.at(static_cast<std::size_t>(strongest));
+  return sql;
+}
+
+ChangeSql to_advice_sql(const Change& change, const Catalog& catalog) {
+  ChangeSql sql = to_sql(change, catalog);
+  if (change.size() != 1) return sql;
+  if (std::holds_alternative<RebuildIndex>(change.front()))
+    return {{sql.apply.back()}, {}, sql.lock};
+  for (std::vector<std::string>* statements : {&sql.apply, &sql.undo}) {
+    // The build, between its two checks.
+    if (statements->size() == 3 && statements->at(1).starts_with("CREATE "))
+      *statements = {boost::algorithm::erase_first_copy(statements->at(1), "IF NOT EXISTS ")};
+  }
   return sql;
 }
 

@@ -149,7 +149,7 @@ class PostgresStore final : public db::LiveStore {
   }
 
   ChangeSql render(const Change& change, const Catalog& catalog) const override {
-    return to_sql(change, catalog);
+    return to_advice_sql(change, catalog);
   }
 
  private:
