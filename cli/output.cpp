@@ -26,6 +26,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::array kReportEndings{".json", ".md", ".html"};
+
 fs::path draft_in(const fs::path& folder) { return folder / fmt::format(".headroom-{}", getpid()); }
 
 bool holds_statements(const fs::path& path) {
@@ -117,9 +119,11 @@ Output::Output(const Flags& flags, std::string command)
   }
   // Should this run end without a report, CI would publish an earlier run's as this one's.
   if (report_.command != "check" && report_.command != "stress") return;
-  for (const char* name : {"report.json", "report.md", "report.html", "junit.xml", "summary.md",
-                           "annotations.txt", "safe.sql"}) {
-    discard(name);
+  for (const char* name : {"junit.xml", "summary.md", "annotations.txt", "safe.sql"}) discard(name);
+  // A slip in a flag must not cost the last report, so that goes only once there is a new one.
+  for (const std::string ending : kReportEndings) {
+    if (std::ranges::count(inputs_, "report" + ending) == 0)
+      fs::rename(folder_ / ("report" + ending), folder_ / ("report.previous" + ending), error);
   }
 }
 
@@ -207,6 +211,7 @@ void Output::refresh(double seconds) {
 void Output::publish() {
   write_json();
   render();
+  for (const std::string ending : kReportEndings) discard("report.previous" + ending);
 }
 
 void Output::render() const {

@@ -33,7 +33,7 @@ std::vector<const PlanNode*> steps_of(const PlanNode& plan) {
 }
 
 // Its last child gives it the rows; those before are subqueries.
-double rows_written_by(const PlanNode& step) {
+double rows_written_in(const PlanNode& step) {
   const bool writes = step.operation == "Insert" || step.operation == "Update" ||
                       step.operation == "Delete" || step.operation == "Merge";
   if (!writes || step.children.empty()) return 0;
@@ -51,7 +51,7 @@ std::optional<PlanEffort> plan_effort(const Statement& statement, double buffers
   for (const PlanNode* step : steps_of(plan)) {
     if (step->children.empty()) scanned += rows_met(*step);
     effort.rows_handled = std::max({effort.rows_handled, scanned, rows_met(*step)});
-    effort.rows_written += rows_written_by(*step);
+    effort.rows_written += rows_written_in(*step);
     if (!step->adds_up) continue;
     for (const PlanNode& child : step->children) effort.rows_summed += rows_out(child);
   }
