@@ -105,7 +105,7 @@ TEST_F(Rare, TuneRunsEveryClassOfALongLog) {
   EXPECT_EQ(insert.at("logged").at("calls"), 1199);
   EXPECT_TRUE(report.at("load").at("ran_dry_after").is_null());
   EXPECT_THAT(item_with(report.at("findings"), "rule", "timeout").at("summary").dump(),
-              HasSubstr("10 s is safe for this load, whose slowest call took 2 s in the log"));
+              HasSubstr("took 2 s in the log, so a statement timeout must be at least 10 s"));
   expect_index_to_stay();
 }
 
