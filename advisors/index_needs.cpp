@@ -175,6 +175,14 @@ bool is_unselective(const Lookup& lookup, const Need& need) {
   return reading.rows_kept > kUnselectiveShare * (reading.rows_kept + reading.rows_removed);
 }
 
+// It adds up a few rows, at the price of one lookup for each.
+bool is_small_sum(const Need& need) {
+  constexpr double kFewSummed = 1000;
+  const std::optional<PlanEffort> plan = effort_of(*need.statement).plan;
+  return plan && plan->rows_summed <= kFewSummed &&
+         need.waste <= (kDescentBuffers + 1) * plan->rows_summed;
+}
+
 std::optional<Lookup> lookup_to_cover(const Need& need, const std::vector<Lookup>& all,
                                       const Catalog& catalog) {
   const Access& access = *need.access;
@@ -186,6 +194,7 @@ std::optional<Lookup> lookup_to_cover(const Need& need, const std::vector<Lookup
   if (need.lookups.empty() && need.waste < kCheapScan + returned && need.waste < 4 * returned) {
     return std::nullopt;
   }
+  if (need.lookups.empty() && is_small_sum(need)) return std::nullopt;
   const auto narrows = [](const Filter& filter) { return filter.comparison != Comparison::other; };
   if (all.empty() && std::ranges::any_of(access.filters, narrows)) return std::nullopt;
 

@@ -13,7 +13,7 @@ Table with_writes_to(const std::vector<const Index*>& indexes, Table table, cons
 
 // Drops the indexes in one change, since each alone may save too little to measure. It is aimed at
 // the table's writers, and has a stake of 0 where there were none. The caller words the finding.
-Proposal removal_of(const std::vector<const Index*>& indexes, const Table& table, const Run& run);
+Proposal removal_of(const std::vector<const Index*>& indexes, const Table& whole, const Run& run);
 
 // The indexes that the mildest options of the advice drop.
 std::vector<Relation> dropped_by(const Advice& advice);

@@ -142,6 +142,10 @@ TEST_F(AccountOf, WritingTheSameRowsAgainAndAgainIsUnsure) {
   }
 }
 
+TEST_F(AccountOf, ASmallSumIsOfferedNoCoveringIndex) {
+  EXPECT_THAT(judge({"healthy-upstream-gate", "stress"}), exits_with(0, "Healthy"));
+}
+
 TEST_F(AccountOf, HundredsOfSmallScansAddsUp) {
   EXPECT_THAT(load("tune", small_scans(300, 240), {"--transactions", "10", "--budget", "1s"}),
               exits_with(0, "240 statements"));

@@ -117,7 +117,9 @@ TEST_F(Target, IsLeftAsItWasFoundAndItsPasswordIsWrittenNowhere) {
 
   EXPECT_THAT(headroom(stress_ + target("swordfish")), exits_with(3, "password"));
   EXPECT_FALSE(has_printed("swordfish"));
-  EXPECT_EQ(operation_in(report_in(folder_), "add").at("ok"), 20) << "the earlier report stays";
+  EXPECT_FALSE(folder_.has("headroom-report/report.json"));
+  const Json earlier = Json::parse(folder_.read("headroom-report/report.previous.json"));
+  EXPECT_EQ(operation_in(earlier, "add").at("ok"), 20);
 }
 
 TEST_F(Target, RefusesWhatWouldReachBeyondOurDatabases) {

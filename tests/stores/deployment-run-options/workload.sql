@@ -1,0 +1,2 @@
+\set k random(1,30)
+SELECT * FROM run_options WHERE id=:k;

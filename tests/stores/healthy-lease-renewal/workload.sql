@@ -1,0 +1,2 @@
+\set k random(1,100)
+SELECT renew(:k);
