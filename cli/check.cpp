@@ -6,6 +6,7 @@
 #include "cli/log_flags.h"
 #include "cli/measurement.h"
 #include "cli/server_flags.h"
+#include "engines/common/shell_command.h"
 #include "loadgen/script/text_file.h"
 #include "model/error.h"
 #include "model/text.h"
@@ -23,6 +24,7 @@ FlagGroup migration_flags() {
       {{"migration", "FILE", "SQL to judge, or a folder of it; may repeat", Flag::Takes::many},
        {"single-transaction", "", "Wrap each file in a transaction", kNothing},
        {"migrate-with", "COMMAND", "Your own tool, which connects to $DATABASE_URL"},
+       {"no-isolation", "", "Accept that this tool can reach other servers", kNothing},
        {"rollback", "FILE", "SQL that must bring the schema back; may repeat", Flag::Takes::many},
        {"script-after", "FILE[@WEIGHT]", "The next release's script; may repeat",
         Flag::Takes::many},
@@ -99,8 +101,20 @@ gate::Migration migration_from(const Flags& flags, const gate::Reading& reading)
     if (reading.dialect != Dialect::postgres) {
       throw InputError("--migrate-with needs PostgreSQL. Give the SQL with --migration.");
     }
-    return {.label = "the command", .command = *command, .confined = reading.confined};
+    const bool is_isolated = !flags.has("no-isolation");
+    if (const auto obstacle = is_isolated ? engines::obstacle_to_sandbox() : std::nullopt) {
+      throw MeasureError(fmt::format(
+          "this machine cannot keep the command of --migrate-with from other servers: {}\n"
+          "Install bubblewrap and allow user namespaces. Or give --no-isolation, and accept that "
+          "the command migrates any database that it is configured for.",
+          *obstacle));
+    }
+    return {.label = "the command",
+            .command = *command,
+            .is_isolated = is_isolated,
+            .confined = reading.confined};
   }
+  flags.refuse({"no-isolation"}, "needs --migrate-with");
   if (!flags.has("migration")) {
     throw InputError("give the migration with --migration FILE or --migrate-with COMMAND");
   }
@@ -197,7 +211,7 @@ Usage check_usage() {
                        "headroom check --setup store.sql --script claim.sql --migration new/ "
                        "--rows jobs=20M",
                        "headroom check --setup store.sql --script claim.sql --migrate-with "
-                       "'alembic upgrade head'"}};
+                       "'airflow db migrate'"}};
 }
 
 Exit check(const Flags& flags) {
@@ -205,6 +219,10 @@ Exit check(const Flags& flags) {
   const std::optional<double> scale = scale_from(flags);
   const Flags sized = scale ? at_scale(flags, *scale) : flags;
   gate::Request request = request_from(sized);
+  // Of every profile, since the store may not have its scheduler's tables yet.
+  for (const Scheduler& profile : output.profiles()) {
+    std::ranges::copy(profile.url_variables, std::back_inserter(request.migration.url_variables));
+  }
   if (scale) {
     request.scale = *scale;
     request.at_scale = [&](double other) {

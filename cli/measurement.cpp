@@ -5,6 +5,7 @@
 #include "advisors/account/account.h"
 #include "cli/ranks.h"
 #include "cli/server_flags.h"
+#include "engines/common/space_watch.h"
 #include "model/error.h"
 
 namespace headroom::cli {
@@ -30,21 +31,29 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   const auto team = team_for(flags, load, interruption);
   const auto engine = engine_from(flags, needs, interruption, console);
   if (team && !load.lead) return follow(*team, load, *engine, output, interruption);
+  const std::optional<std::string> missing = missing_settings(flags);
+  if (missing) console.step(*missing);
   if (team) lead(*team, load, report, console);
+  engines::SpaceWatch space(interruption.token());
   trials::Lab lab(*engine, load.workload,
                   {.step = [&](const std::string& line) { console.step(line); },
                    .detail = [&](const std::string& line) { console.detail(line); },
                    .tick = [&](const Tick& tick) { console.tick(tick); },
                    .time_left = [&](Duration left) { console.expect(left); }},
-                  interruption.token());
+                  space.token());
   try {
     experiment(lab);
-  } catch (const InputError&) {
+    if (missing) report.not_checked.push_back({"server-settings", *missing});
+  } catch (const InputError& error) {
+    if (const auto full = space.finish(error.what())) throw MeasureError(*full);
     throw;
   } catch (const std::exception& error) {
+    const std::optional<std::string> full = space.finish(error.what());
+    if (full && !report.run) throw MeasureError(*full);
     // With nothing measured, an earlier report in the folder is worth more than an empty one.
     if (!report.run && !lab.stopped()) throw;
     report.partial = lab.stopped() ? "interrupted" : without_passwords(error.what());
+    if (full) report.partial = *full;
     if (team && team->loss()) report.partial = without_passwords(*team->loss());
     if (report.command == "tune" || report.command == "stress") advisors::leave_open(report);
     console.clear();

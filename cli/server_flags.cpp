@@ -6,11 +6,15 @@
 
 #include <fmt/core.h>
 
+#include "engines/common/scratch.h"
 #include "engines/mariadb/engine.h"
 #include "engines/odbc/session.h"
+#include "engines/postgres/backup.h"
 #include "engines/postgres/engine.h"
+#include "engines/postgres/locale.h"
 #include "engines/sqlite/engine.h"
 #include "engines/sqlserver/engine.h"
+#include "loadgen/script/text_file.h"
 #include "model/error.h"
 #include "model/text.h"
 #include "model/traits.h"
@@ -36,12 +40,33 @@ std::map<std::string, std::string> settings_from(const Flags& flags) {
   return settings;
 }
 
+std::string locale_from(const Flags& flags) {
+  if (const std::optional<std::string> given = flags.text("locale")) return *given;
+  for (const std::string& path : flags.all("setup")) {
+    if (std::error_code unknown; !std::filesystem::is_regular_file(path, unknown)) continue;
+    constexpr std::size_t kHeadBytes = 8192;
+    std::string head;
+    for (loadgen::TextFile file(path); head.size() < kHeadBytes && file.read(head);) {
+    }
+    if (const auto locale = postgres::locale_in_dump(head.substr(0, kHeadBytes))) return *locale;
+  }
+  return "";
+}
+
 EnginePointer start_postgres(const Flags& flags, const ServerNeeds& needs,
                              const std::stop_token& stop) {
   if (!flags.has("from-backup")) flags.refuse({"database"}, "needs --from-backup");
+  if (flags.has("from-backup"))
+    flags.refuse({"locale"}, "does not go with --from-backup, which has its own");
+  const std::string config = flags.text("server-config").value_or("");
+  if (const auto parts = postgres::unreadable_parts_of(config); !config.empty() && !parts.empty()) {
+    throw InputError("--server-config: could not read " + joined(parts));
+  }
   return postgres::start_private_server({.programs = flags.text("pg-bin").value_or(""),
                                          .backup = flags.text("from-backup").value_or(""),
                                          .database = flags.text("database").value_or(""),
+                                         .config = config,
+                                         .locale = locale_from(flags),
                                          .connections = needs.connections,
                                          .autovacuum = needs.autovacuum,
                                          .settings = settings_from(flags)},
@@ -102,6 +127,8 @@ FlagGroup server_flags() {
        {"from-backup", "DIR", "Start on a copy of a pg_basebackup, or of a SQLite file"},
        {"database", "NAME", "The store in that backup"},
        {"server-setting", "NAME=VALUE", "For the private server; may repeat", Flag::Takes::many},
+       {"server-config", "FILE", "Production's postgresql.conf, for its planner and autovacuum"},
+       {"locale", "NAME", "Of the private PostgreSQL (default: the dump's, or C.UTF-8)"},
        {"pg-bin", "DIR", "The folder of initdb and postgres (default: the newest installed)"}}};
 }
 
@@ -124,6 +151,20 @@ Dialect dialect_from(const Flags& flags) {
   return found;
 }
 
+std::optional<std::string> missing_settings(const Flags& flags) {
+  const std::optional<std::string> backup = flags.text("from-backup");
+  if (!backup || flags.has("server-config") || dialect_from(flags) != Dialect::postgres)
+    return std::nullopt;
+  const auto parts =
+      postgres::unreadable_parts_of(std::filesystem::path(*backup) / "postgresql.conf");
+  if (parts.empty()) return std::nullopt;
+  return fmt::format(
+      "The backup lacks {}, so the copy has the default of each planner and autovacuum setting "
+      "made there, such as random_page_cost, work_mem and autovacuum_vacuum_scale_factor. Give "
+      "production's file with --server-config: Debian keeps it under /etc/postgresql.",
+      joined(parts));
+}
+
 std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& needs,
                                         Interruption& interruption, Console& console) {
   const EngineRow& row = row_named(name_of(dialect_from(flags)));
@@ -131,7 +172,7 @@ std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& n
   if (row.dialect == Dialect::sqlserver) console.step(std::string(tsql::kUntried));
   EnginePointer engine;
   if (const std::optional<std::string> target = flags.text("target")) {
-    flags.refuse({"from-backup", "database", "server-setting", "pg-bin"},
+    flags.refuse({"from-backup", "database", "server-setting", "server-config", "locale", "pg-bin"},
                  "is for the private server, and does not go with --target");
     const std::optional<odbc::ConnectionString> odbc = odbc_target(*target);
     engine = odbc ? row.use(*odbc) : postgres::use_server(*target);
@@ -140,7 +181,8 @@ std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& n
       throw InputError(fmt::format(
           "there is no private {}. Name a server with --target odbc:CONNECTION-STRING.", product));
     }
-    if (row.dialect != Dialect::postgres) flags.refuse({"database", "pg-bin"}, "is for PostgreSQL");
+    if (row.dialect != Dialect::postgres)
+      flags.refuse({"database", "server-config", "locale", "pg-bin"}, "is for PostgreSQL");
     if (row.dialect == Dialect::mariadb)
       flags.refuse({"from-backup"}, "is for PostgreSQL and SQLite");
     // Copying a backup can take long, and until it is done there is nothing to report.
@@ -148,7 +190,11 @@ std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& n
     if (!copies) interruption.hold();
     console.step(
         fmt::format("Starting a private {}{}", product, copies ? " on a copy of the backup" : ""));
-    engine = row.start(flags, needs, interruption.token());
+    try {
+      engine = row.start(flags, needs, interruption.token());
+    } catch (const MeasureError& error) {
+      throw MeasureError(engines::lack_of_space(error.what()).value_or(error.what()));
+    }
   }
   interruption.listen();
   return engine;

@@ -19,6 +19,9 @@ std::optional<odbc::ConnectionString> odbc_target(std::string_view target);
 // That of --engine, or of the server behind --target, which is asked once.
 Dialect dialect_from(const Flags& flags);
 
+// Which of production's settings --from-backup cannot take, and how to give them.
+std::optional<std::string> missing_settings(const Flags& flags);
+
 struct ServerNeeds {
   int connections = 0;
   bool autovacuum = false;  // on a private server

@@ -54,6 +54,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # A default run starts a server of its own. Any one version will do.
 string(JOIN " | " CPACK_DEBIAN_PACKAGE_DEPENDS "postgresql (>= 14)"
   postgresql-18 postgresql-17 postgresql-16 postgresql-15 postgresql-14)
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", bubblewrap")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libsqliteodbc, odbc-mariadb, odbc-postgresql")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, mariadb-server, openmpi-bin, sqlite3, tdsodbc")
 include(CPack)

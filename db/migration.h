@@ -34,6 +34,13 @@ struct ToolListener {
   std::function<Result(Session& session, const std::string& sql, const Send& send)> on_statement;
 };
 
+// The user's own migration tool.
+struct Tool {
+  std::string command;                     // for the shell
+  std::vector<std::string> url_variables;  // that get the copy's URL, beside the usual ones
+  bool is_isolated = true;                 // it can reach no server but the copy
+};
+
 struct ToolOutcome {
   bool succeeded = false;
   std::string output;  // the last of what it printed
@@ -66,7 +73,7 @@ class MigrationProbes {
 
   // Runs a shell command whose environment leads to this database and no other. A stop request
   // ends it. Empty where the engine cannot read what a tool sends.
-  virtual std::optional<ToolOutcome> run_tool(const std::string& /*command*/,
+  virtual std::optional<ToolOutcome> run_tool(const Tool& /*tool*/,
                                               const ToolListener& /*listener*/,
                                               const std::stop_token& /*stop*/) {
     return std::nullopt;

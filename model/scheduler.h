@@ -63,6 +63,7 @@ struct Scheduler {
   std::string client;                   // its client library, as timeout snippets name it
   std::string manual;                   // the address of its documentation
   std::vector<std::string> notes;
+  std::vector<std::string> url_variables;  // of the environment, in which it looks for its store
   std::vector<Setting> settings;
   std::vector<Recommendation> recommendations;
   std::vector<Ban> bans;

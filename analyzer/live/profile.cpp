@@ -122,7 +122,8 @@ Scheduler scheduler_in(const Part& file) {
                .log_tables = file.words("log_tables"),
                .client = file.text("client"),
                .manual = file.text("manual"),
-               .notes = file.words("notes")};
+               .notes = file.words("notes"),
+               .url_variables = file.words("url_variables")};
   if (it.tables.empty() && it.databases.empty()) {
     file.refuse("tables", "give the tables or the databases that it is recognised by");
   }
@@ -210,9 +211,9 @@ bool runs_on(const Scheduler& profile, Dialect dialect) {
 
 Scheduler parse_profile(std::string_view text, const std::string& path) {
   const toml::table file = parse_toml(text, path);
-  return scheduler_in(
-      Part(file, {"name", "dialects", "tables", "databases", "log_tables", "client", "manual",
-                  "notes", "settings", "recommends", "never", "retention", "senders"}));
+  return scheduler_in(Part(
+      file, {"name", "dialects", "tables", "databases", "log_tables", "client", "manual",
+             "url_variables", "notes", "settings", "recommends", "never", "retention", "senders"}));
 }
 
 std::vector<Scheduler> builtin_profiles() {

@@ -34,6 +34,10 @@ namespace fs = std::filesystem;
   const bool switched = !account || (setgroups(0, nullptr) == 0 && setgid(account->group) == 0 &&
                                      setuid(account->user) == 0);
   prctl(PR_SET_PDEATHSIG, SIGQUIT);  // after setuid, which clears it
+  if (!limit_connections(command.connections)) {
+    std::fputs("this kernel has no seccomp filter to keep the server from other servers\n", stderr);
+    _exit(127);
+  }
   std::vector<std::string> arguments = command.arguments;
   std::vector<char*> pointers(arguments.size() + 1, nullptr);
   for (std::size_t at = 0; at < arguments.size(); ++at) pointers[at] = arguments[at].data();

@@ -8,6 +8,8 @@
 
 #include <sys/types.h>
 
+#include "engines/common/isolation.h"
+
 // Runs a server's own programs.
 namespace headroom::engines {
 
@@ -32,6 +34,7 @@ struct Command {
   std::filesystem::path input = "/dev/null";
   std::filesystem::path log;  // gets its output, appended
   std::optional<Account> account;
+  Connections connections = Connections::allowed;
 };
 
 // The child gets SIGQUIT if we end first. For a process with a single thread.

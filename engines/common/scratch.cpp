@@ -1,6 +1,7 @@
 #include "engines/common/scratch.h"
 
 #include <cstring>
+#include <mutex>
 #include <random>
 
 #include <fmt/core.h>
@@ -14,6 +15,10 @@ namespace headroom::engines {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Where make_folder() put the last one.
+std::mutex place_mutex;
+fs::path place_in_use;
 
 bool others_can_enter(fs::path folder) {
   for (; folder.has_relative_path(); folder = folder.parent_path()) {
@@ -35,7 +40,23 @@ fs::path make_folder(const std::optional<Account>& account) {
     throw MeasureError(
         fmt::format("could not make a folder in {}: {}", parent.string(), std::strerror(errno)));
   }
+  const std::scoped_lock lock(place_mutex);
+  place_in_use = parent;
   return name;
+}
+
+std::optional<std::string> lack_of_space(std::string_view failure) {
+  // A server fails, and frees what it had begun, while two files of WAL would still fit.
+  constexpr std::uintmax_t kLeastBytes = 32 << 20;
+  const std::scoped_lock lock(place_mutex);
+  if (place_in_use.empty()) return std::nullopt;
+  std::error_code unknown;
+  const bool says_so = failure.find(std::strerror(ENOSPC)) != std::string_view::npos;
+  if (!says_so && fs::space(place_in_use, unknown).available >= kLeastBytes) return std::nullopt;
+  return fmt::format(
+      "the disk of {}, which holds the store and its copies, is full. Set TMPDIR to a folder with "
+      "more room",
+      place_in_use.string());
 }
 
 int free_port() {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "engines/common/process.h"
 
@@ -11,6 +12,10 @@ namespace headroom::engines {
 
 // A new folder for temporary files, in a place that the account can reach.
 std::filesystem::path make_folder(const std::optional<Account>& account);
+
+// A message that names TMPDIR, if the disk of those folders is all but full, or `failure` says so.
+// Thread-safe.
+std::optional<std::string> lack_of_space(std::string_view failure = "");
 
 // On loopback.
 int free_port();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "engines/common/scratch.h"
 #include "model/error.h"
 #include "model/text.h"
 
@@ -36,9 +38,11 @@ Environment own_environment() {
   return environment;
 }
 
-ShellCommand::ShellCommand(const std::string& command, const Environment& environment)
+ShellCommand::ShellCommand(const std::string& command, const Environment& environment,
+                           const Sandbox* sandbox)
     : output_(memfd_create("output", MFD_CLOEXEC)) {
-  std::vector<std::string> arguments{"sh", "-c", command};
+  std::vector<std::string> arguments = sandbox ? sandbox->arguments() : std::vector<std::string>();
+  arguments.insert(arguments.end(), {"/bin/sh", "-c", command});
   std::vector<std::string> variables;
   for (const auto& [name, value] : environment) variables.emplace_back(name + '=') += value;
 
@@ -47,6 +51,9 @@ ShellCommand::ShellCommand(const std::string& command, const Environment& enviro
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&files, output_, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, output_, STDERR_FILENO);
+  for (const int kept : sandbox ? sandbox->descriptors() : std::vector<int>()) {
+    posix_spawn_file_actions_adddup2(&files, kept, kept);
+  }
   sigset_t none;
   sigset_t all;
   sigemptyset(&none);
@@ -57,13 +64,13 @@ ShellCommand::ShellCommand(const std::string& command, const Environment& enviro
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-  const int error = posix_spawn(&pid_, "/bin/sh", &files, &attributes,
-                                pointers_to(arguments).data(), pointers_to(variables).data());
+  const int error = posix_spawnp(&pid_, arguments[0].c_str(), &files, &attributes,
+                                 pointers_to(arguments).data(), pointers_to(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error == 0) return;
   close(output_);
-  throw MeasureError(std::string("could not start /bin/sh: ") + std::strerror(error));
+  throw MeasureError("could not start " + arguments[0] + ": " + std::strerror(error));
 }
 
 ShellCommand::~ShellCommand() {
@@ -91,6 +98,22 @@ std::string ShellCommand::last_lines() const {
   if (pread(output_, text.data(), text.size(), size - std::ssize(text)) < 0) return "";
   if (size > kMostBytes) text.erase(0, text.find('\n') + 1);
   return std::string(trimmed(text));
+}
+
+std::optional<std::string> obstacle_to_sandbox() try {
+  Sandbox sandbox;
+  ShellCommand trial("true", own_environment(), &sandbox);
+  const int door = sandbox.listen_and_release(free_port());
+  close(door);
+  // Without a door it is never released, but it may be about to say why.
+  for (int look = 0; trial.is_running() && (door >= 0 || look < 200); ++look) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  if (trial.finish() && door >= 0) return std::nullopt;
+  const std::string said = trial.last_lines();
+  return said.empty() ? "could not listen inside bubblewrap's network" : said;
+} catch (const MeasureError& error) {
+  return error.what();
 }
 
 }  // namespace headroom::engines

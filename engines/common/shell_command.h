@@ -1,9 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include <sys/types.h>
+
+#include "engines/common/isolation.h"
 
 namespace headroom::engines {
 
@@ -15,8 +18,9 @@ Environment own_environment();
 // Unlike spawn(), it may be started while this process has other threads.
 class ShellCommand {
  public:
-  // Throws MeasureError.
-  ShellCommand(const std::string& command, const Environment& environment);
+  // In a `sandbox`, it waits to be released. Throws MeasureError.
+  ShellCommand(const std::string& command, const Environment& environment,
+               const Sandbox* sandbox = nullptr);
   ~ShellCommand();
   ShellCommand(const ShellCommand&) = delete;
   ShellCommand& operator=(const ShellCommand&) = delete;
@@ -31,5 +35,8 @@ class ShellCommand {
   int output_ = -1;
   pid_t pid_ = 0;
 };
+
+// Why no command can run in a Sandbox on this machine. Empty where one can.
+std::optional<std::string> obstacle_to_sandbox();
 
 }  // namespace headroom::engines

@@ -1,10 +1,9 @@
 #include "engines/mariadb/database.h"
 
-#include <cstdio>
-
 #include <fmt/core.h>
 
 #include "db/native_access.h"
+#include "engines/common/copies.h"
 #include "engines/mariadb/copy.h"
 #include "engines/mariadb/counted_session.h"
 #include "engines/mariadb/migration.h"
@@ -24,7 +23,7 @@ class MariadbDatabase final : public db::Database, public db::NativeAccess {
       host_.drop_database(name_);
     } catch (const MeasureError& error) {
       // A private server goes as a whole; on another, the guardian tries once more.
-      if (!host_.files()) fmt::print(stderr, "headroom: {}\n", error.what());
+      if (!host_.files()) engines::tell_of_undropped_copy(name_, error.what());
     }
   }
 

@@ -33,6 +33,7 @@ class MariadbEngine final : public db::Engine {
     check_version();
     guardian_ =
         std::make_unique<engines::Guardian>([](char) {}, [this] { host_.drop_all_of_ours(); });
+    host_.drop_abandoned();
     host_.drop_database(host_.create_database());  // nothing but trying tells whether we may
   }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "engines/common/scratch.h"
+#include "engines/common/copies.h"
 #include "model/error.h"
 
 namespace headroom::mariadb {
@@ -10,8 +10,10 @@ namespace headroom::mariadb {
 Host::Host(odbc::ConnectionString target, std::optional<ServerFiles> files)
     : target_(std::move(target)),
       files_(std::move(files)),
-      reader_(target_),
-      prefix_("headroom_" + engines::random_token(12) + "_") {
+      prefix_(engines::new_copy_prefix()),
+      // The lock tells other runs that this one lives.
+      reader_(target_, {.statement_timeout = Duration(0), .lock_timeout = Duration(0)},
+              {"SET wait_timeout = 31536000", fmt::format("DO get_lock('{}', 0)", prefix_)}) {
   if (files_) slow_log_.emplace(files_->slow_log, ledger_);
   // Where the driver takes "localhost" to mean a socket, so must the proxy.
   const std::string server = target_.find(odbc::kServer).value_or("localhost");
@@ -32,7 +34,7 @@ odbc::ConnectionString Host::connection_string(const std::string& database) cons
 std::string Host::create_database() {
   std::string name = prefix_ + std::to_string(++created_);
   try {
-    reader_.run("CREATE DATABASE " + name);
+    reader_.run(fmt::format("CREATE DATABASE {0} COMMENT '{1}{0}'", name, engines::kCopyMark));
   } catch (const MeasureError& error) {
     if (reader_.session().broken()) throw;
     throw MeasureError(
@@ -50,6 +52,17 @@ void Host::drop_database(const std::string& name) {
   reader_.run("DROP DATABASE IF EXISTS " + name);
   if (slow_log_) slow_log_->drain();
   ledger_.forget(name);
+}
+
+void Host::drop_abandoned() {
+  for (const db::Row& row : reader_.ask("abandoned_copies", {std::string(engines::kCopyMark)})) {
+    try {
+      reader_.run("DROP DATABASE IF EXISTS " + text(row[0]));
+      engines::tell_of_removed_copy(text(row[0]));
+    } catch (const MeasureError& error) {
+      engines::tell_of_undropped_copy(text(row[0]), error.what());
+    }
+  }
 }
 
 void Host::drop_all_of_ours() {

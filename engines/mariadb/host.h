@@ -28,16 +28,18 @@ class Host {
   std::string create_database();
   // Ends any session still in it.
   void drop_database(const std::string& name);
+  // Drops the copies that runs which have ended could not.
+  void drop_abandoned();
   // For the guardian: over a new connection, drops every database that this object created.
   void drop_all_of_ours();
 
  private:
   odbc::ConnectionString target_;
   std::optional<ServerFiles> files_;
+  std::string prefix_;  // random, so that no database but ours can start with it
   Reader reader_;
   Ledger ledger_;
   std::optional<SlowLog> slow_log_;
-  std::string prefix_;  // random, so that no database but ours can start with it
   int created_ = 0;
   db::Address address_;
 };

@@ -149,6 +149,7 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options) {
   };
   Daemon daemon{command(installer, {"--skip-test-db", "--auth-root-authentication-method=socket"}),
                 command(server, serving_options(files_, port))};
+  daemon.serve.connections = engines::Connections::refused;
   guardian_ = std::make_unique<engines::Guardian>([&](char request) { daemon.handle(request); },
                                                   [&] {
                                                     daemon.stop(SIGKILL);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -41,6 +42,42 @@ bool shapes_plans(std::string_view line) {
                                 "search_path"};
   return std::ranges::any_of(prefixes, [&](const char* name) { return line.starts_with(name); });
 }
+
+struct ConfigFiles {
+  static constexpr int kDeepest = 10;  // as in PostgreSQL
+
+  std::string settings;
+  std::vector<std::string> unreadable;
+
+  void read(const fs::path& path, int depth = 0) {
+    std::ifstream file(path);
+    if (!file || depth > kDeepest) return unreadable.push_back(path);
+    for (std::string line; std::getline(file, line);) {
+      const std::string lower = lower_case(trimmed(line));
+      if (shapes_plans(lower)) settings += line + "\n";
+      const std::size_t quote = line.find('\'');
+      if (!lower.starts_with("include") || quote == std::string::npos) continue;
+      const fs::path named =
+          path.parent_path() / line.substr(quote + 1, line.find('\'', quote + 1) - quote - 1);
+      if (lower.starts_with("include_dir")) {
+        read_folder(named, depth + 1);
+      } else if (std::error_code absent;
+                 !lower.starts_with("include_if") || fs::exists(named, absent)) {
+        read(named, depth + 1);
+      }
+    }
+  }
+
+  void read_folder(const fs::path& folder, int depth) {
+    std::error_code error;
+    const std::set<fs::path> paths(fs::directory_iterator(folder, error), {});
+    if (error) unreadable.push_back(folder);
+    for (const fs::path& path : paths) {
+      if (path.extension() == ".conf" && !path.filename().string().starts_with('.'))
+        read(path, depth);
+    }
+  }
+};
 
 }  // namespace
 
@@ -90,15 +127,16 @@ void copy_backup(const fs::path& backup, const fs::path& data,
                                  error.code().message()));
 }
 
-std::string planner_settings_of(const fs::path& backup) {
-  std::string settings;
-  for (const char* name : {"postgresql.conf", "postgresql.auto.conf"}) {
-    std::ifstream file(backup / name);
-    for (std::string line; std::getline(file, line);) {
-      if (shapes_plans(lower_case(trimmed(line)))) settings += line + "\n";
-    }
-  }
-  return settings;
+std::string planner_settings_in(const fs::path& config) {
+  ConfigFiles files;
+  files.read(config);
+  return files.settings;
+}
+
+std::vector<std::string> unreadable_parts_of(const fs::path& config) {
+  ConfigFiles files;
+  files.read(config);
+  return files.unreadable;
 }
 
 }  // namespace headroom::postgres

@@ -4,6 +4,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "engines/common/process.h"
 
@@ -18,7 +19,10 @@ std::string check_backup(const std::filesystem::path& backup);
 void copy_backup(const std::filesystem::path& backup, const std::filesystem::path& data,
                  const std::optional<engines::Account>& account, const std::stop_token& stop);
 
-// The lines of the backup's configuration that shape plans and vacuuming, which the copy keeps.
-std::string planner_settings_of(const std::filesystem::path& backup);
+// The lines of a configuration file, and of those it includes, that shape plans and vacuuming.
+std::string planner_settings_in(const std::filesystem::path& config);
+
+// Those of that file and what it includes which cannot be read. Debian keeps them out of a backup.
+std::vector<std::string> unreadable_parts_of(const std::filesystem::path& config);
 
 }  // namespace headroom::postgres

@@ -1,10 +1,9 @@
 #include "engines/postgres/database.h"
 
-#include <cstdio>
-
 #include <fmt/core.h>
 
 #include "db/native_access.h"
+#include "engines/common/copies.h"
 #include "engines/postgres/migration/probes.h"
 #include "engines/postgres/odbc_session.h"
 #include "engines/postgres/probe_session.h"
@@ -27,7 +26,7 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
       host_.drop_database(name_);
     } catch (const MeasureError& error) {
       // A private server goes as a whole; on another, the guardian tries once more.
-      if (!host_.is_private()) fmt::print(stderr, "headroom: {}\n", error.what());
+      if (!host_.is_private()) engines::tell_of_undropped_copy(name_, error.what());
     }
   }
 

@@ -32,6 +32,7 @@ class PostgresEngine final : public db::Engine {
     check_server();
     guardian_ =
         std::make_unique<engines::Guardian>([](char) {}, [this] { host_.drop_all_of_ours(); });
+    host_.drop_abandoned();
     check_extensions();
   }
 

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "db/require.h"
-#include "engines/common/scratch.h"
+#include "engines/common/copies.h"
 #include "engines/postgres/odbc_session.h"
 #include "engines/postgres/queries.h"
 #include "engines/postgres/quoting.h"
@@ -28,7 +28,7 @@ Host::Host(Conninfo conninfo, bool is_private, std::optional<odbc::ConnectionStr
     : conninfo_(std::move(conninfo)),
       is_private_(is_private),
       odbc_(std::move(odbc)),
-      prefix_("headroom_" + engines::random_token(12) + "_") {
+      prefix_(engines::new_copy_prefix()) {
   conninfo_.try_emplace("dbname", "postgres");
   version_ = static_cast<int>(
       db::integer(ask("read the server's version", "SHOW server_version_num").rows.at(0).at(0)));
@@ -48,6 +48,8 @@ db::Session& Host::session() {
   // A line of ~/.pgpass may name a database and a port, and would match neither our own databases
   // nor the proxy.
   if (!password.empty()) conninfo_.try_emplace("password", password);
+  if (!is_private_)
+    db::require(*connected.session, "claim our copies", query("claim_copies"), {prefix_});
   session_ = std::move(connected.session);
   return *session_;
 }
@@ -85,7 +87,9 @@ std::string Host::create_database(const std::string& source) {
     // Quicker, but it forces checkpoints, which we spare a server that is not ours.
     if (is_private_ && version_ >= kVersionWithStrategies) create += " STRATEGY FILE_COPY";
   }
-  ask("create a database", create);
+  ask("create the database " + name, create);
+  ask("mark our database " + name,
+      fmt::format("COMMENT ON DATABASE {0} IS '{1}{0}'", name, engines::kCopyMark));
   for (const db::Row& row : ask("read settings", query("database_settings"), {source, name}).rows) {
     ask("copy a database's settings", *row[0]);
   }
@@ -95,6 +99,18 @@ std::string Host::create_database(const std::string& source) {
 void Host::drop_database(const std::string& name) {
   await_sessions(name, 0);
   ask("drop our database " + name, fmt::format("DROP DATABASE IF EXISTS {} WITH (FORCE)", name));
+}
+
+void Host::drop_abandoned() {
+  const std::string mark(engines::kCopyMark);
+  for (const db::Row& row : ask("look for old copies", query("abandoned_copies"), {mark}).rows) {
+    try {
+      ask("drop it", "DROP DATABASE IF EXISTS " + *row[0]);
+      engines::tell_of_removed_copy(*row[0]);
+    } catch (const MeasureError& error) {
+      engines::tell_of_undropped_copy(*row[0], error.what());
+    }
+  }
 }
 
 void Host::drop_all_of_ours() {

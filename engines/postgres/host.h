@@ -37,6 +37,8 @@ class Host {
   // name.
   std::string create_database(const std::string& source);
   void drop_database(const std::string& name);
+  // Drops the copies that runs which have ended could not.
+  void drop_abandoned();
   // For the guardian: over a new connection, drops every database that this object created.
   void drop_all_of_ours();
 

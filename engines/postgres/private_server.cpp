@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <fstream>
 #include <utility>
 
 #include <fmt/core.h>
@@ -12,6 +13,7 @@
 #include "engines/common/process.h"
 #include "engines/common/scratch.h"
 #include "engines/postgres/backup.h"
+#include "engines/postgres/locale.h"
 #include "engines/postgres/programs.h"
 #include "model/error.h"
 
@@ -37,8 +39,10 @@ std::string configuration(const PrivateServerOptions& options, const fs::path& f
       "track_io_timing = on\ntrack_activity_query_size = 4096\n"
       "log_min_messages = log\nlog_min_error_statement = panic\nlog_checkpoints = off\n",
       std::max(100, options.connections + 20), options.autovacuum ? "on" : "off");
+  if (!options.config.empty()) text += planner_settings_in(options.config);
   if (!options.backup.empty()) {
-    text += planner_settings_of(options.backup) +
+    if (options.config.empty()) text += planner_settings_in(options.backup / "postgresql.conf");
+    text += planner_settings_in(options.backup / "postgresql.auto.conf") +
             "max_prepared_transactions = 200\nallow_in_place_tablespaces = on\n";
   }
   for (const auto& [name, value] : options.settings) text += setting_line(name, value);
@@ -53,6 +57,7 @@ struct Postmaster {
   fs::path programs;
   fs::path folder;
   std::optional<engines::Account> account;
+  std::vector<std::string> locale_flags;
   Conninfo conninfo;
   pid_t pid = 0;
 
@@ -64,10 +69,15 @@ struct Postmaster {
   std::string config() const { return "--config-file=" + (folder / "postgresql.conf").string(); }
 
   void create_cluster() const {
-    engines::run_to_end(command(
-        "initdb",
-        {"-D", data(), "--no-sync", "--encoding=UTF8", "--locale=C", "--auth=scram-sha-256",
-         "--username=" + conninfo.at("user"), "--pwfile=" + (folder / "password").string()}));
+    std::vector<std::string> arguments{"-D",
+                                       data(),
+                                       "--no-sync",
+                                       "--encoding=UTF8",
+                                       "--auth=scram-sha-256",
+                                       "--username=" + conninfo.at("user"),
+                                       "--pwfile=" + (folder / "password").string()};
+    std::ranges::copy(locale_flags, std::back_inserter(arguments));
+    engines::run_to_end(command("initdb", std::move(arguments)));
   }
 
   // Single-user mode recovers the copy, and needs no login to give us one.
@@ -78,9 +88,19 @@ struct Postmaster {
     engines::run_to_end(single);
   }
 
+  int version() const {
+    int major = 0;
+    std::ifstream(folder / "data/PG_VERSION") >> major;
+    return major;
+  }
+
   void start() {
     fs::resize_file(folder / "log", 0);
-    pid = engines::spawn(command("postgres", {"-D", data(), config()}));
+    engines::Command serve = command("postgres", {"-D", data(), config()});
+    // Before 15, the postmaster connects to its own collector of statistics. It runs no SQL.
+    serve.connections =
+        version() < 15 ? engines::Connections::refused_to_children : engines::Connections::refused;
+    pid = engines::spawn(serve);
     const std::string address = to_string(conninfo) + "connect_timeout=2";
     if (!engines::becomes_ready(pid, [&] { return PQping(address.c_str()) == PQPING_OK; })) {
       throw MeasureError("the private server did not start:\n" +
@@ -118,7 +138,8 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::sto
   const bool from_backup = !options.backup.empty();
   Postmaster server{
       .programs = find_programs(options.programs, from_backup ? check_backup(options.backup) : ""),
-      .account = engines::server_account("postgres")};
+      .account = engines::server_account("postgres"),
+      .locale_flags = initdb_flags_for(options.locale)};
   // Spelt out in full, so that no PG... variable of the user's can redirect or break it.
   conninfo_ = {{"host", "127.0.0.1"},
                {"hostaddr", "127.0.0.1"},

@@ -105,7 +105,7 @@ std::optional<Tree> measure_tree(Reader& reader, const std::string& name, double
                                  PagesRead& read) {
   const double allowed = std::clamp(most_pages - read.pages, 0.0, 1e15);
   const db::Row parameters{name, fmt::format("{:.0f}", std::floor(allowed))};
-  const db::Result result = reader.session().run(query("pages"), parameters, db::Fetch::rows);
+  const db::Result result = reader.run(query("pages"), parameters);
   const double pages = result.ok() ? db::number(result.rows.at(0)[0]) : 0;
   read.pages += pages;
   if (!result.ok() || pages >= std::floor(allowed)) {
@@ -176,10 +176,10 @@ void sample_columns(Reader& reader, Table& table) {
     terms.push_back(fmt::format("substr({0}, 1, 64), length(CAST({0} AS blob))",
                                 identifier(table.columns[n].name)));
   }
-  const db::Result sample = reader.session().run(
+  const db::Result sample = reader.run(
       fmt::format("SELECT {} FROM {} WHERE random() % {:.0f} = 0", joined(terms),
                   identifier(table.name.name), std::floor(table.after.rows / kSampledRows) + 1),
-      {}, db::Fetch::rows);
+      {});
   if (sample.rows.empty()) return;
   for (std::size_t n = 0; n < width; ++n) {
     std::map<std::string, double> counts;

@@ -9,6 +9,7 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include "engines/sqlite/log_lock.h"
 #include "model/error.h"
 
 namespace headroom::sqlite {
@@ -48,10 +49,7 @@ Opening::Mode mode_to_read(const fs::path& file) {
   stream.read(header.data(), header.size());
   if (!stream || std::string_view(header.data(), kMagic.size()) != kMagic)
     throw InputError(file.string() + ": this is not a SQLite 3 database");
-  // With no log beside it, nobody has it open. A reader would make one, and could not remove it.
-  const bool is_closed =
-      header[kVersionAt] == 2 && !fs::exists(beside(fs::canonical(file), "-wal"));
-  return is_closed ? Opening::Mode::frozen : Opening::Mode::read;
+  return header[kVersionAt] == 2 ? Opening::Mode::frozen : Opening::Mode::read;
 }
 
 void copy_store(const fs::path& from, const fs::path& to) {
@@ -68,11 +66,12 @@ void copy_store(const fs::path& from, const fs::path& to) {
 }
 
 void back_up_store(const fs::path& from, const fs::path& to) {
-  const Opening::Mode mode = mode_to_read(from);
-  const auto written_at = fs::last_write_time(from);
+  std::optional<LogLock> lock;
+  if (mode_to_read(from) == Opening::Mode::frozen) lock.emplace(from);
+  const Opening::Mode mode = lock ? lock->mode() : Opening::Mode::read;
   int outcome = back_up(from, mode, to);
-  // A store that looked closed was read without locks, and its scheduler may have come back.
-  if (mode == Opening::Mode::frozen && fs::last_write_time(from) != written_at) {
+  // Its scheduler came back meanwhile.
+  if (lock && lock->mode() != mode) {
     remove_store(to);
     outcome = back_up(from, Opening::Mode::read, to);
   }

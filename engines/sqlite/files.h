@@ -7,7 +7,7 @@
 // A store's file, with the journal and the log that lie beside it.
 namespace headroom::sqlite {
 
-// How to read the user's file and leave nothing behind. Call it while this process has no
+// Frozen, for use under a LogLock, if it has a write-ahead log. Call it while this process has no
 // connection to the file. Throws InputError where it is not a SQLite database.
 Opening::Mode mode_to_read(const std::filesystem::path& file);
 

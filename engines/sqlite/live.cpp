@@ -45,10 +45,7 @@ db::LiveSession session_of(const LockHolder& holder) {
 class LiveFile final : public db::LiveStore {
  public:
   explicit LiveFile(const Opening& opening)
-      : reader_(opening, kLimits),
-        // Without its locks, SQLite does not look for a log.
-        has_log_(opening.mode == Opening::Mode::frozen || reader_.pragma("journal_mode") == "wal") {
-  }
+      : reader_(opening, kLimits), has_log_(opening.mode == Opening::Mode::frozen) {}
 
   LiveFacts facts() override { return {.database = file().filename(), .counts_statements = false}; }
 

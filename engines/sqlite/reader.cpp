@@ -19,10 +19,18 @@ std::string query(std::string_view name) {
   return std::string(probe_files().at(fmt::format("sql/{}.sql", name)));
 }
 
-Reader::Reader(Opening opening, const db::SessionOptions& options) : opening_(std::move(opening)) {
+Reader::Reader(Opening opening, const db::SessionOptions& options)
+    : opening_(std::move(opening)), options_(options) {
   opening_.ledger = nullptr;
   opening_.counts_statements = false;
-  db::Connected connected = connect(opening_, options);
+  if (opening_.mode == Opening::Mode::frozen) lock_ = std::make_unique<LogLock>(opening_.file);
+  open();
+}
+
+void Reader::open() {
+  session_.reset();
+  if (lock_) opening_.mode = lock_->mode();
+  db::Connected connected = connect(opening_, options_);
   if (connected.failure) {
     throw MeasureError(
         fmt::format("could not open {}: {}", opening_.file.string(), connected.failure->message));
@@ -30,9 +38,19 @@ Reader::Reader(Opening opening, const db::SessionOptions& options) : opening_(st
   session_ = std::move(connected.session);
 }
 
+db::Result Reader::run(const std::string& sql, db::Parameters parameters) {
+  db::Result result = session_->run(sql, parameters, db::Fetch::rows);
+  if (opening_.mode != Opening::Mode::frozen || lock_->mode() == opening_.mode) return result;
+  open();
+  return session_->run(sql, parameters, db::Fetch::rows);
+}
+
 std::vector<db::Row> Reader::rows(const std::string& sql,
                                   std::initializer_list<db::Value> parameters) {
-  return db::require(*session_, "read " + opening_.file.string(), sql, parameters).rows;
+  db::Result result = run(sql, parameters);
+  if (result.ok()) return std::move(result.rows);
+  throw MeasureError(
+      fmt::format("could not read {}: {}", opening_.file.string(), result.failure->message));
 }
 
 std::string Reader::pragma(const std::string& name) {

@@ -48,7 +48,7 @@ std::string refusal(const Token& command) {
   const std::string name = "\\" + shortened(command.text, 40);
   if (command.is_any({"c", "connect"})) {
     return name + " is refused: the file runs in a database of our own. Remove the line, or dump " +
-           "one database without --create";
+           "one database with pg_dump";
   }
   if (command.is("copy")) return "\\copy is not supported. Put the rows after COPY ... FROM stdin";
   if (command.is_any({".", "n"})) return name + " is outside the rows of a COPY ... FROM stdin";
@@ -83,6 +83,7 @@ std::optional<SqlCommand> SqlFile::next() {
   for (std::string unread; read_copy_data(unread);) {
   }
   while (auto command = read_statement()) {
+    if (is_about_dumped_database(command->sql)) continue;
     if (is_left_out(command->sql)) {
       on_left_out_(*command);
       continue;
@@ -91,6 +92,15 @@ std::optional<SqlCommand> SqlFile::next() {
     return command;
   }
   return std::nullopt;
+}
+
+// pg_dump --create makes its database and connects to it. Ours stands in for that one.
+bool SqlFile::is_about_dumped_database(std::string_view sql) {
+  if (!is_dump_) return false;
+  Tokens tokens(sql);
+  if (tokens.skip("create database")) return ++databases_dumped_ == 1;
+  return databases_dumped_ == 1 &&
+         (tokens.skip("alter database") || tokens.skip("comment on database"));
 }
 
 bool SqlFile::read_copy_data(std::string& chunk) {
@@ -172,7 +182,7 @@ void SqlFile::run_meta_command(bool inside_statement) {
 
   const bool beside_includer = command.is_any({"ir", "include_relative"});
   const bool includes = beside_includer || command.is_any({"i", "include"});
-  if (is_harmless(command)) {
+  if (is_harmless(command) || (command.is("connect") && databases_dumped_ == 1)) {
     // What \echo prints is free text, with perhaps an apostrophe in it.
     source.advance(std::min(line.find("\\\\"), line.size() - 2) + 2);
     return;

@@ -55,6 +55,7 @@ class SqlFile {
   };
 
   std::optional<SqlCommand> read_statement();
+  bool is_about_dumped_database(std::string_view sql);
   void read_token(const Token& token, StatementBuilder& statement);
   void run_meta_command(bool inside_statement);
   void set_variable(const std::vector<std::string>& arguments, const Place& place);
@@ -78,7 +79,8 @@ class SqlFile {
   std::function<void(const SqlCommand&)> on_left_out_ = [](const SqlCommand&) {};
   std::optional<Copy> copy_;        // while it has rows left
   bool backslash_escapes_ = false;  // standard_conforming_strings is off
-  bool is_dump_ = false;            // pg_dump or mariadb-dump wrote it
+  int databases_dumped_ = 0;
+  bool is_dump_ = false;  // pg_dump or mariadb-dump wrote it
 };
 
 // The statements of one of our own files. For PostgreSQL that is the whole text, as one

@@ -23,6 +23,8 @@ struct Migration {
   std::string label;
   std::vector<MigrationStatement> statements;
   std::string command;
+  std::vector<std::string> url_variables;  // as in db::Tool
+  bool is_isolated = true;
   bool confined = false;  // the server is the user's: refuse SQL that reaches outside our database
   // Grants and changes of owner, which are not sent, by the place of the statement after them.
   std::multimap<std::size_t, MigrationStatement> left_out;

@@ -184,8 +184,9 @@ class Runner {
         [&](db::Session& session, const std::string& sql, const db::Send& send) {
           return hear(session, sql, send, migration.confined);
         }};
+    const db::Tool tool{migration.command, migration.url_variables, migration.is_isolated};
     const std::optional<db::ToolOutcome> outcome =
-        probes_ ? probes_->run_tool(migration.command, listener, abort_.get_token()) : std::nullopt;
+        probes_ ? probes_->run_tool(tool, listener, abort_.get_token()) : std::nullopt;
     if (!outcome)
       throw InputError("--migrate-with needs PostgreSQL. Give the SQL with --migration.");
     if (!refused_.empty()) throw InputError(refused_);

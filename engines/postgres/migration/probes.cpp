@@ -48,10 +48,9 @@ class PostgresMigrationProbes final : public db::MigrationProbes {
     return fmt::format("SET lock_timeout = '{:.0f}ms'", std::ceil(to_ms(limit)));
   }
 
-  std::optional<db::ToolOutcome> run_tool(const std::string& command,
-                                          const db::ToolListener& listener,
+  std::optional<db::ToolOutcome> run_tool(const db::Tool& tool, const db::ToolListener& listener,
                                           const std::stop_token& stop) override {
-    return run_behind_relay(command, host_.conninfo_of(database_), listener, stop);
+    return run_behind_relay(tool, host_.conninfo_of(database_), listener, stop);
   }
 
  private:

@@ -188,6 +188,33 @@ TEST(SqliteFile, IsInspectedAndCopiedWithoutATrace) {
               HasSubstr("not a SQLite"));
 }
 
+TEST(SqliteFile, AClosedStoreIsFollowedWhenItsSchedulerOpensAndClosesIt) {
+  const tests::Folder folder;
+  const Opening writing{.driver = odbc::installed_driver(Dialect::sqlite),
+                        .file = folder.path() / "jobs.db"};
+  Reader(writing).rows(std::string(kStore) + "PRAGMA journal_mode = WAL");
+  const auto store = inspect_file(writing.file);
+  EXPECT_EQ(store->catalog().find_table({"", "later"}), nullptr);
+  EXPECT_FALSE(folder.has("jobs.db-wal") || folder.has("jobs.db-shm"));
+
+  Reader(writing).rows("CREATE TABLE later AS SELECT * FROM jobs; PRAGMA wal_checkpoint(TRUNCATE)");
+  EXPECT_TRUE(folder.has("jobs.db-wal")) << "our lock keeps the writer's own files in place";
+  Catalog catalog = store->catalog();
+  store->measure_pages(catalog, 1000);
+  ASSERT_NE(catalog.find_table({"", "later"}), nullptr);
+  EXPECT_EQ(catalog.find_table({"", "later"})->after.rows, 4000);
+}
+
+TEST(SqliteFile, ALogWithoutItsIndexIsNotGivenOne) {
+  const tests::Folder folder;
+  const Opening writing{.driver = odbc::installed_driver(Dialect::sqlite),
+                        .file = folder.path() / "jobs.db"};
+  Reader(writing).rows(std::string(kStore) + "PRAGMA journal_mode = WAL");
+  folder.write("jobs.db-wal", "frames");
+  EXPECT_THROW(inspect_file(writing.file), MeasureError);
+  EXPECT_FALSE(folder.has("jobs.db-shm"));
+}
+
 Run contended_run(const std::string& journal_mode, std::uint64_t queued) {
   Run run;
   run.server.settings = {
