@@ -28,6 +28,7 @@ include(cmake/Targets.cmake)
 
 # In order of dependency. scripts/check-includes enforces who may include whom.
 set(folders
+  base
   model
   sql
   db

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "advisors/index_facts.h"
-#include "advisors/upkeep.h"
-#include "model/units.h"
+#include "advisors/indexes/facts.h"
+#include "advisors/pages/upkeep.h"
+#include "base/units.h"
 
 namespace headroom::advisors {
 
@@ -19,7 +19,7 @@ void blame(const Usage& usage, const std::function<double(const Statement&)>& wa
   }
 }
 
-double relief_at_stake(const Proposal& proposal, const Run& run) {
+double relief_of_share(const Proposal& proposal, const Run& run) {
   double own = 0;
   double nested = 0;  // may be a part of `own`
   for (const std::string& sql : proposal.aim.statements) {
@@ -27,11 +27,11 @@ double relief_at_stake(const Proposal& proposal, const Run& run) {
       (statement->nested ? nested : own) += run.share_of_work(*statement);
   }
   const double share = std::max(own, nested);
-  return proposal.stake >= share ? 1 : proposal.stake / share;
+  return proposal.load_share >= share ? 1 : proposal.load_share / share;
 }
 
 double relief_for_writers(const Proposal& proposal, const Run& run) {
-  return proposal.stake > 0 ? std::min(kMostWritersRelief, relief_at_stake(proposal, run)) : 0;
+  return proposal.load_share > 0 ? std::min(kMostWritersRelief, relief_of_share(proposal, run)) : 0;
 }
 
 bool scans_whole(const Run& run, const Statement& statement, const Table& table) {

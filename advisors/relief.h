@@ -14,11 +14,11 @@ namespace headroom::advisors {
 void blame(const Usage& usage, const std::function<double(const Statement&)>& wasted,
            Finding& finding);
 
-// The relief of the aimed statements, where the fix saves the proposal's stake of the load's
+// The relief of the aimed statements, where the fix saves the proposal's load_share of the load's
 // buffers.
-double relief_at_stake(const Proposal& proposal, const Run& run);
+double relief_of_share(const Proposal& proposal, const Run& run);
 
-// The same for a fix that only spares writes to indexes, and so cures no statement.
+// The same for a fix that only spares writes to indexes, and so fixes no statement.
 constexpr double kMostWritersRelief = 0.4;
 double relief_for_writers(const Proposal& proposal, const Run& run);
 

@@ -1,132 +1,111 @@
 #include "advisors/rules.h"
 
-#include <array>
+#include <algorithm>
 
 #include <fmt/core.h>
-
-#include "advisors/mariadb/forms.h"
-#include "advisors/sqlite/rules.h"
-#include "advisors/sqlserver/rules.h"
 
 namespace headroom::advisors {
 namespace {
 
-std::string_view without_versions(const Traits& engine) {
-  return engine.row_versions ? "" : "keeps no old versions of rows in its tables";
-}
-std::string_view without_invalid_indexes(const Traits& engine) {
-  return engine.invalid_indexes ? "" : "leaves no index behind when a build fails";
-}
-std::string_view without_heap(const Traits& engine) {
-  return engine.heap_only_updates ? "" : "updates only the indexes whose columns change";
-}
-std::string_view with_own_key_indexes(const Traits& engine) {
-  return engine.indexes_foreign_keys ? "indexes every foreign key by itself" : "";
-}
-std::string_view without_vacuum(const Traits& engine) {
-  return engine.vacuum ? "" : "reuses the space of deleted rows without a vacuum";
-}
-std::string_view without_fill_factor(const Traits& engine) {
-  return engine.fill_factor ? "" : "has no fill factor that keeps room for a table's updates";
-}
-std::string_view without_server(const Traits& engine) {
-  return engine.server ? "" : "runs inside its client, on a file of the same machine";
-}
-std::string_view without_row_locks(const Traits& engine) {
-  return engine.row_locks ? "" : "has one lock for the whole store, so none are taken out of order";
+const EngineForm* form_on(const Rule& rule, Dialect dialect) {
+  const auto form = std::ranges::find(rule.on_engines, dialect, &EngineForm::dialect);
+  return form == rule.on_engines.end() ? nullptr : &*form;
 }
 
-// A rule that an engine has in a form of its own.
-struct OwnForm {
-  Dialect dialect;
-  std::string_view id;
-  Advice (*advise)(const Run&);
-};
-
-const std::vector<OwnForm>& own_forms() {
-  static const std::vector<OwnForm> table{
-      {Dialect::mariadb, "lock-contention", mariadb::lock_contention},
-      {Dialect::mariadb, "old-snapshot", mariadb::old_snapshot},
-      {Dialect::mariadb, "server-settings", mariadb::server_settings},
-      {Dialect::sqlite, "old-snapshot", sqlite::old_snapshot},
-      {Dialect::sqlite, "lock-contention", sqlite::lock_contention},
-      {Dialect::sqlite, "server-settings", sqlite::server_settings},
-      {Dialect::sqlite, "unindexed-foreign-key", sqlite::unindexed_foreign_key},
-      {Dialect::sqlite, "file-placement", sqlite::file_placement},
-      {Dialect::sqlserver, "stale-statistics", sqlserver::stale_statistics},
-      {Dialect::sqlserver, "sparse-index", sqlserver::sparse_index},
-      {Dialect::sqlserver, "missing-index", sqlserver::missing_index},
-      {Dialect::sqlserver, "fill-factor", sqlserver::fill_factor},
-      {Dialect::sqlserver, "timeout", sqlserver::timeout},
-      {Dialect::sqlserver, "lock-contention", sqlserver::lock_contention},
-      {Dialect::sqlserver, "remote-hosting", sqlserver::remote_hosting},
-      {Dialect::sqlserver, "history-growth", sqlserver::history_growth},
-      {Dialect::sqlserver, "server-settings", sqlserver::server_settings},
-  };
-  return table;
-}
-
-Advice advice_of(const Rule& rule, const Run& run) {
-  for (const OwnForm& own : own_forms()) {
-    if (own.dialect == run.server.dialect && own.id == rule.id) return own.advise(run);
+Advice in_fitting_form(const Rule& rule, const Run& run) {
+  if (const EngineForm* own = form_on(rule, run.server.dialect)) return own->advise(run);
+  if (!rule.applies_to(run.server.dialect)) {
+    const Traits& engine = traits_of(run.server.dialect);
+    return {.not_checked = {{.reason = fmt::format("Does not apply: {} {}.", engine.product,
+                                                   rule.exemption(engine))}}};
   }
-  const Traits& engine = traits_of(run.server.dialect);
-  if (const std::string_view why = rule.exemption ? rule.exemption(engine) : ""; !why.empty()) {
-    return {
-        .not_checked = {{.reason = fmt::format("Does not apply: {} {}.", engine.product, why)}}};
-  }
-  return rule.advise(run);
+  const Form form = run.live && rule.in_watch ? rule.in_watch : rule.in_run;
+  return form ? form(run) : Advice();
 }
 
 }  // namespace
 
-std::span<const Rule> rules() {
-  static constexpr std::array table{
-      Rule{"old-snapshot", old_snapshot, without_versions},
-      Rule{"stale-statistics", stale_statistics},
-      Rule{"invalid-index", invalid_index, without_invalid_indexes},
-      Rule{"sparse-index", sparse_index},
-      Rule{"index-blocks-hot", index_blocks_hot, without_heap},
-      Rule{"redundant-index", redundant_index},
-      Rule{"unindexed-foreign-key", unindexed_foreign_key, with_own_key_indexes},
-      Rule{"missing-index", missing_index},
-      Rule{"unused-index", unused_index},
-      Rule{"autovacuum", autovacuum, without_vacuum},
-      Rule{"fill-factor", fill_factor, without_fill_factor},
-      Rule{"timeout", timeout},
-      Rule{"retry-storm", retry_storm},
-      Rule{"batching", batching},
-      Rule{"connection-pool", connection_pool},
-      Rule{"remote-hosting", remote_hosting, without_server},
-      Rule{"lock-contention", lock_contention},
-      Rule{"deadlock", deadlock, without_row_locks},
-      Rule{"history-growth", history_growth},
-      Rule{"key-exhaustion", key_exhaustion},
-      Rule{"server-settings", server_settings},
-      Rule{"file-placement", file_placement},
-  };
-  return table;
+Advice Rule::advise(const Run& run) const {
+  Advice advice = in_fitting_form(*this, run);
+  if (run.live && also_in_watch)
+    std::ranges::move(also_in_watch(run), std::back_inserter(advice.proposals));
+  for (Proposal& proposal : advice.proposals) {
+    proposal.finding.rule = id;
+    // Unless the rule has given each statement a relief of its own.
+    if (!proposal.finding.statements.empty()) continue;
+    for (const std::string& sql : proposal.aim.statements)
+      proposal.finding.statements.push_back({sql, proposal.relief});
+  }
+  for (NotChecked& gap : advice.not_checked) gap.rule = id;
+  return advice;
+}
+
+bool Rule::applies_to(Dialect dialect) const {
+  return form_on(*this, dialect) || !exemption || exemption(traits_of(dialect)).empty();
+}
+
+const std::vector<Evidence>& Rule::needs_on(Dialect dialect) const {
+  const EngineForm* own = form_on(*this, dialect);
+  return own && !own->needs.empty() ? own->needs : needs;
+}
+
+bool Rule::needs_on(Dialect dialect, Evidence evidence) const {
+  return std::ranges::count(needs_on(dialect), evidence) > 0;
+}
+
+std::string_view Rule::ruled_out_on(Dialect dialect) const {
+  const EngineForm* own = form_on(*this, dialect);
+  return own && !own->ruled_out.empty() ? own->ruled_out : ruled_out;
+}
+
+const Rule& rule_of(const Finding& finding) {
+  static const Rule unknown;
+  const auto* rule = std::ranges::find(kRules, finding.rule, &Rule::id);
+  return rule == kRules.end() ? unknown : **rule;
 }
 
 Advice advise(const Run& run) {
   Advice all;
-  for (const Rule& rule : rules()) {
-    Advice advice = advice_of(rule, run);
-    for (Proposal& proposal : advice.proposals) {
-      proposal.finding.rule = rule.id;
-      // Unless the rule has given each statement a relief of its own.
-      if (proposal.finding.statements.empty()) {
-        for (const std::string& sql : proposal.aim.statements)
-          proposal.finding.statements.push_back({sql, proposal.relief});
-      }
-      all.proposals.push_back(std::move(proposal));
-    }
-    for (NotChecked& gap : advice.not_checked) {
-      gap.rule = rule.id;
-      all.not_checked.push_back(std::move(gap));
-    }
+  for (const Rule* rule : kRules) {
+    Advice advice = rule->advise(run);
+    std::ranges::move(advice.proposals, std::back_inserter(all.proposals));
+    std::ranges::move(advice.not_checked, std::back_inserter(all.not_checked));
   }
   return all;
+}
+
+LogAdvice advise(const Digest& digest) {
+  auto rules = kRules;
+  std::ranges::stable_sort(rules, {}, &Rule::log_order);
+  LogAdvice all;
+  for (const Rule* rule : rules) {
+    LogAdvice advice;
+    if (rule->in_log) rule->in_log(digest, advice);
+    for (Finding& finding : advice.findings) {
+      finding.rule = rule->id;
+      finding.basis = "the server's log";
+      std::erase(finding.evidence, "");
+      all.findings.push_back(std::move(finding));
+    }
+    for (const NotChecked& gap : advice.not_checked)
+      all.not_checked.push_back({std::string(rule->id), gap.reason});
+  }
+  std::ranges::stable_sort(all.findings, {}, &Finding::severity);
+  return all;
+}
+
+void note_unchecked_rules(Run& run) {
+  const Dialect dialect = run.server.dialect;
+  run.not_checked.clear();
+  for (const Unseen& unseen : run.unseen) {
+    for (const Rule* rule : kRules) {
+      const NotChecked gap{std::string(rule->id), unseen.reason};
+      if (rule->applies_to(dialect) && rule->needs_on(dialect, unseen.evidence) &&
+          std::ranges::count(run.not_checked, gap) == 0) {
+        run.not_checked.push_back(gap);
+      }
+    }
+  }
 }
 
 }  // namespace headroom::advisors

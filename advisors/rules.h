@@ -1,57 +1,36 @@
 #pragma once
 
-#include <span>
-#include <string_view>
+#include <array>
 
-#include "model/proposal.h"
-#include "model/run.h"
-#include "model/traits.h"
+#include "advisors/rule.h"
 
-// An advisor is a pure function from a run to suspicions. It knows no table or column by name.
-// Each has one source, one test and one entry in docs/rules/, all named after its rule id.
 namespace headroom::advisors {
 
-Advice missing_index(const Run& run);
-Advice unindexed_foreign_key(const Run& run);
-Advice unused_index(const Run& run);
-Advice redundant_index(const Run& run);
-Advice invalid_index(const Run& run);
-Advice index_blocks_hot(const Run& run);
+// Each has one source and one section in docs/rules/, named after its id.
+extern const Rule kOldSnapshot, kStaleStatistics, kInvalidIndex, kSparseIndex, kIndexBlocksHot,
+    kRedundantIndex, kUnindexedForeignKey, kMissingIndex, kUnusedIndex, kAutovacuum, kFillFactor,
+    kTimeout, kRetryStorm, kBatching, kConnectionPool, kRemoteHosting, kLockContention, kDeadlock,
+    kHistoryGrowth, kKeyExhaustion, kServerSettings, kFilePlacement, kServerErrors,
+    kCostlyStatement;
 
-Advice fill_factor(const Run& run);
-Advice sparse_index(const Run& run);
-Advice autovacuum(const Run& run);
-Advice old_snapshot(const Run& run);
-Advice stale_statistics(const Run& run);
+// Repairs come before additions: where two fixes do equally well, the earlier rule's is kept.
+inline constexpr std::array kRules{
+    &kOldSnapshot,    &kStaleStatistics, &kInvalidIndex,        &kSparseIndex,
+    &kIndexBlocksHot, &kRedundantIndex,  &kUnindexedForeignKey, &kMissingIndex,
+    &kUnusedIndex,    &kAutovacuum,      &kFillFactor,          &kTimeout,
+    &kRetryStorm,     &kBatching,        &kConnectionPool,      &kRemoteHosting,
+    &kLockContention, &kDeadlock,        &kHistoryGrowth,       &kKeyExhaustion,
+    &kServerSettings, &kFilePlacement,   &kServerErrors,        &kCostlyStatement};
 
-Advice timeout(const Run& run);
-Advice retry_storm(const Run& run);
-Advice batching(const Run& run);
+// One that has no form and needs nothing, where the id is not known.
+const Rule& rule_of(const Finding& finding);
 
-Advice connection_pool(const Run& run);
-Advice remote_hosting(const Run& run);
-
-Advice lock_contention(const Run& run);
-Advice deadlock(const Run& run);
-
-Advice history_growth(const Run& run);
-Advice key_exhaustion(const Run& run);
-Advice server_settings(const Run& run);
-Advice file_placement(const Run& run);
-
-struct Rule {
-  std::string_view id;
-  Advice (*advise)(const Run&);
-  // Why the rule does not apply to an engine, after that engine's name. Null or empty where it
-  // does.
-  std::string_view (*exemption)(const Traits&) = nullptr;
-};
-
-// Repairs come before additions: where two cures do equally well, the earlier rule's is kept.
-std::span<const Rule> rules();
-
-// Every rule's advice, in the order of rules(). Fills in Finding::rule and NotChecked::rule, so
-// that advisors need not.
+// Every rule's advice, in that order.
 Advice advise(const Run& run);
+// The most severe first.
+LogAdvice advise(const Digest& digest);
+
+// Sets Run::not_checked: each rule that needs what the run has not seen.
+void note_unchecked_rules(Run& run);
 
 }  // namespace headroom::advisors

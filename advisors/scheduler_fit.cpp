@@ -4,8 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "model/digest.h"
-#include "model/text.h"
+#include "advisors/rules.h"
+#include "base/text.h"
+#include "model/commands/digest.h"
 
 namespace headroom::advisors {
 namespace {
@@ -14,21 +15,7 @@ bool says_banned(const std::string& text, const Scheduler::Ban& ban) {
   return lower_case(text).find(lower_case(ban.containing)) != std::string::npos;
 }
 
-bool is_for_another_client(const Snippet& snippet, const Scheduler& scheduler, Dialect dialect) {
-  const auto names = [&](std::string_view library) { return snippet.where.starts_with(library); };
-  const auto libraries = {"libpq",
-                          "pgJDBC",
-                          "Npgsql",
-                          "HikariCP",
-                          "SQLAlchemy",
-                          "Microsoft.Data.SqlClient",
-                          "System.Data.SqlClient"};
-  if (dialect == Dialect::postgres && (names("MariaDB") || names("MySQL"))) return true;
-  return !scheduler.client.empty() && !names(scheduler.client) &&
-         std::ranges::any_of(libraries, names);
-}
-
-void fit_findings(Report& report, Dialect dialect) {
+void fit_findings(Report& report) {
   const Scheduler& scheduler = *report.scheduler;
   std::erase_if(report.findings,
                 [&](const Finding& finding) { return is_banned_answer(finding, scheduler); });
@@ -37,7 +24,7 @@ void fit_findings(Report& report, Dialect dialect) {
     withhold_banned(scheduler, finding);
     // That trial no longer measures apply.sql.
     if (was_applied && !finding.in_apply_sql) report.combined.reset();
-    point_to_settings(scheduler, dialect, finding);
+    point_to_settings(scheduler, finding);
   }
 }
 
@@ -61,18 +48,19 @@ void withhold_banned(const Scheduler& scheduler, Finding& finding) {
     finding.action = finding.apply = finding.undo = finding.lock = "";
     finding.in_apply_sql = finding.in_review_sql = false;
     finding.risk = finding.risk_query = "";
-    finding.caveats.push_back("The usual cure is withheld. " + ban.why);
+    finding.caveats.push_back("The usual fix is withheld. " + ban.why);
   }
 }
 
-void point_to_settings(const Scheduler& scheduler, Dialect dialect, Finding& finding) {
+void point_to_settings(const Scheduler& scheduler, Finding& finding) {
   // Its own purge knows which rows belong together.
   const std::optional<Scheduler::Retention>& retention = scheduler.retention;
-  if (finding.rule == "history-growth" && retention && !retention->cure.text.empty()) {
-    finding.snippets = {retention->cure};
+  if (finding.rule == kHistoryGrowth.id && retention && !retention->fix.text.empty()) {
+    finding.snippets = {retention->fix};
   }
   std::erase_if(finding.snippets, [&](const Snippet& snippet) {
-    return is_for_another_client(snippet, scheduler, dialect);
+    return !scheduler.client.empty() && !snippet.client.empty() &&
+           snippet.client != scheduler.client;
   });
   for (const Scheduler::Setting& setting : scheduler.settings) {
     if (std::ranges::count(setting.rules, finding.rule) == 0) continue;
@@ -88,12 +76,11 @@ void fit_to_scheduler(Report& report) {
   };
   if (report.digest) {
     name_senders(report.digest->statements);
-    const bool is_postgres = report.digest->has_dialect(Dialect::postgres);
-    fit_findings(report, is_postgres ? Dialect::postgres : Dialect::mariadb);
+    fit_findings(report);
   } else if (report.run) {
     name_senders(report.run->statements);
     // A live store's findings were fitted before its verdict was drawn from them.
-    if (!report.run->live) fit_findings(report, report.run->server.dialect);
+    if (!report.run->live) fit_findings(report);
   }
 }
 

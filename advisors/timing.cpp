@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::advisors {
 
@@ -51,7 +51,7 @@ double flush_ms(const Run& run) {
   return run.connection ? std::max(0.0, run.connection->flush_ms.value_or(0)) : 0;
 }
 
-Casualties casualties_of(const Operation& operation, FailureKind kind) {
+FailedTries failed_tries_of(const Operation& operation, FailureKind kind) {
   const std::uint64_t tries = count_of(operation.errors, kind);
   if (tries == 0) return {};
   // One that is resent until the run ends counts as skipped, not as failed.
@@ -64,10 +64,10 @@ Casualties casualties_of(const Operation& operation, FailureKind kind) {
           .wasted_ms = operation.wasted_ms * ratio(tries, total_of(operation.errors))};
 }
 
-Casualties casualties_of(const Run& run, FailureKind kind) {
-  Casualties all;
+FailedTries failed_tries_of(const Run& run, FailureKind kind) {
+  FailedTries all;
   for (const Operation& operation : run.operations) {
-    const Casualties part = casualties_of(operation, kind);
+    const FailedTries part = failed_tries_of(operation, kind);
     if (part.tries == 0) continue;
     all.operations.push_back(operation.name);
     all.tries += part.tries;

@@ -27,13 +27,13 @@ double round_trip_ms(const Run& run);
 double flush_ms(const Run& run);
 
 // The failed tries of one kind, and the operations that met them.
-struct Casualties {
+struct FailedTries {
   std::vector<std::string> operations;
   std::uint64_t tries = 0;
   bool fatal = false;  // some operation gave up, or never got through
   double wasted_ms = 0;
 };
-Casualties casualties_of(const Run& run, FailureKind kind);
-Casualties casualties_of(const Operation& operation, FailureKind kind);
+FailedTries failed_tries_of(const Run& run, FailureKind kind);
+FailedTries failed_tries_of(const Operation& operation, FailureKind kind);
 
 }  // namespace headroom::advisors

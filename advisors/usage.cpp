@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "advisors/wording.h"
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::advisors {
 namespace {

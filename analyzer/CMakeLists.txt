@@ -1,5 +1,4 @@
 add_subdirectory(host)
-add_subdirectory(sql)
 add_subdirectory(logs)
 
 headroom_library(analyzer headroom_db headroom_host headroom_shapes)

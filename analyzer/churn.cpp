@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/sql/shape.h"
+#include "sql/shapes/shape.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -34,7 +34,7 @@ Catalog catalog_between(const Catalog& before, Catalog after) {
     if (const Table* earlier = before.find_table(table.name)) compare(*earlier, table);
   }
   for (Index& index : after.indexes) {
-    parse_definition(index, after);
+    shapes::parse_definition(index, after);
     const auto earlier = std::ranges::find(before.indexes, index.name, &Index::name);
     if (earlier == before.indexes.end()) continue;
     index.before = earlier->after;

@@ -4,21 +4,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/error.h"
+#include "base/statistics.h"
 #include "db/require.h"
-#include "model/error.h"
-#include "model/statistics.h"
 
 namespace headroom::analyzer {
 namespace {
 
 using namespace std::chrono_literals;
-
-template <class Action>
-double timed_ms(const Action& action) {
-  const auto start = Clock::now();
-  action();
-  return to_ms(Clock::now() - start);
-}
 
 // The median of up to `most` samples, and of fewer where they are slow.
 template <class Sample>

@@ -65,11 +65,11 @@ void Observation::conclude(Run& run, const std::vector<SentStatement>& sent) {
   run.host = host_;
   if (options_.everything) {
     run.catalog = catalog_between(catalog_at_start_, probes_->catalog());
-    run.not_checked = probes_->blind_spots();
+    run.unseen = probes_->unseen();
     add_shapes(classes, run.catalog);
-    const std::vector<NotChecked> gaps =
-        add_plans(classes, run.client.added_round_trip_ms, *probes_);
-    run.not_checked.insert(run.not_checked.end(), gaps.begin(), gaps.end());
+    const std::vector<Unseen> gaps =
+        add_plans(classes, run.client.added_round_trip_ms, run.server.dialect, *probes_);
+    run.unseen.insert(run.unseen.end(), gaps.begin(), gaps.end());
   } else if (!options_.plan_for.empty()) {
     add_plan(classes, options_.plan_for, run.server.dialect, *probes_);
   }

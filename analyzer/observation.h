@@ -7,8 +7,8 @@
 #include "analyzer/host/host_watch.h"
 #include "analyzer/sampler.h"
 #include "db/engine.h"
+#include "model/commands/sent.h"
 #include "model/run.h"
-#include "model/sent.h"
 
 namespace headroom::analyzer {
 

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/normalize.h"
-#include "model/text.h"
+#include "base/text.h"
 #include "sql/abridge.h"
 #include "sql/kinds.h"
+#include "sql/mask.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -18,13 +18,13 @@ constexpr double kLeastShare = 0.005;  // of the load's buffers, or of its time
 constexpr double kSlowPlanningMs = 1;
 constexpr Duration kLimit = std::chrono::seconds(2);
 
-void remove_literals(PlanNode& node) {
-  for (std::string& detail : node.details) detail = without_literals(detail);
-  for (PlanNode& child : node.children) remove_literals(child);
+void remove_literals(PlanNode& node, Dialect dialect) {
+  for (std::string& detail : node.details) detail = without_literals(detail, dialect);
+  for (PlanNode& child : node.children) remove_literals(child, dialect);
 }
 
-NotChecked gap(const Statement& statement, std::string_view cause) {
-  return {"missing-index", fmt::format("'{}' was measured, but {}", label_of(statement), cause)};
+Unseen gap(const Statement& statement, std::string_view cause) {
+  return {Evidence::plans, fmt::format("'{}' was measured, but {}", label_of(statement), cause)};
 }
 
 // As the client saw it where we can, since the server does not count planning.
@@ -67,7 +67,7 @@ void add_planning(Statement& statement, double round_trip_ms) {
 
 // Returns why not, where it fails. We never see a nested statement's parameters, so only one that
 // has none can be explained.
-std::string explain(StatementClass& one, db::Probes& probes) {
+std::string explain(StatementClass& one, Dialect dialect, db::Probes& probes) {
   std::string why_not;
   std::optional<PlanNode>& plan = one.statement.plan;
   const auto run = [&] {
@@ -86,7 +86,7 @@ std::string explain(StatementClass& one, db::Probes& probes) {
       plan = std::move(warm);
     }
   }
-  if (plan) remove_literals(*plan);
+  if (plan) remove_literals(*plan, dialect);
   return why_not;
 }
 
@@ -96,25 +96,25 @@ void add_plan(std::vector<StatementClass>& classes, const std::string& sql, Dial
               db::Probes& probes) {
   const std::string key = class_key(sql, dialect);
   for (StatementClass& one : classes) {
-    if (class_key(one.statement.sql, dialect) == key) explain(one, probes);
+    if (class_key(one.statement.sql, dialect) == key) explain(one, dialect, probes);
   }
 }
 
-std::vector<NotChecked> add_plans(std::vector<StatementClass>& classes, double round_trip_ms,
-                                  db::Probes& probes) {
+std::vector<Unseen> add_plans(std::vector<StatementClass>& classes, double round_trip_ms,
+                              Dialect dialect, db::Probes& probes) {
   const auto end = Clock::now() + kTimeForPlans;
-  std::vector<NotChecked> gaps;
+  std::vector<Unseen> gaps;
   int tried = 0;
   for (const auto& [share, one] : by_share(classes)) {
     Statement& statement = one->statement;
     if (!statement.shape) gaps.push_back(gap(statement, "could not be parsed"));
     const std::optional<Shape>& shape = statement.shape;
     const bool is_utility = shape && shape->accesses.empty() && shape->functions.empty();
-    if (is_utility || is_sleep(scan(statement.sql)) || share < kLeastShare ||
+    if (is_utility || is_sleep(scan(statement.sql, dialect)) || share < kLeastShare ||
         tried++ >= kMostPlans || Clock::now() > end) {
       continue;
     }
-    const std::string why_not = explain(*one, probes);
+    const std::string why_not = explain(*one, dialect, probes);
     add_planning(statement, round_trip_ms);
     const bool reads_tables = !shape || !shape->accesses.empty();
     if (!statement.plan && !one->sample_sql.empty() && reads_tables)

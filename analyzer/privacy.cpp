@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "analyzer/sql/mask.h"
-#include "analyzer/sql/normalize.h"
-#include "analyzer/sql/state_constants.h"
-#include "model/gate.h"
-#include "model/json.h"
-#include "model/message.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "model/commands/gate.h"
+#include "model/json/json.h"
+#include "sql/mask.h"
+#include "sql/message.h"
+#include "sql/shapes/state_constants.h"
 #include "sql/tokens.h"
 
 namespace headroom::analyzer {
@@ -65,7 +64,7 @@ bool repeats_values(const std::string& sql, const Index& index, const Index& sho
   });
 }
 
-void hide_values(Index& index, const States& states, Dialect dialect) {
+void hide_values(Index& index, const shapes::States& states, Dialect dialect) {
   Shape shape{.accesses = {{.table = index.table, .filters = index.filters}}};
   states.keep_in(shape);
   index.filters = std::move(shape.accesses.front().filters);
@@ -75,19 +74,19 @@ void hide_values(Index& index, const States& states, Dialect dialect) {
            });
   };
   bool hides = std::ranges::any_of(scan(index.predicate, dialect), is_private);
-  if (hides) index.predicate = without_literals(index.predicate);
+  if (hides) index.predicate = without_literals(index.predicate, dialect);
   for (Key& key : index.keys) {
     // "?" is an expression that we could not write out, and so cannot vouch for.
-    if (key.expression != "?" && holds_no_data(key.expression)) continue;
-    key.expression = without_literals(key.expression);
+    if (key.expression != "?" && shapes::holds_no_data(key.expression)) continue;
+    key.expression = without_literals(key.expression, Dialect::postgres);
     hides = true;
   }
-  if (hides) index.definition = without_literals(index.definition);
+  if (hides) index.definition = without_literals(index.definition, dialect);
 }
 
 void hide_indexes(Report& report) {
   Catalog& catalog = report.run->catalog;
-  States states(catalog);
+  shapes::States states(catalog);
   for (const Statement& statement : report.run->statements) {
     if (statement.shape) states.recall(*statement.shape);
   }
@@ -123,7 +122,7 @@ std::set<std::string> strings_in_double_quotes(const Report& report) {
   }
   std::vector<Token> quoted;
   const auto read = [&](const std::string& sql) {
-    const std::vector<Token> tokens = scan(sql, Dialect::sqlite);
+    const std::vector<Token> tokens = scan(sql, report.run->server.dialect);
     for (std::size_t at = 0; at < tokens.size(); ++at) {
       if (!tokens[at].text.starts_with('"')) continue;
       quoted.push_back(tokens[at]);
@@ -185,7 +184,7 @@ Report for_readers(Report report) {
   for (Operation& operation : report.run->operations) hide_error(operation, report);
   if (report.gate) hide_migration(report, dialect);
   hide_indexes(report);
-  if (dialect == Dialect::sqlite) hide_double_quoted(report);
+  if (syntax_of(dialect).names_may_be_strings) hide_double_quoted(report);
   return report;
 }
 

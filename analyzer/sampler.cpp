@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analyzer/sql/normalize.h"
-#include "model/error.h"
+#include "base/error.h"
+#include "sql/mask.h"
 
 namespace headroom::analyzer {
 namespace {

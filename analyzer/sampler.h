@@ -12,7 +12,7 @@ namespace headroom::analyzer {
 // Adds up looks at the server's sessions.
 class ActivityTally {
  public:
-  explicit ActivityTally(Dialect dialect = Dialect::postgres) : dialect_(dialect) {}
+  explicit ActivityTally(Dialect dialect) : dialect_(dialect) {}
 
   void add_look(const std::vector<db::BusySession>& sessions);
   Activity activity() const;
@@ -39,8 +39,7 @@ class Sampler {
  public:
   enum class Looks { seldom, often };  // often, for a run of a few seconds
 
-  explicit Sampler(std::unique_ptr<db::Probes> probes, Looks looks = Looks::seldom,
-                   Dialect dialect = Dialect::postgres);
+  explicit Sampler(std::unique_ptr<db::Probes> probes, Looks looks, Dialect dialect);
 
   // Also closes the probes' session.
   Activity finish();

@@ -4,12 +4,12 @@
 #include <map>
 #include <set>
 
-#include "analyzer/sql/normalize.h"
-#include "analyzer/sql/shape.h"
-#include "analyzer/sql/state_constants.h"
+#include "base/text.h"
 #include "model/accesses.h"
-#include "model/text.h"
 #include "sql/kinds.h"
+#include "sql/mask.h"
+#include "sql/shapes/shape.h"
+#include "sql/shapes/state_constants.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -281,16 +281,16 @@ std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
 }
 
 void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog) {
-  States states(catalog);
+  shapes::States states(catalog);
   std::map<std::string, std::string> in_functions;
   for (const Definition& function : catalog.functions) {
-    for (std::string& sql : statements_in(function))
-      in_functions.emplace(class_key(sql), std::move(sql));
+    for (std::string& sql : shapes::statements_in(function))
+      in_functions.emplace(class_key(sql, catalog.dialect), std::move(sql));
   }
   for (StatementClass& one : classes) {
-    const auto written = in_functions.find(class_key(one.source));
+    const auto written = in_functions.find(class_key(one.source, catalog.dialect));
     if (one.statement.nested && written != in_functions.end()) one.source = written->second;
-    one.statement.shape = shape_of(one.source, catalog);
+    one.statement.shape = shapes::shape_of(one.source, catalog);
     if (one.statement.shape) states.learn(one.source, *one.statement.shape);
   }
   for (StatementClass& one : classes) {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "db/probes.h"
+#include "model/commands/sent.h"
 #include "model/run.h"
-#include "model/sent.h"
 
 namespace headroom::analyzer {
 
@@ -25,8 +25,7 @@ struct StatementClass {
 // `operations`.
 std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
                                      const std::vector<db::StatementCounters>& counted,
-                                     std::vector<Operation>& operations,
-                                     Dialect dialect = Dialect::postgres);
+                                     std::vector<Operation>& operations, Dialect dialect);
 
 // Fills in shapes, and for nested statements their source and the operations that may lead to them.
 void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog);

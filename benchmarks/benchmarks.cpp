@@ -6,10 +6,10 @@
 #include <benchmark/benchmark.h>
 #include <pg_query.h>
 
-#include "analyzer/sql/normalize.h"
 #include "loadgen/cluster/cluster.h"
 #include "loadgen/cluster/cluster_driver.h"
 #include "loadgen/scenario/scenario_file.h"
+#include "sql/mask.h"
 #include "tests/support/fake_database.h"
 
 namespace headroom::loadgen {
@@ -39,8 +39,9 @@ void normalize_statements(benchmark::State& state, const Normalize& normalize) {
 }
 
 void normalize_a_statement(benchmark::State& state) {
-  normalize_statements(
-      state, [](const std::string& sql) { benchmark::DoNotOptimize(analyzer::normalize(sql)); });
+  normalize_statements(state, [](const std::string& sql) {
+    benchmark::DoNotOptimize(normalize(sql, Dialect::postgres));
+  });
 }
 BENCHMARK(normalize_a_statement);
 

@@ -5,10 +5,10 @@
 
 #include <benchmark/benchmark.h>
 
+#include "base/error.h"
+#include "base/statistics.h"
 #include "engines/postgres/odbc_session.h"
 #include "loadgen/proxy/proxy.h"
-#include "model/error.h"
-#include "model/statistics.h"
 #include "tests/support/postgres_target.h"
 
 namespace headroom::postgres {

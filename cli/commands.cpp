@@ -5,9 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "cli/config_file.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/text_stream.h"
+#include "cli/flags/config_file.h"
 
 namespace headroom::cli {
 namespace {
@@ -27,7 +28,8 @@ constexpr std::array kCommands{
     Command{"scenario", "List the built-in scenarios, or print one to copy and edit",
             scenario_usage, scenario},
     Command{"report", "Render, compare or merge saved reports", report_usage, report},
-    Command{"explain", "Tell when a rule fires, and when it keeps quiet", explain_usage, explain},
+    Command{"explain", "Explain a rule: when it fires, and what it advises", explain_usage,
+            explain},
     Command{"manual", "Print the manual page", manual_usage, manual},
     Command{"completion", "Print a shell's completion script", completion_usage, completion},
 };
@@ -47,6 +49,7 @@ Exit run(const Command& command, const Arguments& arguments) {
   if (!flags) return Exit::done;
   const ConfigFile config(command, *flags);
   try {
+    if (const auto encoding = flags->text("encoding")) set_input_encoding(*encoding);
     return command.run(*flags);
   } catch (const InputError& error) {
     throw InputError(config.located(error.what()));

@@ -9,9 +9,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "model/error.h"
-#include "model/text.h"
-#include "reports/printable.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "reports/formats/printable.h"
 
 namespace headroom::cli {
 namespace {

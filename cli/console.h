@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/units.h"
 #include "model/load.h"
-#include "model/units.h"
 #include "reports/reports.h"
 
 namespace headroom::cli {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <optional>
 
+#include "base/units.h"
 #include "cli/commands.h"
-#include "model/units.h"
 
 namespace headroom::cli {
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace headroom::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/flags.h"
+#include "cli/flags/flags.h"
 #include "loadgen/share.h"
 
 namespace headroom::cli {

@@ -1,13 +1,13 @@
 #include "cli/live_store.h"
 
-#include "cli/server_flags.h"
+#include "base/error.h"
+#include "cli/flags/server_flags.h"
 #include "engines/mariadb/engine.h"
 #include "engines/odbc/session.h"
 #include "engines/postgres/live/store.h"
 #include "engines/postgres/odbc_session.h"
-#include "engines/sqlite/live.h"
+#include "engines/sqlite/probes/live.h"
 #include "engines/sqlserver/engine.h"
-#include "model/error.h"
 
 namespace headroom::cli {
 
@@ -31,8 +31,6 @@ std::unique_ptr<db::LiveStore> live_store_from(const Flags& flags) {
         return mariadb::inspect_store(*target);
       case Dialect::sqlserver:
         return sqlserver::inspect_store(*target);
-      default:
-        throw InputError("inspect cannot read this kind of server");
     }
   }
   return postgres::inspect_store(postgres::parse_conninfo(*url, "the store"));

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cli/flags.h"
+#include "cli/flags/flags.h"
 #include "db/live.h"
 
 namespace headroom::cli {

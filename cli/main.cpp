@@ -2,9 +2,9 @@
 #include <cstdio>
 #include <exception>
 
+#include "base/error.h"
 #include "cli/commands.h"
 #include "cli/console.h"
-#include "model/error.h"
 
 int main(int count, char** arguments) {
   using headroom::cli::Exit;

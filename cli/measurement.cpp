@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "advisors/account/account.h"
+#include "advisors/rules.h"
+#include "base/error.h"
+#include "cli/flags/server_flags.h"
 #include "cli/ranks.h"
-#include "cli/server_flags.h"
 #include "engines/common/space_watch.h"
-#include "model/error.h"
 
 namespace headroom::cli {
 
@@ -22,7 +23,7 @@ std::vector<FlagGroup> measurement_flags(FlagGroup own, bool has_ranks) {
 }
 
 Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacuum,
-             const std::function<void(trials::Lab&)>& experiment) {
+             const std::function<void(trials::LoadRunner&)>& experiment) {
   Report& report = output.report();
   report.trace = load.trace;
   Console console(flags.has("quiet"));
@@ -35,15 +36,16 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   if (missing) console.step(*missing);
   if (team) lead(*team, load, report, console);
   engines::SpaceWatch space(interruption.token());
-  trials::Lab lab(*engine, load.workload,
-                  {.step = [&](const std::string& line) { console.step(line); },
-                   .detail = [&](const std::string& line) { console.detail(line); },
-                   .tick = [&](const Tick& tick) { console.tick(tick); },
-                   .time_left = [&](Duration left) { console.expect(left); }},
-                  space.token());
+  trials::LoadRunner runner(*engine, load.workload,
+                            {.step = [&](const std::string& line) { console.step(line); },
+                             .detail = [&](const std::string& line) { console.detail(line); },
+                             .tick = [&](const Tick& tick) { console.tick(tick); },
+                             .time_left = [&](Duration left) { console.expect(left); }},
+                            space.token());
   try {
-    experiment(lab);
-    if (missing) report.not_checked.push_back({"server-settings", *missing});
+    experiment(runner);
+    if (missing)
+      report.not_checked.push_back({std::string(advisors::kServerSettings.id), *missing});
   } catch (const InputError& error) {
     if (const auto full = space.finish(error.what())) throw MeasureError(*full);
     throw;
@@ -51,8 +53,8 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
     const std::optional<std::string> full = space.finish(error.what());
     if (full && !report.run) throw MeasureError(*full);
     // With nothing measured, an earlier report in the folder is worth more than an empty one.
-    if (!report.run && !lab.stopped()) throw;
-    report.partial = lab.stopped() ? "interrupted" : without_passwords(error.what());
+    if (!report.run && !runner.stopped()) throw;
+    report.partial = runner.stopped() ? "interrupted" : without_passwords(error.what());
     if (full) report.partial = *full;
     if (team && team->loss()) report.partial = without_passwords(*team->loss());
     if (report.command == "tune" || report.command == "stress") advisors::leave_open(report);

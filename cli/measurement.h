@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "cli/load_flags.h"
+#include "cli/flags/load_flags.h"
 #include "cli/output.h"
-#include "trials/lab.h"
+#include "trials/runner/load_runner.h"
 
 // What `tune` and `stress` have in common.
 namespace headroom::cli {
@@ -14,6 +14,6 @@ std::vector<FlagGroup> measurement_flags(FlagGroup own, bool has_ranks = false);
 
 // Starts the server, runs `experiment`, and publishes the report, also a partial one.
 Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacuum,
-             const std::function<void(trials::Lab&)>& experiment);
+             const std::function<void(trials::LoadRunner&)>& experiment);
 
 }  // namespace headroom::cli

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "cli/console.h"
-#include "model/error.h"
 #include "model/merge.h"
-#include "model/text.h"
 #include "trials/threshold.h"
 
 namespace headroom::cli {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "reports/comparing.h"
+#include "reports/compare/comparing.h"
 
 namespace headroom::cli {
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -12,14 +11,14 @@
 #include "advisors/scheduler_fit.h"
 #include "analyzer/live/profile.h"
 #include "analyzer/privacy.h"
+#include "base/error.h"
+#include "base/text_stream.h"
 #include "cli/console.h"
-#include "loadgen/small_file.h"
-#include "model/error.h"
-#include "model/json.h"
-#include "model/live.h"
-#include "model/message.h"
-#include "reports/gate_files.h"
+#include "model/json/json.h"
+#include "model/server/live.h"
+#include "reports/check/files.h"
 #include "reports/reports.h"
+#include "sql/message.h"
 
 namespace headroom::cli {
 namespace {
@@ -78,8 +77,7 @@ std::vector<Scheduler> profiles_from(const Flags& flags) {
   constexpr std::size_t kMostProfileBytes = 100'000;
   std::vector<Scheduler> profiles;
   for (const std::string& path : flags.all("profile")) {
-    profiles.push_back(
-        analyzer::parse_profile(loadgen::read_small_file(path, kMostProfileBytes), path));
+    profiles.push_back(analyzer::parse_profile(read_small_file(path, kMostProfileBytes), path));
   }
   std::ranges::move(analyzer::builtin_profiles(), std::back_inserter(profiles));
   return profiles;

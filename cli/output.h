@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/flags.h"
+#include "cli/flags/flags.h"
 #include "model/report.h"
-#include "model/scheduler.h"
+#include "model/server/scheduler.h"
 
 namespace headroom::cli {
 

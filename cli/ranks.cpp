@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "engines/postgres/meeting.h"
 #include "loadgen/ranks/roles.h"
-#include "model/error.h"
 
 namespace headroom::cli {
 

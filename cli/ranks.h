@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "cli/console.h"
+#include "cli/flags/load_flags.h"
 #include "cli/interruption.h"
-#include "cli/load_flags.h"
 #include "cli/output.h"
 #include "loadgen/ranks/team.h"
 

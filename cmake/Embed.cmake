@@ -1,6 +1,6 @@
 # Run by headroom_embed: writes OUTPUT, a source file that holds FILES as raw string literals.
 string(REGEX MATCH "^(.*)::([^:]+)$" _ "${FUNCTION}")
-set(source "#include \"model/embedded.h\"\nnamespace ${CMAKE_MATCH_1} {\n")
+set(source "#include \"base/embedded.h\"\nnamespace ${CMAKE_MATCH_1} {\n")
 string(APPEND source "const EmbeddedFiles& ${CMAKE_MATCH_2}() {\n  static const EmbeddedFiles files{\n")
 foreach(path IN LISTS FILES)
   file(RELATIVE_PATH key "${BASE}" "${path}")

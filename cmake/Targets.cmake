@@ -4,7 +4,7 @@ target_include_directories(headroom_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(headroom_options INTERFACE fmt::fmt Threads::Threads)
 target_compile_options(headroom_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
-  -Wno-missing-field-initializers
+  -Wno-missing-field-initializers -Werror=switch
   # Batches include sources by their full path, which in __FILE__ would tie ccache to one checkout.
   -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
   # g++ 12 reports these falsely inside std::string and std::optional.
@@ -30,14 +30,20 @@ function(headroom_unity target)
     UNITY_BUILD ${HEADROOM_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()
 
-# headroom_library(NAME [LIBRARY...] [HOT GLOB...]): the sources of the current folder, as
-# headroom_NAME. Only the HOT ones are fully optimised: those that run for each call of a load, or
-# for each line of a large input.
+# headroom_library(NAME [LIBRARY...] [HOT GLOB...]): the sources of the current folder, and of those
+# below it that have no CMakeLists.txt, as headroom_NAME. Only the HOT ones are fully optimised:
+# those that run for each call of a load, or for each line of a large input.
 function(headroom_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" HOT)
   set(target headroom_${name})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/(main|idiom)\\.cpp$")
+  file(GLOB libraries CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(library IN LISTS libraries)
+    get_filename_component(folder ${library} DIRECTORY)
+    file(GLOB theirs ${folder}/*.cpp)
+    list(REMOVE_ITEM sources ${theirs})
+  endforeach()
   if(arg_HOT)
     file(GLOB hot CONFIGURE_DEPENDS ${arg_HOT})
     list(REMOVE_ITEM sources ${hot})
@@ -58,7 +64,7 @@ function(headroom_library name)
 endfunction()
 
 # headroom_embed(NAME FUNCTION GLOB...): compiles files into headroom_NAME, and defines
-# `const EmbeddedFiles& FUNCTION()` (see model/embedded.h). A file is keyed by its path below the
+# `const EmbeddedFiles& FUNCTION()` (see base/embedded.h). A file is keyed by its path below the
 # current folder, or by its name alone where it lies outside.
 function(headroom_embed name function)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})

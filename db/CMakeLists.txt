@@ -1,1 +1,1 @@
-headroom_library(db headroom_model)
+headroom_library(db headroom_sql)

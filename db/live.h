@@ -6,8 +6,8 @@
 
 #include "db/probes.h"
 #include "model/change.h"
-#include "model/live.h"
 #include "model/run.h"
+#include "model/server/live.h"
 
 namespace headroom::db {
 
@@ -41,12 +41,12 @@ struct LiveLook {
 // runs a statement of the user's; it limits the time that it runs and waits for locks, holds at
 // most two connections, and leaves itself out of what it reports.
 //
-// What it may not or cannot read comes back empty and is named by blind_spots(). It throws
+// What it may not or cannot read comes back empty and is named by unseen(). It throws
 // MeasureError only where the server is out of reach. Not thread-safe.
 //
 // A watch calls facts(), link(), catalog(), statements() and counts(), then look() many times with
 // counts() now and then, and last counts(), statements(), catalog(), measure_pages(), server(),
-// facts(), complete() and blind_spots(). A single look never calls link() or look().
+// facts(), complete() and unseen(). A single look never calls link() or look().
 class LiveStore {
  public:
   virtual ~LiveStore() = default;
@@ -55,7 +55,7 @@ class LiveStore {
   virtual Server server() = 0;
   // What this server or login could not show so far, each with the grant or setting that would.
   // A rule that is named here is never reported as ruled out.
-  virtual std::vector<NotChecked> blind_spots() = 0;
+  virtual std::vector<Unseen> unseen() = 0;
 
   // As Probes::catalog(), from the server's own statistics alone: it reads no page of the store.
   virtual Catalog catalog() = 0;

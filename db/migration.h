@@ -9,7 +9,7 @@
 
 #include "db/session.h"
 #include "model/catalog.h"
-#include "model/migration.h"
+#include "model/commands/migration.h"
 
 // What `check` needs from an engine in order to say whether a migration blocks. Whether it breaks
 // or regresses, and how long the load stood still, are measured without this.

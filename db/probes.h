@@ -41,7 +41,7 @@ class Probes {
   // The limits that the database sets for a new session.
   virtual SessionOptions default_timeouts() = 0;
   // What this server or login cannot show.
-  virtual std::vector<NotChecked> blind_spots() = 0;
+  virtual std::vector<Unseen> unseen() = 0;
 
   // Whatever in the store can write to another database, in words.
   virtual std::vector<std::string> outside_links() = 0;

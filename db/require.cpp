@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/native_access.h"
-#include "model/error.h"
 
 namespace headroom::db {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "base/units.h"
 #include "model/failure.h"
-#include "model/units.h"
 
 namespace headroom::db {
 

@@ -2,7 +2,7 @@ add_subdirectory(proxy)
 add_subdirectory(script)
 add_subdirectory(trace)
 
-headroom_library(loadgen headroom_db headroom_sql headroom_proxy headroom_script Boost::headers HOT *.cpp)
+headroom_library(loadgen headroom_db headroom_sql headroom_proxy headroom_script Boost::headers HOT *.cpp faults/*.cpp)
 target_link_libraries(headroom_loadgen PRIVATE Boost::context)
 
 add_subdirectory(replay)

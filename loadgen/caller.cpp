@@ -5,9 +5,9 @@
 
 #include <boost/random/uniform_01.hpp>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "loadgen/multiplex.h"
-#include "model/error.h"
-#include "model/text.h"
 
 namespace headroom::loadgen {
 

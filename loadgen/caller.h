@@ -1,12 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include <boost/random/linear_congruential.hpp>
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "base/units.h"
 #include "loadgen/ledger.h"
 #include "loadgen/recorder.h"
-#include "model/units.h"
 
 namespace headroom::loadgen {
 

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "model/units.h"
+#include "base/units.h"
 
 // Lets many clients that are written as blocking code share one thread. A thread for each costs two
 // context switches a statement, which on cheap statements is a fifth of the throughput.

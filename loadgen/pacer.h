@@ -7,7 +7,7 @@
 #include <boost/random/exponential_distribution.hpp>
 #include <boost/random/taus88.hpp>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::loadgen {
 

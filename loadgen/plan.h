@@ -6,10 +6,10 @@
 #include <optional>
 #include <string>
 
+#include "base/units.h"
 #include "loadgen/share.h"
 #include "model/change.h"
 #include "model/load.h"
-#include "model/units.h"
 
 namespace headroom::loadgen {
 
@@ -52,7 +52,7 @@ struct Plan {
 
   int parts = 1;  // of equal length; the observer is called after each
   // Only counts of work matter: idle time, pacing and added delays are skipped.
-  bool hurried = false;
+  bool skips_idle_time = false;
   bool is_trial = false;
   bool with_faults = false;
   bool checks_invariants = false;

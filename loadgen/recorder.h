@@ -5,8 +5,8 @@
 #include <mutex>
 #include <utility>
 
+#include "model/commands/sent.h"
 #include "model/load.h"
-#include "model/sent.h"
 
 namespace headroom::loadgen {
 

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <optional>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::loadgen {
 

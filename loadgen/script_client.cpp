@@ -1,13 +1,12 @@
 #include "loadgen/script_client.h"
 
-#include <cmath>
-
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/message.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "sql/idiom.h"
 #include "sql/kinds.h"
+#include "sql/message.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -19,18 +18,7 @@ std::string replacement_for(const ScriptStatement& statement, const Adjustments&
   const bool is_lock = statement.sets == Sets::lock_timeout;
   const auto limit = is_lock ? adjustments.lock_timeout : adjustments.statement_timeout;
   if (!limit) return "";
-  const bool lifts = limit->count() == 0;
-  if (dialect == Dialect::sqlserver) {
-    return fmt::format("SET LOCK_TIMEOUT {:.0f}", lifts ? -1 : std::ceil(to_ms(*limit)));
-  }
-  if (dialect == Dialect::mariadb) {
-    // To InnoDB, 0 is no wait at all.
-    return is_lock ? fmt::format("SET innodb_lock_wait_timeout = {:.0f}",
-                                 lifts ? 1e8 : std::ceil(to_seconds(*limit)))
-                   : fmt::format("SET max_statement_time = {:.6f}", to_seconds(*limit));
-  }
-  return fmt::format("SET {}{}_timeout = {:.0f}", statement.sets_local ? "LOCAL " : "",
-                     is_lock ? "lock" : "statement", std::ceil(to_ms(*limit)));
+  return idiom_of(dialect).set_timeout({is_lock, statement.sets_local, *limit});
 }
 
 // After one of these, later statements may name what only a real pass would have made or found.

@@ -6,12 +6,13 @@
 #include <boost/random/discrete_distribution.hpp>
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "db/require.h"
 #include "loadgen/crew.h"
 #include "loadgen/multiplex.h"
 #include "loadgen/pacer.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "sql/idiom.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -31,9 +32,8 @@ std::optional<double> limit_set_by(const ScriptLoad& load, ScriptStatement::Sets
       std::string value = statement.text.substr(digit);
       std::erase_if(value, [](char letter) { return letter == '\'' || letter == ' '; });
       try {
-        if (std::isdigit(value.back()) && weighted.checked.script.dialect() != Dialect::mariadb) {
-          value += "ms";
-        }
+        if (std::isdigit(value.back()))
+          value += idiom_of(weighted.checked.script.dialect()).timeout_unit;
         return limit_ms(parse_duration(value, ""));
       } catch (const InputError&) {
         continue;
@@ -61,8 +61,8 @@ class ScriptRun {
         stage_(stage),
         retries_(load.retry),
         reconnects_(load.reconnect && !stage.plan.adjustments.reuse_connections &&
-                    !stage.plan.hurried),
-        rate_(stage.plan.hurried ? std::nullopt : load.rate) {
+                    !stage.plan.skips_idle_time),
+        rate_(stage.plan.skips_idle_time ? std::nullopt : load.rate) {
     std::vector<double> weights;
     for (const WeightedScript& weighted : load.scripts) {
       scripts_.emplace_back(weighted.checked, stage, load.protocol, false);

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "db/generated.h"
 #include "db/require.h"
-#include "loadgen/script/guard.h"
-#include "loadgen/script/sql_file.h"
-#include "model/error.h"
-#include "model/message.h"
-#include "model/text.h"
+#include "sql/files/guard.h"
+#include "sql/files/sql_file.h"
+#include "sql/message.h"
 
 namespace headroom::loadgen {
 namespace {

@@ -4,23 +4,22 @@
 #include <stop_token>
 
 #include "db/engine.h"
-#include "loadgen/script/defines.h"
+#include "sql/files/defines.h"
 
 // The user's files of SQL: --setup, --apply and --age.
 namespace headroom::loadgen {
 
 // Throws InputError, naming file and line, if `sql` acts outside its own database.
-void refuse_outside(std::string_view sql, const std::string& path, int line,
-                    Dialect dialect = Dialect::postgres);
+void refuse_outside(std::string_view sql, const std::string& path, int line, Dialect dialect);
 
 // Reads the whole file without running it, so that its faults show before any long work. With
 // `confined`, also refuses SQL that reaches outside the database. Throws InputError.
 void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined,
-                    Dialect dialect = Dialect::postgres);
+                    Dialect dialect);
 
 // Runs the file in a session of its own, as psql would with ON_ERROR_STOP. A pg_dump is then
 // vacuumed and analysed, unless it does either itself. Throws InputError.
 void run_sql_file(db::Database& database, const std::filesystem::path& path, const Defines& defines,
-                  bool confined, const std::stop_token& stop, Dialect dialect = Dialect::postgres);
+                  bool confined, const std::stop_token& stop, Dialect dialect);
 
 }  // namespace headroom::loadgen

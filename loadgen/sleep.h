@@ -4,7 +4,7 @@
 #include <mutex>
 #include <stop_token>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::loadgen {
 

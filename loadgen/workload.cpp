@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/require.h"
-#include "loadgen/fault_injector.h"
+#include "loadgen/faults/fault_injector.h"
 #include "loadgen/set_up.h"
-#include "model/error.h"
 #include "model/traits.h"
 
 namespace headroom::loadgen {
@@ -120,7 +120,7 @@ db::SessionOptions Workload::session_for(const Plan& plan) const {
 Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& plan,
                        const Observer& observer, const std::stop_token& stop) const {
   const Surroundings& around = surroundings_;
-  const auto proxy = plan.hurried ? nullptr : proxy_for(engine, around, plan);
+  const auto proxy = plan.skips_idle_time ? nullptr : proxy_for(engine, around, plan);
   Meter meter(plan.duration.value_or(description_.length.value_or(0s)), observer.on_tick);
   Stage stage{database, plan, observer, meter, session_for(plan), plan.seed.value_or(around.seed),
               stop};

@@ -7,7 +7,7 @@
 
 #include "loadgen/background.h"
 #include "loadgen/driver.h"
-#include "loadgen/fault.h"
+#include "loadgen/faults/fault.h"
 
 namespace headroom::loadgen {
 
@@ -25,7 +25,7 @@ struct Surroundings {
   std::vector<Fault> faults;
   std::uint64_t seed = 1;
   bool confined = false;  // the server is the user's: refuse SQL that reaches outside our database
-  Dialect dialect = Dialect::postgres;
+  Dialect dialect{};
 };
 
 // A store and the load on it, which can be run again and again on copies.

@@ -1,5 +1,2 @@
-headroom_library(model
-  HOT digest.cpp failure.cpp fields.cpp histogram.cpp load.cpp message.cpp sent.cpp
-      statistics.cpp text.cpp text_stream.cpp utf8.cpp)
-target_link_libraries(headroom_model PRIVATE
-  Boost::headers Boost::iostreams nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+headroom_library(model headroom_base HOT commands/digest.cpp commands/sent.cpp failure.cpp load.cpp)
+target_link_libraries(headroom_model PRIVATE Boost::headers nlohmann_json::nlohmann_json)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -153,7 +152,7 @@ struct Catalog {
   std::vector<std::string> search_path;
   std::vector<Definition> views;
   std::vector<Definition> functions;
-  Dialect dialect = Dialect::postgres;  // of the definitions; not stored either
+  Dialect dialect{};  // of the definitions; not stored either
 
   // Null where there is no such table. A partition's name finds its root.
   const Table* find_table(const Relation& name) const;

@@ -5,7 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/statistics.h"
 #include "model/shape.h"
+#include "model/subject.h"
 
 namespace headroom {
 
@@ -25,12 +27,6 @@ std::string_view name_of(Actor actor);
 struct Pair {
   double before = 0;
   double after = 0;
-};
-
-// A mean over the pairs of a trial, with half the width of its 95% interval.
-struct Estimate {
-  double mean = 0;
-  std::optional<double> margin;  // empty for a single run
 };
 
 // Something else that a change moved, for better or worse.
@@ -82,6 +78,7 @@ struct Grid {
 struct Snippet {
   std::string where;
   std::string text;
+  std::string client;  // the library that it is for, if only one; not stored
 };
 
 // A class of statements that a finding is about.
@@ -97,10 +94,10 @@ struct Finding {
   Severity severity = Severity::note;
   Status status = Status::predicted;
   Actor actor = Actor::dba;
-  std::string subject;   // the table, index or operation; with `rule`, it identifies the finding
-  std::string question;  // the admin's question that it answers, where it answers one
-  std::string summary;   // one sentence: what is wrong, or the answer
-  std::string action;    // one sentence: what to do; empty where nothing is to be done
+  Subject subject;
+  std::string question;               // the admin's question that it answers, where it answers one
+  std::string summary;                // one sentence: what is wrong, or the answer
+  std::string action;                 // one sentence: what to do; empty where nothing is to be done
   std::vector<std::string> evidence;  // measured facts, a sentence each
   std::vector<std::string> caveats;   // costs and risks that a trial cannot show
   std::string apply;                  // SQL; empty where the change is not SQL

@@ -1,6 +1,6 @@
 #pragma once
 
-// The figures behind statuses and severities. docs/method.md gives their reasons.
+// The figures behind statuses and severities.
 namespace headroom::limits {
 
 constexpr int kPairs = 3;               // of runs, before a change is verified
@@ -9,7 +9,7 @@ constexpr double kSpreads = 2;          // where time decides: the gain, in spre
 constexpr double kFading = 0.10;        // the unchanged arm's own fall in work
 constexpr double kWarningShare = 0.05;  // of the load's work
 constexpr double kHealthyShare = 0.9;   // of the load's time, that must be efficient
-constexpr double kCuringShare = 0.5;  // of a statement's time, that a fix must save to be its cure
-constexpr double kSlowCallMs = 100;   // people feel such a call, however rare it is
+constexpr double kFixingShare = 0.5;    // of a statement's time, that a fix must save to be its fix
+constexpr double kSlowCallMs = 100;     // people feel such a call, however rare it is
 
 }  // namespace headroom::limits

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/histogram.h"
 #include "model/failure.h"
-#include "model/histogram.h"
 
 // A run as the client saw it.
 namespace headroom {
@@ -100,9 +100,8 @@ struct Tick {
   double per_second = 0;
   std::optional<double> p50_ms;
   std::optional<double> p99_ms;
-  std::uint64_t errors = 0;                   // failed tries
-  std::uint64_t backlog = 0;                  // operations that are due and have not started
-  std::optional<std::uint64_t> queued_tasks;  // always empty; format 1 has the field
+  std::uint64_t errors = 0;   // failed tries
+  std::uint64_t backlog = 0;  // operations that are due and have not started
 };
 
 struct PhaseSpan {

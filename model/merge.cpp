@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "model/sent.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "model/commands/sent.h"
 
 namespace headroom {
 namespace {

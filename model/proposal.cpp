@@ -9,7 +9,11 @@ Option combined(std::vector<Option> parts) {
   Option all;
   for (const Option& part : parts) {
     all.action += (all.action.empty() ? "" : " ") + part.action;
-    all.subject += (all.subject.empty() ? "" : ", ") + part.subject;
+    if (all.subject.name.empty()) {
+      all.subject = part.subject;
+    } else {
+      all.subject.name += ", " + part.subject.name;
+    }
     all.change.insert(all.change.end(), part.change.begin(), part.change.end());
     for (const std::string& caveat : part.caveats) {
       if (std::ranges::count(all.caveats, caveat) == 0) all.caveats.push_back(caveat);
@@ -21,7 +25,7 @@ Option combined(std::vector<Option> parts) {
 
 void adopt(const Option& option, Finding& finding) {
   finding.action = option.action;
-  if (!option.subject.empty()) finding.subject = option.subject;
+  if (!option.subject.name.empty()) finding.subject = option.subject;
   if (!option.caveats.empty()) finding.caveats = option.caveats;
 }
 

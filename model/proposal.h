@@ -37,14 +37,14 @@ struct Aim {
   std::string statement() const { return statements.empty() ? "" : statements.front(); }
 };
 
-// One way to cure a fault.
+// One way to fix a fault.
 struct Option {
   std::string action;  // becomes Finding::action if this option is chosen
   Change change;
   std::optional<double> x;  // its place on the curve of a sweep
 
   // Where set, these take the place of the finding's own once the option is chosen.
-  std::string subject;
+  Subject subject;
   std::vector<std::string> caveats;
   // Where it is several fixes at once, each by itself. Only those that earn their place stay.
   std::vector<Option> parts;
@@ -65,7 +65,7 @@ struct Proposal {
   Aim aim;
   std::vector<Option> options;  // empty: nothing to try, and the finding stands as it is
   // The share of the load's work or time that the fault can account for. It orders the trials.
-  double stake = 0;
+  double load_share = 0;
   double relief = 1;  // the share of the aimed statements' time that the fix is expected to save
   std::string sweep;  // the curve's x label, where the options are a sweep
   std::optional<double> current_x;  // where the store stands on that curve

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "model/commands/trace_summary.h"
 #include "model/finding.h"
 #include "model/run.h"
-#include "model/trace_summary.h"
 
 namespace headroom {
 

@@ -10,6 +10,7 @@
 #include "model/account.h"
 #include "model/catalog.h"
 #include "model/dialect.h"
+#include "model/evidence.h"
 #include "model/load.h"
 #include "model/shape.h"
 
@@ -66,7 +67,7 @@ struct Statement {
 };
 
 // A statement that timed out, measured again on a fresh copy with its limit lifted.
-struct PatientTry {
+struct UntimedTry {
   std::string sql;
   std::optional<double> longest_ms;  // empty where even that run ended first
   double waited_ms = 0;              // how long that run lasted
@@ -74,7 +75,7 @@ struct PatientTry {
 };
 
 // The load again, on a fresh copy, with more round-trip time.
-struct DistantRun {
+struct AddedLatencyRun {
   double added_round_trip_ms = 0;
   std::map<std::string, double> service_ms;  // means, by operation
 };
@@ -165,7 +166,7 @@ struct Server {
   int max_connections = 0;
   // Those that bear on the results, as the server shows them.
   std::map<std::string, std::string> settings;
-  Dialect dialect = Dialect::postgres;
+  Dialect dialect{};
   std::string driver;                 // "libpq", or the ODBC driver's name
   std::string work_unit = "buffers";  // what Work::buffers counts on this engine
   std::string edition;
@@ -195,8 +196,8 @@ struct Run {
   std::vector<Operation> operations;
   std::vector<UserWait> user_waits;   // the one that the scenario is about comes first
   std::vector<Statement> statements;  // most buffers first
-  std::vector<PatientTry> patient_tries;
-  std::vector<DistantRun> distant_runs;  // nearest first
+  std::vector<UntimedTry> untimed_tries;
+  std::vector<AddedLatencyRun> added_latency_runs;  // nearest first
   // Buffers for each foreground operation, in successive equal parts of the run.
   std::vector<double> work_trend;
   Work vacuum_work;  // of the vacuums that we ran in autovacuum's place
@@ -204,11 +205,12 @@ struct Run {
   std::optional<Connection> connection;
   Activity activity;
   std::vector<InvariantCheck> invariants;  // empty for the user's own scripts
-  std::vector<NotChecked> not_checked;
+  std::vector<Unseen> unseen;              // not stored
+  std::vector<NotChecked> not_checked;     // the rules that need it
   // Why what was observed may not be the whole of the real load, a sentence each.
   std::vector<std::string> doubts;
   std::shared_ptr<HostUsage> host;  // of the machine that sent the load; null if it was not watched
-  std::shared_ptr<Live> live;       // null unless we only watched; see model/live.h
+  std::shared_ptr<Live> live;       // null unless we only watched; see model/server/live.h
 
   // Null where there is none of that name.
   const Operation* find_operation(const std::string& name) const;

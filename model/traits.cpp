@@ -1,69 +1,64 @@
 #include "model/traits.h"
 
+#include <algorithm>
+
 namespace headroom {
 namespace {
 
-constexpr Traits kPostgres{.product = "PostgreSQL",
-                           .log = "WAL",
-                           .client = "psql -v ON_ERROR_STOP=1 -d STORE -f",
-                           .partial_indexes = true,
-                           .included_columns = true,
-                           .expression_indexes = true,
-                           .null_order = true,
-                           .fill_factor = true,
-                           .heap_only_updates = true,
-                           .vacuum = true,
-                           .row_versions = true,
-                           .invalid_indexes = true,
-                           .row_locks = true,
-                           .server = true};
+constexpr Traits traits_for(Dialect d) {
+  constexpr auto words = by_dialect<std::string_view>;
+  constexpr bool yes = true;
+  constexpr bool no = false;
+  // PostgreSQL, MariaDB, SQLite, SQL Server
+  return {.product = words(d, "PostgreSQL", "MariaDB", "SQLite", "SQL Server"),
+          .log = words(d, "WAL", "redo log", "journal", "transaction log"),
+          .log_heading = words(d, "WAL", "Log", "Log", "Log"),
+          .client = words(d, "psql -v ON_ERROR_STOP=1 -d STORE -f", "mariadb STORE <",
+                          "sqlite3 -bail STORE <", "sqlcmd -b -I -d STORE -i"),
+          .warning = words(d, "", "", "",
+                           "The SQL Server engine was built from Microsoft's documentation, and "
+                           "has not yet run against a server. Read its advice before you act on "
+                           "it."),
+          .schemas = holds_in(d, yes, no, no, yes),
+          // SQL Server's filtered index fails the writes of a client with other SET options.
+          .partial_indexes = holds_in(d, yes, no, yes, no),
+          .included_columns = holds_in(d, yes, no, no, yes),
+          .expression_indexes = holds_in(d, yes, no, yes, no),
+          .null_order = holds_in(d, yes, no, no, no),
+          .pattern_indexes = holds_in(d, yes, no, no, no),
+          .clustered_keys = holds_in(d, no, yes, no, yes),
+          .indexes_foreign_keys = holds_in(d, no, yes, no, no),
+          // innodb_fill_factor affects only the building of an index.
+          .fill_factor = holds_in(d, yes, no, no, yes),
+          .heap_only_updates = holds_in(d, yes, no, no, no),
+          .vacuum = holds_in(d, yes, no, no, no),
+          .row_versions = holds_in(d, yes, yes, no, yes),
+          .invalid_indexes = holds_in(d, yes, no, no, no),
+          .gap_locks = holds_in(d, no, yes, no, no),
+          .row_locks = holds_in(d, yes, yes, no, yes),
+          .server = holds_in(d, yes, yes, no, yes),
+          .pgbouncer = holds_in(d, yes, no, no, no),
+          .work_in_rows = holds_in(d, no, yes, no, no),
+          .times_commits = holds_in(d, no, yes, yes, yes),
+          .counts_log = holds_in(d, yes, no, no, no),
+          .counts_cascades = holds_in(d, yes, no, yes, yes),
+          .counts_index_use = holds_in(d, yes, no, yes, yes),
+          .counts_per_opening = holds_in(d, no, no, no, yes),
+          .shows_data_waits = holds_in(d, yes, no, yes, yes),
+          .shows_sizes = holds_in(d, yes, yes, no, yes),
+          .logs_events = holds_in(d, yes, no, no, no),
+          .relays_tools = holds_in(d, yes, no, no, no),
+          .stands_in = holds_in(d, yes, no, no, no)};
+}
 
-// innodb_fill_factor affects only the building of an index.
-constexpr Traits kMariadb{.product = "MariaDB",
-                          .log = "redo log",
-                          .client = "mariadb STORE <",
-                          .clustered_keys = true,
-                          .indexes_foreign_keys = true,
-                          .row_versions = true,
-                          .gap_locks = true,
-                          .row_locks = true,
-                          .server = true,
-                          .work_in_rows = true,
-                          .times_commits = true};
-
-constexpr Traits kSqlite{.product = "SQLite",
-                         .log = "journal",
-                         .client = "sqlite3 -bail STORE <",
-                         .partial_indexes = true,
-                         .expression_indexes = true,
-                         .times_commits = true};
-
-constexpr Traits kSqlServer{.product = "SQL Server",
-                            .log = "transaction log",
-                            .client = "sqlcmd -b -I -d STORE -i",
-                            // A filtered index fails the writes of a client with other SET options.
-                            .partial_indexes = false,
-                            .included_columns = true,
-                            .clustered_keys = true,
-                            .fill_factor = true,
-                            .row_versions = true,
-                            .row_locks = true,
-                            .server = true,
-                            .times_commits = true};
+constexpr auto kTraits = [] {
+  std::array<Traits, kDialects.size()> all;
+  std::ranges::transform(kDialects, all.begin(), traits_for);
+  return all;
+}();
 
 }  // namespace
 
-const Traits& traits_of(Dialect dialect) {
-  switch (dialect) {
-    case Dialect::mariadb:
-      return kMariadb;
-    case Dialect::sqlite:
-      return kSqlite;
-    case Dialect::sqlserver:
-      return kSqlServer;
-    default:
-      return kPostgres;
-  }
-}
+const Traits& traits_of(Dialect dialect) { return kTraits.at(static_cast<std::size_t>(dialect)); }
 
 }  // namespace headroom

@@ -12,6 +12,3 @@ endif()
 set(library ${CMAKE_CURRENT_BINARY_DIR}/chart.min.js)
 configure_file(${CHART_JS} ${library} COPYONLY)
 headroom_embed(reports headroom::reports::page_files page/* ${library} ${licence})
-
-file(GLOB live_sources CONFIGURE_DEPENDS live/*.cpp)
-target_sources(headroom_reports PRIVATE ${live_sources})

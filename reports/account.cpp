@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "model/digest.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/commands/digest.h"
 #include "model/limits.h"
-#include "model/text.h"
-#include "model/units.h"
 #include "reports/verdict.h"
 #include "reports/wording.h"
 #include "sql/abridge.h"
@@ -79,8 +79,7 @@ std::string gain_of(const Finding& finding, const AccountLine& line) {
       !trial->statement_ms || trial->statement != line.sql || !line.mean_ms) {
     return "";
   }
-  const bool adds_index =
-      finding.rule == "missing-index" || finding.rule == "unindexed-foreign-key";
+  const bool adds_index = finding.subject.kind == About::new_index;
   const std::string fix = fmt::format("With the {} {}", adds_index ? "index" : "change",
                                       finding.is_handed_over() ? route_of(finding) : "below");
   // The trial's own pair, where its unchanged arm was unlike the first run.

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "model/report.h"
-#include "reports/document.h"
+#include "reports/formats/document.h"
 
 // The account in words: the first paragraph, and where the time went. All of these give nothing for
 // a report that has no account.

@@ -1,7 +1,7 @@
 #include "reports/bottleneck_section.h"
 
-#include "model/bottleneck.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "model/commands/bottleneck.h"
 
 namespace headroom::reports {
 namespace {
@@ -18,7 +18,7 @@ Section bottleneck_section(const Report& report) {
   const Bottleneck& bottleneck = *report.bottleneck;
   section.blocks.add(summary_of(bottleneck));
   section.blocks.add(Text(bottleneck.why_it_looks_idle));
-  section.blocks.add(Text(bottleneck.cure));
+  section.blocks.add(Text(bottleneck.fix));
   Ranking use{.title = "In use, on average", .format = format_share, .full_scale = 1};
   for (const Bottleneck::Use& one : bottleneck.in_use) {
     use.rows.push_back({one.what, one.mean, one.peak ? "peak " + format_share(*one.peak) : ""});

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "model/report.h"
-#include "reports/document.h"
-#include "reports/screen.h"
+#include "reports/formats/document.h"
+#include "reports/formats/screen.h"
 
 // What the load was waiting for. Each gives nothing where the report has no such verdict.
 namespace headroom::reports {

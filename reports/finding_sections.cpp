@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "model/units.h"
+#include "base/units.h"
 #include "reports/plots.h"
 #include "reports/reports.h"
 #include "reports/sections.h"
@@ -61,7 +61,7 @@ Facts facts_of(const Finding& finding, const std::string& title) {
   Facts facts{{"Question", unless_title(finding.question)},
               {finding.question.empty() ? "Finding" : "Answer", unless_title(finding.summary)},
               {refuted ? "Tried" : "Action", unless_title(finding.action)},
-              {"Concerns", finding.subject}};
+              {"Concerns", finding.subject.name}};
   if (finding.trial) {
     const Tone tone = finding.status == Status::verified ? Tone::good : Tone::plain;
     facts.push_back({"Measured", {result_of(*finding.trial), tone}});
@@ -94,7 +94,7 @@ Card card_of(const Finding& finding, const std::string& title, const std::string
     blocks.add(sheet_of(*finding.curve));
   }
   blocks.add(Code{refuted ? "What was tried; do not apply it" : "Change", finding.apply, "sql"});
-  blocks.add(Code{"To settle the risk, ask production", finding.risk_query, "sql"});
+  blocks.add(Code{"To check the risk, run this on production", finding.risk_query, "sql"});
   if (!refuted) blocks.add(Code{"Undo", finding.undo, "sql"});
   for (const Snippet& snippet : finding.snippets) blocks.add(Code{snippet.where, snippet.text});
   blocks.add(Bullets{"Before you act", finding.caveats});
@@ -165,7 +165,7 @@ Section refuted_section(const Report& report) {
     section.cards.push_back(card_of(*finding, title_of(*finding), "Refuted: "));
   }
   if (!section.cards.empty()) {
-    section.blocks.add(Text("These looked promising, but did not pay when tried on a copy."));
+    section.blocks.add(Text("These looked promising, but did not help when tried on a copy."));
   }
   return section;
 }

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "model/capacity.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/commands/capacity.h"
 #include "reports/verdict.h"
 #include "reports/wording.h"
 
@@ -72,7 +72,7 @@ Text room_left(const Report& report) {
     if (uses.size() == kHighlights) break;
     uses.push_back(fmt::format("{} {}", use.what, format_share(std::max(0.0, 1 - use.mean))));
   }
-  if (uses.empty()) return "Nothing ran out under this load. " + search;
+  if (uses.empty()) return "No resource ran out under this load. " + search;
   return fmt::format("Unused on average{}: {}. {}",
                      report.command == "tune" ? ", before any change" : "", joined(uses), search);
 }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/report.h"
-#include "reports/document.h"
+#include "reports/formats/document.h"
 
 // What stands beside the verdict, for the reader who goes no further.
 namespace headroom::reports {

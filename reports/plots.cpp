@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "model/units.h"
+#include "base/units.h"
 #include "reports/wording.h"
 
 namespace headroom::reports {

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "model/report.h"
-#include "reports/document.h"
+#include "reports/formats/document.h"
 
 // Chooses what each chart shows. The page draws it.
 namespace headroom::reports {

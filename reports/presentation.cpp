@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "model/tsql.h"
+#include "model/traits.h"
 #include "reports/account.h"
 
 namespace headroom::reports {
@@ -26,8 +26,10 @@ Verdict full_verdict(const Report& report) {
     verdict.headline = {std::move(lead), Tone::warning};
   }
   add_coverage(report, verdict);
-  if (report.run && report.run->server.dialect == Dialect::sqlserver) {
-    verdict.remarks.emplace_back(std::string(tsql::kUntried), Tone::warning);
+  if (const std::string_view warning =
+          report.run ? traits_of(report.run->server.dialect).warning : "";
+      !warning.empty()) {
+    verdict.remarks.emplace_back(std::string(warning), Tone::warning);
   }
   return verdict;
 }

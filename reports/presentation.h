@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "model/report.h"
-#include "reports/document.h"
-#include "reports/screen.h"
+#include "reports/formats/document.h"
+#include "reports/formats/screen.h"
 
 namespace headroom::reports {
 

@@ -1,4 +1,4 @@
-#include "model/live.h"
+#include "model/server/live.h"
 #include "reports/sections.h"
 
 namespace headroom::reports {

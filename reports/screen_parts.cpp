@@ -1,15 +1,14 @@
 #include "reports/screen_parts.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "model/caveats.h"
-#include "model/text.h"
-#include "model/units.h"
 #include "reports/account.h"
-#include "reports/printable.h"
+#include "reports/formats/printable.h"
 #include "reports/sections.h"
 #include "reports/verdict.h"
 #include "reports/wording.h"
@@ -44,10 +43,10 @@ Sheet failures_first(Sheet sheet) {
 }
 
 // The costliest come first.
-void show_suspects(const std::vector<const Finding*>& notes, Screen& screen) {
+void show_candidates(const std::vector<const Finding*>& notes, Screen& screen) {
   constexpr int kMost = 3;
   int shown = 0;
-  screen.part("Suspected, and not tried");
+  screen.part("Possible faults (not tried)");
   for (const Finding* note : notes) {
     if (shown++ < kMost) screen.entry("  - ", note->summary, 2);
   }
@@ -65,21 +64,7 @@ void show_findings(const Report& report, Screen& screen) {
   }
   constexpr std::size_t kStatementRows = 3;
   screen.table(time_sheet(report, kStatementRows));
-  if (report.command == "stress") show_suspects(groups.notes, screen);
-  if (report.command != "tune") return;
-  screen.part(findings_to_apply(report).empty()
-                  ? "Common questions"
-                  : "Common questions, for the store without apply.sql");
-  std::set<std::string> answered{""};
-  for (const Finding* finding : groups.changes) answered.insert(finding->question);
-  for (const Finding& finding : report.findings) {
-    if (!answered.insert(finding.question).second) continue;
-    screen.entry("  - ", finding.question + " " + finding.summary, 3);
-  }
-  screen.part("Tried and refuted");
-  for (const Finding* finding : groups.refuted) {
-    screen.entry("  - ", title_of(*finding), 1);
-  }
+  if (report.command == "stress") show_candidates(groups.notes, screen);
 }
 
 void show_load(const Run& run, Screen& screen) {
@@ -113,9 +98,13 @@ void show_assurances(const Report& report, Screen& screen) {
     }
   }
   std::vector<std::string> rest;
-  if (const std::size_t notes = groups_of(report).notes.size()) {
-    rest.push_back(format_count(notes, "note"));
-  }
+  const FindingGroups groups = groups_of(report);
+  if (report.command == "tune" && !groups.answers.empty())
+    rest.push_back(format_count(groups.answers.size(), "answer") +
+                   " on timeouts, pools and the like");
+  if (!groups.refuted.empty())
+    rest.push_back(format_count(groups.refuted.size(), "change") + " that did not help");
+  if (!groups.notes.empty()) rest.push_back(format_count(groups.notes.size(), "note"));
   if (const std::size_t unchecked = all_not_checked(report).size()) {
     rest.push_back(format_count(unchecked, "item") + " not checked");
   }

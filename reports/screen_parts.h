@@ -3,7 +3,7 @@
 #include <string>
 
 #include "model/report.h"
-#include "reports/screen.h"
+#include "reports/formats/screen.h"
 
 // Parts of the terminal's screen that several commands show.
 namespace headroom::reports {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "model/report.h"
-#include "reports/document.h"
+#include "reports/formats/document.h"
 
 // The sections of the long forms. One that has nothing to say comes back empty.
 namespace headroom::reports {
@@ -23,8 +23,8 @@ Section conditions_section(const Run& run);
 
 // server_sections.cpp: what the server did.
 Section statements_section(const Run& run);
-// The same, and with each statement its plan after the change that cures it.
-Section statements_with_cures_section(const Run& run, std::span<const Finding> findings);
+// The same, and with each statement its plan after the change that fixes it.
+Section statements_with_fixes_section(const Run& run, std::span<const Finding> findings);
 Section storage_section(const Run& run);
 Section connection_section(const Run& run);
 Section activity_section(const Run& run);

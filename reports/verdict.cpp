@@ -6,11 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "model/caveats.h"
-#include "model/text.h"
-#include "model/units.h"
 #include "reports/account.h"
-#include "reports/replay_section.h"
+#include "reports/tune/replay_section.h"
 #include "reports/wording.h"
 
 namespace headroom::reports {
@@ -151,8 +151,8 @@ void add_run_remarks(const Run& run, std::vector<Text>& remarks) {
     warn("The generator was the limit, not the server: " + *run.load.generator_limit);
   }
   if (run.load.ran_dry_after) {
-    warn(fmt::format("The load ran dry: after {} its writes found no rows.",
-                     format_count(*run.load.ran_dry_after, "pass", "passes")));
+    warn(fmt::format("The load ran out of rows: after {} its writes found none.",
+                     format_count(*run.load.ran_dry_after, "transaction")));
   }
   for (const FaultOutcome& fault : run.load.faults) {
     if (!fault.note.empty())
@@ -191,7 +191,8 @@ Verdict verdict_of(const Report& report) {
   }
   for (const Finding* finding : findings_to_review(report)) {
     verdict.remarks.emplace_back(
-        fmt::format("In review.sql, for {}: {}", finding->subject, finding->risk), Tone::warning);
+        fmt::format("In review.sql, for {}: {}", finding->subject.name, finding->risk),
+        Tone::warning);
   }
   if (report.run) add_run_remarks(*report.run, verdict.remarks);
   if (!verdict.remarks.empty()) verdict.headline.tone = Tone::warning;

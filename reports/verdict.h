@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/report.h"
-#include "reports/document.h"
+#include "reports/formats/document.h"
 
 // What a report comes to. Every format takes its verdict and its order of findings from here.
 namespace headroom::reports {

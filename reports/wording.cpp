@@ -6,11 +6,12 @@
 
 #include <fmt/core.h>
 
-#include "model/digest.h"
-#include "model/scheduler.h"
-#include "model/side_by_side.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/commands/digest.h"
+#include "model/commands/side_by_side.h"
+#include "model/server/scheduler.h"
+#include "model/traits.h"
 
 namespace headroom::reports {
 namespace {
@@ -164,11 +165,11 @@ std::string work_heading(const Run& run) {
 }
 
 std::string log_heading(const Run& run) {
-  return run.server.dialect == Dialect::postgres ? "WAL" : "Log";
+  return std::string(traits_of(run.server.dialect).log_heading);
 }
 
 bool counts_log(const Run& run) {
-  return run.server.dialect == Dialect::postgres || run.total_work().wal_bytes > 0;
+  return traits_of(run.server.dialect).counts_log || run.total_work().wal_bytes > 0;
 }
 
 std::string plan_text(const PlanNode& plan) {

@@ -3,10 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "model/report.h"
-#include "reports/document.h"
+#include "reports/formats/document.h"
 
 // Figures and phrases that every format words alike.
 namespace headroom::reports {

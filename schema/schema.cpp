@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "model/embedded.h"
-#include "model/error.h"
+#include "base/embedded.h"
+#include "base/error.h"
 
 namespace headroom::schema {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "sql/kinds.h"
 
 namespace headroom {

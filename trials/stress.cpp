@@ -7,9 +7,9 @@
 #include "advisors/account/account.h"
 #include "advisors/bottleneck/bottleneck.h"
 #include "advisors/rules.h"
-#include "model/error.h"
-#include "trials/baseline.h"
-#include "trials/candidate.h"
+#include "base/error.h"
+#include "trials/runner/baseline.h"
+#include "trials/search/candidate.h"
 
 namespace headroom::trials {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 // A fix that no trial backs is not handed out. Returns the subjects that only a trial can settle.
 std::vector<std::string> add_untried(const Run& run, Report& report) {
   Advice advice = advisors::advise(run);
-  std::ranges::stable_sort(advice.proposals, std::greater(), &Proposal::stake);
+  std::ranges::stable_sort(advice.proposals, std::greater(), &Proposal::load_share);
   std::vector<std::string> unsettled;
   for (Proposal& proposal : advice.proposals) {
     Finding& finding = proposal.finding;
@@ -25,10 +25,10 @@ std::vector<std::string> add_untried(const Run& run, Report& report) {
       if (!is_worth_trying(proposal) && !proposal.aim.per_statement) continue;
       if (proposal.aim.metric == Metric::buffers && finding.severity != Severity::note) {
         finding.severity = Severity::note;
-        unsettled.push_back(fmt::format("{} on {}", finding.rule, finding.subject));
+        unsettled.push_back(fmt::format("{} on {}", finding.rule, finding.subject.name));
       }
       finding.caveats.emplace_back(
-          "No cure was tried. `headroom tune` with the same flags tries one.");
+          "No fix was tried. `headroom tune` with the same flags tries one.");
     }
     report.findings.push_back(std::move(finding));
   }
@@ -51,17 +51,17 @@ void add_findings(Report& report) {
 
 }  // namespace
 
-void stress(Lab& lab, const std::vector<Threshold>& thresholds, Report& report) {
-  const auto store = lab.build_store();
-  const Connection connection = lab.probe_connection(*store);
-  if (lab.load().length) lab.progress().time_left(*lab.load().length);
-  lab.progress().step("Running " + lab.load().label);
+void stress(LoadRunner& runner, const std::vector<Threshold>& thresholds, Report& report) {
+  const auto store = runner.build_store();
+  const Connection connection = runner.probe_connection(*store);
+  if (runner.load().length) runner.progress().time_left(*runner.load().length);
+  runner.progress().step("Running " + runner.load().label);
   const loadgen::Plan plan{
       .fewest_passes = 1, .sets_flaws_aside = true, .with_faults = true, .checks_invariants = true};
-  Run& run = report.run.emplace(lab.observe(*store, plan, false));
+  Run& run = report.run.emplace(runner.observe(*store, plan, false));
   run.connection = connection;
   report.not_checked = run.not_checked;
-  if (lab.stopped()) throw Interrupted();
+  if (runner.stopped()) throw Interrupted();
   for (const Threshold& threshold : thresholds) report.thresholds.push_back(check(threshold, run));
   for (const FaultOutcome& fault : run.load.faults) {
     if (fault.note.empty()) continue;

@@ -5,11 +5,11 @@
 
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/message.h"
-#include "model/sent.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/commands/sent.h"
+#include "sql/message.h"
 
 namespace headroom::trials {
 namespace {

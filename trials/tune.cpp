@@ -7,10 +7,10 @@
 #include "advisors/account/account.h"
 #include "advisors/bottleneck/bottleneck.h"
 #include "advisors/rules.h"
-#include "model/error.h"
-#include "trials/baseline.h"
-#include "trials/copies.h"
-#include "trials/search.h"
+#include "base/error.h"
+#include "trials/runner/baseline.h"
+#include "trials/runner/copies.h"
+#include "trials/search/search.h"
 
 namespace headroom::trials {
 
@@ -27,7 +27,7 @@ Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Descripti
                                const Run& baseline) {
   if (time.budget) return time.from + *time.budget;
   // A scenario's timeouts and missed objectives can be tried only in real time.
-  const bool is_hurting = !baseline.patient_tries.empty() ||
+  const bool is_hurting = !baseline.untimed_tries.empty() ||
                           std::ranges::any_of(baseline.user_waits, &UserWait::misses_objective);
   const Duration usual = usual_time(load, is_hurting);
   return std::max(time.from + usual, Clock::now() + usual * 3 / 5);
@@ -35,37 +35,38 @@ Clock::time_point deadline_for(const TimeAllowed& time, const loadgen::Descripti
 
 }  // namespace
 
-void tune(Lab& lab, const TimeAllowed& time, Report& report) {
-  lab.progress().time_left(time.from + time.budget.value_or(usual_time(lab.load(), false)) -
-                           Clock::now());
-  const auto store = lab.build_store();
-  if (!lab.engine().control() && !lab.engine().embedded()) {
-    lab.progress().step(
+void tune(LoadRunner& runner, const TimeAllowed& time, Report& report) {
+  runner.progress().time_left(time.from + time.budget.value_or(usual_time(runner.load(), false)) -
+                              Clock::now());
+  const auto store = runner.build_store();
+  if (!runner.engine().control() && !runner.engine().embedded()) {
+    runner.progress().step(
         fmt::format("Each of the dozens of runs copies {} on your server, through its log",
                     format_bytes(store->probes()->store_bytes())));
   }
-  const Connection connection = lab.probe_connection(*store->clone());
-  lab.progress().step("Observing " + lab.load().label);
+  const Connection connection = runner.probe_connection(*store->clone());
+  runner.progress().step("Observing " + runner.load().label);
   Run& baseline = report.run.emplace(
-      observe_copy(lab, *store, observation_plan(lab.load(), true), std::nullopt));
+      observe_copy(runner, *store, observation_plan(runner.load(), true), std::nullopt));
   baseline.connection = connection;
   report.not_checked = baseline.not_checked;
-  if (lab.stopped()) throw Interrupted();
+  if (runner.stopped()) throw Interrupted();
   require_something_measured(baseline);
   report.bottleneck = std::make_shared<Bottleneck>(advisors::find_bottleneck(baseline));
-  baseline.patient_tries = try_patiently(lab, *store, baseline);
+  baseline.untimed_tries = try_without_timeout(runner, *store, baseline);
   try {
-    baseline.distant_runs = try_at_a_distance(lab, *store, baseline);
+    baseline.added_latency_runs = try_at_a_distance(runner, *store, baseline);
   } catch (const MeasureError& error) {
     // Some ways to name a server cannot be led through our proxy.
-    if (lab.stopped()) throw;
-    lab.progress().step(fmt::format("Going on without those runs: {}", error.what()));
+    if (runner.stopped()) throw;
+    runner.progress().step(fmt::format("Going on without those runs: {}", error.what()));
   }
 
-  const Clock::time_point deadline = deadline_for(time, lab.load(), baseline);
-  lab.progress().time_left(deadline - Clock::now());
-  const auto runner = run_on_copies(lab, *store);
-  Search search(*runner, advisors::advise, deadline, baseline);
+  const Clock::time_point deadline = deadline_for(time, runner.load(), baseline);
+  runner.progress().time_left(deadline - Clock::now());
+  const auto copies = run_on_copies(runner, *store);
+  Search search(
+      *copies, [](const Run& run) { return advisors::advise(run); }, deadline, baseline);
   const auto describe = [&] {
     search.describe(report);
     advisors::add_account(report, advisors::Predictions::need_a_trial, search.doubts());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/report.h"
-#include "trials/lab.h"
+#include "trials/runner/load_runner.h"
 
 namespace headroom::trials {
 
@@ -12,6 +12,6 @@ struct TimeAllowed {
 
 // Loads, analyzes, advises, and verifies the advice on copies. No trial is started that should end
 // after the time allowed. If this throws, `report` holds what was known by then.
-void tune(Lab& lab, const TimeAllowed& time, Report& report);
+void tune(LoadRunner& runner, const TimeAllowed& time, Report& report);
 
 }  // namespace headroom::trials

@@ -9,8 +9,8 @@
 #include "advisors/account/doubts.h"
 #include "advisors/account/proportion.h"
 #include "advisors/wording.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/units.h"
 
 namespace headroom::advisors {
 namespace {
@@ -37,16 +37,14 @@ class Fixes {
       if (!offers_a_fix(finding, predictions)) continue;
       for (const Blamed& blamed : finding.statements)
         by_sql_.emplace(blamed.sql, Fix{&finding, blamed.relief});
-      const auto is_of = [&](std::initializer_list<std::string_view> rules) {
-        return asks_for_action(finding) && std::ranges::count(rules, finding.rule) > 0;
-      };
-      ends_waiting_ |= is_of({"lock-contention", "deadlock"});
-      ends_failing_ |= is_of({"timeout", "batching", "retry-storm", "lock-contention", "deadlock"});
+      if (!asks_for_action(finding)) continue;
+      ends_waiting_ |= rule_of(finding).fix == Rule::Fix::ends_waits;
+      ends_failing_ |= ends_waiting_ || rule_of(finding).fix == Rule::Fix::ends_failures;
     }
   }
 
   // The finding that saves most of the statement's time, where all together save half.
-  Finding* cure_for(const Statement& statement) const {
+  Finding* fix_for(const Statement& statement) const {
     Fix best;
     double left = 1;
     for (auto [at, end] = by_sql_.equal_range(statement.sql); at != end; ++at) {
@@ -54,14 +52,14 @@ class Fixes {
       // Guesses do not add up: each may be wrong.
       left = fix.finding->status == Status::verified ? left * (1 - fix.relief)
                                                      : std::min(left, 1 - fix.relief);
-      if (std::pair(fix.relief >= limits::kCuringShare && asks_for_action(*fix.finding),
+      if (std::pair(fix.relief >= limits::kFixingShare && asks_for_action(*fix.finding),
                     fix.relief) >
-          std::pair(best.relief >= limits::kCuringShare && asks_for_action(*best.finding),
+          std::pair(best.relief >= limits::kFixingShare && asks_for_action(*best.finding),
                     best.relief)) {
         best = fix;
       }
     }
-    return left <= 1 - limits::kCuringShare ? best.finding : nullptr;
+    return left <= 1 - limits::kFixingShare ? best.finding : nullptr;
   }
 
   bool helps(const Statement& statement) const {
@@ -90,7 +88,7 @@ Assessment assess(const Statement& statement, const Proportion& proportion, cons
     case Kind::fair:
       return fixes.helps(statement) ? Assessment::fixable : Assessment::efficient;
     case Kind::excessive:
-      return fixes.cure_for(statement) ? Assessment::fixable : Assessment::costly;
+      return fixes.fix_for(statement) ? Assessment::fixable : Assessment::costly;
     case Kind::waiting:
       return fixes.ends_waiting() ? Assessment::fixable : Assessment::unjudged;
     case Kind::failing:
@@ -104,35 +102,35 @@ Assessment assess(const Statement& statement, const Proportion& proportion, cons
 
 // A fix that was only a note stands for a real fault once its statements, with their like, are a
 // large enough part of the load.
-void raise_cures(const Run& run, const std::vector<Proportion>& proportions, const Fixes& fixes) {
+void raise_fixes(const Run& run, const std::vector<Proportion>& proportions, const Fixes& fixes) {
   constexpr std::uint64_t kFewestCalls = 3;
-  std::vector<Finding*> cures;
+  std::vector<Finding*> to_raise;
   double share = 0;
   for (std::size_t at = 0; at < proportions.size(); ++at) {
     const Statement& statement = run.statements[at];
     const Proportion& proportion = proportions[at];
-    Finding* cure = proportion.kind == Kind::excessive ? fixes.cure_for(statement) : nullptr;
-    if (!cure || asks_for_action(*cure) || cure->status != Status::predicted) continue;
+    Finding* fix = proportion.kind == Kind::excessive ? fixes.fix_for(statement) : nullptr;
+    if (!fix || asks_for_action(*fix) || fix->status != Status::predicted) continue;
     if (statement.calls < kFewestCalls && proportion.effort.ms < limits::kSlowCallMs) continue;
-    cures.push_back(cure);
+    to_raise.push_back(fix);
     share += proportion.time_share;
   }
   if (share < limits::kWarningShare) return;
-  for (Finding* cure : cures) cure->severity = Severity::warning;
+  for (Finding* fix : to_raise) fix->severity = Severity::warning;
 }
 
-std::vector<Uncured> uncured_in(const Run& run, const std::vector<Proportion>& proportions) {
+std::vector<Unfixed> unfixed_in(const Run& run, const std::vector<Proportion>& proportions) {
   std::map<std::size_t, const Statement*> callers;
   for (std::size_t at = 0; at < proportions.size(); ++at) {
     if (proportions[at].inner) callers.emplace(*proportions[at].inner, &run.statements[at]);
   }
-  std::vector<Uncured> uncured;
+  std::vector<Unfixed> unfixed;
   for (std::size_t at = 0; at < proportions.size(); ++at) {
     const Statement& statement = run.statements[at];
     if (statement.entry.assessment != Assessment::costly || proportions[at].inner) continue;
-    uncured.push_back({&statement, &proportions[at], callers[at]});
+    unfixed.push_back({&statement, &proportions[at], callers[at]});
   }
-  return uncured;
+  return unfixed;
 }
 
 std::string largest_unjudged(const Run& run, const std::vector<Proportion>& proportions) {
@@ -156,7 +154,7 @@ void add_account(Report& report, Predictions predictions, std::vector<std::strin
   Run& run = *report.run;
   const std::vector<Proportion> proportions = proportions_of(run);
   const Fixes fixes(report.findings, predictions);
-  raise_cures(run, proportions, fixes);
+  raise_fixes(run, proportions, fixes);
 
   Account account{.doubts = doubts_about(run)};
   std::ranges::move(doubts, std::back_inserter(account.doubts));
@@ -171,7 +169,7 @@ void add_account(Report& report, Predictions predictions, std::vector<std::strin
                        statement.entry.sender};
     if (!statement.nested) account.add(statement.entry);
   }
-  std::ranges::move(costly_statements(uncured_in(run, proportions), report.findings, run),
+  std::ranges::move(costly_statements(unfixed_in(run, proportions), report.findings, run),
                     std::back_inserter(report.findings));
   for (Finding& finding : report.findings) {
     if (!finding.statements.empty()) finding.saved_share = saved_share(finding, run);
@@ -206,8 +204,9 @@ void conclude(Account& account, const Report& report, const std::string& unjudge
   const double unjudged_share = 1 - account.judged_share();
   if (report.partial) account.doubts.emplace_back(kStoppedEarly);
   if (unjudged_share > 1 - limits::kHealthyShare && !unjudged.empty()) {
-    account.doubts.push_back(fmt::format("{} of the time could not be judged. Most of all, {}.",
-                                         format_share(unjudged_share), unjudged));
+    account.doubts.push_back(
+        fmt::format("{} of the time could not be judged. The largest part: {}.",
+                    format_share(unjudged_share), unjudged));
   }
   if (breaks_promise || std::ranges::any_of(report.findings, is_fault)) {
     account.outcome = Account::Outcome::faults;

@@ -15,7 +15,7 @@ enum class Predictions {
 };
 
 // Assesses each statement of the report's run, appends a costly-statement finding for those that no
-// finding cures, and sets Finding::saved_share and Report::account. A predicted fix for a statement
+// finding fixes, and sets Finding::saved_share and Report::account. A predicted fix for a statement
 // that is out of proportion becomes a warning. `doubts` join those of the run.
 void add_account(Report& report, Predictions predictions, std::vector<std::string> doubts = {});
 

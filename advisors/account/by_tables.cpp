@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "advisors/index_facts.h"
+#include "advisors/indexes/facts.h"
 #include "advisors/usage.h"
+#include "base/units.h"
 #include "model/accesses.h"
 #include "model/traits.h"
-#include "model/units.h"
 
 namespace headroom::advisors {
 

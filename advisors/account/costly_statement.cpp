@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "advisors/stakes.h"
+#include "advisors/failed_tries.h"
 #include "advisors/wording.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/units.h"
 #include "sql/abridge.h"
 
 namespace headroom::advisors {
@@ -32,14 +32,14 @@ std::vector<std::string> attempts_at(const Statement& statement,
   }
   if (attempts.empty()) {
     attempts.emplace_back(run.live
-                              ? "Nothing was tried: this store is only read."
-                              : "Nothing was tried: no index or setting that we know fits it.");
+                              ? "No fix was tried, because inspect only reads."
+                              : "No fix was tried: we know of no index or setting that fits it.");
   }
   return attempts;
 }
 
 // One call on a quiet live store is a large share of nothing.
-bool is_established(const Uncured& one) {
+bool is_established(const Unfixed& one) {
   constexpr std::uint64_t kFewestCalls = 3;
   return one.statement->calls >= kFewestCalls ||
          one.proportion->kind != Proportion::Kind::excessive ||
@@ -73,15 +73,15 @@ void add_cause(const Statement& statement, const Effort& effort, const Run& run,
   }
 }
 
-Finding finding_for(const Uncured& one, const std::vector<Finding>& findings, const Run& run) {
+Finding finding_for(const Unfixed& one, const std::vector<Finding>& findings, const Run& run) {
   const Statement& statement = *one.statement;
   const Proportion& proportion = *one.proportion;
   const Effort& effort = proportion.effort;
-  Finding finding{.rule = kCostlyStatement,
+  Finding finding{.rule = std::string(kCostlyStatement.id),
                   .severity = is_established(one) || !run.live ? severity_at(proportion.time_share)
                                                                : Severity::note,
                   .actor = Actor::authors,
-                  .subject = label_of(statement),
+                  .subject = {About::statement, label_of(statement)},
                   .summary = cited(statement) + " " + proportion.reason,
                   .evidence = {fmt::format("It takes {} of the database's time.",
                                            format_share(proportion.time_share))},
@@ -102,13 +102,15 @@ Finding finding_for(const Uncured& one, const std::vector<Finding>& findings, co
   return finding;
 }
 
-Finding finding_for_all(std::span<const Uncured> rest, const Run& run) {
+Finding finding_for_all(std::span<const Unfixed> rest, const Run& run) {
   constexpr std::size_t kMostRows = 20;
-  Finding finding{.rule = kCostlyStatement, .actor = Actor::authors, .subject = "small statements"};
+  Finding finding{.rule = std::string(kCostlyStatement.id),
+                  .actor = Actor::authors,
+                  .subject = {About::load, "small statements"}};
   Grid grid{.title = "The largest of them", .columns = {"Statement", "Share of time", "One call"}};
   double share = 0;
   double established = 0;
-  for (const Uncured& one : rest) {
+  for (const Unfixed& one : rest) {
     share += one.proportion->time_share;
     established += is_established(one) || !run.live ? one.proportion->time_share : 0;
     finding.statements.push_back({one.statement->sql, 1});
@@ -128,13 +130,13 @@ Finding finding_for_all(std::span<const Uncured> rest, const Run& run) {
 
 }  // namespace
 
-std::vector<Finding> costly_statements(std::vector<Uncured> uncured,
+std::vector<Finding> costly_statements(std::vector<Unfixed> unfixed,
                                        const std::vector<Finding>& findings, const Run& run) {
   constexpr std::size_t kMostAlone = 5;
-  std::ranges::stable_sort(uncured, std::greater(),
-                           [](const Uncured& one) { return one.proportion->time_share; });
+  std::ranges::stable_sort(unfixed, std::greater(),
+                           [](const Unfixed& one) { return one.proportion->time_share; });
   std::vector<Finding> found;
-  std::span<const Uncured> rest = uncured;
+  std::span<const Unfixed> rest = unfixed;
   while (!rest.empty() &&
          (rest.size() == 1 || (found.size() < kMostAlone &&
                                rest.front().proportion->time_share >= limits::kWarningShare))) {
@@ -144,5 +146,9 @@ std::vector<Finding> costly_statements(std::vector<Uncured> uncured,
   if (!rest.empty()) found.push_back(finding_for_all(rest, run));
   return found;
 }
+
+// It has no form: the account raises it for what the other rules leave.
+const Rule kCostlyStatement{
+    .id = "costly-statement", .needs = {Evidence::statements}, .wastes_reads = true};
 
 }  // namespace headroom::advisors

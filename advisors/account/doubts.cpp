@@ -8,8 +8,8 @@
 #include "advisors/account/effort.h"
 #include "advisors/timing.h"
 #include "advisors/wording.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/units.h"
 
 namespace headroom::advisors {
 namespace {
@@ -54,7 +54,7 @@ std::string about_failures(const Run& run) {
     if (ratio(operation.failed, operation.ok + operation.failed) <= kFew) continue;
     return fmt::format("{} failed in {} of {}, so its work was not all seen.", operation.name,
                        format_number(static_cast<double>(operation.failed)),
-                       format_count(operation.ok + operation.failed, "pass", "passes"));
+                       format_count(operation.ok + operation.failed, "transaction"));
   }
   return "";
 }

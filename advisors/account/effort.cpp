@@ -7,10 +7,10 @@
 #include <fmt/core.h>
 
 #include "advisors/timing.h"
-#include "model/live.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/server/live.h"
 #include "model/traits.h"
-#include "model/units.h"
 #include "sql/kinds.h"
 
 namespace headroom::advisors {

@@ -7,11 +7,11 @@
 
 #include "advisors/account/by_tables.h"
 #include "advisors/timing.h"
+#include "base/units.h"
 #include "model/accesses.h"
 #include "model/limits.h"
-#include "model/live.h"
+#include "model/server/live.h"
 #include "model/traits.h"
-#include "model/units.h"
 #include "sql/kinds.h"
 
 namespace headroom::advisors {
@@ -125,7 +125,7 @@ class Assessor {
     }
     if (statement.calls == 0) {
       return {Kind::unknown,
-              statement.longest_ms ? "did not finish while we watched" : "never ran"};
+              statement.longest_ms ? "did not finish during the watch" : "never ran"};
     }
     if (is_sleep(tokens)) return {Kind::fair, "only sleeps"};
     if (is_control(tokens)) return {Kind::fair, "does no work of its own on the store"};
@@ -171,11 +171,11 @@ class Assessor {
 
     // An expression in a function starts with any word.
     if (!statement.nested && !is_query(tokens) && !token_at(tokens, 0).is("do"))
-      return {Kind::unknown, "is no query, so it has no result to hold its work against"};
+      return {Kind::unknown, "is not a query, so its work cannot be compared with a result"};
     if (rare && !effort.plan && adds_up(tokens)) return rare_sum(statement, buffers);
     if (handles_too_many && 2 * summed >= effort.plan->rows_handled) {
       return {Kind::excessive,
-              fmt::format("adds up {} anew in every call, {}", rows_text(summed), result)};
+              fmt::format("adds up {} again in every call, {}", rows_text(summed), result)};
     }
     if (handles_too_many && !traits_of(run_.server.dialect).work_in_rows) {
       return {Kind::excessive, fmt::format("handles {} and {} {}",
@@ -253,7 +253,10 @@ class Assessor {
       const double once = std::min(calls, 1.0);
       allowed.buffers += std::min(
           calls * each.buffers, once * its.free_buffers + calls * (its.buffers - its.free_buffers));
-      const double earned = std::min(calls * each.ms, calls * (its.ms - its.free_ms));
+      // Time is earned by work on the store. A view of the server's state does work that no count
+      // sees.
+      const bool uses_store = !nested.shape || !nested.shape->accesses.empty();
+      const double earned = uses_store ? calls * std::min(each.ms, its.ms - its.free_ms) : 0;
       const double free = std::min(calls * each.ms - earned, once * its.free_ms);
       allowed.ms += calls * kMsToCall + earned + free;
       allowed.free_ms += free;
@@ -375,7 +378,7 @@ class Assessor {
     for (Proportion& one : all_) {
       if (one.kind != Kind::excessive || !test(one.effort)) continue;
       one.kind = Kind::fair;
-      one.reason += ", which is too little to matter, even with its like";
+      one.reason += ", which is too little to matter, even added to similar statements";
     }
     for (Proportion& one : all_) {
       if (one.inner && (one.kind == Kind::fair || all_[*one.inner].kind == Kind::fair))

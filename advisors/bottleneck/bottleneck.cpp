@@ -10,8 +10,8 @@ namespace headroom::advisors {
 namespace {
 
 constexpr double kMost = 0.5;
-constexpr double kDistantMs = 1;  // a round trip beyond the machine room
-constexpr double kSlowMs = 5;     // a round trip or a flush that no design should have to hide
+constexpr double kAddedLatencyMs = 1;  // a round trip beyond the machine room
+constexpr double kSlowMs = 5;          // a round trip or a flush that no design should have to hide
 constexpr int kTinyPool = 2;
 constexpr double kSlowLinkBytesPerSecond = 12.5e6;
 
@@ -40,7 +40,7 @@ std::optional<Resource> slow_wait(const Signs& signs) {
   if (signs.load_fills_host()) return std::nullopt;
   const double most = kMost * (signs.busy - signs.locks);
   const bool is_tiny = signs.connections <= kTinyPool && signs.pool_is_full();
-  if (signs.network > most && signs.round_trip_ms >= (is_tiny ? kSlowMs : kDistantMs)) {
+  if (signs.network > most && signs.round_trip_ms >= (is_tiny ? kSlowMs : kAddedLatencyMs)) {
     return Resource::network;
   }
   if (signs.flush > most && signs.flush_ms >= kSlowMs) return Resource::flush;
@@ -66,6 +66,7 @@ Resource largest_wait(const Run& run, const Signs& signs) {
   return std::ranges::max(candidates, {}, &Candidate::first).second;
 }
 
+// The first test that fits is the verdict, so causes come before their symptoms.
 Resource limit_of(const Run& run, const Signs& signs) {
   if (serial_is_stuck(signs)) return Resource::serial_client;
   if (signs.share(signs.connecting) >= kMost) return Resource::connections;

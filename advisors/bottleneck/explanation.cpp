@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "model/text.h"
-#include "model/units.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "sql/abridge.h"
 
 namespace headroom::advisors {
@@ -15,7 +15,7 @@ constexpr std::uint64_t kFewLooks = 15;
 
 struct Words {
   std::string cause;
-  std::string cure;
+  std::string fix;
   std::string idle_because;  // why the server's processors have nothing to do
 };
 
@@ -31,7 +31,7 @@ std::string with_lock_waits(const Signs& signs) {
 }
 
 Words processor_words(const Signs& signs) {
-  const std::string cure = "Cut the work of the costliest statements, or add cores.";
+  const std::string fix = "Cut the work of the costliest statements, or add cores.";
   if (signs.host_is_shared() && signs.host_is_full()) {
     return {fmt::format("other work takes {} of the host's {} cores, and the server gets {}",
                         format_number(signs.cores->other), format_number(signs.cores->all),
@@ -39,12 +39,11 @@ Words processor_words(const Signs& signs) {
             "Give the server a machine of its own, or measure again when this one is quiet.",
             "its sessions are ready to run, but the cores are taken"};
   }
-  if (!signs.cores)
-    return {"running statements takes " + of_the_time(signs, signs.processor), cure};
+  if (!signs.cores) return {"running statements takes " + of_the_time(signs, signs.processor), fix};
   return {fmt::format("the server keeps {} of {} cores busy, and the host is {} busy in all",
                       format_number(signs.cores->server), format_number(signs.cores->all),
                       format_share(std::min(1.0, signs.cores->use()))),
-          cure};
+          fix};
 }
 
 Words connection_words(const Signs& signs) {
@@ -60,7 +59,7 @@ Words connection_words(const Signs& signs) {
 Words serial_words(const Signs& signs) {
   if (!signs.serial) {
     return {
-        "the load has one client, so the store was never pressed. Set --clients to as many "
+        "the load has one client, so the store was never under pressure. Set --clients to as many "
         "as your scheduler has",
         "Run more clients."};
   }
@@ -138,7 +137,7 @@ void add_session_evidence(const Activity& activity, std::vector<std::string>& ev
   }
   if (waits.empty()) return;
   evidence.push_back(fmt::format("Sessions by wait event, in {}: {}.",
-                                 format_count(activity.looks, "look"), joined(waits)));
+                                 format_count(activity.looks, "sample"), joined(waits)));
   if (activity.blockings.empty()) return;
   const Blocking& worst = activity.blockings.front();
   evidence.push_back(
@@ -221,11 +220,11 @@ std::vector<Bottleneck::TimeSpent> time_of(const Signs& signs) {
 
 void explain(const Run& run, const Signs& signs, Bottleneck& bottleneck) {
   const Words words = words_for(bottleneck.limit, run, signs);
-  bottleneck.summary =
-      fmt::format("{} {}: {}.",
-                  bottleneck.reached ? "The limit is" : "Nothing ran out. The longest wait is for",
-                  name_of(bottleneck.limit), words.cause);
-  if (bottleneck.reached) bottleneck.cure = words.cure;
+  bottleneck.summary = fmt::format(
+      "{} {}: {}.",
+      bottleneck.reached ? "The limit is" : "No resource ran out. The longest wait is for",
+      name_of(bottleneck.limit), words.cause);
+  if (bottleneck.reached) bottleneck.fix = words.fix;
   const bool looks_idle = !signs.cores || signs.cores->server <= 0.6 * signs.cores->all;
   if (bottleneck.reached && looks_idle && !words.idle_because.empty()) {
     bottleneck.why_it_looks_idle = "The server is slow yet looks idle: " + words.idle_because + ".";

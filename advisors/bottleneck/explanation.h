@@ -1,7 +1,7 @@
 #pragma once
 
 #include "advisors/bottleneck/signs.h"
-#include "model/bottleneck.h"
+#include "model/commands/bottleneck.h"
 
 namespace headroom::advisors {
 

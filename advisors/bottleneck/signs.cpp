@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "model/units.h"
+#include "advisors/timing.h"
+#include "base/units.h"
+#include "model/traits.h"
 
 namespace headroom::advisors {
 namespace {
@@ -10,12 +12,6 @@ namespace {
 constexpr double kFullPool = 0.8;
 constexpr double kFullHost = 0.8;
 constexpr double kSharedHost = 0.25;  // the kernel's own work for a load stays well under this
-
-double sessions_at(const Activity& activity, WaitKind kind) {
-  std::uint64_t samples = 0;
-  for (const Wait& wait : activity.waits) samples += wait.kind == kind ? wait.samples : 0;
-  return ratio(samples, activity.looks);
-}
 
 void add_client_side(const Run& run, Signs& signs) {
   const double ms = run.load.seconds * 1000;
@@ -44,7 +40,9 @@ void add_client_side(const Run& run, Signs& signs) {
 
 // Shares out the connections' time, the surest figures first.
 void add_time_spent(const Run& run, Signs& signs) {
-  const auto sessions = [&](WaitKind kind) { return sessions_at(run.activity, kind); };
+  const auto sessions = [&](WaitKind kind) {
+    return ratio(samples_of(run.activity, kind), run.activity.looks);
+  };
   const double flushing = sessions(WaitKind::log_flush) + sessions(WaitKind::replica);
   const double in_server = sessions(WaitKind::processor) + sessions(WaitKind::lock) +
                            sessions(WaitKind::latch) + sessions(WaitKind::data_io) + flushing;
@@ -80,7 +78,7 @@ void add_time_spent(const Run& run, Signs& signs) {
     signs.processor = take(left);
   }
   // SQLite has one writer at a time, and the others sleep until it is done.
-  if (run.server.dialect == Dialect::sqlite && signs.connections > 1) signs.locks += take(left);
+  if (!traits_of(run.server.dialect).row_locks && signs.connections > 1) signs.locks += take(left);
   signs.elsewhere = left;
   signs.asleep = take(sessions(WaitKind::sleep));
 }

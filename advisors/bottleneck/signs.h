@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "model/host_usage.h"
 #include "model/run.h"
+#include "model/server/host_usage.h"
 
 namespace headroom::advisors {
 

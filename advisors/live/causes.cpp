@@ -1,108 +1,81 @@
 #include "advisors/live/causes.h"
 
 #include <algorithm>
-#include <array>
 #include <tuple>
 
-#include "advisors/live/forms.h"
+#include "advisors/rules.h"
 #include "model/limits.h"
 
 namespace headroom::advisors::live {
 namespace {
 
-using Test = bool (*)(const Proposal& cause, const Proposal& symptom, const Run& run);
-
-bool always(const Proposal& /*cause*/, const Proposal& /*symptom*/, const Run& /*run*/) {
-  return true;
-}
-
 // Of the load's time.
 double worth_of(const Proposal& proposal) {
-  return proposal.finding.saved_share.value_or(proposal.stake);
+  return proposal.finding.saved_share.value_or(proposal.load_share);
 }
 
 // Its fix would save most of that statement's time.
 bool explains(const Proposal& cause, const std::string& sql) {
   return std::ranges::any_of(cause.finding.statements, [&](const Blamed& blamed) {
-    return blamed.sql == sql && blamed.relief >= limits::kCuringShare;
+    return blamed.sql == sql && blamed.relief >= limits::kFixingShare;
   });
 }
 
-bool same_statement(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
-  return explains(cause, symptom.aim.statement());
+bool is_chain(const Proposal& proposal) {
+  return proposal.finding.rule == kLockContention.id &&
+         proposal.finding.subject.kind == About::session;
 }
 
-bool is_large_enough(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
-  return worth_of(symptom) < limits::kWarningShare ||
-         worth_of(cause) >= limits::kCuringShare * worth_of(symptom);
-}
-
-bool is_chain(const Proposal& proposal, const Run& run) {
-  return proposal.finding.rule == "lock-contention" &&
-         std::ranges::any_of(run.live->chains, [&](const Chain& chain) {
-           return name_of(chain.head) == proposal.finding.subject;
-         });
-}
-
-// One transaction that stops others shows as contention, timeouts and a full server.
-bool stalls(const Proposal& cause, const Proposal& symptom, const Run& run) {
-  return is_chain(cause, run) && !is_chain(symptom, run) &&
-         symptom.finding.subject != "new connections";
-}
-
-// A slow statement holds its locks for longer.
-bool holds_locks(const Proposal& cause, const Proposal& /*symptom*/, const Run& run) {
+bool holds(Cause::Test test, const Proposal& cause, const Proposal& symptom, const Run& run) {
+  const Subject& subject = symptom.finding.subject;
   const std::vector<Blocking>& blockings = run.activity.blockings;
-  return !blockings.empty() && !blockings.front().holder_idle &&
-         explains(cause, blockings.front().holder_sql);
+  switch (test) {
+    case Cause::Test::large_enough:
+      return worth_of(symptom) < limits::kWarningShare ||
+             worth_of(cause) >= limits::kFixingShare * worth_of(symptom);
+    case Cause::Test::always:
+      return true;
+    // One transaction that stops others shows as contention, timeouts and a full server.
+    case Cause::Test::stalls:
+      return is_chain(cause) && !is_chain(symptom) && subject.kind != About::connecting;
+    case Cause::Test::same_statement:
+      return explains(cause, symptom.aim.statement());
+    // A slow statement holds its locks for longer.
+    case Cause::Test::holds_locks:
+      return !blockings.empty() && !blockings.front().holder_idle &&
+             explains(cause, blockings.front().holder_sql);
+    // Reading far too much overruns the cache and the memory for sorts, and ties up connections.
+    case Cause::Test::overloads:
+      return worth_of(cause) >= 0.5 && (subject.kind == About::connection_limit ||
+                                        subject == Subject{About::setting, "shared_buffers"} ||
+                                        subject == Subject{About::setting, "work_mem"});
+  }
+  return false;
 }
 
-// Reading far too much overruns the cache and the memory for sorts, and ties up connections.
-bool overloads(const Proposal& cause, const Proposal& symptom, const Run& /*run*/) {
-  const std::string& subject = symptom.finding.subject;
-  return worth_of(cause) >= 0.5 &&
-         (subject == "shared_buffers" || subject == "work_mem" || subject == "connections in use");
-}
-
-// The rules whose fault makes a statement read too much.
-constexpr std::string_view kWasteful =
-    "missing-index unindexed-foreign-key invalid-index stale-statistics sparse-index autovacuum "
-    "old-snapshot history-growth costly-statement";
-
-struct Link {
-  std::string_view causes;
-  std::string_view symptoms;
-  Test holds;
-};
-
-// The first that holds decides.
-constexpr std::array kLinks{
-    Link{"old-snapshot", "autovacuum sparse-index fill-factor", is_large_enough},
-    Link{"old-snapshot", "missing-index stale-statistics history-growth index-blocks-hot",
-         same_statement},
-    Link{"invalid-index sparse-index index-blocks-hot", "stale-statistics autovacuum fill-factor",
-         same_statement},
-    Link{"autovacuum", "stale-statistics fill-factor", same_statement},
-    Link{"deadlock", "lock-contention retry-storm", always},
-    Link{"lock-contention", "lock-contention timeout connection-pool", stalls},
-    Link{kWasteful, "timeout", same_statement},
-    Link{kWasteful, "lock-contention", holds_locks},
-    Link{kWasteful, "server-settings connection-pool", overloads},
-    Link{"timeout", "retry-storm", same_statement},
-};
-
-bool lists(std::string_view rules, const Proposal& proposal) {
-  return rules.find(proposal.finding.rule) != std::string_view::npos;
+// Each with the rule that is its cause, or with none where any that wastes reads is. The first that
+// holds decides.
+std::vector<std::pair<const Rule*, Cause>> all_causes() {
+  std::vector<std::pair<const Rule*, Cause>> all;
+  for (const Rule* rule : kRules) {
+    for (const Cause& cause : rule->causes) all.emplace_back(rule, cause);
+  }
+  std::ranges::stable_sort(all, {}, [](const auto& link) { return link.second.test; });
+  all.emplace_back(nullptr, Cause{{&kTimeout}, Cause::Test::same_statement});
+  all.emplace_back(nullptr, Cause{{&kLockContention}, Cause::Test::holds_locks});
+  all.emplace_back(nullptr, Cause{{&kServerSettings, &kConnectionPool}, Cause::Test::overloads});
+  return all;
 }
 
 class Tree {
  public:
   Tree(std::vector<Proposal>& proposals, const Run& run)
       : proposals_(proposals), cause_of_(proposals.size(), kNone) {
-    for (const Link& link : kLinks) {
+    for (const auto& [rule, link] : all_causes()) {
       for (std::size_t cause = 0; cause < proposals.size(); ++cause) {
+        const Rule& own = rule_of(proposals[cause].finding);
         if (proposals[cause].finding.severity != Severity::note &&
-            lists(link.causes, proposals[cause]))
+            (rule ? rule == &own : own.wastes_reads))
           adopt(cause, link, run);
       }
     }
@@ -116,7 +89,7 @@ class Tree {
     }
     std::ranges::stable_sort(symptoms, {}, [&](std::size_t at) {
       const Finding& finding = proposals_[at].finding;
-      return std::tuple(finding.severity, finding.rule != "server-errors",
+      return std::tuple(finding.severity, finding.rule != kServerErrors.id,
                         -worth_with_symptoms(at));
     });
     for (const std::size_t at : symptoms) {
@@ -140,18 +113,19 @@ class Tree {
     return most;
   }
 
-  void adopt(std::size_t cause, const Link& link, const Run& run) {
+  void adopt(std::size_t cause, const Cause& link, const Run& run) {
     for (std::size_t at = 0; at < proposals_.size(); ++at) {
       Finding& symptom = proposals_[at].finding;
       const bool is_only_an_answer =
           symptom.severity == Severity::note && !symptom.question.empty();
       if (cause_of_[at] != kNone || is_only_an_answer || follows_from(cause, at) ||
-          !lists(link.symptoms, proposals_[at]) ||
-          !link.holds(proposals_[cause], proposals_[at], run)) {
+          std::ranges::count(link.symptoms, &rule_of(symptom)) == 0 ||
+          !holds(link.test, proposals_[cause], proposals_[at], run)) {
         continue;
       }
       cause_of_[at] = cause;
-      symptom.caused_by = proposals_[cause].finding.rule + ": " + proposals_[cause].finding.subject;
+      symptom.caused_by =
+          proposals_[cause].finding.rule + ": " + proposals_[cause].finding.subject.name;
       for (std::size_t up = cause; up != kNone; up = cause_of_[up]) {
         proposals_[up].finding.severity =
             std::min(proposals_[up].finding.severity, symptom.severity);
@@ -169,9 +143,9 @@ void excuse_statistics(std::vector<Proposal>& proposals) {
   for (Proposal& stale : proposals) {
     const auto is_the_cause = [&](const Proposal& other) {
       return other.finding.severity != Severity::note && other.finding.rule != stale.finding.rule &&
-             lists(kWasteful, other) && explains(other, stale.aim.statement());
+             rule_of(other.finding).wastes_reads && explains(other, stale.aim.statement());
     };
-    if (stale.finding.rule == "stale-statistics" && std::ranges::any_of(proposals, is_the_cause)) {
+    if (stale.finding.rule == kStaleStatistics.id && std::ranges::any_of(proposals, is_the_cause)) {
       stale.finding.severity = Severity::note;
     }
   }

@@ -7,7 +7,7 @@
 #include "advisors/live/causes.h"
 #include "advisors/live/forms.h"
 #include "advisors/live/manual.h"
-#include "advisors/live/suspects.h"
+#include "advisors/live/ruling_out.h"
 #include "advisors/live/verdict.h"
 
 namespace headroom::advisors::live {
@@ -15,23 +15,26 @@ namespace {
 
 bool is_fault(const Finding& finding) { return finding.severity != Severity::note; }
 
-// An index's columns and a session's id can differ from one look to the next, for the same fault.
+// A new index's columns and a session's id can differ from one look to the next, for one fault.
 bool is_same(const Finding& one, const Finding& other) {
-  const auto stem = [](const Finding& finding) {
-    const std::string& subject = finding.subject;
-    return subject.starts_with("session ") ? "session" : subject.substr(0, subject.find(" ("));
+  if (one.rule != other.rule) return false;
+  const About kind = one.subject.kind;
+  // With no kind to go by, we would rather not call a fault cleared.
+  if (one.subject.name == other.subject.name || kind == About::unknown ||
+      other.subject.kind == About::unknown) {
+    return true;
+  }
+  const auto first_statement = [](const Finding& finding) {
+    return finding.statements.empty() ? "" : finding.statements.front().sql;
   };
-  // Two missing indexes of one table are told apart by the statement that each summary cites.
-  const auto cites = [](const Finding& finding) {
-    return finding.rule == "missing-index" ? finding.summary.substr(0, finding.summary.rfind('"'))
-                                           : "";
-  };
-  return one.rule == other.rule &&
-         (one.subject == other.subject || (stem(one) == stem(other) && cites(one) == cites(other)));
+  return kind == other.subject.kind &&
+         (kind == About::session ||
+          (kind == About::new_index && one.subject.table == other.subject.table &&
+           first_statement(one) == first_statement(other)));
 }
 
 // Its statements ran again, and their work is now in proportion.
-bool is_seen_cured(const Finding& finding, const Run& now) {
+bool is_seen_fixed(const Finding& finding, const Run& now) {
   const auto is_efficient = [&](const Blamed& blamed) {
     const Statement* statement = now.find_statement(blamed.sql);
     return statement && statement->entry.assessment == Assessment::efficient;
@@ -40,15 +43,15 @@ bool is_seen_cured(const Finding& finding, const Run& now) {
 }
 
 bool has_lost_sight_of(const Finding& finding, const Report& before, const Report& now) {
-  if (is_blind_to(finding.rule, *now.run)) return true;
-  if (is_seen_cured(finding, *now.run)) return false;
+  if (is_blind_to(rule_of(finding), *now.run)) return true;
+  if (is_seen_fixed(finding, *now.run)) return false;
   // It is all that we know of such a fault.
-  if (finding.rule == kCostlyStatement) return true;
+  if (finding.rule == kCostlyStatement.id) return true;
   return names(now.not_checked, finding.rule) && !names(before.not_checked, finding.rule);
 }
 
 Advice advice_for(const Run& run, const Run* earlier, const Render& render) {
-  if (run.live->is_down()) return {.proposals = outages(run)};
+  if (run.live->is_down()) return kServerErrors.advise(run);
   Advice advice = predict(run, earlier, render);
   if (run.live->scheduler) follow_manual(run, *run.live->scheduler, advice);
   // An answer such as "the disks do not matter" must not rest on what we could not see.
@@ -82,6 +85,7 @@ void settle_findings(std::vector<Proposal> proposals, Report& report) {
 }  // namespace
 
 void diagnose(Report& report, const Run* earlier, const Render& render) {
+  note_unchecked_rules(*report.run);
   Advice advice = advice_for(*report.run, earlier, render);
   report.not_checked = report.run->not_checked;
   std::ranges::move(advice.not_checked, std::back_inserter(report.not_checked));
@@ -103,11 +107,11 @@ std::vector<FollowUp> follow_up(const Report& before, const Report& now) {
     State state = State::remains;
     if (!has(now, finding))
       state = has_lost_sight_of(finding, before, now) ? State::unknown : State::cleared;
-    all.push_back({finding.rule, finding.subject, finding.summary, state});
+    all.push_back({finding.rule, finding.subject.name, finding.summary, state});
   }
   for (const Finding& finding : now.findings) {
     if (is_fault(finding) && !has(before, finding)) {
-      all.push_back({finding.rule, finding.subject, finding.summary, State::appeared});
+      all.push_back({finding.rule, finding.subject.name, finding.summary, State::appeared});
     }
   }
   return all;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "advisors/live/prediction.h"
-#include "model/inspection.h"
+#include "model/commands/inspection.h"
 #include "model/report.h"
 
 namespace headroom::advisors::live {

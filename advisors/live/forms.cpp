@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "model/text.h"
-#include "model/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 namespace headroom::advisors::live {
 

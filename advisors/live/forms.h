@@ -1,8 +1,8 @@
 #pragma once
 
-#include "model/live.h"
 #include "model/proposal.h"
 #include "model/run.h"
+#include "model/server/live.h"
 
 // The rules that otherwise rest on the client's view, as far as the server alone can tell. Each
 // needs Run::live.
@@ -15,7 +15,7 @@ Advice remote_hosting(const Run& run);
 Advice connection_pool(const Run& run);
 Advice deadlock(const Run& run);
 
-// What only a live store can have. These fill in Finding::rule themselves.
+// What only a live store can have.
 std::vector<Proposal> blocking_chains(const Run& run);
 std::vector<Proposal> wraparound(const Run& run);
 std::vector<Proposal> outages(const Run& run);

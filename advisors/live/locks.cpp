@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include "advisors/failed_tries.h"
 #include "advisors/live/forms.h"
-#include "advisors/row_snippets.h"
-#include "advisors/stakes.h"
+#include "advisors/snippets.h"
 #include "advisors/usage.h"
 #include "advisors/wording.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "sql/abridge.h"
 
 namespace headroom::advisors::live {
@@ -37,10 +37,9 @@ Proposal stalled_behind(const Chain& chain) {
   const Culprit& head = chain.head;
   const bool goes_on = !head.end_sql.empty();
   Finding finding{
-      .rule = "lock-contention",
       .severity =
           goes_on && chain.longest_wait_ms >= kStoppedMs ? Severity::critical : Severity::warning,
-      .subject = name_of(head),
+      .subject = {About::session, name_of(head)},
       .summary = fmt::format(
           "{} for {} behind {}{}.",
           goes_on ? format_count(chain.waiting, "session has waited", "sessions have waited")
@@ -50,7 +49,7 @@ Proposal stalled_behind(const Chain& chain) {
       .action = goes_on ? fmt::format("End the transaction of {}.", name_of(head))
                         : fmt::format("Keep the transactions of {} short.", name_of(head)),
       .evidence = {fmt::format(
-          "Its transaction was open for at least {}, and blocked others in {} of the looks.",
+          "Its transaction was open for at least {}, and blocked others in {} of the samples.",
           format_ms(head.transaction_age_ms), format_share(chain.share_of_run))},
       .caveats = {"Ending a transaction undoes its work, which can take as long as doing it did."},
       .grids = {grid_of(chain)},
@@ -65,7 +64,7 @@ Proposal stalled_behind(const Chain& chain) {
                     "that frees them too.",
                     cited(shown(link->sql))));
   }
-  return {.finding = std::move(finding), .stake = 1};
+  return {.finding = std::move(finding), .load_share = 1};
 }
 
 }  // namespace
@@ -93,7 +92,7 @@ Advice deadlock(const Run& run) {
   const auto lately = static_cast<std::uint64_t>(*live.counts.deadlocks);
   Finding finding{
       .actor = Actor::authors,
-      .subject = "deadlocks",
+      .subject = {About::load, "deadlocks"},
       .summary = fmt::format("The server has counted {} in all, but none in {}.",
                              format_count(in_all, "deadlock"), period_of(run)),
       .caveats = {"The server's log names both sides of each: `headroom digest` lists them."}};
@@ -119,7 +118,7 @@ Advice deadlock(const Run& run) {
       if (auto snippet = ordered_locking(run, table)) finding.snippets.push_back(*snippet);
     }
   }
-  return {.proposals = {{.finding = std::move(finding), .stake = 1}}};
+  return {.proposals = {{.finding = std::move(finding), .load_share = 1}}};
 }
 
 }  // namespace headroom::advisors::live

@@ -4,10 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "advisors/rules.h"
 #include "advisors/scheduler_fit.h"
 #include "advisors/usage.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 namespace headroom::advisors::live {
 namespace {
@@ -49,15 +50,15 @@ std::optional<Finding> unmet(const Recommendation& wish, const Scheduler& schedu
     return std::nullopt;
   }
   const std::string wanted = least ? "at least " + amount_text(*least) : wish.equals;
-  Finding finding{.rule = "server-settings",
+  Finding finding{.rule = std::string(kServerSettings.id),
                   .severity = wish.severity,
-                  .subject = wish.setting,
+                  .subject = {About::setting, wish.setting},
                   .summary = fmt::format("{} is {}, and {} asks for {}.", wish.setting,
                                          least ? amount_text(*amount) : setting->second,
                                          scheduler.name, wanted),
                   .action = fmt::format("Set {} to {}.", wish.setting, wanted)};
   if (!wish.why.empty()) finding.evidence = {wish.why};
-  if (!wish.cure.text.empty()) finding.snippets = {wish.cure};
+  if (!wish.fix.text.empty()) finding.snippets = {wish.fix};
   return finding;
 }
 
@@ -81,12 +82,24 @@ std::optional<Finding> unpurged(const Run& run, const Scheduler& scheduler) {
     rows += table.after.rows;
     bytes += table.after.bytes;
   }
+  // No count of deletes is not a count of none.
+  if (std::ranges::count(run.unseen, Evidence::index_use, &Unseen::evidence) > 0) {
+    return Finding{
+        .rule = std::string(kHistoryGrowth.id),
+        .actor = Actor::configuration,
+        .subject = {About::server, "retention"},
+        .summary = fmt::format(
+            "The server counts no deletes, so we cannot tell whether {} purges its history.",
+            scheduler.name),
+        .action = "Check that a retention is set.",
+        .evidence = {retention.by_default}};
+  }
   return Finding{
-      .rule = "history-growth",
+      .rule = std::string(kHistoryGrowth.id),
       .severity =
           rows >= kManyRows ? std::min(Severity::warning, retention.severity) : retention.severity,
       .actor = Actor::configuration,
-      .subject = "retention",
+      .subject = {About::server, "retention"},
       .summary =
           fmt::format("Nothing shows that {} purges its history, so the store grows without bound.",
                       scheduler.name),
@@ -104,7 +117,7 @@ std::optional<Finding> unpurged(const Run& run, const Scheduler& scheduler) {
 // In place of any finding that says the same in general terms.
 void put(Finding finding, const Scheduler& scheduler, Advice& advice) {
   std::erase_if(advice.proposals, [&](const Proposal& other) {
-    return other.finding.rule == finding.rule && other.finding.subject == finding.subject;
+    return other.finding.rule == finding.rule && other.finding.subject.name == finding.subject.name;
   });
   finding.basis = fmt::format("What the makers of {} document{}.", scheduler.name,
                               scheduler.manual.empty() ? "" : ", at " + scheduler.manual);
@@ -128,7 +141,7 @@ void follow_manual(const Run& run, const Scheduler& scheduler, Advice& advice) {
     put(std::move(*finding), scheduler, advice);
   }
   for (Proposal& proposal : advice.proposals) {
-    point_to_settings(scheduler, run.server.dialect, proposal.finding);
+    point_to_settings(scheduler, proposal.finding);
   }
 }
 

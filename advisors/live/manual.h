@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/live.h"
 #include "model/proposal.h"
+#include "model/server/live.h"
 
 namespace headroom::advisors::live {
 

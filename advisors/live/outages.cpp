@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "advisors/live/forms.h"
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::advisors::live {
 namespace {
@@ -27,9 +27,8 @@ std::vector<Proposal> outages(const Run& run) {
   const std::vector<Outage>& all = run.live->outages;
   if (all.empty()) return {};
   Finding finding{
-      .rule = "server-errors",
       .severity = Severity::critical,
-      .subject = "outage",
+      .subject = {About::server, "outage"},
       .summary =
           fmt::format("The server {}, from {}.{}", what_happened(all.back()), when(all.back()),
                       all.size() > 1 ? fmt::format(" That makes {} outages.", all.size()) : ""),
@@ -43,7 +42,7 @@ std::vector<Proposal> outages(const Run& run) {
   }
   if (std::ranges::none_of(all, &Outage::restarted))
     finding.caveats = {"A fault of the link from here, or of a pooler, would look the same."};
-  return {{.finding = std::move(finding), .stake = 1}};
+  return {{.finding = std::move(finding), .load_share = 1}};
 }
 
 }  // namespace headroom::advisors::live

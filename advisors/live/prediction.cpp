@@ -7,13 +7,14 @@
 #include <fmt/core.h>
 
 #include "advisors/account/account.h"
-#include "advisors/index_needs.h"
+#include "advisors/indexes/needs.h"
 #include "advisors/live/forms.h"
 #include "advisors/rules.h"
 #include "advisors/usage.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "model/traits.h"
 
 namespace headroom::advisors::live {
 namespace {
@@ -25,12 +26,10 @@ constexpr double kHugeBuffers = 10'000;
 constexpr std::uint64_t kLeastCalls = 3;
 constexpr double kCheapBuffers = 32;  // below this, no index is worth a note
 
-bool is_one_of(const Proposal& proposal, std::initializer_list<std::string_view> rules) {
-  return std::ranges::count(rules, proposal.finding.rule) > 0;
-}
+bool is_of(const Proposal& proposal, const Rule& rule) { return proposal.finding.rule == rule.id; }
 
 bool adds_index(const Proposal& proposal) {
-  return is_one_of(proposal, {"missing-index", "unindexed-foreign-key"});
+  return rule_of(proposal.finding).fix == Rule::Fix::adds_index;
 }
 
 const Statement* statement_of(const Proposal& proposal, const Run& run) {
@@ -44,14 +43,13 @@ bool is_costly(const Statement& statement, double buffers_for_a_row) {
          (statement.calls >= kLeastCalls || buffers >= kHugeBuffers);
 }
 
-bool is_borne_out(const Proposal& proposal, const Run& run) {
-  if (proposal.aim.metric != Metric::buffers || proposal.finding.rule == "invalid-index")
-    return true;
+bool is_confirmed(const Proposal& proposal, const Run& run) {
+  if (proposal.aim.metric != Metric::buffers || is_of(proposal, kInvalidIndex)) return true;
   // Whether room in the pages pays, and goes on paying, only a trial can tell.
-  if (proposal.finding.rule == "fill-factor" && !proposal.sweep.empty()) return false;
+  if (is_of(proposal, kFillFactor) && !proposal.sweep.empty()) return false;
   // A scheduler's authors had reasons for its indexes that a short watch may not show.
-  if (is_one_of(proposal, {"unused-index", "redundant-index", "index-blocks-hot"})) {
-    return !run.live->scheduler && proposal.stake >= limits::kLeastGain;
+  if (rule_of(proposal.finding).fix == Rule::Fix::drops_index) {
+    return !run.live->scheduler && proposal.load_share >= limits::kLeastGain;
   }
   const Statement* statement = statement_of(proposal, run);
   return !statement || is_costly(*statement, adds_index(proposal) ? 2 : 10);
@@ -62,8 +60,7 @@ bool is_borne_out(const Proposal& proposal, const Run& run) {
 void weigh_by_relief(const Run& run, Proposal& proposal) {
   Finding& finding = proposal.finding;
   if (proposal.aim.statements.empty() || proposal.aim.metric != Metric::buffers ||
-      !is_one_of(proposal, {"missing-index", "autovacuum", "old-snapshot", "sparse-index",
-                            "stale-statistics"})) {
+      !rule_of(finding).predicts_relief) {
     return;
   }
   std::erase_if(finding.statements,
@@ -147,7 +144,7 @@ bool only_reorders(const CreateIndex& wanted, const Statement& statement, const 
 // statements that the likeliest of the rest would not. Returns whether any option is left.
 bool settle_index(Proposal& proposal, const Run& run) {
   const Statement* worst = statement_of(proposal, run);
-  if (proposal.finding.rule != "missing-index" || !worst) return true;
+  if (!is_of(proposal, kMissingIndex) || !worst) return true;
   std::erase_if(proposal.options, [&](const Option& option) {
     return std::ranges::any_of(indexes_in(option), [&](const CreateIndex& index) {
       return only_reorders(index, *worst, run);
@@ -166,8 +163,8 @@ bool settle_index(Proposal& proposal, const Run& run) {
   return true;
 }
 
-void add_cure(Proposal& proposal, const Render& render) {
-  const bool is_only_a_curve = !proposal.sweep.empty() && proposal.stake == 0;
+void add_fix(Proposal& proposal, const Render& render) {
+  const bool is_only_a_curve = !proposal.sweep.empty() && proposal.load_share == 0;
   if (proposal.options.empty() || is_only_a_curve) return;
   Finding& finding = proposal.finding;
   const Option& option = likeliest(proposal);
@@ -181,20 +178,19 @@ void add_cure(Proposal& proposal, const Render& render) {
 std::string basis_of(const Proposal& proposal, const Run& run) {
   const Live& live = *run.live;
   std::string source = "The server's counters and catalog";
-  if (is_one_of(proposal, {"lock-contention", "old-snapshot", "timeout", "file-placement"}) &&
+  if (rule_of(proposal.finding).needs_on(run.server.dialect, Evidence::sessions) &&
       run.activity.looks > 0) {
-    source = format_count(run.activity.looks, "look") + " at the server's sessions";
+    source = format_count(run.activity.looks, "sample") + " of the server's sessions";
   } else if (live.statements_sampled && !proposal.aim.statements.empty()) {
     source = "Samples of statements, with their tables' buffers shared out by time";
   }
   const auto is_subject = [&](const auto& estimate) {
-    return estimate.first.label() == proposal.finding.subject;
+    return estimate.first.label() == proposal.finding.subject.name;
   };
-  if (proposal.finding.rule == "sparse-index" &&
-      std::ranges::any_of(live.density_estimates, is_subject)) {
+  if (is_of(proposal, kSparseIndex) && std::ranges::any_of(live.density_estimates, is_subject)) {
     source = "A density estimated from the planner's statistics, and the server's counters";
   }
-  return fmt::format("{}, over {}. No cure was tried.", source, period_of(run));
+  return fmt::format("{}, over {}. No fix was tried.", source, period_of(run));
 }
 
 Run with_estimates(Run run) {
@@ -205,33 +201,33 @@ Run with_estimates(Run run) {
   return run;
 }
 
-// The counters may be older than an index that has cured the statement since, so only one that no
+// The counters may be older than an index that has fixed the statement since, so only one that no
 // index fits is taken. It is a note unless it was often run and most of the work.
 void add_earlier(const Run& earlier, const Render& render, std::vector<Proposal>& proposals) {
   constexpr std::uint64_t kOften = 10;
   constexpr double kMuch = 0.25;
   const auto lacks_index = [](const indexes::Need& need) { return !need.lookups.empty(); };
-  for (const Rule& rule : {Rule{"unindexed-foreign-key", unindexed_foreign_key},
-                           Rule{"missing-index", missing_index}}) {
-    for (Proposal& proposal : rule.advise(earlier).proposals) {
+  for (const Rule* rule : {&kUnindexedForeignKey, &kMissingIndex}) {
+    for (Proposal& proposal : rule->in_run(earlier).proposals) {
       Finding& finding = proposal.finding;
-      finding.rule = rule.id;
+      finding.rule = rule->id;
       const Statement* statement = statement_of(proposal, earlier);
       const auto is_same = [&](const Proposal& other) {
         return other.finding.subject == finding.subject;
       };
       if (!statement || !is_costly(*statement, 2) || is_idle_guess(proposal, earlier) ||
           std::ranges::any_of(proposals, is_same) ||
-          (rule.id == "missing-index" &&
+          (rule == &kMissingIndex &&
            std::ranges::none_of(indexes::needs_of(*statement, earlier), lacks_index))) {
         continue;
       }
-      if (statement->calls < kOften || proposal.stake < kMuch) finding.severity = Severity::note;
-      add_cure(proposal, render);
+      if (statement->calls < kOften || proposal.load_share < kMuch)
+        finding.severity = Severity::note;
+      add_fix(proposal, render);
       finding.basis =
           "The server's totals since its counters began: the statement did not finish a call "
-          "during the watch. No cure was tried.";
-      proposal.stake = 0;  // what hurts now comes first
+          "during the watch. No fix was tried.";
+      proposal.load_share = 0;  // what hurts now comes first
       proposals.push_back(std::move(proposal));
     }
   }
@@ -242,16 +238,13 @@ void add_earlier(const Run& earlier, const Render& render, std::vector<Proposal>
 Advice predict(const Run& run, const Run* earlier, const Render& render) {
   Advice advice = advise(with_estimates(run));
   std::vector<Proposal>& proposals = advice.proposals;
-  std::ranges::move(blocking_chains(run), std::back_inserter(proposals));
-  std::ranges::move(wraparound(run), std::back_inserter(proposals));
-  std::ranges::move(outages(run), std::back_inserter(proposals));
   for (Proposal& proposal : std::exchange(proposals, {})) {
     if (is_idle_guess(proposal, run) || !settle_index(proposal, run)) continue;
     Finding& finding = proposal.finding;
     weigh_by_relief(run, proposal);
-    if (!is_borne_out(proposal, run)) finding.severity = Severity::note;
-    if (finding.rule == "old-snapshot") weigh_snapshot(run, finding);
-    add_cure(proposal, render);
+    if (!is_confirmed(proposal, run)) finding.severity = Severity::note;
+    if (is_of(proposal, kOldSnapshot)) weigh_snapshot(run, finding);
+    add_fix(proposal, render);
     if (finding.basis.empty()) finding.basis = basis_of(proposal, run);
     proposals.push_back(std::move(proposal));
   }

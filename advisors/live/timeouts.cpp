@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "advisors/client_timeouts.h"
+#include "advisors/failed_tries.h"
 #include "advisors/live/forms.h"
-#include "advisors/stakes.h"
+#include "advisors/snippets.h"
 #include "advisors/wording.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "model/accesses.h"
-#include "model/text.h"
-#include "model/units.h"
 #include "sql/abridge.h"
 
 // The server counts no statement that fails, so timeouts show only where we saw them happen.
@@ -38,18 +38,18 @@ Proposal cut_off(const Run& run, const Statement& statement) {
   Finding finding{
       .severity = Severity::critical,
       .actor = Actor::configuration,
-      .subject = abridged(statement.sql),
+      .subject = {About::statement, abridged(statement.sql)},
       .summary = fmt::format("{} is cut off after about {} on every try{}.", cited(statement.sql),
                              format_ms(statement.failed_ms.max()),
                              waited ? ", while it waits for a lock" : ""),
       .action =
           waited
-              ? "Cure the wait; a longer limit would only end the errors."
+              ? "Fix the wait; a longer limit would only end the errors."
               : fmt::format(
                     "Give it a statement timeout of {}, or have it take fewer rows in each call.",
                     format_ms(advised)),
       .evidence = {fmt::format(
-          "We saw {} end, and the server counted none as a success and {} rollbacks in all.",
+          "We saw {} end. The server counted none as a success, and {} rollbacks in all.",
           format_count(total_of(statement.errors), "call"),
           format_number(run.live->counts.rollbacks.value_or(0)))},
       .caveats = {
@@ -59,7 +59,7 @@ Proposal cut_off(const Run& run, const Statement& statement) {
   if (!waited) finding.snippets = snippets_for(run, advised);
   return {.finding = std::move(finding),
           .aim = {.metric = Metric::failures, .statements = {statement.sql}},
-          .stake = 1};
+          .load_share = 1};
 }
 
 std::optional<Proposal> still_running(const Run& run) {
@@ -69,7 +69,7 @@ std::optional<Proposal> still_running(const Run& run) {
   if (!slow || slow->statement_ms < kLongMs || slow->sql.empty()) return std::nullopt;
   const auto statement = std::ranges::find(run.statements, slow->sql, &Statement::sql);
   const bool is_write = statement != run.statements.end() && writes(statement->shape);
-  Finding finding{.subject = name_of(*slow),
+  Finding finding{.subject = {About::session, name_of(*slow)},
                   .summary = fmt::format("{} has been running for {}, in {}.", cited(slow->sql),
                                          format_ms(slow->statement_ms), name_of(*slow)),
                   .snippets = ending(*slow)};
@@ -89,7 +89,7 @@ std::optional<Proposal> limit_answer(const Run& run) {
   const auto heaviest = std::ranges::max_element(run.statements, {}, mean_finished_ms);
   Finding finding{
       .actor = Actor::configuration,
-      .subject = "statement timeout",
+      .subject = {About::setting, "statement timeout"},
       .question = kQuestion,
       .evidence = {fmt::format("The slowest call known, of {}, took {}.", cited(slowest->sql),
                                format_ms(*slowest->longest_ms))},
@@ -143,7 +143,7 @@ Advice retry_storm(const Run& run) {
         {.finding =
              {.severity = Severity::warning,
               .actor = Actor::authors,
-              .subject = abridged(statement.sql),
+              .subject = {About::statement, abridged(statement.sql)},
               .summary =
                   fmt::format("{} failed and was sent again {}, wasting {}.", cited(statement.sql),
                               format_count(timeouts_in(statement.errors), "time"),
@@ -162,7 +162,7 @@ Advice retry_storm(const Run& run) {
     return advice;
   return only(
       {.actor = Actor::authors,
-       .subject = "rollbacks",
+       .subject = {About::load, "rollbacks"},
        .summary = fmt::format("{} of the transactions in {} were rolled back.", format_share(share),
                               period_of(run)),
        .action = "Look in the server's log for errors that repeat: `headroom digest` ranks them.",

@@ -3,11 +3,12 @@
 
 #include <fmt/core.h>
 
+#include "advisors/failed_tries.h"
 #include "advisors/live/forms.h"
-#include "advisors/stakes.h"
 #include "advisors/usage.h"
 #include "advisors/wording.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "model/traits.h"
 
 // How clients use their connections, from the server's counts.
 namespace headroom::advisors::live {
@@ -38,7 +39,7 @@ std::optional<Proposal> reconnecting(const Run& run) {
     return std::nullopt;
   Finding finding{
       .actor = Actor::configuration,
-      .subject = "new connections",
+      .subject = {About::connecting, "new connections"},
       .question = kPoolQuestion,
       .summary = fmt::format("Clients open {} connections a second, and keep hardly any.",
                              format_number(rate)),
@@ -48,18 +49,18 @@ std::optional<Proposal> reconnecting(const Run& run) {
                                format_number(live.connections.peak))},
       .caveats = {
           "Short-lived processes cannot share a pool of their own: put a pooler beside them."}};
-  if (run.server.dialect == Dialect::postgres) finding.snippets = {pooler_lines(live)};
+  if (traits_of(run.server.dialect).pgbouncer) finding.snippets = {pooler_lines(live)};
   double share = 0;
   if (run.connection) {
     const double ms = opened * run.connection->connect_ms;
     share = ratio(
         ms, ms + std::max(run.total_work().server_ms, live.busy.mean * run.load.seconds * 1e3));
-    finding.evidence.push_back(
-        fmt::format("Our own took {} to open. At that, connecting is {} of the clients' time.",
-                    format_ms(run.connection->connect_ms), format_share(share)));
+    finding.evidence.push_back(fmt::format(
+        "Our connection took {} to open. At that rate, connecting is {} of the clients' time.",
+        format_ms(run.connection->connect_ms), format_share(share)));
   }
   if (share >= kCostly) finding.severity = Severity::warning;
-  return Proposal{.finding = std::move(finding), .stake = share};
+  return Proposal{.finding = std::move(finding), .load_share = share};
 }
 
 std::optional<Proposal> nearly_full(const Run& run) {
@@ -72,7 +73,7 @@ std::optional<Proposal> nearly_full(const Run& run) {
       .severity =
           most - live.server_connections <= kLastFew ? Severity::critical : Severity::warning,
       .actor = Actor::configuration,
-      .subject = "connections in use",
+      .subject = {About::connection_limit, "connections in use"},
       .summary = fmt::format(
           "{} of the server's {} connections are taken, and it refuses new ones at that limit.",
           live.server_connections, most),
@@ -86,8 +87,8 @@ std::optional<Proposal> nearly_full(const Run& run) {
                                            format_number(live.busy.mean),
                                            format_number(live.blocked.mean)));
   }
-  if (run.server.dialect == Dialect::postgres) finding.snippets = {pooler_lines(live)};
-  return Proposal{.finding = std::move(finding), .stake = 1};
+  if (traits_of(run.server.dialect).pgbouncer) finding.snippets = {pooler_lines(live)};
+  return Proposal{.finding = std::move(finding), .load_share = 1};
 }
 
 double calls_of_clients(const Run& run) {
@@ -129,8 +130,8 @@ Advice batching(const Run& run) {
     }
     advice.proposals.push_back(
         {.finding = {.actor = Actor::authors,
-                     .subject = cited(statement.sql),
-                     .summary = fmt::format("{} is sent {} times for each commit, a row at a time.",
+                     .subject = {About::statement, cited(statement.sql)},
+                     .summary = fmt::format("{} is sent {} times per commit, a row at a time.",
                                             cited(statement.sql), format_number(std::round(calls))),
                      .action = "Send those rows in one call, which saves a round trip for each."}});
   }
@@ -144,11 +145,11 @@ Advice remote_hosting(const Run& run) {
   if (!run.connection) return {.not_checked = {{.reason = "The link was not measured."}}};
   const double rtt = run.connection->round_trip_ms;
   const double commits = live.counts.commits.value_or(0);
-  Finding finding{
-      .subject = "distance to the server",
-      .question = "What does the distance to the server cost?",
-      .summary = fmt::format("A round trip from here takes {}.", format_ms(rtt)),
-      .caveats = {"This is our link. Run inspect on the scheduler's machine to measure its."}};
+  Finding finding{.subject = {About::server, "distance to the server"},
+                  .question = "What does the distance to the server cost?",
+                  .summary = fmt::format("A round trip from here takes {}.", format_ms(rtt)),
+                  .caveats = {"This is the link from this machine. Run inspect on the scheduler's "
+                              "machine to measure its link."}};
   if (commits <= 0 || live.statements_sampled || calls_of_clients(run) <= 0)
     return only(std::move(finding));
 

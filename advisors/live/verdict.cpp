@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 
 #include "advisors/live/forms.h"
-#include "advisors/live/suspects.h"
+#include "advisors/live/ruling_out.h"
 #include "advisors/timing.h"
 #include "advisors/wording.h"
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::advisors::live {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/inspection.h"
+#include "model/commands/inspection.h"
 #include "model/report.h"
 
 namespace headroom::advisors::live {

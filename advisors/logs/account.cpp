@@ -6,11 +6,11 @@
 
 #include "advisors/account/account.h"
 #include "advisors/account/costly_statement.h"
-#include "advisors/stakes.h"
+#include "advisors/failed_tries.h"
 #include "advisors/wording.h"
-#include "model/digest.h"
+#include "base/units.h"
+#include "model/commands/digest.h"
 #include "model/limits.h"
-#include "model/units.h"
 #include "sql/abridge.h"
 #include "sql/kinds.h"
 
@@ -35,9 +35,7 @@ bool is_plain_insert(Tokens tokens) {
 
 class LogAssessor {
  public:
-  explicit LogAssessor(const Digest& digest)
-      : digest_(digest),
-        dialect_(digest.files.empty() ? Dialect::postgres : digest.files.front().dialect) {
+  explicit LogAssessor(const Digest& digest) : digest_(digest), dialect_(digest.dialect()) {
     for (const LoggedStatement& one : digest.statements) {
       const std::vector<Token> tokens = scan(one.sql, dialect_);
       // These do next to nothing but wait for their commit to be flushed, if they commit.
@@ -105,9 +103,9 @@ class LogAssessor {
 
 Finding slow_finding(const LoggedStatement& one, const std::string& reason) {
   Finding finding{
-      .rule = kCostlyStatement,
+      .rule = std::string(kCostlyStatement.id),
       .severity = severity_at(one.entry.time_share),
-      .subject = abridged(one.sql),
+      .subject = {About::statement, abridged(one.sql)},
       .summary = fmt::format("{} {}, and {} of the logged time.", cited(one.sql), reason,
                              format_share(one.entry.time_share)),
       .evidence = {fmt::format("Its {} took {} in all, and the slowest {}.",
@@ -123,8 +121,9 @@ Finding slow_finding(const LoggedStatement& one, const std::string& reason) {
 
 // Each is under a warning's share.
 Finding slow_together(const std::vector<const LoggedStatement*>& slow) {
-  Finding finding{
-      .rule = kCostlyStatement, .subject = "small statements", .basis = "the server's log"};
+  Finding finding{.rule = std::string(kCostlyStatement.id),
+                  .subject = {About::load, "small statements"},
+                  .basis = "the server's log"};
   double share = 0;
   for (const LoggedStatement* one : slow) {
     share += one->entry.time_share;

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "advisors/client_timeouts.h"
-#include "advisors/logs/log_rules.h"
+#include "advisors/logs/forms.h"
+#include "advisors/snippets.h"
 #include "advisors/wording.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/text.h"
-#include "model/units.h"
 #include "sql/abridge.h"
 
 namespace headroom::advisors::logs {
@@ -28,15 +28,15 @@ std::string last_time(const LoggedStatement& one) {
 
 // PostgreSQL always logs its errors.
 void note_if_blind(const Digest& digest, LogAdvice& advice) {
-  const bool has_errors = !digest.errors.empty() || digest.has_dialect(Dialect::postgres);
+  const bool has_errors = !digest.errors.empty() || digest.has_events();
   if (!has_errors) advice.not_checked.push_back({.reason = kNoErrorNumbers});
 }
 
-// A cure for locks is one for the statement only where it mostly waits, or mostly fails.
+// A fix for locks is one for the statement only where it mostly waits, or mostly fails.
 void blame_if_held_up(const LoggedStatement& one, std::uint64_t failures, Finding& finding) {
   const double waiting = std::min(1.0, ratio(one.lock_ms.value_or(0), one.total_ms.value_or(0)));
   const double relief = std::max(waiting, ratio(failures, failures + one.calls));
-  if (relief >= limits::kCuringShare) finding.statements.push_back({one.sql, relief});
+  if (relief >= limits::kFixingShare) finding.statements.push_back({one.sql, relief});
 }
 
 Finding timeout_of(const Digest& digest, const LoggedStatement& one) {
@@ -47,7 +47,7 @@ Finding timeout_of(const Digest& digest, const LoggedStatement& one) {
                   : by_client >= kSeveral ? Severity::warning
                                           : Severity::note,
       .actor = Actor::configuration,
-      .subject = abridged(one.sql),
+      .subject = {About::statement, abridged(one.sql)},
       .summary = by_server > 0
                      ? fmt::format("{} timed out {}.", cited(one.sql), times(by_server))
                      : fmt::format("{} was cancelled by its client {}, as at a driver's timeout.",
@@ -65,14 +65,15 @@ Finding timeout_of(const Digest& digest, const LoggedStatement& one) {
     finding.evidence.emplace_back("It also waited for locks, which count towards its limit.");
   }
   // A slow log times the calls that failed, too.
-  if (!one.max_ms || !digest.has_dialect(Dialect::postgres)) return finding;
+  if (!one.max_ms || !digest.has_events()) return finding;
   finding.evidence.push_back(
       fmt::format("It succeeded {}, in {} at most.", times(one.calls), format_ms(*one.max_ms)));
   if (one.timed_out_after_ms) {
     constexpr double kMargin = 3;
     constexpr double kConnectMs = 10'000;
     const double limit = round_up(kMargin * std::max(*one.max_ms, *one.timed_out_after_ms));
-    finding.snippets = timeout_snippets({kConnectMs, limit, round_down(limit / 2)});
+    finding.snippets =
+        timeout_snippets({kConnectMs, limit, round_down(limit / 2)}, digest.dialect());
   }
   return finding;
 }
@@ -90,7 +91,7 @@ Finding contention_of(const Digest& digest, const LoggedStatement& one) {
                   : is_costly || waits >= kMany ? Severity::warning
                                                 : Severity::note,
       .actor = Actor::authors,
-      .subject = abridged(one.sql),
+      .subject = {About::statement, abridged(one.sql)},
       .summary = failed > 0
                      ? fmt::format("{} gave up {} because of other transactions.", cited(one.sql),
                                    times(failed))
@@ -108,7 +109,7 @@ Finding contention_of(const Digest& digest, const LoggedStatement& one) {
     finding.evidence.push_back("The holder's last logged statement was " + cited(*one.blocked_by) +
                                ".");
   }
-  if (digest.has_dialect(Dialect::postgres)) {
+  if (digest.has_events()) {
     finding.caveats = {"Only waits longer than deadlock_timeout are logged."};
   }
   return finding;
@@ -139,7 +140,7 @@ void timeout(const Digest& digest, LogAdvice& advice) {
 void retry_storm(const Digest& digest, LogAdvice& advice) {
   note_if_blind(digest, advice);
   const auto storminess = [](const LoggedStatement& one) {
-    // A deadlock is cured by lock order, whatever the retry policy.
+    // A deadlock is fixed by lock order, whatever the retry policy.
     const std::uint64_t resent = count_of(one.events, resends);
     const bool storms =
         one.most_failures_in_a_row >= kSeveral && count_of(one.events, deadlocks) < resent;
@@ -149,7 +150,7 @@ void retry_storm(const Digest& digest, LogAdvice& advice) {
     advice.findings.push_back(
         {.severity = Severity::critical,
          .actor = Actor::authors,
-         .subject = abridged(one->sql),
+         .subject = {About::statement, abridged(one->sql)},
          .summary =
              fmt::format("{} was resent {}, and failed up to {} in a row.", cited(one->sql),
                          times(count_of(one->events, resends)), times(one->most_failures_in_a_row)),
@@ -157,7 +158,7 @@ void retry_storm(const Digest& digest, LogAdvice& advice) {
                                "others get through.",
                                cited(one->sql)),
          .evidence = {last_time(*one), peak_of(digest, resends)},
-         .caveats = {"Backing off does not cure work that always outlasts its limit, and each "
+         .caveats = {"Backing off does not fix work that always outlasts its limit, and each "
                      "cancelled write leaves its rows behind as dead ones."},
          .statements = {{one->sql, 1}}});
   }
@@ -171,7 +172,7 @@ void deadlock(const Digest& digest, LogAdvice& advice) {
     Finding finding{
         .severity = Severity::critical,
         .actor = Actor::authors,
-        .subject = one.table,
+        .subject = {About::table, one.table},
         .summary = fmt::format("Transactions deadlocked{} {}.", place, times(one.count)),
         .action = fmt::format(
             "Have every transaction take its locks{} in one order, such as by key.", place),
@@ -179,7 +180,7 @@ void deadlock(const Digest& digest, LogAdvice& advice) {
         .caveats = {"Retries hide a deadlock, but it still stalls both sides and throws one side's "
                     "work away."}};
     for (const std::string& sql : one.statements) {
-      if (finding.subject.empty()) finding.subject = abridged(sql);
+      if (finding.subject.name.empty()) finding.subject = {About::statement, abridged(sql)};
       finding.snippets.push_back({"A statement in the deadlock", sql});
       const auto logged = std::ranges::find(digest.statements, sql, &LoggedStatement::sql);
       if (logged != digest.statements.end() &&
@@ -217,7 +218,7 @@ void key_exhaustion(const Digest& digest, LogAdvice& advice) {
     const std::string sequence = error.message.substr(open, error.message.find('"', open) - open);
     advice.findings.push_back(
         {.severity = Severity::critical,
-         .subject = sequence,
+         .subject = {About::column, sequence},
          .summary = fmt::format("The sequence {} has run out, and {} failed.", sequence,
                                 format_count(error.count, "statement")),
          .action =

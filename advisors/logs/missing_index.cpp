@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "advisors/logs/log_rules.h"
+#include "advisors/logs/forms.h"
 #include "advisors/wording.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/text.h"
-#include "model/units.h"
 #include "sql/abridge.h"
 
 // A log has times, not work. Only a slow log's row counts and auto_explain's plans tell a statement
@@ -28,23 +28,23 @@ bool scans_slowly(const LoggedStatement& one) {
          one.mean_ms() >= kSlowScanMs;
 }
 
-double suspect_ms(const LoggedStatement& one) {
+double wasteful_ms(const LoggedStatement& one) {
   const std::string sql = lower_case(one.sql);
   const bool is_selective =
       sql.find(" where ") != std::string::npos || sql.find(" limit ") != std::string::npos;
-  const bool is_suspect =
+  const bool is_wasteful =
       one.calls >= kFewestCalls && (examines_too_much(one) || scans_slowly(one));
-  return is_selective && is_suspect ? one.total_ms.value_or(0) : 0;
+  return is_selective && is_wasteful ? one.total_ms.value_or(0) : 0;
 }
 
 }  // namespace
 
 void missing_index(const Digest& digest, LogAdvice& advice) {
-  for (const LoggedStatement* one : worst_by(digest, suspect_ms)) {
+  for (const LoggedStatement* one : worst_by(digest, wasteful_ms)) {
     const double share = ratio(*one->total_ms, digest.total_ms.value_or(0));
     Finding finding{
         .severity = share >= limits::kWarningShare ? Severity::warning : Severity::note,
-        .subject = abridged(one->sql),
+        .subject = {About::statement, abridged(one->sql)},
         .summary =
             examines_too_much(*one)
                 ? fmt::format("{} examines {} rows a call, to send or change {}.", cited(one->sql),
@@ -56,13 +56,13 @@ void missing_index(const Digest& digest, LogAdvice& advice) {
                               cited(one->sql)),
         .evidence = {fmt::format("Its {} took {} of the logged time.",
                                  format_count(one->calls, "call"), format_share(share))},
-        .caveats =
-            {"A sum over many rows looks the same. `headroom tune` tries an index on a copy."},
+        .caveats = {"A sum over many rows would look the same in a log. `headroom tune` tries an "
+                    "index on a copy."},
         .statements = {{one->sql, 1}}};
     if (one->plan) finding.snippets.push_back({"Its slowest plan", *one->plan});
     advice.findings.push_back(std::move(finding));
   }
-  if (digest.has_dialect(Dialect::postgres)) {
+  if (digest.has_events()) {
     advice.not_checked.push_back(
         {.reason = "a log shows the time of a statement, not its work. `headroom tune --replay` "
                    "measures that on a copy, and `headroom inspect` on the store itself"});

@@ -3,9 +3,11 @@
 
 #include <fmt/core.h>
 
-#include "advisors/logs/log_rules.h"
+#include "advisors/live/forms.h"
+#include "advisors/logs/forms.h"
+#include "advisors/rules.h"
 #include "advisors/wording.h"
-#include "model/units.h"
+#include "base/units.h"
 
 // The errors that no other rule explains: the server's own troubles, and any that come in a flood.
 namespace headroom::advisors::logs {
@@ -87,7 +89,7 @@ void add_troubles(const Digest& digest, LogAdvice& advice) {
         errors_where(digest, [&](const LoggedError& error) { return error.kind == trouble.kind; });
     if (group.count == 0) continue;
     Finding finding{.severity = Severity::critical,
-                    .subject = std::string(trouble.subject),
+                    .subject = {About::server, std::string(trouble.subject)},
                     .summary = fmt::format("{}{}.", trouble.summary, period_words(group)),
                     .action = std::string(trouble.action),
                     .evidence = error_sentences(group)};
@@ -130,11 +132,11 @@ void add_flood(const Digest& digest, bool routine, LogAdvice& advice) {
   advice.findings.push_back(
       {.severity = is_read_only ? Severity::critical : Severity::warning,
        .actor = is_read_only ? Actor::configuration : Actor::authors,
-       .subject = routine ? "conflicts" : "errors",
+       .subject = {About::load, routine ? "conflicts" : "errors"},
        .summary = fmt::format("The server logged {}{}. The commonest: {}.",
                               format_count(group.count, "error"), period_words(group), commonest),
        .action = is_read_only ? "Point the scheduler at the primary, or make the store writable."
-                              : "Find the client that meets these errors, and mend their cause.",
+                              : "Find the client that meets these errors, and fix their cause.",
        .evidence = error_sentences(group)});
 }
 
@@ -143,10 +145,19 @@ void add_flood(const Digest& digest, bool routine, LogAdvice& advice) {
 void server_errors(const Digest& digest, LogAdvice& advice) {
   add_troubles(digest, advice);
   for (const bool routine : {false, true}) add_flood(digest, routine, advice);
-  if (!digest.has_dialect(Dialect::postgres)) {
+  if (!digest.has_events()) {
     advice.not_checked.push_back(
         {.reason = "a slow log does not record crashes. The server's error log does"});
   }
 }
 
 }  // namespace headroom::advisors::logs
+
+namespace headroom::advisors {
+
+const Rule kServerErrors{.id = "server-errors",
+                         .also_in_watch = live::outages,
+                         .in_log = logs::server_errors,
+                         .log_order = 1};
+
+}  // namespace headroom::advisors

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "advisors/logs/log_rules.h"
+#include "advisors/logs/forms.h"
 #include "advisors/wording.h"
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::advisors::logs {
 namespace {
@@ -39,7 +39,7 @@ bool has_vacuums(const Digest& digest) {
 }
 
 void note_if_blind_to_upkeep(const Digest& digest, LogAdvice& advice) {
-  if (has_vacuums(digest) || !digest.has_dialect(Dialect::postgres)) return;
+  if (has_vacuums(digest) || !digest.has_events()) return;
   advice.not_checked.push_back(
       {.reason =
            "the log has no autovacuum. With log_autovacuum_min_duration = 0, each is logged"});
@@ -54,7 +54,7 @@ void connection_pool(const Digest& digest, LogAdvice& advice) {
   if (opened == 0) {
     advice.not_checked.push_back(
         {.reason =
-             digest.has_dialect(Dialect::postgres)
+             digest.has_events()
                  ? "the log has no connections. Set log_connections and log_disconnections to on"
                  : "a slow log does not record connections"});
   }
@@ -63,8 +63,8 @@ void connection_pool(const Digest& digest, LogAdvice& advice) {
   Finding finding{
       .severity = refused > 0 ? Severity::critical : *churn,
       .actor = Actor::configuration,
-      .subject = "connections",
-      .summary = refused > 0 ? fmt::format("The server refused {} for want of a free one.",
+      .subject = {About::connecting, "connections"},
+      .summary = refused > 0 ? fmt::format("The server refused {} because none was free.",
                                            format_count(refused, "connection"))
                              : fmt::format("Clients opened {}, and soon closed them.",
                                            format_count(opened, "connection")),
@@ -94,7 +94,7 @@ void autovacuum(const Digest& digest, LogAdvice& advice) {
       continue;
     advice.findings.push_back(
         {.severity = Severity::warning,
-         .subject = one.table,
+         .subject = {About::table, one.table},
          .summary = fmt::format("Autovacuum of {} was cancelled {}, and was logged as finished {}.",
                                 one.table, format_count(cancelled, "time"),
                                 format_count(finished, "time")),
@@ -108,7 +108,7 @@ void autovacuum(const Digest& digest, LogAdvice& advice) {
   const std::uint64_t count =
       count_of(digest.events, autovacuums) + count_of(digest.events, aggressive_autovacuums);
   advice.findings.push_back(
-      {.subject = costliest.table,
+      {.subject = {About::table, costliest.table},
        .summary =
            fmt::format("Autovacuum vacuumed {}, and spent the most time on {}: {}.",
                        format_count(count, "time"), costliest.table, format_ms(costliest.total_ms)),
@@ -124,7 +124,7 @@ void old_snapshot(const Digest& digest, LogAdvice& advice) {
     if (dead < kManyDeadRows || dead < kLargeShare * one.rows_left.value_or(0)) continue;
     advice.findings.push_back(
         {.severity = Severity::warning,
-         .subject = one.table,
+         .subject = {About::table, one.table},
          .summary = fmt::format("The last vacuum of {} had to leave {} dead rows, which an old "
                                 "snapshot could still see.",
                                 one.table, format_number(dead)),
@@ -141,7 +141,7 @@ void server_settings(const Digest& digest, LogAdvice& advice) {
   if (const std::uint64_t count = count_of(digest.events, early_checkpoints); count > 0) {
     advice.findings.push_back(
         {.severity = count > 2 ? Severity::warning : Severity::note,
-         .subject = "max_wal_size",
+         .subject = {About::setting, "max_wal_size"},
          .summary = fmt::format("The server warned {} that checkpoints come too often.",
                                 format_count(count, "time")),
          .action = "Raise max_wal_size until checkpoints come by the clock.",
@@ -149,9 +149,9 @@ void server_settings(const Digest& digest, LogAdvice& advice) {
          .caveats = {"The WAL then takes more disk, and recovery from a crash more time."}});
   }
   if (!digest.temporary_bytes) return;
-  Finding spills{.subject = "work_mem",
+  Finding spills{.subject = {About::setting, "work_mem"},
                  .summary = fmt::format(
-                     "Statements spilled {} into {}, for want of work_mem.",
+                     "Statements spilled {} into {}, because work_mem is too small.",
                      format_bytes(*digest.temporary_bytes),
                      format_count(count_of(digest.events, temporary_files), "temporary file"))};
   for (const LoggedStatement* one :

@@ -2,16 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "advisors/index_facts.h"
-#include "advisors/index_lookup.h"
+#include "advisors/indexes/facts.h"
+#include "advisors/indexes/lookup.h"
 #include "advisors/mariadb/forms.h"
 #include "advisors/rules.h"
 #include "advisors/timing.h"
 #include "advisors/wording.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/live.h"
-#include "model/server_facts.h"
-#include "model/units.h"
+#include "model/server/live.h"
+#include "model/server/server_facts.h"
 
 // Above READ COMMITTED, InnoDB locks the gaps between the rows that a statement passes, so that no
 // row can appear there. A poll that reaches the end of its queue locks the place of the next job.
@@ -57,20 +57,19 @@ std::vector<const Blocking*> gap_waits(const Run& run) {
   return waits;
 }
 
-void accuse(const Poll& poll, const Run& run, Finding& finding) {
+void propose_for(const Poll& poll, const Run& run, Finding& finding) {
   const Statement& statement = *poll.statement;
   const std::string table = poll.access->table.label();
-  finding.subject = "gap locks on " + table;
+  finding.subject = {About::table, "gap locks on " + table};
   finding.summary = fmt::format(
       "{} locks the gap at the end of its queue {}, so an insert into {} waits until it commits.",
       cited(statement),
       reaches_the_end(statement, run) ? "when it finds too few rows"
                                       : "if it ever finds too few rows",
       table);
-  finding.evidence.push_back(
-      fmt::format("{} ran {}; rows for each call: {}.", cited(statement.sql),
-                  format_count(statement.calls, "time"),
-                  format_number(ratio(statement.work.rows, statement.calls))));
+  finding.evidence.push_back(fmt::format(
+      "{} ran {}; rows per call: {}.", cited(statement.sql), format_count(statement.calls, "time"),
+      format_number(ratio(statement.work.rows, statement.calls))));
   if (const auto& plan = statement.plan; plan && plan->rows_locked > plan->rows) {
     finding.evidence.push_back(
         fmt::format("One call returned {} and held {}.",
@@ -92,7 +91,7 @@ std::optional<Proposal> gap_locks(const Run& run) {
   Proposal proposal{
       .finding =
           {.actor = Actor::configuration,
-           .subject = "gap locks",
+           .subject = {About::load, "gap locks"},
            .summary = "Inserts wait for locks on the gaps between rows.",
            .action = "Have the scheduler's sessions use READ COMMITTED, under which InnoDB locks "
                      "no gaps.",
@@ -103,11 +102,11 @@ std::optional<Proposal> gap_locks(const Run& run) {
            .snippets = {{"On each connection, or as the client library's isolation setting",
                          "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED;"}}},
       .aim = {.metric = Metric::lock_waits},
-      .stake = ratio(samples, busy_samples(run.activity))};
+      .load_share = ratio(samples, busy_samples(run.activity))};
   Finding& finding = proposal.finding;
   std::ranges::stable_partition(
       polls, [&](const Poll& poll) { return reaches_the_end(*poll.statement, run); });
-  if (!polls.empty()) accuse(polls.front(), run, finding);
+  if (!polls.empty()) propose_for(polls.front(), run, finding);
   if (run.live && waits.empty()) {
     finding.caveats.emplace_back(
         "This goes by the server's default isolation level, which a client may override.");
@@ -116,10 +115,10 @@ std::optional<Proposal> gap_locks(const Run& run) {
     finding.evidence.push_back(fmt::format("{} waited for a gap in {}.", cited(wait->waiter_sql),
                                            format_count(wait->samples, "sample")));
   }
-  if (samples >= kLeastSamples && proposal.stake >= limits::kWarningShare)
+  if (samples >= kLeastSamples && proposal.load_share >= limits::kWarningShare)
     finding.severity = Severity::warning;
   if (samples >= kLeastSamples && run.activity.lock_waits >= kLeastWaits &&
-      proposal.stake >= limits::kWarningShare) {
+      proposal.load_share >= limits::kWarningShare) {
     finding.evidence.push_back(fmt::format("The server counted {} waits for row locks.",
                                            format_number(*run.activity.lock_waits)));
     proposal.options = {{finding.action, {ReadCommitted{}}}};
@@ -131,7 +130,7 @@ std::optional<Proposal> gap_locks(const Run& run) {
 }  // namespace
 
 Advice lock_contention(const Run& run) {
-  Advice advice = advisors::lock_contention(run);
+  Advice advice = kLockContention.in_run(run);
   std::optional<Proposal> gaps = gap_locks(run);
   if (!gaps) return advice;
   // Where most waits are for gaps, the usual rule would blame the rows.

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "advisors/mariadb/forms.h"
-#include "advisors/upkeep.h"
+#include "advisors/pages/upkeep.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/units.h"
 
 // InnoDB purges no version of a row that some open transaction can still see.
 namespace headroom::advisors::mariadb {
@@ -17,7 +17,7 @@ Advice old_snapshot(const Run& run) {
   const double drift = work_drift(run);
   Proposal proposal{
       .finding = {
-          .subject = "purge of old versions",
+          .subject = {About::server, "purge of old versions"},
           .summary =
               "A long transaction keeps InnoDB from purging old versions of rows, so scans of "
               "a queue pass ever more deleted entries.",
@@ -36,10 +36,10 @@ Advice old_snapshot(const Run& run) {
   if (drift >= limits::kLeastGain && !is_foreground(run, *snapshot)) {
     finding.severity = Severity::warning;
     finding.evidence.push_back(
-        fmt::format("The work for each operation rose by {} during the run.", format_share(drift)));
+        fmt::format("The work per operation rose by {} during the run.", format_share(drift)));
     proposal.options = {{finding.action, {EndHeldTransactions{}}}};
     proposal.aim.depends_on_ageing = true;
-    proposal.stake = drift / (1 + drift);
+    proposal.load_share = drift / (1 + drift);
   }
   return {.proposals = {std::move(proposal)}};
 }

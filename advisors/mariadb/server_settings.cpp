@@ -5,8 +5,8 @@
 
 #include "advisors/mariadb/forms.h"
 #include "advisors/timing.h"
-#include "model/server_facts.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "model/server/server_facts.h"
 
 namespace headroom::advisors::mariadb {
 namespace {
@@ -43,13 +43,13 @@ std::optional<Finding> small_buffer_pool(const Run& run) {
   return Finding{
       .severity = misses >= kManyMisses ? Severity::warning : Severity::note,
       .actor = Actor::configuration,
-      .subject = "innodb_buffer_pool_size",
+      .subject = {About::setting, "innodb_buffer_pool_size"},
       .summary = fmt::format(
           "The buffer pool of {} misses {} of the pages asked for, and the store takes {}.",
           format_bytes(pool), format_share(misses), format_bytes(store_bytes)),
       .action = misses < kManyMisses
                     ? ""
-                    : "Cure the statements that read most; then raise innodb_buffer_pool_size, up "
+                    : "Fix the statements that read most; then raise innodb_buffer_pool_size, up "
                       "to three "
                       "quarters of the memory of a machine that does nothing else.",
       .evidence = {fmt::format("The server read {} from its data files.",
@@ -69,7 +69,7 @@ std::optional<Finding> small_redo_log(const Run& run) {
       (run.live && seconds < kLeastSeconds))
     return std::nullopt;
   return Finding{
-      .subject = "innodb_log_file_size",
+      .subject = {About::setting, "innodb_log_file_size"},
       .summary = fmt::format("At {} a second, the redo log of {} fills every {}, and InnoDB must "
                              "then write pages out in a hurry.",
                              format_bytes(per_second), format_bytes(capacity),
@@ -85,7 +85,7 @@ std::optional<Finding> few_connections(const Run& run) {
   if (!refused && (most == 0 || used * 5 <= most * 4)) return std::nullopt;
   return Finding{
       .severity = refused ? Severity::warning : Severity::note,
-      .subject = "max_connections",
+      .subject = {About::setting, "max_connections"},
       .summary = refused
                      ? fmt::format("The server has refused connections at its limit of {}.", most)
                      : fmt::format("Up to {} of the server's {} connections have been in use.",
@@ -96,7 +96,7 @@ std::optional<Finding> few_connections(const Run& run) {
 
 std::optional<Finding> unsafe_commits(const Run& run) {
   if (run.server.durable) return std::nullopt;
-  return Finding{.subject = "innodb_flush_log_at_trx_commit",
+  return Finding{.subject = {About::setting, "innodb_flush_log_at_trx_commit"},
                  .summary =
                      "Commits do not wait for the disk, so a power cut can lose the last second of "
                      "them, and a task could run twice.",
@@ -110,7 +110,7 @@ std::optional<Finding> waits_for_commits(const Run& run) {
   if (!run.server.durable || share < kMuch || busy_samples(run.activity) < 20) return std::nullopt;
   return Finding{
       .actor = Actor::authors,
-      .subject = "innodb_flush_log_at_trx_commit",
+      .subject = {About::setting, "innodb_flush_log_at_trx_commit"},
       .summary = fmt::format("Sessions spend {} of their time waiting for commits to reach the "
                              "disk; fewer, larger transactions would wait less.",
                              format_share(share)),
@@ -120,7 +120,7 @@ std::optional<Finding> waits_for_commits(const Run& run) {
 
 // Such a table has no transactions, and each write locks all of it.
 std::optional<Finding> other_storage(const Run& run) {
-  Finding finding{.subject = "storage engine"};
+  Finding finding{.subject = {About::server, "storage engine"}};
   for (const Table& table : run.catalog.tables) {
     const std::string engine = table.options.empty() ? "" : table.options.front().second;
     if (engine != "MyISAM" && engine != "Aria") continue;

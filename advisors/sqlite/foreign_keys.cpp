@@ -2,17 +2,17 @@
 
 #include <fmt/core.h>
 
-#include "advisors/index_facts.h"
+#include "advisors/indexes/facts.h"
 #include "advisors/rules.h"
-#include "advisors/sqlite/rules.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "advisors/sqlite/forms.h"
+#include "base/text.h"
+#include "base/units.h"
 
 namespace headroom::advisors::sqlite {
 
 // A live file does not show whether parents are deleted, so the schema alone makes a note.
 Advice unindexed_foreign_key(const Run& run) {
-  if (!run.live) return advisors::unindexed_foreign_key(run);
+  if (!run.live) return kUnindexedForeignKey.in_run(run);
   Advice advice;
   for (const ForeignKey& key : run.catalog.foreign_keys) {
     const Table* child = run.catalog.find_table(key.table);
@@ -29,7 +29,7 @@ Advice unindexed_foreign_key(const Run& run) {
     const std::string action = fmt::format("Create an index on {}.", indexes::describe(index));
     advice.proposals.push_back(
         {.finding =
-             {.subject = indexes::describe(index),
+             {.subject = {About::new_index, indexes::describe(index), index.table.label()},
               .summary = fmt::format("Each row deleted from {} makes SQLite read all {} rows "
                                      "of {}, because no index starts with {}.",
                                      key.parent.label(), format_number(child->after.rows),

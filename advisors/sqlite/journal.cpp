@@ -1,12 +1,12 @@
 
 #include <fmt/core.h>
 
-#include "advisors/sqlite/rules.h"
-#include "advisors/stakes.h"
+#include "advisors/failed_tries.h"
+#include "advisors/sqlite/forms.h"
 #include "advisors/wording.h"
-#include "model/server_facts.h"
-#include "model/sqlite_facts.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "model/server/server_facts.h"
+#include "model/server/sqlite_facts.h"
 
 // The journal, the log and the file.
 namespace headroom::advisors::sqlite {
@@ -28,7 +28,7 @@ std::optional<Proposal> rollback_journal(const Run& run) {
   const double waiting =
       wait_share(activity, WaitKind::log_flush) + wait_share(activity, WaitKind::lock);
   Proposal proposal{
-      .finding = {.subject = "journal_mode",
+      .finding = {.subject = {About::setting, "journal_mode"},
                   .summary = "The store has a rollback journal, so readers and the writer wait for "
                              "each other, and each commit flushes the disk more than once.",
                   .action = "Switch the store to a write-ahead log.",
@@ -37,10 +37,10 @@ std::optional<Proposal> rollback_journal(const Run& run) {
                               "A backup must take the -wal file too, or use .backup."}},
       .aim = {.metric = Metric::latency},
       // On a live store only the lock can be seen.
-      .stake = run.live ? writing : waiting,
+      .load_share = run.live ? writing : waiting,
       .summary_if_refuted = "A write-ahead log would not speed up this load."};
   Finding& finding = proposal.finding;
-  finding.severity = severity_at(proposal.stake);
+  finding.severity = severity_at(proposal.load_share);
   if (activity.looks > 0) {
     finding.evidence.push_back(
         fmt::format("The write lock was held {} of the time.", format_share(writing)));
@@ -69,7 +69,7 @@ std::optional<Proposal> flushes_every_commit(const Run& run) {
   return Proposal{
       .finding = {
           .actor = Actor::authors,
-          .subject = "synchronous",
+          .subject = {About::setting, "synchronous"},
           .summary = fmt::format("Commits take {} of the time that sessions work, and SQLite "
                                  "flushes for one writer at a time.",
                                  format_share(share)),
@@ -80,7 +80,7 @@ std::optional<Proposal> flushes_every_commit(const Run& run) {
 
 std::optional<Proposal> unsafe_writes(const Run& run) {
   if (setting_of(run, "synchronous") != "off") return std::nullopt;
-  return Proposal{.finding = {.subject = "synchronous",
+  return Proposal{.finding = {.subject = {About::setting, "synchronous"},
                               .summary = "With synchronous off, a power cut can corrupt the store, "
                                          "and these times are better than a safe one's.",
                               .snippets = {{"On each connection", "PRAGMA synchronous = FULL;"}}}};
@@ -94,7 +94,7 @@ std::optional<Proposal> free_pages(const Run& run) {
   if (free < kLeastBytes || free < kMuch * all) return std::nullopt;
   return Proposal{
       .finding = {
-          .subject = "free pages",
+          .subject = {About::server, "free pages"},
           .summary = fmt::format("{} of the file's {} is free pages, which new rows will "
                                  "fill; they slow only backups.",
                                  format_bytes(free), format_bytes(all)),
@@ -114,7 +114,7 @@ Advice server_settings(const Run& run) {
 }
 
 Advice file_placement(const Run& run) {
-  Finding finding{.subject = "disks",
+  Finding finding{.subject = {About::server, "disks"},
                   .question = "Should data, indexes and log be on separate disks?",
                   .summary =
                       "No: SQLite keeps them in one file and a journal beside it. Put that "
@@ -143,7 +143,7 @@ Advice old_snapshot(const Run& run) {
   Finding finding{
       .severity = is_held ? Severity::warning : Severity::note,
       .actor = Actor::authors,
-      .subject = "write-ahead log",
+      .subject = {About::server, "write-ahead log"},
       .summary = fmt::format("The log has grown to {}, where {} is usual: {}.", format_bytes(bytes),
                              format_bytes(usual),
                              is_held ? "a reader's snapshot keeps it from starting afresh"

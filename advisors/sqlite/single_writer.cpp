@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "advisors/sqlite/rules.h"
-#include "advisors/stakes.h"
+#include "advisors/failed_tries.h"
+#include "advisors/sqlite/forms.h"
 #include "advisors/wording.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/sqlite_facts.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "model/server/sqlite_facts.h"
 
 namespace headroom::advisors::sqlite {
 namespace {
@@ -23,7 +23,7 @@ double commits_per_second(const Run& run) {
   return ratio(commits, run.load.seconds);
 }
 
-std::string cure_for(const Activity& activity) {
+std::string fix_for(const Activity& activity) {
   const Blocking worst = activity.blockings.empty() ? Blocking{} : activity.blockings.front();
   if (worst.lock == facts::kAwaitsReaders)
     return "Commits wait for readers: switch to a write-ahead log, or keep reads short.";
@@ -49,7 +49,7 @@ void add_evidence(const Run& run, double held, Finding& finding) {
 
 std::optional<Proposal> queuing(const Run& run) {
   const Activity& activity = run.activity;
-  const Casualties gave_up = casualties_of(run, FailureKind::lock_timeout);
+  const FailedTries gave_up = failed_tries_of(run, FailureKind::lock_timeout);
   const double held = counter(run, facts::kWriterShare).value_or(0);
   const double waiting = ratio(samples_of(activity, WaitKind::lock), activity.looks);
   if (gave_up.tries == 0 && (activity.looks < kLeastLooks || held + waiting == 0))
@@ -58,7 +58,7 @@ std::optional<Proposal> queuing(const Run& run) {
   // One client that writes without pause holds the lock, and keeps nobody waiting.
   const bool hurts = run.live ? held >= kMostlyHeld : waiting >= kLeastWaiting;
   Proposal proposal{.finding = {.actor = Actor::authors,
-                                .subject = "single writer",
+                                .subject = {About::load, "single writer"},
                                 .question = "How busy is SQLite's one writer?",
                                 .summary = fmt::format("The write lock was held {} of the time",
                                                        format_share(held))}};
@@ -68,7 +68,7 @@ std::optional<Proposal> queuing(const Run& run) {
                : fmt::format(", and on average {} sessions queued for it.", format_number(waiting));
   add_evidence(run, held, finding);
   if (!hurts && gave_up.tries == 0) return proposal;
-  finding.action = cure_for(activity);
+  finding.action = fix_for(activity);
   finding.caveats = {
       "More connections or more cores would only lengthen the queue. Beyond one "
       "writer, the store needs a database server."};
@@ -83,11 +83,11 @@ std::optional<Proposal> queuing(const Run& run) {
 
 // SQLite does not wait where that could deadlock, whatever the busy timeout.
 std::optional<Proposal> late_writers(const Run& run) {
-  const Casualties refused = casualties_of(run, FailureKind::serialization);
+  const FailedTries refused = failed_tries_of(run, FailureKind::serialization);
   if (refused.tries == 0) return std::nullopt;
   Proposal proposal{
       .finding = {.actor = Actor::authors,
-                  .subject = "deferred transactions",
+                  .subject = {About::load, "deferred transactions"},
                   .summary = fmt::format(
                       "{} of {} read first, and were then refused the write lock "
                       "at once; no busy timeout helps with that.",

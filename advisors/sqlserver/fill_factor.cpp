@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include "advisors/relief.h"
-#include "advisors/sqlserver/rules.h"
+#include "advisors/sqlserver/forms.h"
 #include "advisors/usage.h"
-#include "model/units.h"
+#include "base/units.h"
 
 // FILLFACTOR leaves room in the pages that exist when an index is built. It helps only where those
 // pages go on to split, and costs reads and memory everywhere else.
@@ -54,9 +54,9 @@ Proposal make_room(const Run& run, const Index& index, const Table& table) {
   const std::string name = index.name.label();
   const Usage users = usage_of(run, table);
   // A split touches about as many pages as ten plain writes.
-  const double stake = ratio(10 * splits_inside(index, table), run.total_work().buffers);
+  const double load_share = ratio(10 * splits_inside(index, table), run.total_work().buffers);
   Proposal proposal{
-      .finding = {.subject = name,
+      .finding = {.subject = {About::index, name},
                   .question = kQuestion,
                   .summary = fmt::format("The pages of {} often split, because rows grow or arrive "
                                          "between others.",
@@ -70,8 +70,8 @@ Proposal make_room(const Run& run, const Index& index, const Table& table) {
                   .caveats = {"The room is left only by a rebuild, and is used up in time. Until "
                               "then it costs reads and memory."}},
       .aim = users.aim(),
-      .stake = run.live ? 0 : std::min(users.share, stake),
-      .relief = std::min(kMostWritersRelief, ratio(stake, users.share)),
+      .load_share = run.live ? 0 : std::min(users.share, load_share),
+      .relief = std::min(kMostWritersRelief, ratio(load_share, users.share)),
       .sweep = run.live ? "" : "fill factor",
       .current_x = *index.fill_factor,
       .summary_if_refuted = fmt::format("A lower fill factor brought {} no lasting gain. Keep {}.",
@@ -85,7 +85,7 @@ Proposal make_room(const Run& run, const Index& index, const Table& table) {
 
 Proposal take_room_back(const Index& index) {
   return {
-      .finding = {.subject = index.name.label(),
+      .finding = {.subject = {About::index, index.name.label()},
                   .question = kQuestion,
                   .summary = fmt::format("{} keeps {}% of each page free, and is hardly written.",
                                          index.name.label(), 100 - *index.fill_factor),
@@ -121,7 +121,7 @@ Advice fill_factor(const Run& run) {
   }
   if (!advice.proposals.empty() || unhelped.rows.empty()) return advice;
   advice.proposals.push_back(
-      {.finding = {.subject = "all indexes",
+      {.finding = {.subject = {About::server, "all indexes"},
                    .question = kQuestion,
                    .summary = "A lower fill factor will not help here: no index keeps splitting "
                               "pages that a rebuild could leave room in.",

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "advisors/rules.h"
-#include "advisors/sqlserver/rules.h"
-#include "model/units.h"
+#include "advisors/sqlserver/forms.h"
+#include "base/units.h"
 
 // The limits at which the store can grow no further, and every insert fails.
 namespace headroom::advisors::sqlserver {
@@ -45,7 +45,7 @@ Grid largest_tables(const Catalog& catalog) {
 
 Finding near_the_cap(const std::string& database, double bytes, double cap) {
   return {.severity = severity_of(bytes / cap),
-          .subject = "size cap of " + database,
+          .subject = {About::server, "size cap of " + database},
           .summary = fmt::format("{} has reached {} of the {:.0f} GB that the Express edition "
                                  "allows a database, past which every insert fails.",
                                  database, format_share(bytes / cap), cap / 0x1p30),
@@ -88,7 +88,7 @@ std::optional<Finding> out_of_room(const Run& run, StoreFile::Kind kind) {
   if (share < kNear) return std::nullopt;
   const std::string_view what = kind == StoreFile::Kind::log ? "log" : "data";
   return Finding{.severity = severity_of(share),
-                 .subject = fmt::format("room for the {}", what),
+                 .subject = {About::server, fmt::format("room for the {}", what)},
                  .summary = fmt::format("The store's {} fills {} of the {} that its files' limits "
                                         "and their volumes leave it.",
                                         what, format_share(share), format_bytes(most)),
@@ -104,7 +104,7 @@ std::optional<Finding> log_not_backed_up(const Run& run) {
   }
   return Finding{
       .severity = Severity::warning,
-      .subject = "log backups",
+      .subject = {About::server, "log backups"},
       .summary = fmt::format("The log holds {} for {} of data, and grows until it is backed up.",
                              format_bytes(log), format_bytes(data)),
       .action = "Back up the log regularly.",
@@ -122,7 +122,7 @@ Advice history_growth(const Run& run) {
                               out_of_room(run, StoreFile::Kind::log), log_not_backed_up(run)}) {
     if (finding) findings.push_back(*finding);
   }
-  Advice advice = advisors::history_growth(run);
+  Advice advice = kHistoryGrowth.in_run(run);
   for (Finding& finding : findings) advice.proposals.push_back({.finding = std::move(finding)});
   return advice;
 }

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "advisors/rules.h"
-#include "advisors/sqlserver/rules.h"
+#include "advisors/sqlserver/forms.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/units.h"
 
 namespace headroom::advisors::sqlserver {
 namespace {
@@ -30,7 +30,7 @@ Advice lock_contention(const Run& run) {
   constexpr double kLeastMs = 60'000;
   constexpr double kLongWaitMs = 1000;
   constexpr double kMsWithoutUptime = 36e5;
-  Advice advice = advisors::lock_contention(run);
+  Advice advice = kLockContention.in_run(run);
   const WaitTotal locks = waits_of(run, WaitKind::lock);
   const double share = share_of_waits(run, WaitKind::lock);
   if (!run.live || locks.ms < kLeastMs) return advice;
@@ -45,7 +45,7 @@ Advice lock_contention(const Run& run) {
       // A watch shows whether they still wait.
       .severity = is_much && run.activity.looks == 0 ? Severity::warning : Severity::note,
       .actor = Actor::authors,
-      .subject = "lock waits",
+      .subject = {About::load, "lock waits"},
       .summary =
           fmt::format("Sessions have waited {} for locks {}.", format_ms(locks.ms), span_of(run)),
       .action =
@@ -54,12 +54,12 @@ Advice lock_contention(const Run& run) {
       .evidence = lock_wait_sentences(run),
       .caveats =
           {"These totals are the whole instance's, so another database may have a part in them."},
-      .basis = "The instance's totals of waits. No cure was tried."};
+      .basis = "The instance's totals of waits. No fix was tried."};
   if (seconds > 0) {
     finding.evidence.push_back(
         fmt::format("On average {} sessions were waiting.", format_number(sessions)));
   }
-  advice.proposals.push_back({.finding = std::move(finding), .stake = share});
+  advice.proposals.push_back({.finding = std::move(finding), .load_share = share});
   return advice;
 }
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "advisors/sqlserver/rules.h"
-#include "model/tsql.h"
+#include "advisors/sqlserver/forms.h"
+#include "sql/tsql.h"
 
 namespace headroom::advisors::sqlserver {
 
@@ -15,7 +15,7 @@ Finding maintenance_plan(const Run& run) {
   }
   const bool has_agent = !tsql::is_express(run.server.edition);
   return {
-      .subject = "maintenance plan",
+      .subject = {About::server, "maintenance plan"},
       .question = "What maintenance should run, and how often?",
       .summary = fmt::format("Each night after the purge, {}update the statistics; rebuild no "
                              "index on a schedule.",

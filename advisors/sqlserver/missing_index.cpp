@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "advisors/index_facts.h"
+#include "advisors/failed_tries.h"
+#include "advisors/indexes/facts.h"
 #include "advisors/rules.h"
-#include "advisors/sqlserver/rules.h"
-#include "advisors/stakes.h"
+#include "advisors/sqlserver/forms.h"
 #include "advisors/usage.h"
-#include "model/units.h"
+#include "base/units.h"
 
 // The optimiser's wishes come one for each statement, overlap, and ignore the cost of writes. So
 // they are merged and trimmed, and dropped where an index is already there.
@@ -118,7 +118,7 @@ std::optional<Proposal> proposal_for(const Grant& grant, const Run& run) {
   Proposal proposal{
       .finding =
           {.severity = gain >= kCostlyGain ? Severity::warning : Severity::note,
-           .subject = layout,
+           .subject = {About::new_index, layout, grant.index.table.label()},
            .summary =
                fmt::format("Statements on {} ran {} times without the index that the "
                            "optimiser wanted, which it expects to save {} of their "
@@ -141,9 +141,9 @@ std::optional<Proposal> proposal_for(const Grant& grant, const Run& run) {
   if (table && !run.live) {
     const Usage users = usage_of(run, *table);
     proposal.aim = users.aim();
-    proposal.stake = users.share * first.saving;
+    proposal.load_share = users.share * first.saving;
     proposal.relief = first.saving;
-    proposal.finding.severity = severity_at(proposal.stake);
+    proposal.finding.severity = severity_at(proposal.load_share);
   }
   return proposal;
 }
@@ -167,7 +167,7 @@ Advice missing_index(const Run& run) {
     }
   }
   // Under load we have executed plans, which tell more than wishes. Without, it is the reverse.
-  Advice advice = advisors::missing_index(run);
+  Advice advice = kMissingIndex.in_run(run);
   std::vector<Proposal>& first = run.live ? from_wishes : advice.proposals;
   std::vector<Proposal>& second = run.live ? advice.proposals : from_wishes;
   std::vector<Proposal> all = first;

@@ -1,5 +1,5 @@
-#include "advisors/sqlserver/rules.h"
-#include "model/units.h"
+#include "advisors/sqlserver/forms.h"
+#include "base/units.h"
 
 namespace headroom::advisors::sqlserver {
 

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "advisors/rules.h"
-#include "advisors/sqlserver/rules.h"
+#include "advisors/sqlserver/forms.h"
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/units.h"
 
 // With a synchronous replica, a commit also waits for the link and for that replica's log.
 namespace headroom::advisors::sqlserver {
@@ -28,7 +28,7 @@ Finding commit_waits(const Run& run, const WaitTotal& waits) {
   const double ms = waits.ms / waits.count;
   const double share = share_of_waits(run, WaitKind::replica);
   Finding finding{
-      .subject = "Always On",
+      .subject = {About::server, "Always On"},
       .question = "What do the replicas cost?",
       .summary = fmt::format("Each commit waits {} for a synchronous replica, so one thread of the "
                              "scheduler can commit at most {} times a second.",
@@ -52,7 +52,7 @@ Finding commit_waits(const Run& run, const WaitTotal& waits) {
 
 Finding lagging(const Replica& replica) {
   return {.severity = Severity::warning,
-          .subject = "replica " + replica.server,
+          .subject = {About::server, "replica " + replica.server},
           .summary = fmt::format("The synchronous replica {} is {}, so it cannot take over without "
                                  "loss, and the log cannot be reused until it catches up.",
                                  replica.server, replica.state),
@@ -62,8 +62,8 @@ Finding lagging(const Replica& replica) {
 }  // namespace
 
 Advice remote_hosting(const Run& run) {
-  if (!run.live) return advisors::remote_hosting(run);
-  Advice advice = run.connection ? advisors::remote_hosting(run) : Advice();
+  if (!run.live) return kRemoteHosting.in_run(run);
+  Advice advice = run.connection ? kRemoteHosting.in_run(run) : Advice();
   const std::optional<std::vector<Replica>>& replicas = record_of(run).replicas;
   // The waits are the instance's, and may be for another database's replicas.
   const bool stands_alone = replicas && replicas->empty();

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "advisors/sqlserver/rules.h"
-#include "model/tsql.h"
-#include "model/units.h"
+#include "advisors/sqlserver/forms.h"
+#include "base/units.h"
+#include "sql/tsql.h"
 
 namespace headroom::advisors::sqlserver {
 namespace {
@@ -13,7 +13,7 @@ struct DatabaseOption {
   const char* setting;
   const char* harmful;
   const char* option;
-  const char* cure;
+  const char* fix;
   Severity severity;
   const char* summary;
 };
@@ -38,10 +38,10 @@ Finding finding_for(const DatabaseOption& option, const std::string& database) {
                        value);
   };
   return {.severity = option.severity,
-          .subject = option.setting,
+          .subject = {About::setting, option.setting},
           .summary = option.summary,
-          .action = fmt::format("Turn it {}.", option.cure == std::string("ON") ? "on" : "off"),
-          .apply = set(option.cure),
+          .action = fmt::format("Turn it {}.", option.fix == std::string("ON") ? "on" : "off"),
+          .apply = set(option.fix),
           .undo = set(option.harmful)};
 }
 
@@ -57,14 +57,14 @@ std::optional<Finding> cache_misses(const Run& run) {
   const bool is_capped = tsql::is_express(run.server.edition);
   return Finding{
       .severity = Severity::warning,
-      .subject = "memory",
+      .subject = {About::server, "memory"},
       .summary = fmt::format("The store's {} do not fit in the {} that the server may cache.",
                              format_bytes(data), format_bytes(cache)),
       .action = is_capped ? "Keep less history, or leave the Express edition, which caps the cache."
                           : "Keep less history, or give the server more memory.",
       .evidence = {fmt::format("Reading data files is {} of the instance's waits {}.",
                                format_share(share), span_of(run))},
-      .caveats = {"A missing or thin index makes it read more than it needs: mend those first."}};
+      .caveats = {"A missing or thin index makes it read more than it needs: fix those first."}};
 }
 
 std::optional<Finding> unlimited_memory(const Run& run) {
@@ -72,7 +72,7 @@ std::optional<Finding> unlimited_memory(const Run& run) {
       tsql::is_express(run.server.edition)) {
     return std::nullopt;
   }
-  return Finding{.subject = "max server memory",
+  return Finding{.subject = {About::setting, "max server memory"},
                  .summary =
                      "SQL Server may take all of the machine's memory. Where it shares the "
                      "head node with the scheduler, set max server memory."};

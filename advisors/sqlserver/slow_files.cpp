@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "advisors/sqlserver/rules.h"
-#include "model/tsql.h"
-#include "model/units.h"
+#include "advisors/sqlserver/forms.h"
+#include "base/units.h"
+#include "sql/tsql.h"
 
 // Microsoft takes 10 to 15 ms a request for a bottleneck. Sessions wait for the log's writes and
 // for the data's reads; data pages are written behind their backs.
@@ -97,10 +97,10 @@ std::optional<Finding> slow_files(const Run& run) {
   std::erase(slow, nullptr);
   if (slow.empty()) return std::nullopt;
   Finding finding{.severity = Severity::warning,
-                  .caveats = {"Parting indexes from their tables gains little.",
+                  .caveats = {"Separating indexes from their tables gains little.",
                               "These are means, which backups and rebuilds are part of. Two "
                               "volumes may lie on one device."}};
-  finding.basis = "The server's own timing of each file. No cure was tried.";
+  finding.basis = "The server's own timing of each file. No fix was tried.";
   const StoreFile& first = *slow.front();
   (first.kind == Kind::log ? advise_on_log : advise_on_data)(run, first, finding);
   add_move(run, first, finding);

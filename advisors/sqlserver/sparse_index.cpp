@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "advisors/sqlserver/rules.h"
-#include "advisors/stakes.h"
+#include "advisors/failed_tries.h"
+#include "advisors/sqlserver/forms.h"
 #include "advisors/usage.h"
-#include "model/tsql.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "sql/tsql.h"
 
 // Page density decides, not fragmentation: thin pages cost reads and memory on any disk, while
 // pages out of order slow only read-ahead.
@@ -23,9 +23,9 @@ Proposal weighed(const Run& run, const Table& table, double bytes, double waste,
     return {.finding = {.severity = matters ? Severity::warning : Severity::note}};
   }
   const Usage users = usage_of(run, table);
-  Proposal proposal{.aim = users.aim(), .stake = users.share * waste, .relief = waste};
+  Proposal proposal{.aim = users.aim(), .load_share = users.share * waste, .relief = waste};
   proposal.aim.depends_on_ageing = true;
-  proposal.finding.severity = severity_at(proposal.stake);
+  proposal.finding.severity = severity_at(proposal.load_share);
   return proposal;
 }
 
@@ -42,7 +42,7 @@ Proposal pack(const Run& run, const Table& table, const Index& index, const Inde
   const bool use_is_known = index.fill_factor.has_value();
   Proposal proposal = weighed(run, table, size.bytes, waste, reads > 0 || !use_is_known);
   Finding& finding = proposal.finding;
-  finding.subject = name;
+  finding.subject = {About::index, name};
   finding.summary = fmt::format(
       "The pages of {} on {} are only {} full, so they waste memory and "
       "its scans read {} times as many as they need.",
@@ -86,7 +86,7 @@ Proposal pack_heap(const Run& run, const Table& table, const TableSize& size) {
   Proposal proposal = weighed(run, table, size.bytes, *size.free_share, true);
   proposal.options = {{fmt::format("Rebuild the heap {}.", name), {RewriteTable{table.name}}}};
   Finding& finding = proposal.finding;
-  finding.subject = name;
+  finding.subject = {About::index, name};
   finding.summary = fmt::format("{} has no clustered index, and its pages are only {} full.", name,
                                 format_share(1 - *size.free_share));
   finding.evidence = {size_sentence(size.bytes, *size.free_share)};

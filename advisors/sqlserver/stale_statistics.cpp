@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "advisors/rules.h"
-#include "advisors/sqlserver/rules.h"
-#include "model/units.h"
+#include "advisors/sqlserver/forms.h"
+#include "base/units.h"
 
 namespace headroom::advisors::sqlserver {
 
@@ -12,7 +12,7 @@ namespace headroom::advisors::sqlserver {
 Advice stale_statistics(const Run& run) {
   constexpr double kLeastChanges = 500;
   constexpr double kShareOfTable = 0.2;
-  if (!run.live) return advisors::stale_statistics(run);
+  if (!run.live) return kStaleStatistics.in_run(run);
   Advice advice;
   // sys.dm_db_stats_properties gives no row to a login that may not read the columns.
   const auto unseen = std::ranges::find_if(run.catalog.tables, [&](const Table& table) {
@@ -32,7 +32,7 @@ Advice stale_statistics(const Run& run) {
     const std::string name = table.name.label();
     advice.proposals.push_back(
         {.finding = {.severity = Severity::warning,
-                     .subject = name,
+                     .subject = {About::table, name},
                      .summary =
                          fmt::format("The statistics of {} are {} changes old, on {} rows, "
                                      "and nothing renews them.",

@@ -3,12 +3,12 @@
 
 #include <fmt/core.h>
 
-#include "advisors/client_timeouts.h"
 #include "advisors/rules.h"
-#include "advisors/sqlserver/rules.h"
+#include "advisors/snippets.h"
+#include "advisors/sqlserver/forms.h"
 #include "advisors/wording.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "sql/abridge.h"
 
 // SQL Server has no statement timeout. The client's command timeout cancels the statement, which
@@ -79,7 +79,7 @@ std::optional<Finding> cut_off_early(std::vector<CutOff> cuts) {
   return Finding{
       .severity = tries >= kOften ? Severity::warning : Severity::note,
       .actor = Actor::configuration,
-      .subject = "aborted statements",
+      .subject = {About::load, "aborted statements"},
       .summary = fmt::format("Clients aborted statements {} times, most often {}. A command "
                              "timeout on the procedure or batch around it looks like that.",
                              format_number(tries), cited(cuts.front().sql)),
@@ -90,7 +90,7 @@ std::optional<Finding> cut_off_early(std::vector<CutOff> cuts) {
       .caveats =
           {"A client that cancels, or stops reading a result, looks the same to the server."},
       .grids = {grid_of(cuts)},
-      .basis = "Query Store's record of aborted statements. No cure was tried."};
+      .basis = "Query Store's record of aborted statements. No fix was tried."};
 }
 
 std::optional<Finding> cut_off_at_limit(std::vector<CutOff> cuts) {
@@ -103,14 +103,14 @@ std::optional<Finding> cut_off_at_limit(std::vector<CutOff> cuts) {
   Finding finding{
       .severity = severity_of(worst),
       .actor = Actor::configuration,
-      .subject = "command timeout",
+      .subject = {About::setting, "command timeout"},
       .question = "Which timeout should be set, and where?",
       .summary =
           fmt::format("A client {} off a statement after about {} s, which throws its work "
                       "away{}.",
                       worst.tries < kRepeated ? "has cut" : "keeps cutting",
                       format_number(std::round(worst.mean_ms / 1e3)),
-                      ms > kBearableMs ? "; it may need so long that only batching will do" : ""),
+                      ms > kBearableMs ? "; it may take so long that it needs batching" : ""),
       .evidence = evidence_of(worst),
       .caveats = {"The connect timeout is another limit: it covers only logging in, and raising it "
                   "does not let a statement run longer.",
@@ -122,7 +122,7 @@ std::optional<Finding> cut_off_at_limit(std::vector<CutOff> cuts) {
     finding.caveats.insert(finding.caveats.begin(),
                            "No call ran past the limit, so the value is a guess.");
   }
-  finding.basis = "Query Store's record of aborted statements. No cure was tried.";
+  finding.basis = "Query Store's record of aborted statements. No fix was tried.";
   if (finding.severity != Severity::note) {
     finding.action = fmt::format(
         "Raise that client's command timeout to {} s, or have it send less "
@@ -135,7 +135,7 @@ std::optional<Finding> cut_off_at_limit(std::vector<CutOff> cuts) {
 }  // namespace
 
 Advice timeout(const Run& run) {
-  if (!run.live) return advisors::timeout(run);
+  if (!run.live) return kTimeout.in_run(run);
   std::vector<CutOff> early;
   std::vector<CutOff> late;
   for (const CutOff& cut : record_of(run).cut_offs.value_or(std::vector<CutOff>())) {

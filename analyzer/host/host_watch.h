@@ -4,8 +4,8 @@
 #include <thread>
 
 #include "analyzer/host/proc.h"
-#include "model/host_usage.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "model/server/host_usage.h"
 
 namespace headroom::analyzer {
 

@@ -11,7 +11,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace headroom::analyzer::proc {
 namespace {

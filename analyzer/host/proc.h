@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/host_usage.h"
+#include "model/server/host_usage.h"
 
 // What Linux tells of this machine and its processes. What cannot be read is empty.
 namespace headroom::analyzer::proc {

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "analyzer/sql/normalize.h"
+#include "sql/mask.h"
 #include "sql/tokens.h"
 
 namespace headroom::analyzer {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "analyzer/sql/normalize.h"
+#include "sql/mask.h"
 
 namespace headroom::analyzer {
 namespace {

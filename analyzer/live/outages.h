@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/live.h"
+#include "model/server/live.h"
 
 namespace headroom::analyzer {
 

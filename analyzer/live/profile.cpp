@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "model/embedded.h"
-#include "model/error.h"
-#include "model/text.h"
-#include "model/toml_file.h"
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/toml_file.h"
 #include "sql/tokens.h"
 
 namespace headroom::analyzer {
@@ -95,7 +95,7 @@ Scheduler::Recommendation recommendation_in(const Part& part) {
   Scheduler::Recommendation it{.setting = part.required("setting"),
                                .why = part.text("why"),
                                .severity = part.severity(),
-                               .cure = {part.text("where"), part.text("text")},
+                               .fix = {part.text("where"), part.text("text")},
                                .equals = part.text("equals"),
                                .at_least = part.amount("at_least"),
                                .at_least_share = part.amount("at_least_share")};
@@ -111,7 +111,7 @@ Scheduler::Retention retention_in(const Part& part) {
                                            {"false", "true"}) == 1,
           .by_default = part.required("by_default"),
           .tables = part.words("tables"),
-          .cure = {part.text("where"), part.text("text")},
+          .fix = {part.text("where"), part.text("text")},
           .severity = part.severity()};
 }
 
@@ -190,8 +190,7 @@ void note_tables(std::string_view sql, Dialect dialect,
 
 Catalog tables_named_in(const Digest& digest) {
   constexpr std::size_t kMostRead = 1000;  // of the classes that take the most time
-  Catalog catalog{.dialect =
-                      digest.has_dialect(Dialect::postgres) ? Dialect::postgres : Dialect::mariadb};
+  Catalog catalog{.dialect = digest.dialect()};
   std::map<std::string, std::set<std::string>> columns;
   for (std::size_t i = 0; i < std::min(kMostRead, digest.statements.size()); ++i) {
     note_tables(digest.statements[i].sql, catalog.dialect, columns);

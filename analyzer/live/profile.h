@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "model/catalog.h"
-#include "model/digest.h"
-#include "model/scheduler.h"
+#include "model/commands/digest.h"
+#include "model/server/scheduler.h"
 
 namespace headroom::analyzer {
 

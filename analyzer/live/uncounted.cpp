@@ -4,9 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "base/units.h"
 #include "model/limits.h"
-#include "model/live.h"
-#include "model/units.h"
+#include "model/server/live.h"
+#include "sql/idiom.h"
 #include "sql/kinds.h"
 
 namespace headroom::analyzer {
@@ -69,24 +70,24 @@ std::vector<std::string> doubts_about_watch(const Run& run, const Samples& sampl
   if (run.catalog.tables.empty())
     doubts.emplace_back("No table was found in this database, so it may not be the store.");
   if (live.facts.single_look) {
-    doubts.emplace_back("One look cannot tell what the server is waiting for now.");
+    doubts.emplace_back("A single snapshot cannot tell what the server is waiting for now.");
   } else if (!live.facts.sees_sessions) {
     doubts.emplace_back("This login sees too little of what others do to call the store healthy.");
   } else if (!live.facts.counts_statements) {
     doubts.emplace_back("No count of statements could be read, so their work is not known.");
     const auto is_cut = [](const auto& entry) { return entry.second.cut_off; };
-    if (run.server.dialect == Dialect::postgres && std::ranges::any_of(samples.by_key(), is_cut)) {
-      doubts.emplace_back(
-          "The server shows only the start of long statements, so several may pass for one. Load "
-          "pg_stat_statements, or raise track_activity_query_size.");
+    const std::string_view remedy = idiom_of(run.server.dialect).longer_statement_texts;
+    if (!remedy.empty() && std::ranges::any_of(samples.by_key(), is_cut)) {
+      doubts.push_back(fmt::format(
+          "The server shows only the start of long statements, so several may pass for one. {}",
+          remedy));
     }
   }
   if (live.counts.statement_evictions > 0) {
     doubts.push_back(fmt::format(
         "The server had no room to count every statement, so a costly one may be missing. Raise "
         "{}, or send fewer different texts.",
-        run.server.dialect == Dialect::postgres ? "pg_stat_statements.max"
-                                                : "performance_schema_digests_size"));
+        idiom_of(run.server.dialect).statement_count_limit));
   }
   doubts.push_back(slow_commits(samples, run.server.dialect));
   std::erase(doubts, "");

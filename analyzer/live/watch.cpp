@@ -8,11 +8,11 @@
 #include "analyzer/live/profile.h"
 #include "analyzer/live/uncounted.h"
 #include "analyzer/live/workload.h"
-#include "analyzer/sql/normalize.h"
 #include "analyzer/statements.h"
-#include "model/error.h"
-#include "model/server_record.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "model/server/server_record.h"
+#include "sql/mask.h"
 
 namespace headroom::analyzer {
 namespace {
@@ -263,7 +263,7 @@ Watched Watch::read_to_end() {
   add_pages(run);
   store_.complete(run);
   remove_literals_from_record(run.server);
-  run.not_checked = store_.blind_spots();
+  run.unseen = store_.unseen();
 
   Watched watched{.earlier =
                       is_total ? std::nullopt : earlier_run(run, end.catalog, end.statements)};

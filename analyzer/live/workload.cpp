@@ -6,15 +6,15 @@
 
 #include "analyzer/live/constants.h"
 #include "analyzer/live/uncounted.h"
-#include "analyzer/sql/normalize.h"
-#include "analyzer/sql/shape.h"
-#include "analyzer/sql/state_constants.h"
 #include "analyzer/statements.h"
+#include "base/statistics.h"
 #include "model/limits.h"
-#include "model/live.h"
-#include "model/message.h"
-#include "model/statistics.h"
+#include "model/server/live.h"
 #include "sql/kinds.h"
+#include "sql/mask.h"
+#include "sql/message.h"
+#include "sql/shapes/shape.h"
+#include "sql/shapes/state_constants.h"
 #include "sql/tokens.h"
 
 namespace headroom::analyzer {
@@ -34,10 +34,10 @@ std::string constant_text(const Sample& sample, Dialect dialect) {
 }
 
 // A password can be in any statement that is not a query.
-void add_sample(StatementClass& one, const Sample& sample, bool shows_literals) {
+void add_sample(StatementClass& one, const Sample& sample, bool shows_literals, Dialect dialect) {
   Statement& statement = one.statement;
   statement.longest_ms = std::max(statement.longest_ms.value_or(0), sample.longest_ms);
-  if (shows_literals && is_query(scan(sample.first)) && !may_hold_password(sample.first)) {
+  if (shows_literals && is_query(scan(sample.first, dialect)) && !may_hold_password(sample.first)) {
     statement.example = sample.first;
   }
 }
@@ -59,13 +59,13 @@ struct Unpaired {
 
 // The server does not count a call that fails. So a statement that ends again and again after about
 // the same time, is never counted, and has a rollback for each call, is being cut off.
-bool is_cut_off(const Sample& sample, const Unpaired& unpaired, const Live& live) {
+bool is_cut_off(const Sample& sample, const Unpaired& unpaired, const Live& live, Dialect dialect) {
   constexpr double kLongMs = 100;
   constexpr double kLeastMs = 10;
   const std::vector<double>& ended = sample.ended_ms;
   const auto calls = static_cast<double>(ended.size());
   const double rollbacks = live.counts.rollbacks.value_or(0);
-  if (calls < 2 || !is_query(scan(sample.first)) || rollbacks < calls / 2) return false;
+  if (calls < 2 || !is_query(scan(sample.first, dialect)) || rollbacks < calls / 2) return false;
   if (sample.longest_ms >= kLongMs && median(ended) >= sample.longest_ms / 2) return true;
   // A call that is shorter than the time between looks is seen once, at any age. It takes more of
   // those, and no class that could be this one under another spelling.
@@ -143,7 +143,7 @@ Unpaired join_samples(Classes& classes, const Samples& samples, const Run& run,
   for (const auto& [one, sample] : best) {
     const std::string text = constant_text(*sample, dialect);
     one->source = sample->cut_off ? with_constants(one->source, text, dialect) : text;
-    add_sample(*one, *sample, shows_literals);
+    add_sample(*one, *sample, shows_literals, dialect);
   }
   for (const auto& [key, one] : by_key) {
     if (!best.contains(one)) unpaired.add_unsampled(one->statement, dialect);
@@ -162,12 +162,12 @@ void add_unpaired(Classes& classes, const Unpaired& unpaired, const Run& run, bo
   for (const Sample* sample : unpaired.samples) {
     StatementClass one = class_of(*sample, dialect);
     Statement& statement = one.statement;
-    add_sample(one, *sample, shows_literals);
+    add_sample(one, *sample, shows_literals, dialect);
     if (live.statements_sampled) {
       statement.counted = false;
       statement.calls = sample->calls;
       statement.work.server_ms = sample->total_ms;
-    } else if (is_cut_off(*sample, unpaired, live)) {
+    } else if (is_cut_off(*sample, unpaired, live, dialect)) {
       note_timeouts(statement, *sample);
     } else if (!does_work(*sample, dialect)) {
       continue;
@@ -184,7 +184,7 @@ void add_unpaired(Classes& classes, const Unpaired& unpaired, const Run& run, bo
   if (share <= 0) return;
   for (const Sample* sample : short_ones) {
     StatementClass& one = classes.emplace_back(class_of(*sample, dialect));
-    add_sample(one, *sample, shows_literals);
+    add_sample(one, *sample, shows_literals, dialect);
     set_uncounted(one.statement, *sample, share, run);
   }
 }
@@ -212,11 +212,11 @@ void look_into_functions(Classes& classes, const Catalog& catalog) {
         ratio(one.statement.work.buffers, one.statement.calls) < kCostlyBuffers) {
       continue;
     }
-    States states(catalog);
+    shapes::States states(catalog);
     for (const Definition& function : catalog.functions) {
       if (std::ranges::count(shape->functions, function.name.name) == 0) continue;
-      for (const std::string& sql : statements_in(function)) {
-        const Shape inner = shape_of(sql, catalog).value_or(Shape{});
+      for (const std::string& sql : shapes::statements_in(function)) {
+        const Shape inner = shapes::shape_of(sql, catalog).value_or(Shape{});
         states.learn(sql, inner);
         std::ranges::copy(inner.accesses, std::back_inserter(shape->accesses));
       }

@@ -1,3 +1,3 @@
-headroom_library(logs headroom_shapes HOT *.cpp)
+headroom_library(logs headroom_shapes HOT *.cpp formats/*.cpp)
 target_link_libraries(headroom_logs PRIVATE tomlplusplus::tomlplusplus)
 headroom_embed(logs headroom::analyzer::logs::language_files languages.toml)

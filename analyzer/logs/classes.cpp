@@ -4,8 +4,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "analyzer/logs/fingerprint.h"
 #include "analyzer/logs/limits.h"
+#include "sql/fingerprint.h"
 
 namespace headroom::analyzer::logs {
 namespace {

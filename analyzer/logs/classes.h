@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/digest.h"
-#include "model/histogram.h"
+#include "base/histogram.h"
+#include "model/commands/digest.h"
 
 namespace headroom::analyzer::logs {
 
@@ -19,7 +19,7 @@ class Classes {
  public:
   struct Class {
     LoggedStatement figures;  // `sql` is as it was logged, until finish()
-    Dialect dialect = Dialect::postgres;
+    Dialect dialect{};
     std::uint64_t blocker = 0;  // a fingerprint
     // From auto_explain, which may or may not repeat what the server logs itself.
     std::uint64_t plans = 0;

@@ -1,7 +1,7 @@
 #include "analyzer/logs/commands.h"
 
-#include "analyzer/logs/scanning.h"
-#include "model/text.h"
+#include "base/scanning.h"
+#include "base/text.h"
 #include "sql/kinds.h"
 
 namespace headroom::analyzer::logs {
@@ -157,7 +157,7 @@ void add_command(Tokens tokens, Command& command) {
 }  // namespace
 
 Command command_of(std::string_view sql) {
-  const std::vector<Token> all = scan(sql);
+  const std::vector<Token> all = scan(sql, Dialect::postgres);
   Command command;
   for (Tokens rest = all; !rest.empty();) {
     const std::size_t size = find_outermost(rest, {";"});
@@ -171,7 +171,7 @@ Command command_of(std::string_view sql) {
 std::size_t parameter_count(std::string_view sql) {
   std::size_t highest = 0;
   if (!contains(sql, "$")) return highest;
-  for (const Token& token : scan(sql)) {
+  for (const Token& token : scan(sql, Dialect::postgres)) {
     if (token.kind != Token::Kind::parameter) continue;
     highest =
         std::max(highest, static_cast<std::size_t>(number_after(token.text, "$").value_or(0)));

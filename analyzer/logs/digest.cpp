@@ -7,12 +7,13 @@
 #include "analyzer/logs/incidents.h"
 #include "analyzer/logs/limits.h"
 #include "analyzer/logs/resends.h"
-#include "analyzer/logs/scanning.h"
 #include "analyzer/logs/timeline.h"
-#include "model/error.h"
-#include "model/message.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/error.h"
+#include "base/scanning.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/traits.h"
+#include "sql/message.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -142,7 +143,7 @@ class Tally {
       classes_.keep(figures.example, example_of(event));
     }
     if (!event.counted && resends_.has_failures()) note_success(Resends::try_of(event), its_class);
-    if (place_.dialect == Dialect::postgres) return;
+    if (traits_of(place_.dialect).logs_events) return;
     add_to(figures.rows, event.rows);
     if (event.rows_examined) add_to(figures.rows_examined, *event.rows_examined);
     add_to(figures.lock_ms, event.lock_ms);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analyzer/logs/reader.h"
-#include "model/digest.h"
+#include "model/commands/digest.h"
 
 namespace headroom::analyzer::logs {
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "analyzer/logs/fingerprint.h"
-#include "analyzer/logs/json_fields.h"
-#include "analyzer/logs/languages.h"
-#include "analyzer/logs/scanning.h"
+#include "analyzer/logs/formats/json_fields.h"
+#include "analyzer/logs/formats/languages.h"
+#include "base/scanning.h"
+#include "sql/fingerprint.h"
 
 namespace headroom::analyzer::logs {
 namespace {

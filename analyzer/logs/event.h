@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "analyzer/logs/entry.h"
-#include "model/digest.h"
+#include "analyzer/logs/formats/entry.h"
+#include "model/commands/digest.h"
 
 namespace headroom::analyzer::logs {
 

@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/logs/fingerprint.h"
 #include "analyzer/logs/limits.h"
-#include "analyzer/logs/scanning.h"
-#include "model/message.h"
-#include "model/text.h"
+#include "base/scanning.h"
+#include "base/text.h"
+#include "model/traits.h"
+#include "sql/fingerprint.h"
+#include "sql/message.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -70,8 +71,8 @@ void Incidents::add(const Event& event, const Place& place) {
 }
 
 void Incidents::add_error(const Event& event, const Place& place) {
-  std::string message = place.dialect == Dialect::postgres ? masked_message(event.message)
-                                                           : "error " + name_from(event.message);
+  std::string message = traits_of(place.dialect).logs_events ? masked_message(event.message)
+                                                             : "error " + name_from(event.message);
   const std::string_view code = event.entry->code;
   if (code.size() == 5 && std::ranges::all_of(code, is_alphanumeric)) {
     message += fmt::format(" ({})", code);

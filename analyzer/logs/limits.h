@@ -2,7 +2,9 @@
 
 #include <cstddef>
 
-// What bounds the memory that a log takes. docs/logs.md states the same figures.
+#include "sql/fingerprint.h"
+
+// What bounds the memory that a log takes.
 namespace headroom::analyzer::logs {
 
 constexpr std::size_t kMiB = 1024 * 1024;
@@ -14,7 +16,6 @@ constexpr std::size_t kMaxPrefixBytes = 1024;
 
 constexpr std::size_t kMaxClasses = 30'000;
 constexpr std::size_t kMaxClassBytes = 16 * kMiB;  // the texts of all classes together
-constexpr std::size_t kMaxShownBytes = 32 * 1024;  // of one statement
 constexpr std::size_t kMaxSessions = 100'000;      // that are followed at once
 constexpr std::size_t kMaxListed = 500;            // kinds of error, deadlocks, clients
 constexpr std::size_t kMaxTables = 10'000;

@@ -8,12 +8,13 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/logs/chunker.h"
 #include "analyzer/logs/event.h"
+#include "analyzer/logs/formats/chunker.h"
 #include "analyzer/logs/limits.h"
-#include "analyzer/logs/times.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "base/dates.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/utf8.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -24,7 +25,18 @@ struct Batch {
   Chunk chunk;
   std::deque<std::string> rewritten;
   std::vector<Event> events;
+  std::optional<std::uint64_t> line_in_other_encoding;
 };
+
+// The server's own words, as against the statement or the value that they quote, which may be in
+// any client's encoding.
+bool is_in_other_encoding(const Entry& entry) {
+  constexpr std::size_t kOpening = 64;
+  const std::string_view opening = entry.message.substr(0, kOpening);
+  if (is_utf8(opening)) return false;
+  const std::size_t statement = opening.find("statement: ");
+  return !is_utf8(opening.substr(0, std::min(statement, opening.find_first_of("\"'"))));
+}
 
 // On the heap, since its views point into itself.
 std::unique_ptr<Batch> parse(std::string text, const Layout* layout) {
@@ -34,6 +46,8 @@ std::unique_ptr<Batch> parse(std::string text, const Layout* layout) {
   batch->events.reserve(batch->chunk.entries.size());
   for (const Entry& entry : batch->chunk.entries) {
     batch->events.push_back(event_of(entry, batch->rewritten));
+    if (!batch->line_in_other_encoding && is_in_other_encoding(entry))
+      batch->line_in_other_encoding = entry.line;
   }
   return batch;
 }
@@ -87,6 +101,8 @@ class FileReader {
   }
 
   void tell(const Batch& batch) {
+    if (const auto& line = batch.line_in_other_encoding)
+      throw InputError(fmt::format("{}:{}: {}", file_.name, file_.lines + *line + 1, kNotUnicode));
     for (const Event& event : batch.events) {
       place_.line = file_.lines + event.entry->line + 1;
       if (event.entry->at) note_time(*event.entry->at);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "model/digest.h"
+#include "model/commands/digest.h"
 
 namespace headroom::analyzer::logs {
 
@@ -32,7 +32,7 @@ struct Place {
   std::size_t file = 0;
   std::uint64_t line = 0;    // from 1
   std::optional<double> at;  // its own time, or else the last before it
-  Dialect dialect = Dialect::postgres;
+  Dialect dialect{};
 };
 
 // Returns false to read no further.

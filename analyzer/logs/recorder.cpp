@@ -6,9 +6,10 @@
 
 #include "analyzer/logs/classes.h"
 #include "analyzer/logs/sessions.h"
-#include "model/error.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/traits.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -209,9 +210,9 @@ Recording record_logs(std::vector<LogInput> inputs, const RecordOptions& options
   Sessions sessions(options.has_timeout);
   const std::vector<LogFile> files =
       read_logs(std::move(inputs), options.reading, [&](const Event& event, const Place& place) {
-        return place.dialect == Dialect::postgres && sessions.add(event, place);
+        return traits_of(place.dialect).logs_events && sessions.add(event, place);
       });
-  if (files.back().dialect != Dialect::postgres) {
+  if (!traits_of(files.back().dialect).logs_events) {
     throw InputError(files.back().name +
                      ": it is a slow log. Only PostgreSQL's logs can be replayed.");
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analyzer/logs/reader.h"
-#include "model/recording.h"
+#include "model/commands/recording.h"
 
 namespace headroom::analyzer::logs {
 

@@ -1,7 +1,7 @@
 #include "analyzer/logs/resends.h"
 
 #include "analyzer/logs/limits.h"
-#include "analyzer/logs/scanning.h"
+#include "base/scanning.h"
 
 namespace headroom::analyzer::logs {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "analyzer/logs/fingerprint.h"
 #include "analyzer/logs/limits.h"
-#include "analyzer/logs/scanning.h"
+#include "base/scanning.h"
+#include "sql/fingerprint.h"
 
 namespace headroom::analyzer::logs {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <map>
 
-#include "model/digest.h"
+#include "model/commands/digest.h"
 
 namespace headroom::analyzer::logs {
 

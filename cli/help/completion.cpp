@@ -1,13 +1,12 @@
 #include "cli/help/completion.h"
 
-#include <algorithm>
 #include <sstream>
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "cli/help/files.h"
-#include "model/error.h"
-#include "model/text.h"
 
 namespace headroom::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "model/embedded.h"
+#include "base/embedded.h"
 
 namespace headroom::cli {
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "base/utf8.h"
 #include "cli/help/files.h"
-#include "model/text.h"
-#include "model/utf8.h"
 
 namespace headroom::cli {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "cli/help/files.h"
-#include "model/error.h"
-#include "model/text.h"
-#include "reports/screen.h"
+#include "reports/formats/screen.h"
 
 namespace headroom::cli {
 namespace {

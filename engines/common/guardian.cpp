@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/error.h"
+#include "base/error.h"
 
 namespace headroom::engines {
 namespace {

@@ -6,7 +6,7 @@
 #include <boost/crc.hpp>
 #include <fmt/core.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace headroom::engines {
 namespace {

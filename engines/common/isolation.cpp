@@ -20,7 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "model/error.h"
+#include "base/error.h"
 
 namespace headroom::engines {
 namespace {
@@ -73,7 +73,8 @@ int open_door(void* argument) {
   if (setns(door.network, CLONE_NEWNET) != 0) return 1;
   const int inside = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   // Any address, because loopback may not be up yet, and there is no other.
-  const sockaddr_in address{.sin_family = AF_INET, .sin_port = htons(static_cast<std::uint16_t>(door.port))};
+  const sockaddr_in address{.sin_family = AF_INET,
+                            .sin_port = htons(static_cast<std::uint16_t>(door.port))};
   const bool listens =
       bind(inside, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
       listen(inside, SOMAXCONN) == 0 && dup3(inside, door.socket, O_CLOEXEC) >= 0;

@@ -13,9 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "engines/common/scratch.h"
-#include "model/error.h"
-#include "model/text.h"
 
 namespace headroom::engines {
 namespace {

@@ -1,11 +1,10 @@
 #include "engines/mariadb/copy.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "engines/common/probe_connection.h"
 #include "engines/mariadb/session.h"
-#include "model/error.h"
 
 namespace headroom::mariadb {
 namespace {
@@ -21,9 +20,9 @@ class Copier {
       : files_(host.files()),
         from_(std::move(from)),
         to_(std::move(to)),
-        source_(host.connection_string(from_), Reader::kPatient, {"SET sql_mode = ''"}),
+        source_(host.connection_string(from_), engines::kWithoutTimeouts, {"SET sql_mode = ''"}),
         copy_(
-            host.connection_string(to_), Reader::kPatient,
+            host.connection_string(to_), engines::kWithoutTimeouts,
             {"SET foreign_key_checks = 0, unique_checks = 0, sql_mode = 'NO_AUTO_VALUE_ON_ZERO'"}) {
   }
 
@@ -112,15 +111,15 @@ class Copier {
   const std::optional<ServerFiles>& files_;
   std::string from_;
   std::string to_;
-  Reader source_;
-  Reader copy_;
+  ProbeConnection source_;
+  ProbeConnection copy_;
 };
 
 }  // namespace
 
 void copy_database(Host& host, const std::string& from, const std::string& to) {
-  host.reader().run(fmt::format("ALTER DATABASE {} COLLATE {}", to,
-                                text(host.reader().ask("collation", {from}).at(0).at(0))));
+  host.probe().run(fmt::format("ALTER DATABASE {} COLLATE {}", to,
+                               text(host.probe().ask("collation", {from}).at(0).at(0))));
   Copier(host, from, to).run();
 }
 

@@ -3,10 +3,10 @@
 #include <functional>
 #include <unordered_map>
 
-#include "analyzer/sql/normalize.h"
+#include "base/text.h"
 #include "db/require.h"
 #include "engines/mariadb/session.h"
-#include "model/text.h"
+#include "sql/mask.h"
 
 namespace headroom::mariadb {
 namespace {
@@ -78,7 +78,7 @@ class SampledSession final : public CountedSession {
       : CountedSession(host.connection_string(database), options, reads_committed),
         ledger_(host.ledger()),
         database_(std::move(database)),
-        is_distant_(options.proxy_port.has_value()) {}
+        has_added_latency_(options.proxy_port.has_value()) {}
 
  private:
   struct Sampling {
@@ -89,10 +89,10 @@ class SampledSession final : public CountedSession {
 
   Result counted(const std::string& sql, const Send& send) override {
     // Primes, so as not to keep step with the load.
-    const std::uint64_t stride = is_distant_ ? 101 : 13;
+    const std::uint64_t stride = has_added_latency_ ? 101 : 13;
     constexpr double kSlowMs = 5;
     constexpr double kSlowLooks = 5;
-    const auto [entry, is_new] = classes_.try_emplace(analyzer::class_key(sql, Dialect::mariadb));
+    const auto [entry, is_new] = classes_.try_emplace(class_key(sql, Dialect::mariadb));
     // A look at the counters would change what these return.
     if (is_new && (mentions(sql, "row_count") || mentions(sql, "found_rows"))) may_look_ = false;
     Sampling& sampling = entry->second;
@@ -108,7 +108,7 @@ class SampledSession final : public CountedSession {
       sampling.rows = *after - *before;
       // Over a slow link, or on a busy server, the look is as slow as any quick call.
       const double slow_ms = std::max(kSlowMs, kSlowLooks * to_ms(start - look_start));
-      sampling.is_slow = !is_distant_ && ms > slow_ms && sampling.rows > 0;
+      sampling.is_slow = !has_added_latency_ && ms > slow_ms && sampling.rows > 0;
     }
     ledger_.add(database_, {.sql = sql,
                             .calls = 1,
@@ -130,7 +130,7 @@ class SampledSession final : public CountedSession {
 
   Ledger& ledger_;
   std::string database_;
-  bool is_distant_;
+  bool has_added_latency_;
   bool may_look_ = true;
   std::unordered_map<std::string, Sampling> classes_;
 };

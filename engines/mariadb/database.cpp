@@ -1,15 +1,13 @@
 #include "engines/mariadb/database.h"
 
-#include <fmt/core.h>
-
+#include "base/error.h"
 #include "db/native_access.h"
 #include "engines/common/copies.h"
 #include "engines/mariadb/copy.h"
 #include "engines/mariadb/counted_session.h"
-#include "engines/mariadb/migration.h"
-#include "engines/mariadb/probes.h"
+#include "engines/mariadb/probes/migration.h"
+#include "engines/mariadb/probes/probes.h"
 #include "engines/mariadb/session.h"
-#include "model/error.h"
 
 namespace headroom::mariadb {
 namespace {

@@ -6,8 +6,9 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "engines/mariadb/session.h"
-#include "model/text.h"
+#include "sql/quote.h"
 
 namespace headroom::mariadb {
 namespace {
@@ -22,12 +23,6 @@ std::string alter(const Relation& table, const std::string& clauses) {
 
 std::string online(const Relation& table, const std::string& clause) {
   return alter(table, clause + ", ALGORITHM=INPLACE, LOCK=NONE");
-}
-
-std::string quoted_text(const std::string& text) {
-  std::string quoted = "'";
-  for (const char letter : text) quoted.append(letter == '\'' || letter == '\\' ? 2 : 1, letter);
-  return quoted + "'";
 }
 
 std::string free_name(const CreateIndex& index, const Catalog& catalog) {
@@ -70,7 +65,7 @@ class Renderer {
             {fmt::format("SELECT index_name, count_read FROM "
                          "performance_schema.table_io_waits_summary_by_index_usage WHERE "
                          "object_schema = database() AND object_name = {};",
-                         quoted_text(index->table.name))}};
+                         sql_string(index->table.name, Dialect::mariadb))}};
   }
 
   // InnoDB rebuilds an index only with its table.

@@ -28,9 +28,8 @@ bool is_misjudged(Tokens tokens) {
 std::vector<std::string> statements_in(const std::string& sql) {
   if (sql.find(';') == std::string::npos) return {sql};
   const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
-  const bool has_body = std::ranges::any_of(tokens, [](const Token& token) {
-    return token.is_any({"procedure", "function", "trigger", "event", "atomic", "package"});
-  });
+  const bool has_body =
+      has_word(tokens, {"procedure", "function", "trigger", "event", "atomic", "package"});
   if (has_body || is_compound(tokens) || sql.find("/*!") != std::string::npos) return {sql};
   std::vector<std::string> statements;
   for (Tokens rest = tokens; !rest.empty();) {
@@ -45,10 +44,11 @@ std::optional<std::string> shielded(const std::string& sql) {
   const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
   const Token& first = token_at(tokens, 0);
   if (first.is("begin")) return std::nullopt;
-  if (is_compound(tokens) || is_misjudged(tokens)) {
+  const bool needs_block = is_compound(tokens) || is_misjudged(tokens);
+  // The tokens' text could end inside a comment that is run.
+  if (needs_block && sql.find("/*!") == std::string::npos)
     return fmt::format("BEGIN NOT ATOMIC {}; END", text_of(tokens));
-  }
-  if (std::ranges::any_of(tokens, [](const Token& token) { return token.is(";"); })) {
+  if (needs_block || has_word(tokens, {";"})) {
     const std::vector<unsigned char> bytes(sql.begin(), sql.end());
     return fmt::format("BEGIN NOT ATOMIC EXECUTE IMMEDIATE convert(x'{:02x}' USING utf8mb4); END",
                        fmt::join(bytes, ""));

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/require.h"
 #include "engines/mariadb/database.h"
 #include "engines/mariadb/ddl.h"
 #include "engines/mariadb/private_server.h"
-#include "model/error.h"
 
 namespace headroom::mariadb {
 namespace {
@@ -42,7 +42,7 @@ class MariadbEngine final : public db::Engine {
   db::ServerControl* control() override { return server_.get(); }
 
   int free_connections() override {
-    return static_cast<int>(db::integer(host_.reader().ask("free_connections").at(0).at(0)));
+    return static_cast<int>(db::integer(host_.probe().ask("free_connections").at(0).at(0)));
   }
 
   std::unique_ptr<db::Database> create_database() override {
@@ -70,7 +70,7 @@ class MariadbEngine final : public db::Engine {
 
  private:
   void check_version() {
-    const std::string version = host_.reader().run("SELECT version()").at(0).at(0).value_or("");
+    const std::string version = host_.probe().run("SELECT version()").at(0).at(0).value_or("");
     const std::pair number{std::atoi(version.c_str()),
                            std::atoi(version.substr(version.find('.') + 1).c_str())};
     if (version.find("MariaDB") == std::string::npos || number < kOldestVersion) {

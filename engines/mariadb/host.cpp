@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "engines/common/copies.h"
-#include "model/error.h"
+#include "engines/common/probe_connection.h"
 
 namespace headroom::mariadb {
 
@@ -12,16 +13,16 @@ Host::Host(odbc::ConnectionString target, std::optional<ServerFiles> files)
       files_(std::move(files)),
       prefix_(engines::new_copy_prefix()),
       // The lock tells other runs that this one lives.
-      reader_(target_, {.statement_timeout = Duration(0), .lock_timeout = Duration(0)},
-              {"SET wait_timeout = 31536000", fmt::format("DO get_lock('{}', 0)", prefix_)}) {
+      probe_(target_, engines::kWithoutTimeouts,
+             {"SET wait_timeout = 31536000", fmt::format("DO get_lock('{}', 0)", prefix_)}) {
   if (files_) slow_log_.emplace(files_->slow_log, ledger_);
   // Where the driver takes "localhost" to mean a socket, so must the proxy.
   const std::string server = target_.find(odbc::kServer).value_or("localhost");
   const int port = std::atoi(target_.find(odbc::kPort).value_or("").c_str());
   const std::string socket = target_.find({"Socket"}).value_or("");
   address_ = {server, port > 0 ? port : 3306};
-  if (reader_.ask("uses_socket").at(0).at(0) == "1") {
-    address_ = {socket.empty() ? text(reader_.run("SELECT @@socket").at(0).at(0)) : socket, 0};
+  if (probe_.ask("uses_socket").at(0).at(0) == "1") {
+    address_ = {socket.empty() ? text(probe_.run("SELECT @@socket").at(0).at(0)) : socket, 0};
   } else if (server.empty() || server == "localhost") {
     address_.host = "127.0.0.1";
   }
@@ -34,30 +35,30 @@ odbc::ConnectionString Host::connection_string(const std::string& database) cons
 std::string Host::create_database() {
   std::string name = prefix_ + std::to_string(++created_);
   try {
-    reader_.run(fmt::format("CREATE DATABASE {0} COMMENT '{1}{0}'", name, engines::kCopyMark));
+    probe_.run(fmt::format("CREATE DATABASE {0} COMMENT '{1}{0}'", name, engines::kCopyMark));
   } catch (const MeasureError& error) {
-    if (reader_.session().broken()) throw;
+    if (probe_.session().broken()) throw;
     throw MeasureError(
         fmt::format("{}. The login needs: GRANT ALL ON `headroom\\_%`.* TO {}; and GRANT PROCESS "
                     "ON *.* to show locks.",
-                    error.what(), text(reader_.run("SELECT current_user()").at(0).at(0))));
+                    error.what(), text(probe_.run("SELECT current_user()").at(0).at(0))));
   }
   return name;
 }
 
 void Host::drop_database(const std::string& name) {
-  for (const db::Row& row : reader_.ask("sessions_in", {name})) {
-    reader_.session().run("KILL " + text(row[0]), {}, db::Fetch::count);  // it may just have gone
+  for (const db::Row& row : probe_.ask("sessions_in", {name})) {
+    probe_.session().run("KILL " + text(row[0]), {}, db::Fetch::count);  // it may just have gone
   }
-  reader_.run("DROP DATABASE IF EXISTS " + name);
+  probe_.run("DROP DATABASE IF EXISTS " + name);
   if (slow_log_) slow_log_->drain();
   ledger_.forget(name);
 }
 
 void Host::drop_abandoned() {
-  for (const db::Row& row : reader_.ask("abandoned_copies", {std::string(engines::kCopyMark)})) {
+  for (const db::Row& row : probe_.ask("abandoned_copies", {std::string(engines::kCopyMark)})) {
     try {
-      reader_.run("DROP DATABASE IF EXISTS " + text(row[0]));
+      probe_.run("DROP DATABASE IF EXISTS " + text(row[0]));
       engines::tell_of_removed_copy(text(row[0]));
     } catch (const MeasureError& error) {
       engines::tell_of_undropped_copy(text(row[0]), error.what());
@@ -66,8 +67,8 @@ void Host::drop_abandoned() {
 }
 
 void Host::drop_all_of_ours() {
-  reader_.abandon();
-  for (const db::Row& row : reader_.run("SHOW DATABASES")) {
+  probe_.abandon();
+  for (const db::Row& row : probe_.run("SHOW DATABASES")) {
     if (text(row[0]).starts_with(prefix_)) drop_database(text(row[0]));
   }
 }

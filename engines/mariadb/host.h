@@ -4,7 +4,7 @@
 #include <string>
 
 #include "engines/mariadb/private_server.h"
-#include "engines/mariadb/reader.h"
+#include "engines/mariadb/probes/probe_connection.h"
 #include "engines/mariadb/slow_log.h"
 
 namespace headroom::mariadb {
@@ -22,7 +22,7 @@ class Host {
   Ledger& ledger() { return ledger_; }
   std::optional<SlowLog>& slow_log() { return slow_log_; }
   // In the database that we were given, where we write nothing.
-  Reader& reader() { return reader_; }
+  ProbeConnection& probe() { return probe_; }
 
   // Returns its name.
   std::string create_database();
@@ -37,7 +37,7 @@ class Host {
   odbc::ConnectionString target_;
   std::optional<ServerFiles> files_;
   std::string prefix_;  // random, so that no database but ours can start with it
-  Reader reader_;
+  ProbeConnection probe_;
   Ledger ledger_;
   std::optional<SlowLog> slow_log_;
   int created_ = 0;

@@ -4,22 +4,18 @@
 #include <csignal>
 #include <fstream>
 #include <sstream>
-#include <utility>
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "engines/common/scratch.h"
 #include "engines/odbc/drivers.h"
-#include "model/error.h"
 
 namespace headroom::mariadb {
 namespace {
 
 namespace fs = std::filesystem;
-
-enum Request : char { kInstall, kStart, kStop, kPause, kResume };
 
 fs::path find_program(const char* name) {
   const char* path = std::getenv("PATH");
@@ -70,112 +66,51 @@ std::vector<std::string> serving_options(const ServerFiles& files, int port) {
       "--performance-schema-hosts-size=0", "--performance-schema-users-size=0"};
 }
 
-// The server's process. Lives in the guardian, whose child it is.
-struct Daemon {
-  engines::Command install;
-  engines::Command serve;
-  pid_t pid = 0;
-
-  bool is_ready() const {
-    std::stringstream log;
-    log << std::ifstream(serve.log).rdbuf();
-    return log.str().find("ready for connections") != std::string::npos;
+// The first line of the log that has `mark`, from there on.
+std::optional<std::string> line_with(const fs::path& log, std::string_view mark) {
+  std::ifstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    if (const std::size_t at = line.find(mark); at != std::string::npos)
+      return "  " + line.substr(at);
   }
-
-  void start() {
-    fs::resize_file(serve.log, 0);
-    pid = engines::spawn(serve);
-    if (!engines::becomes_ready(pid, [&] { return is_ready(); })) {
-      throw MeasureError("the private server did not start:\n" + errors());
-    }
-  }
-
-  // Both programs go on to print much else.
-  std::string errors() const {
-    std::ifstream log(serve.log);
-    for (std::string line; std::getline(log, line);) {
-      const std::size_t mark = line.find("[ERROR] ");
-      if (mark != std::string::npos) return "  " + line.substr(mark);
-    }
-    return engines::end_of_log(serve.log);
-  }
-
-  void create_files() const try { engines::run_to_end(install); } catch (const MeasureError&) {
-    throw MeasureError("the private server did not start:\n" + errors());
-  }
-
-  void signal(int number) const {
-    if (pid != 0) kill(pid, number);
-  }
-
-  void stop(int number) {
-    signal(SIGCONT);
-    signal(number);
-    if (pid != 0) waitpid(std::exchange(pid, 0), nullptr, 0);
-  }
-
-  void handle(char request) {
-    if (request == kInstall) create_files();
-    if (request == kStart) start();
-    if (request == kStop) stop(SIGTERM);
-    if (request == kPause) signal(SIGSTOP);
-    if (request == kResume) signal(SIGCONT);
-  }
-};
+  return std::nullopt;
+}
 
 }  // namespace
 
-PrivateServer::PrivateServer(const PrivateServerOptions& options) {
-  const fs::path installer = find_program("mariadb-install-db");
-  const fs::path server = find_program("mariadbd");
+PrivateServer::PrivateServer(const PrivateServerOptions& options)
+    : PrivateServer(options, {find_program("mariadb-install-db"), find_program("mariadbd"),
+                              odbc::installed_driver(Dialect::mariadb)}) {}
+
+PrivateServer::PrivateServer(const PrivateServerOptions& options, const Installed& installed)
+    : ServerProcess("mysql"), files_{folder() / "data", folder() / "slow.log", account()} {
   const int port = engines::free_port();
   const std::string user = "headroom_" + engines::random_token(6);
   const std::string password = engines::random_token(32);
-  connection_string_.set(odbc::kDriver, odbc::installed_driver(Dialect::mariadb))
+  connection_string_.set(odbc::kDriver, installed.driver)
       .set(odbc::kServer, "127.0.0.1")
       .set(odbc::kPort, std::to_string(port))
       .set(odbc::kUser, user)
       .set(odbc::kPassword, password);
-
-  files_.owner = engines::server_account("mysql");
-  const fs::path folder = engines::make_folder(files_.owner);
-  files_.data = folder / "data";
-  files_.slow_log = folder / "slow.log";
-  const auto command = [&](const fs::path& program, const std::vector<std::string>& own) {
+  const auto with_options = [&](const fs::path& program, const std::vector<std::string>& own) {
     std::vector<std::string> arguments{program, "--no-defaults"};
     std::ranges::copy(options_for(options, files_), std::back_inserter(arguments));
     std::ranges::copy(own, std::back_inserter(arguments));
-    return engines::Command{.arguments = arguments, .log = folder / "log", .account = files_.owner};
+    return command(std::move(arguments));
   };
-  Daemon daemon{command(installer, {"--skip-test-db", "--auth-root-authentication-method=socket"}),
-                command(server, serving_options(files_, port))};
-  daemon.serve.connections = engines::Connections::refused;
-  guardian_ = std::make_unique<engines::Guardian>([&](char request) { daemon.handle(request); },
-                                                  [&] {
-                                                    daemon.stop(SIGKILL);
-                                                    fs::remove_all(folder);
-                                                  });
-
-  engines::write_for(
-      files_.owner, folder / "login.sql",
-      fmt::format("GRANT ALL ON *.* TO '{}'@'127.0.0.1' IDENTIFIED BY '{}' WITH GRANT OPTION;\n",
-                  user, password));
-  engines::hand_over(folder, files_.owner);
-  try {
-    guardian_->ask(kInstall);
-    guardian_->ask(kStart);
-  } catch (const MeasureError& error) {
-    if (options.settings.empty()) throw;
-    throw InputError(fmt::format("check --server-setting, since {}", error.what()));
-  }
+  guard({.prepare = with_options(installed.installer,
+                                 {"--skip-test-db", "--auth-root-authentication-method=socket"}),
+         .serve = [&] { return with_options(installed.server, serving_options(files_, port)); },
+         .is_ready = [&] { return line_with(log(), "ready for connections").has_value(); },
+         // Both programs go on to print much else.
+         .why_failed =
+             [&] { return line_with(log(), "[ERROR] ").value_or(engines::end_of_log(log())); },
+         .stop_signal = SIGTERM,
+         .kill_signal = SIGKILL});
+  write("login.sql",
+        fmt::format("GRANT ALL ON *.* TO '{}'@'127.0.0.1' IDENTIFIED BY '{}' WITH GRANT OPTION;\n",
+                    user, password));
+  launch(!options.settings.empty());
 }
-
-void PrivateServer::restart() {
-  guardian_->ask(kStop);
-  guardian_->ask(kStart);
-}
-
-void PrivateServer::pause() { guardian_->ask(kPause); }
-void PrivateServer::resume() { guardian_->ask(kResume); }
 
 }  // namespace headroom::mariadb

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 
-#include "engines/common/guardian.h"
-#include "engines/common/process.h"
+#include "engines/common/server_process.h"
 #include "engines/mariadb/engine.h"
 
 namespace headroom::mariadb {
@@ -16,22 +14,24 @@ struct ServerFiles {
   std::optional<engines::Account> owner;
 };
 
-// A server in a temporary folder, on loopback. Both are gone once this is, however we end.
-class PrivateServer final : public db::ServerControl {
+class PrivateServer final : public engines::ServerProcess {
  public:
   explicit PrivateServer(const PrivateServerOptions& options);
 
   const odbc::ConnectionString& connection_string() const { return connection_string_; }
   const ServerFiles& files() const { return files_; }
 
-  void restart() override;
-  void pause() override;
-  void resume() override;
-
  private:
+  // Found first, so that no folder is made in vain.
+  struct Installed {
+    std::filesystem::path installer;
+    std::filesystem::path server;
+    std::string driver;
+  };
+  PrivateServer(const PrivateServerOptions& options, const Installed& installed);
+
   odbc::ConnectionString connection_string_;
   ServerFiles files_;
-  std::unique_ptr<engines::Guardian> guardian_;
 };
 
 }  // namespace headroom::mariadb

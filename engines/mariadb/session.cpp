@@ -5,8 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "engines/mariadb/driver_text.h"
-#include "model/text.h"
+#include "sql/quote.h"
 
 namespace headroom::mariadb {
 namespace {
@@ -129,10 +130,6 @@ void Session::interrupt() {
   other.run((is_stranded ? "KILL CONNECTION " : "KILL QUERY ") + id_, {}, db::Fetch::count);
 }
 
-std::string identifier(std::string_view name) {
-  std::string quoted = "`";
-  for (const char letter : name) quoted.append(letter == '`' ? 2 : 1, letter);
-  return quoted + '`';
-}
+std::string identifier(std::string_view name) { return sql_name(name, Dialect::mariadb); }
 
 }  // namespace headroom::mariadb

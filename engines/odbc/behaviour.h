@@ -17,13 +17,15 @@ struct Diagnostic {
 // What an engine tells the session about itself and its driver.
 struct Behaviour {
   // Decides how SQL is scanned for $n, and for the start and end of a transaction.
-  Dialect dialect = Dialect::postgres;
+  Dialect dialect{};
   // The class of the engine's own errors. Where it answers `other`, the standard ones apply: 08xxx
   // is a lost connection; HYT00, HY008 and whatever a cancel causes are timeouts.
   FailureKind (*kind_of)(const Diagnostic&) = nullptr;
   // The engine's set-up gives the statement timeout to the server. Otherwise a watchdog cancels the
   // statement, since most drivers ignore ODBC's own timeout and none takes less than a second.
   bool server_limits_statements = false;
+  // The driver would leave the round trip that prepares a statement for its first use.
+  bool prepares_lazily = false;
   // Sends "42" as a BIGINT, for an engine that does not infer the types of parameters.
   bool binds_integers = true;
   // Sends text as NVARCHAR.

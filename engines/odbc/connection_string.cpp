@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "engines/odbc/drivers.h"
-#include "model/error.h"
-#include "model/text.h"
 
 namespace headroom::odbc {
 namespace {

@@ -1,11 +1,10 @@
 #include "engines/odbc/copy_text.h"
 
-#include <cctype>
 #include <charconv>
 
 #include <fmt/core.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace headroom::odbc {
 namespace {

@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 #include <odbcinst.h>
 
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "model/traits.h"
 
 namespace headroom::odbc {

@@ -6,12 +6,14 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "engines/odbc/copy_text.h"
 #include "engines/odbc/drivers.h"
 #include "engines/odbc/statement.h"
 #include "engines/odbc/watchdog.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "model/traits.h"
+#include "sql/idiom.h"
 
 namespace headroom::odbc {
 namespace {
@@ -51,7 +53,8 @@ std::size_t rows_to_send(std::span<const db::Row> rows) {
 }
 
 void route_through(int port, Dialect dialect, ConnectionString& target) {
-  if (dialect == Dialect::sqlserver) {
+  const bool server_has_port = holds_in(dialect, false, false, false, true);
+  if (server_has_port) {
     target.erase(kPort).set(kServer, fmt::format("127.0.0.1,{}", port));
   } else {
     target.erase({"Socket"}).set(kServer, "127.0.0.1").set(kPort, std::to_string(port));
@@ -63,7 +66,7 @@ void route_through(int port, Dialect dialect, ConnectionString& target) {
 void silence_psqlodbc(ConnectionString& target) {
   target.set({"CommLog", "B3"}, "0");
   static std::once_flag once;
-  if (dialect_of_driver(target) != Dialect::postgres) return;
+  if (!dialect_of_driver(target)) return;
   std::call_once(once, [&] {
     const std::string unreadable = ConnectionString(target).set({"pqopt", "D5"}, "'").text();
     SQLDriverConnect(Handle::for_connection().get(), nullptr, as_argument(unreadable), SQL_NTS,
@@ -100,8 +103,7 @@ struct Session::State {
     if (slots[slot]) return std::nullopt;
     auto made =
         std::make_unique<Statement>(connection, behaviour, translate(sql, behaviour.dialect, true));
-    // psqlODBC would leave its round trip for the first use.
-    const bool is_lazy = behaviour.dialect == Dialect::postgres;
+    const bool is_lazy = behaviour.prepares_lazily;
     Result result =
         watched(*made, [&] { return made->prepare() && (!is_lazy || made->describe()); });
     if (result.ok()) slots[slot] = std::move(made);
@@ -190,9 +192,17 @@ std::optional<Failure> Session::open(ConnectionString target) {
   const Duration limit = state.options.connect_timeout.value_or(kDefaultConnectTimeout);
   const auto seconds = static_cast<SQLULEN>(std::ceil(to_seconds(limit)));
   SQLSetConnectAttr(state.connection.get(), SQL_ATTR_LOGIN_TIMEOUT, as_attribute(seconds), 0);
-  // MariaDB's driver ignores that.
-  if (dialect == Dialect::mariadb) target.set({"CONN_TIMEOUT"}, std::to_string(seconds));
-  if (dialect == Dialect::postgres) silence_psqlodbc(target);
+  switch (dialect) {
+    case Dialect::postgres:
+      silence_psqlodbc(target);
+      break;
+    case Dialect::mariadb:  // whose driver ignores that attribute
+      target.set({"CONN_TIMEOUT"}, std::to_string(seconds));
+      break;
+    case Dialect::sqlite:
+    case Dialect::sqlserver:
+      break;
+  }
 
   const auto start = Clock::now();
   if (!SQL_SUCCEEDED(SQLDriverConnect(state.connection.get(), nullptr, as_argument(target.text()),
@@ -264,8 +274,7 @@ std::optional<Failure> Session::check(const std::string& sql) {
 
 Result Session::bulk_load(const std::string& sql, const std::function<bool(std::string&)>& next) {
   if (in_transaction()) return insert_copy_text(*this, sql, next);
-  const bool is_mariadb = state_->behaviour.dialect == Dialect::mariadb;
-  Result result = run(is_mariadb ? "START TRANSACTION" : "BEGIN TRANSACTION", {}, Fetch::count);
+  Result result = run(std::string(idiom_of(state_->behaviour.dialect).begin), {}, Fetch::count);
   if (result.ok()) result = insert_copy_text(*this, sql, next);
   Result ended = run(result.ok() ? "COMMIT" : "ROLLBACK", {}, Fetch::count);
   return result.ok() && !ended.ok() ? ended : result;
@@ -304,7 +313,7 @@ Dialect dialect_of_server(const ConnectionString& target) {
   require_driver(target);
   const std::optional<Dialect> likely = dialect_of_driver(target);
   // It has no server to ask, and connecting would create or alter the file.
-  if (likely == Dialect::sqlite) return *likely;
+  if (likely && !traits_of(*likely).server) return *likely;
   Session session({.dialect = likely.value_or(Dialect::postgres)}, {});
   if (const std::optional<Failure> failure = session.open(target))
     throw MeasureError("could not connect: " + failure->message);

@@ -4,7 +4,7 @@
 #include <functional>
 #include <thread>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::odbc {
 

@@ -5,7 +5,7 @@
 
 #include <libpq-fe.h>
 
-#include "model/error.h"
+#include "base/error.h"
 
 namespace headroom::postgres {
 namespace {

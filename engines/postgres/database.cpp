@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/native_access.h"
 #include "engines/common/copies.h"
 #include "engines/postgres/migration/probes.h"
 #include "engines/postgres/odbc_session.h"
-#include "engines/postgres/probe_session.h"
-#include "engines/postgres/probes.h"
-#include "model/error.h"
+#include "engines/postgres/probes/probe_session.h"
+#include "engines/postgres/probes/probes.h"
 
 namespace headroom::postgres {
 namespace {
@@ -64,7 +64,7 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
     host_.ask("track nested statements",
               fmt::format("ALTER DATABASE {} SET pg_stat_statements.track = 'all'", name_));
   } catch (const MeasureError&) {
-    // Probes::blind_spots() reports it.
+    // Probes::unseen() reports it.
   }
 
  private:

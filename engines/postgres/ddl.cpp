@@ -7,11 +7,11 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <fmt/core.h>
 
-#include "analyzer/sql/escapes.h"
+#include "base/text.h"
 #include "engines/postgres/index_ddl.h"
-#include "engines/postgres/quoting.h"
 #include "engines/postgres/rerunnable.h"
-#include "model/text.h"
+#include "sql/quote.h"
+#include "sql/shapes/identifier.h"
 
 namespace headroom::postgres {
 namespace {
@@ -124,7 +124,7 @@ class Renderer {
     // VACUUM cannot limit its own wait, so a trial of its lock fails first behind a long
     // transaction.
     return {
-        {rerunnable::impatient(fmt::format("LOCK TABLE {};", table)),
+        {rerunnable::with_lock_timeout(fmt::format("LOCK TABLE {};", table)),
          fmt::format("VACUUM FULL {};", table), fmt::format("VACUUM {};", table)},
         {},
         Lock::everything,
@@ -256,8 +256,10 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog) {
     strongest = std::max(strongest, part.lock);
   }
   sql.blocks = strongest > Lock::brief;
-  for (std::string& statement : sql.apply) statement = analyzer::without_controls(statement);
-  for (std::string& statement : sql.undo) statement = analyzer::without_controls(statement);
+  for (std::string& statement : sql.apply)
+    statement = without_controls(statement, Dialect::postgres);
+  for (std::string& statement : sql.undo)
+    statement = without_controls(statement, Dialect::postgres);
   sql.lock = kLockWords.at(static_cast<std::size_t>(strongest));
   return sql;
 }

@@ -5,14 +5,14 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "db/require.h"
 #include "engines/postgres/database.h"
 #include "engines/postgres/ddl.h"
 #include "engines/postgres/odbc_session.h"
-#include "engines/postgres/private_server.h"
-#include "engines/postgres/queries.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "engines/postgres/probes/queries.h"
+#include "engines/postgres/server/private_server.h"
 
 namespace headroom::postgres {
 namespace {
@@ -41,8 +41,9 @@ class PostgresEngine final : public db::Engine {
   db::ServerControl* control() override { return server_.get(); }
 
   int free_connections() override {
-    const db::Result free = host_.ask("count free connections", query("free_connections"));
-    return static_cast<int>(db::integer(free.rows.at(0).at(0)));
+    const std::vector<db::Row> free =
+        host_.ask("count free connections", query("free_connections"));
+    return static_cast<int>(db::integer(free.at(0).at(0)));
   }
 
   std::unique_ptr<db::Database> create_database() override {
@@ -67,7 +68,7 @@ class PostgresEngine final : public db::Engine {
  private:
   std::string store_in_backup(const std::string& wanted) {
     std::vector<std::string> names;
-    for (const db::Row& row : host_.ask("list the backup's databases", query("databases")).rows) {
+    for (const db::Row& row : host_.ask("list the backup's databases", query("databases"))) {
       names.push_back(*row[0]);
     }
     if (std::ranges::count(names, wanted) > 0) return wanted;
@@ -78,7 +79,7 @@ class PostgresEngine final : public db::Engine {
   }
 
   void check_server() {
-    const db::Row server = host_.ask("read the server's state", query("prerequisites")).rows.at(0);
+    const db::Row server = host_.ask("read the server's state", query("prerequisites")).at(0);
     if (host_.version() < kOldestVersion) {
       throw MeasureError(fmt::format("the server is PostgreSQL {}, and 14 is the oldest supported",
                                      host_.version() / 10000));

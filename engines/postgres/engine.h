@@ -6,7 +6,7 @@
 
 #include "db/engine.h"
 #include "engines/odbc/connection_string.h"
-#include "engines/postgres/options.h"
+#include "engines/postgres/server/options.h"
 
 // All fork a guardian: call them while this process has no other thread.
 namespace headroom::postgres {

@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/require.h"
 #include "engines/common/copies.h"
 #include "engines/postgres/odbc_session.h"
-#include "engines/postgres/queries.h"
-#include "engines/postgres/quoting.h"
+#include "engines/postgres/probes/queries.h"
 #include "engines/postgres/session.h"
-#include "model/error.h"
+#include "sql/shapes/identifier.h"
 
 namespace headroom::postgres {
 namespace {
@@ -31,27 +31,23 @@ Host::Host(Conninfo conninfo, bool is_private, std::optional<odbc::ConnectionStr
       prefix_(engines::new_copy_prefix()) {
   conninfo_.try_emplace("dbname", "postgres");
   version_ = static_cast<int>(
-      db::integer(ask("read the server's version", "SHOW server_version_num").rows.at(0).at(0)));
+      db::integer(ask("read the server's version", "SHOW server_version_num").at(0).at(0)));
   if (!odbc_) return;
   if (conninfo_.contains("password")) odbc_->set_default(odbc::kPassword, conninfo_["password"]);
   driver_ = driver_name_of(*odbc_, conninfo_["dbname"]);
 }
 
-db::Session& Host::session() {
-  // A restart leaves the session broken without its knowing.
-  if (session_ && session_->run("", {}, db::Fetch::count).ok()) return *session_;
+db::Connected Host::open() {
   std::string password;
   db::Connected connected =
-      postgres::connect(conninfo_, {.statement_timeout = Duration(0), .lock_timeout = Duration(0)},
-                        &address_, &password);
+      postgres::connect(conninfo_, engines::kWithoutTimeouts, &address_, &password);
   if (connected.failure) throw MeasureError(with_hint(connected.failure->message));
   // A line of ~/.pgpass may name a database and a port, and would match neither our own databases
   // nor the proxy.
   if (!password.empty()) conninfo_.try_emplace("password", password);
   if (!is_private_)
     db::require(*connected.session, "claim our copies", query("claim_copies"), {prefix_});
-  session_ = std::move(connected.session);
-  return *session_;
+  return connected;
 }
 
 Conninfo Host::conninfo_of(const std::string& database) const {
@@ -64,16 +60,16 @@ db::Connected Host::connect(const std::string& database, const db::SessionOption
   return postgres::connect(conninfo_of(database), options);
 }
 
-db::Result Host::ask(std::string_view purpose, const std::string& sql,
-                     std::initializer_list<db::Value> parameters) {
-  return db::require(session(), purpose, sql, parameters);
+std::vector<db::Row> Host::ask(std::string_view purpose, const std::string& sql,
+                               std::initializer_list<db::Value> parameters) {
+  return connection_.require(purpose, sql, parameters);
 }
 
 void Host::await_sessions(const std::string& database, int remaining) {
   const auto deadline = Clock::now() + std::chrono::seconds(5);
   while (Clock::now() < deadline) {
-    const db::Result open = ask("count sessions", query("session_count"), {database});
-    if (db::integer(open.rows.at(0).at(0)) <= remaining) return;
+    const std::vector<db::Row> open = ask("count sessions", query("session_count"), {database});
+    if (db::integer(open.at(0).at(0)) <= remaining) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(3));
   }
 }
@@ -90,7 +86,7 @@ std::string Host::create_database(const std::string& source) {
   ask("create the database " + name, create);
   ask("mark our database " + name,
       fmt::format("COMMENT ON DATABASE {0} IS '{1}{0}'", name, engines::kCopyMark));
-  for (const db::Row& row : ask("read settings", query("database_settings"), {source, name}).rows) {
+  for (const db::Row& row : ask("read settings", query("database_settings"), {source, name})) {
     ask("copy a database's settings", *row[0]);
   }
   return name;
@@ -103,7 +99,7 @@ void Host::drop_database(const std::string& name) {
 
 void Host::drop_abandoned() {
   const std::string mark(engines::kCopyMark);
-  for (const db::Row& row : ask("look for old copies", query("abandoned_copies"), {mark}).rows) {
+  for (const db::Row& row : ask("look for old copies", query("abandoned_copies"), {mark})) {
     try {
       ask("drop it", "DROP DATABASE IF EXISTS " + *row[0]);
       engines::tell_of_removed_copy(*row[0]);
@@ -114,14 +110,13 @@ void Host::drop_abandoned() {
 }
 
 void Host::drop_all_of_ours() {
-  // The inherited connection's descriptor is closed, so closing it again could hit another.
-  [[maybe_unused]] const db::Session* inherited = session_.release();
+  connection_.abandon();
   // A CREATE DATABASE that was under way may still finish.
   for (int look = 0; look < 600; ++look) {
-    if (ask("look for our work", query("still_creating"), {prefix_}).rows.empty()) break;
+    if (ask("look for our work", query("still_creating"), {prefix_}).empty()) break;
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
-  for (const db::Row& row : ask("list databases", query("databases")).rows) {
+  for (const db::Row& row : ask("list databases", query("databases"))) {
     if (row[0]->starts_with(prefix_)) drop_database(*row[0]);
   }
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <initializer_list>
-#include <memory>
 #include <string>
 
 #include "db/engine.h"
+#include "engines/common/probe_connection.h"
 #include "engines/odbc/connection_string.h"
 #include "engines/postgres/conninfo.h"
 
@@ -16,6 +16,8 @@ class Host {
  public:
   // With `odbc`, the load's sessions go through that driver.
   Host(Conninfo conninfo, bool is_private, std::optional<odbc::ConnectionString> odbc = {});
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
 
   bool is_private() const { return is_private_; }
   int version() const { return version_; }  // 150004 for 15.4
@@ -28,8 +30,8 @@ class Host {
   db::Connected connect(const std::string& database, const db::SessionOptions& options) const;
 
   // Runs SQL in the database that we were given, where we write nothing.
-  db::Result ask(std::string_view purpose, const std::string& sql,
-                 std::initializer_list<db::Value> parameters = {});
+  std::vector<db::Row> ask(std::string_view purpose, const std::string& sql,
+                           std::initializer_list<db::Value> parameters = {});
   // Returns when the database has at most `remaining` sessions, or after some seconds.
   void await_sessions(const std::string& database, int remaining);
 
@@ -43,7 +45,7 @@ class Host {
   void drop_all_of_ours();
 
  private:
-  db::Session& session();
+  db::Connected open();
 
   Conninfo conninfo_;
   bool is_private_;
@@ -53,7 +55,7 @@ class Host {
   int created_ = 0;
   db::Address address_;
   int version_ = 0;
-  std::unique_ptr<db::Session> session_;
+  engines::ProbeConnection connection_{[this] { return open(); }};
 };
 
 }  // namespace headroom::postgres

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engines/common/index_ddl.h"
-#include "engines/postgres/quoting.h"
+#include "sql/shapes/identifier.h"
 
 // Those of engines/common, with PostgreSQL's quoting.
 namespace headroom::postgres {

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/require.h"
 #include "engines/common/guardian.h"
 #include "engines/postgres/host.h"
-#include "engines/postgres/queries.h"
-#include "model/error.h"
+#include "engines/postgres/probes/queries.h"
 
 namespace headroom::postgres {
 namespace {
@@ -32,7 +32,7 @@ class PostgresMeeting final : public db::Meeting {
  public:
   PostgresMeeting(const std::string& url, const std::string& launch, int rank, int ranks)
       : host_(parse_conninfo(url), false), rank_(rank), ranks_(ranks) {
-    name_ = *host_.ask("name the ranks' database", query("meeting_name"), {launch}).rows.at(0)[0];
+    name_ = *host_.ask("name the ranks' database", query("meeting_name"), {launch}).at(0)[0];
     if (rank != 0) return;
     host_.ask("create the ranks' database", "CREATE DATABASE " + name_);
     // Only now is it certain to be ours, and so ours to drop.

@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/statistics.h"
 #include "engines/odbc/session.h"
 #include "engines/postgres/session.h"
-#include "model/error.h"
-#include "model/statistics.h"
 
 namespace headroom::postgres {
 namespace {
@@ -19,6 +19,7 @@ constexpr odbc::Behaviour kBehaviour{
     .dialect = Dialect::postgres,
     .kind_of = [](const odbc::Diagnostic& error) { return kind_of(error.state); },
     .server_limits_statements = true,
+    .prepares_lazily = true,
     .binds_integers = false};
 
 class OdbcSession final : public odbc::Session {
@@ -53,13 +54,6 @@ Conninfo libpq_options_of(const odbc::ConnectionString& target) try {
   return options.empty() ? Conninfo() : parse_conninfo(options);
 } catch (const InputError&) {
   throw InputError("the ODBC connection string's pqopt is not a list of libpq's keyword=value");
-}
-
-template <class Action>
-double timed_ms(const Action& action) {
-  const auto start = Clock::now();
-  action();
-  return to_ms(Clock::now() - start);
 }
 
 // One of the two ways to the server.
@@ -124,6 +118,7 @@ db::Connected connect_through_odbc(odbc::ConnectionString target, const std::str
       .set(kLibpqOptions, to_string(passed_on))
       // Otherwise it wraps each statement of a transaction in a savepoint.
       .set({"Protocol", "A1"}, "7.4-0")
+      // These two give one round trip per statement, as with libpq.
       .set({"UseServerSidePrepare", "C8"}, "1")
       .set({"UseDeclareFetch", "B6"}, "0")
       .set({"ReadOnly", "A0"}, "0")

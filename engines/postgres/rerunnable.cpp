@@ -2,16 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/escapes.h"
-#include "engines/postgres/quoting.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "sql/quote.h"
+#include "sql/shapes/identifier.h"
 
 namespace headroom::postgres::rerunnable {
 namespace {
 
 std::string block(const std::string& body, const std::string& declarations = "") {
   const std::string code =
-      analyzer::without_controls(fmt::format("{}BEGIN\n  {}\nEND", declarations, body));
+      without_controls(fmt::format("{}BEGIN\n  {}\nEND", declarations, body), Dialect::postgres);
   std::string tag = "$$";
   while (code.find(tag) != std::string::npos) tag.insert(1, "x");
   return fmt::format("DO {0} {1} {0};", tag, code);
@@ -66,23 +66,20 @@ WHERE isleaf AND indisvalid IS NOT TRUE AND NOT {} \gexec)",
   LOOP EXECUTE step; END LOOP;
   {})",
                                          parts, create_words(index), is_done, check);
-  return {leaves, impatient(attach, "DECLARE step text; ")};
+  return {leaves, with_lock_timeout(attach, "DECLARE step text; ")};
 }
 
 }  // namespace
 
 std::string literal(const std::string& text) {
-  std::string quoted = "'";
-  for (const char letter : analyzer::without_controls(text))
-    quoted.append(letter == '\'' ? 2 : 1, letter);
-  return quoted + "'";
+  return in_quotes(without_controls(text, Dialect::postgres), '\'');
 }
 
 std::string is_valid(const Relation& index) {
   return fmt::format("EXISTS ({} AND indisvalid)", row_of(index));
 }
 
-std::string impatient(const std::string& body, const std::string& declarations) {
+std::string with_lock_timeout(const std::string& body, const std::string& declarations) {
   return block("SET LOCAL lock_timeout = '5s';\n  " + body, declarations);
 }
 
@@ -99,7 +96,7 @@ Statements build(const Build& index) {
   Statements sql =
       index.partitioned
           ? build_by_partition(index, check)
-          : Statements{impatient(fmt::format(
+          : Statements{with_lock_timeout(fmt::format(
                            "IF EXISTS ({} AND NOT indisvalid)\n  THEN DROP INDEX {}; END "
                            "IF; -- left by a build that was stopped",
                            row, name)),
@@ -109,9 +106,9 @@ Statements build(const Build& index) {
   for (const IndexPart& part : index.parts) {
     if (part.settings.empty()) continue;
     // Its partition may be gone by now.
-    sql.push_back(impatient(fmt::format("IF {} THEN\n  {}\n  END IF;",
-                                        is_valid({part.table.schema, part.name}),
-                                        joined(part.settings, "\n  "))));
+    sql.push_back(with_lock_timeout(fmt::format("IF {} THEN\n  {}\n  END IF;",
+                                                is_valid({part.table.schema, part.name}),
+                                                joined(part.settings, "\n  "))));
   }
   return sql;
 }
@@ -124,8 +121,8 @@ std::string drop(const Relation& index, bool partitioned, const std::vector<Rela
   const std::string sql = fmt::format("DROP INDEX {}IF EXISTS {}",
                                       partitioned ? "" : "CONCURRENTLY ", identifier(index));
   if (partitioned) {
-    return impatient(condition.empty() ? sql + ";"
-                                       : fmt::format("IF {} THEN {}; END IF;", condition, sql));
+    return with_lock_timeout(
+        condition.empty() ? sql + ";" : fmt::format("IF {} THEN {}; END IF;", condition, sql));
   }
   return condition.empty() ? sql + ";"
                            : fmt::format("SELECT {}\nWHERE {} \\gexec", literal(sql), condition);
@@ -139,15 +136,15 @@ WHERE isleaf AND pg_partition_root(indexrelid) IS NULL \gexec)";
 }
 
 std::string drop_reindex_leftovers(const Relation& index) {
-  return impatient(fmt::format(R"(FOR leftover IN SELECT DISTINCT copy.indexrelid
+  return with_lock_timeout(fmt::format(R"(FOR leftover IN SELECT DISTINCT copy.indexrelid
   FROM pg_index own JOIN pg_class o ON o.oid = own.indexrelid
   JOIN pg_index copy ON copy.indrelid = own.indrelid AND NOT copy.indisvalid
   JOIN pg_class c ON c.oid = copy.indexrelid AND c.oid <> o.oid
   WHERE to_regclass({}) IN (o.oid, pg_partition_root(o.oid))
     AND starts_with(o.relname, substring(c.relname FROM '^(.*)_cc(?:new|old)[0-9]*$'))
   LOOP EXECUTE 'DROP INDEX ' || leftover; END LOOP; -- left by a rebuild that was stopped)",
-                               literal(identifier(index))),
-                   "DECLARE leftover regclass; ");
+                                       literal(identifier(index))),
+                           "DECLARE leftover regclass; ");
 }
 
 }  // namespace headroom::postgres::rerunnable

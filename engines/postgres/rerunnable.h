@@ -25,7 +25,7 @@ std::string literal(const std::string& text);
 // The condition that the index is there, and valid.
 std::string is_valid(const Relation& index);
 // PL/pgSQL that gives up on a lock soon, since the scheduler queues behind whoever waits for one.
-std::string impatient(const std::string& body, const std::string& declarations = "");
+std::string with_lock_timeout(const std::string& body, const std::string& declarations = "");
 
 // Ends with the index valid, or fails.
 Statements build(const Build& index);

@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 #include <libpq-fe.h>
 
+#include "base/text.h"
 #include "engines/postgres/async_reply.h"
 #include "engines/postgres/pqxx_versions.h"
-#include "model/text.h"
 
 namespace headroom::postgres {
 namespace {

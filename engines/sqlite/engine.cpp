@@ -9,16 +9,16 @@
 #include <fmt/core.h>
 #include <sys/resource.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "db/native_access.h"
 #include "engines/common/guardian.h"
 #include "engines/odbc/drivers.h"
 #include "engines/sqlite/ddl.h"
 #include "engines/sqlite/files.h"
-#include "engines/sqlite/migration.h"
-#include "engines/sqlite/probes.h"
-#include "engines/sqlite/reader.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "engines/sqlite/probes/migration.h"
+#include "engines/sqlite/probes/probe_connection.h"
+#include "engines/sqlite/probes/probes.h"
 
 namespace headroom::sqlite {
 namespace {
@@ -96,7 +96,7 @@ class SqliteDatabase final : public db::Database, public db::NativeAccess {
   void initialise() {
     const Options& options = place_.options();
     if (!options.backup.empty()) back_up_store(options.backup, opening_.file);
-    Reader reader(opening_);
+    ProbeConnection reader(opening_);
     for (const std::string name : kOfTheFile) {
       if (options.settings.contains(name))
         reader.rows(fmt::format("PRAGMA {} = {}", name, options.settings.at(name)));

@@ -9,8 +9,8 @@
 #include <sqlite3.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "engines/sqlite/log_lock.h"
-#include "model/error.h"
 
 namespace headroom::sqlite {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <sqlite3.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace headroom::sqlite {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/sqlite_facts.h"
+#include "model/server/sqlite_facts.h"
 
 namespace headroom::sqlite {
 namespace {

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "model/error.h"
+#include "base/error.h"
 
 namespace headroom::sqlite {
 

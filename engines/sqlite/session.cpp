@@ -5,10 +5,11 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include "base/text.h"
 #include "engines/odbc/session.h"
 #include "engines/sqlite/hooks.h"
 #include "engines/sqlite/statement_text.h"
-#include "model/text.h"
+#include "sql/mask.h"
 
 namespace headroom::sqlite {
 namespace {
@@ -94,14 +95,15 @@ class SqliteSession final : public odbc::Session {
   }
 
   Result execute_many(const std::string& sql, std::span<const db::Row> rows) override {
-    return counted(sql, class_key(sql), [&] { return Session::execute_many(sql, rows); });
+    return counted(sql, class_key(sql, Dialect::sqlite),
+                   [&] { return Session::execute_many(sql, rows); });
   }
 
   Result run(const std::string& sql, Parameters parameters, Fetch fetch) override {
     Result result;
     for (const std::string& one : split_statements(sql)) {
       const bool returns_rows = lower_case(one).find("returning") != std::string::npos;
-      result = counted(one, counts_statements_ ? class_key(one) : "", [&] {
+      result = counted(one, counts_statements_ ? class_key(one, Dialect::sqlite) : "", [&] {
         return Session::run(returns_rows ? disguised_as_query(one) : one, parameters, fetch);
       });
       if (!result.ok()) break;
@@ -133,7 +135,8 @@ class SqliteSession final : public odbc::Session {
 
   Slot& slot_for(std::size_t slot, const std::string& sql) {
     if (slot >= slots_.size()) slots_.resize(slot + 1);
-    if (!slots_[slot]) slots_[slot] = Slot{slots_used_++, disguised_as_query(sql), class_key(sql)};
+    if (!slots_[slot])
+      slots_[slot] = Slot{slots_used_++, disguised_as_query(sql), class_key(sql, Dialect::sqlite)};
     return *slots_[slot];
   }
 

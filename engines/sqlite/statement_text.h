@@ -16,9 +16,6 @@ std::string first_word(std::string_view sql);
 // This puts an unused WITH before one that writes.
 std::string disguised_as_query(const std::string& sql);
 
-// The same for statements that differ only in their literals.
-std::string class_key(std::string_view sql);
-
 // A name as SQL, in quotes only where it needs them.
 std::string identifier(const std::string& name);
 

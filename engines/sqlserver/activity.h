@@ -1,7 +1,7 @@
 #pragma once
 
 #include "db/live.h"
-#include "engines/sqlserver/row.h"
+#include "engines/sqlserver/results/row.h"
 
 namespace headroom::sqlserver {
 

@@ -5,8 +5,8 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "base/text.h"
 #include "engines/sqlserver/ddl.h"
-#include "model/text.h"
 
 namespace headroom::sqlserver {
 namespace {

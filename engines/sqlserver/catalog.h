@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "engines/sqlserver/results.h"
+#include "engines/sqlserver/results/results.h"
 #include "model/catalog.h"
 
 namespace headroom::sqlserver {

@@ -8,8 +8,8 @@
 #include <boost/crc.hpp>
 #include <fmt/core.h>
 
-#include "model/text.h"
-#include "model/tsql.h"
+#include "base/text.h"
+#include "sql/tsql.h"
 
 namespace headroom::sqlserver {
 namespace {
@@ -139,7 +139,14 @@ class Renderer {
   StepSql operator()(const DropIndex& step) const {
     const Index& index = index_of(step.index);
     return {
-        {drop(index.name.name, index.table)},
+        // The definition that we hold has no word on compression.
+        {fmt::format(
+             "IF EXISTS (SELECT * FROM sys.partitions WHERE object_id = OBJECT_ID({}) AND "
+             "index_id = {} AND data_compression <> 0) THROW 50000, {}, 1;",
+             tsql::literal(identifier(index.table)), id_of(index.name.name, index.table),
+             tsql::literal("This index is compressed, which undo.sql would not restore. Script "
+                           "it, and drop it by hand.")),
+         drop(index.name.name, index.table)},
         {fmt::format("IF {} IS NULL {};", id_of(index.name.name, index.table), index.definition)},
         Lock::brief};
   }
@@ -223,7 +230,7 @@ std::string usage_query(const Relation& index) {
 
 // While a statement queues for a lock on the table, the scheduler queues behind it. So it gives up
 // soon.
-void make_impatient(std::vector<std::string>& statements) {
+void set_short_timeouts(std::vector<std::string>& statements) {
   if (statements.empty()) return;
   // Without XACT_ABORT a batch goes on after a timeout, to drop what it has failed to replace.
   statements.insert(statements.begin(),
@@ -264,8 +271,8 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog, bool online) {
         "sys.dm_db_partition_stats GROUP BY object_id;");
   }
   if (strongest >= Lock::brief) {
-    make_impatient(sql.apply);
-    make_impatient(sql.undo);
+    set_short_timeouts(sql.apply);
+    set_short_timeouts(sql.undo);
   }
   sql.lock = kLockWords.at(static_cast<std::size_t>(strongest));
   return sql;

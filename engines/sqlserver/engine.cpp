@@ -5,7 +5,7 @@
 #include "engines/sqlserver/ddl.h"
 #include "engines/sqlserver/host.h"
 #include "engines/sqlserver/live_store.h"
-#include "engines/sqlserver/saved_results.h"
+#include "engines/sqlserver/results/saved_results.h"
 #include "engines/sqlserver/session.h"
 
 namespace headroom::sqlserver {

@@ -5,13 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "db/require.h"
 #include "engines/sqlserver/migration.h"
 #include "engines/sqlserver/probes.h"
 #include "engines/sqlserver/server.h"
-#include "model/error.h"
-#include "model/text.h"
-#include "model/tsql.h"
+#include "sql/tsql.h"
 
 namespace headroom::sqlserver {
 namespace {

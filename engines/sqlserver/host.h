@@ -39,7 +39,7 @@ class Host {
   void drop_backup(const std::string& name);
 
   ConnectTo connect_;
-  Asker master_;
+  ProbeConnection master_;
   std::string prefix_;
   std::string data_folder_;
   std::string log_folder_;

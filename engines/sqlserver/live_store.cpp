@@ -3,14 +3,14 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "base/statistics.h"
 #include "db/require.h"
 #include "engines/sqlserver/activity.h"
 #include "engines/sqlserver/catalog.h"
 #include "engines/sqlserver/ddl.h"
 #include "engines/sqlserver/server.h"
 #include "engines/sqlserver/session.h"
-#include "model/statistics.h"
-#include "model/tsql.h"
+#include "sql/tsql.h"
 
 namespace headroom::sqlserver {
 namespace {
@@ -39,7 +39,7 @@ class DescribedStore : public db::LiveStore {
     return server;
   }
 
-  std::vector<NotChecked> blind_spots() override { return results_.blind_spots(); }
+  std::vector<Unseen> unseen() override { return results_.unseen(); }
 
   // Its pages have been measured already.
   Catalog catalog() override {
@@ -67,11 +67,11 @@ class DescribedStore : public db::LiveStore {
 // Adds what only watching shows.
 class ConnectedStore final : public DescribedStore {
  public:
-  ConnectedStore(std::unique_ptr<Asker> asker, Connect connect)
-      : DescribedStore(asker->results()),
-        asker_(std::move(asker)),
+  ConnectedStore(std::unique_ptr<ProbeConnection> probe, Connect connect)
+      : DescribedStore(probe->results()),
+        probe_(std::move(probe)),
         connect_(std::move(connect)),
-        standing_(asker_->ask("probe/standing").at(0)) {}
+        standing_(probe_->ask("probe/standing").at(0)) {}
 
   LiveFacts facts() override {
     const bool sees_server = standing_.flag("sees_server");
@@ -86,15 +86,15 @@ class ConnectedStore final : public DescribedStore {
   Server server() override {
     Server server = DescribedStore::server();
     server.version = standing_.text("product_version");
-    server.driver = driver_of(asker_->session());
+    server.driver = driver_of(probe_->session());
     return server;
   }
 
-  std::vector<NotChecked> blind_spots() override {
-    std::vector<NotChecked> spots = DescribedStore::blind_spots();
+  std::vector<Unseen> unseen() override {
+    std::vector<Unseen> spots = DescribedStore::unseen();
     if (why_no_sessions_.empty()) return spots;
-    for (const char* rule : {"lock-contention", "old-snapshot", "connection-pool"}) {
-      spots.push_back({rule, why_no_sessions_});
+    for (const Evidence evidence : {Evidence::locks, Evidence::connections}) {
+      spots.push_back({evidence, why_no_sessions_});
     }
     return spots;
   }
@@ -103,7 +103,7 @@ class ConnectedStore final : public DescribedStore {
 
   double measure_pages(Catalog& catalog, double most_pages) override {
     add_values(try_to_ask("probe/values").rows.value_or(Rows()), catalog);
-    const Answer pages = asker_->try_to_ask(
+    const Answer pages = probe_->try_to_ask(
         "pages", boost::algorithm::replace_first_copy(query("collect/pages"), "= 200000;",
                                                       fmt::format("= {:.0f};", most_pages)));
     if (pages.rows) return add_pages(*pages.rows, catalog);
@@ -146,9 +146,9 @@ class ConnectedStore final : public DescribedStore {
   }
 
  private:
-  Answer try_to_ask(std::string_view name) { return asker_->try_to_ask(name, query(name)); }
+  Answer try_to_ask(std::string_view name) { return probe_->try_to_ask(name, query(name)); }
 
-  std::unique_ptr<Asker> asker_;
+  std::unique_ptr<ProbeConnection> probe_;
   Connect connect_;
   Row standing_;
   std::string why_no_sessions_;
@@ -158,12 +158,12 @@ class ConnectedStore final : public DescribedStore {
 
 std::unique_ptr<db::LiveStore> connected_store(Connect connect) {
   // The script's own settings: we wait briefly for a lock, and lose any deadlock.
-  auto asker = std::make_unique<Asker>([connect] {
+  auto probe = std::make_unique<ProbeConnection>([connect] {
     db::Connected connected = connect();
     if (connected.session) db::require(*connected.session, "set limits", query("collect/preface"));
     return connected;
   });
-  return std::make_unique<ConnectedStore>(std::move(asker), std::move(connect));
+  return std::make_unique<ConnectedStore>(std::move(probe), std::move(connect));
 }
 
 std::unique_ptr<db::LiveStore> described_store(Results results) {

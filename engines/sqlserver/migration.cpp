@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "db/require.h"
 #include "engines/sqlserver/catalog.h"
 #include "engines/sqlserver/ddl.h"
 #include "engines/sqlserver/queries.h"
-#include "model/text.h"
 
 namespace headroom::sqlserver {
 namespace {

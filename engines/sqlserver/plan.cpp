@@ -4,9 +4,9 @@
 
 #include <pugixml.hpp>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "engines/sqlserver/catalog.h"
-#include "model/text.h"
-#include "model/units.h"
 
 namespace headroom::sqlserver {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/statistics.h"
 #include "db/require.h"
 #include "engines/odbc/watchdog.h"
 #include "engines/sqlserver/activity.h"
@@ -11,21 +12,20 @@
 #include "engines/sqlserver/plan.h"
 #include "engines/sqlserver/server.h"
 #include "engines/sqlserver/session.h"
-#include "model/statistics.h"
 
 namespace headroom::sqlserver {
 namespace {
 
 class TsqlProbes final : public db::Probes {
  public:
-  explicit TsqlProbes(Connect connect) : asker_(std::move(connect)), results_(asker_.results()) {
-    asker_.session();
+  explicit TsqlProbes(Connect connect) : probe_(std::move(connect)), results_(probe_.results()) {
+    probe_.session();
   }
 
   // The instance's waits and tempdb are mostly other people's, and the load knows its own timeouts.
   Server server() override {
     Server server = read_server(results_);
-    server.driver = driver_of(asker_.session());
+    server.driver = driver_of(probe_.session());
     std::erase_if(server.files,
                   [](const StoreFile& file) { return file.kind == StoreFile::Kind::temporary; });
     server.record->seconds.reset();
@@ -37,11 +37,11 @@ class TsqlProbes final : public db::Probes {
   // A client sets both limits: no database or login does.
   db::SessionOptions default_timeouts() override { return {}; }
 
-  std::vector<NotChecked> blind_spots() override { return results_.blind_spots(); }
+  std::vector<Unseen> unseen() override { return results_.unseen(); }
 
   std::vector<std::string> outside_links() override {
     std::vector<std::string> links;
-    for (const Row& row : asker_.ask("probe/outside_links")) {
+    for (const Row& row : probe_.ask("probe/outside_links")) {
       links.push_back("a reference to another database in " + row.text("link_name"));
     }
     return links;
@@ -50,23 +50,23 @@ class TsqlProbes final : public db::Probes {
   Catalog catalog() override {
     Catalog catalog = read_catalog(results_);
     add_pages(results_.read_or_none("pages"), catalog);
-    add_values(asker_.ask("probe/values"), catalog);
+    add_values(probe_.ask("probe/values"), catalog);
     return catalog;
   }
 
-  double store_bytes() override { return asker_.ask("probe/totals").at(0).count("store_bytes"); }
+  double store_bytes() override { return probe_.ask("probe/totals").at(0).count("store_bytes"); }
 
   std::optional<double> lock_waits() override {
-    return asker_.ask("probe/totals").at(0).count("lock_waits");
+    return probe_.ask("probe/totals").at(0).count("lock_waits");
   }
 
   std::vector<db::StatementCounters> statements() override {
-    return statements_in(asker_.ask("probe/work"));
+    return statements_in(probe_.ask("probe/work"));
   }
 
   std::vector<db::BusySession> busy_sessions() override {
     std::vector<db::BusySession> busy;
-    for (db::LiveSession& session : look_in(asker_.ask("probe/sessions")).sessions) {
+    for (db::LiveSession& session : look_in(probe_.ask("probe/sessions")).sessions) {
       if (session.state != db::LiveSession::State::idle) busy.push_back(std::move(session.busy));
     }
     return busy;
@@ -75,7 +75,7 @@ class TsqlProbes final : public db::Probes {
   // The plan comes as a result of its own, after the statement's.
   std::optional<PlanNode> explain(const std::string& sql, db::Parameters parameters, Duration limit,
                                   std::string& why_not) override {
-    db::Session& session = asker_.session();
+    db::Session& session = probe_.session();
     db::require(session, "explain", "SET NOCOUNT ON; SET STATISTICS XML ON; BEGIN TRANSACTION");
     db::Result result;
     {
@@ -102,7 +102,7 @@ class TsqlProbes final : public db::Probes {
     constexpr int kCommits = 25;
     const auto run = [&](const std::string& sql) {
       const auto start = Clock::now();
-      db::require(asker_.session(), "time a commit", sql);
+      db::require(probe_.session(), "time a commit", sql);
       return to_ms(Clock::now() - start);
     };
     run("CREATE TABLE headroom_flush (n int)");
@@ -119,7 +119,7 @@ class TsqlProbes final : public db::Probes {
   void await_closed_sessions() override {}
 
  private:
-  Asker asker_;
+  ProbeConnection probe_;
   Results results_;
 };
 

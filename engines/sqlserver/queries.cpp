@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/embedded.h"
+#include "base/error.h"
 #include "db/require.h"
-#include "model/embedded.h"
-#include "model/error.h"
 
 namespace headroom::sqlserver {
 
@@ -24,27 +24,16 @@ std::string_view sql_file(std::string_view name) {
 }
 
 std::string query(std::string_view name) {
-  std::string_view sql = sql_file(name);
-  while (sql.starts_with("--")) sql.remove_prefix(sql.find('\n') + 1);
-  return std::string(sql);
+  return std::string(engines::sql_named(sql_files(), name));
 }
 
-db::Session& Asker::session() {
-  if (session_ && !session_->broken()) return *session_;
-  db::Connected connected = connect_();
-  if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);
-  session_ = std::move(connected.session);
-  return *session_;
-}
-
-Rows Asker::ask(std::string_view name, std::initializer_list<db::Value> parameters) {
+Rows ProbeConnection::ask(std::string_view name, std::initializer_list<db::Value> parameters) {
   return rows_of(db::require(session(), fmt::format("read {}", name), query(name), parameters),
                  name);
 }
 
-Answer Asker::try_to_ask(std::string_view name, const std::string& sql) {
-  db::Result result = session().run(sql, {}, db::Fetch::rows);
-  if (session_->broken()) result = session().run(sql, {}, db::Fetch::rows);
+Answer ProbeConnection::try_to_ask(std::string_view name, const std::string& sql) {
+  db::Result result = send(sql);
   if (result.ok()) return {.rows = rows_of(std::move(result), name)};
   if (is_denial(*result.failure)) {
     return {.why_not = fmt::format("The login may not read '{}'. Grant it VIEW SERVER STATE and "
@@ -54,7 +43,7 @@ Answer Asker::try_to_ask(std::string_view name, const std::string& sql) {
   return {.why_not = fmt::format("The query '{}' failed: {}", name, result.failure->message)};
 }
 
-Results Asker::results() {
+Results ProbeConnection::results() {
   return Results([this](std::string_view name) {
     return try_to_ask(name, query(fmt::format("collect/{}", name)));
   });

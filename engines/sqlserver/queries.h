@@ -2,12 +2,12 @@
 
 #include <functional>
 #include <initializer_list>
-#include <memory>
 #include <string>
 #include <string_view>
 
 #include "db/session.h"
-#include "engines/sqlserver/results.h"
+#include "engines/common/probe_connection.h"
+#include "engines/sqlserver/results/results.h"
 
 namespace headroom::sqlserver {
 
@@ -19,26 +19,17 @@ std::string query(std::string_view name);
 
 using Connect = std::function<db::Connected()>;
 
-// A connection for our own questions. It opens at first use and again after a break, and throws
-// MeasureError where it cannot.
-class Asker {
+// Runs the files in sql/.
+class ProbeConnection : public engines::ProbeConnection {
  public:
-  explicit Asker(Connect connect) : connect_(std::move(connect)) {}
+  using engines::ProbeConnection::ProbeConnection;
 
-  db::Session& session();
   // The rows of sql/NAME.sql. Throws MeasureError.
-  Rows ask(std::string_view name, std::initializer_list<db::Value> parameters = {});
+  sqlserver::Rows ask(std::string_view name, std::initializer_list<db::Value> parameters = {});
   // A refusal is an answer too, with the grant that would lift it.
   Answer try_to_ask(std::string_view name, const std::string& sql);
   // The results in sql/collect/. They must not outlive this.
   Results results();
-
-  // In a forked process, whose copy of the connection must be neither used nor closed.
-  void abandon() { [[maybe_unused]] const db::Session* inherited = session_.release(); }
-
- private:
-  Connect connect_;
-  std::unique_ptr<db::Session> session_;
 };
 
 }  // namespace headroom::sqlserver

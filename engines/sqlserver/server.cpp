@@ -7,10 +7,10 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "engines/sqlserver/catalog.h"
-#include "model/text.h"
 #include "model/traits.h"
-#include "model/tsql.h"
+#include "sql/tsql.h"
 
 namespace headroom::sqlserver {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "db/probes.h"
-#include "engines/sqlserver/results.h"
-#include "model/server_record.h"
+#include "engines/sqlserver/results/results.h"
+#include "model/server/server_record.h"
 
 namespace headroom::sqlserver {
 

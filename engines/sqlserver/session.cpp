@@ -6,12 +6,12 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "db/require.h"
 #include "engines/odbc/session.h"
 #include "engines/odbc/sql_text.h"
 #include "engines/sqlserver/ddl.h"
 #include "engines/sqlserver/queries.h"
-#include "model/text.h"
 
 namespace headroom::sqlserver {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "db/require.h"
 #include "loadgen/cluster/dispatcher.h"
 #include "loadgen/cluster/invariants.h"
-#include "loadgen/script/sql_file.h"
-#include "model/error.h"
-#include "model/text.h"
 #include "schema/schema.h"
+#include "sql/files/sql_file.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -35,7 +35,7 @@ Scenario adjusted(Scenario scenario, const Plan& plan) {
   const std::int64_t pool = change.pool_size.value_or(scenario.pool_size);
   scenario.pool_size = (pool + plan.share.ranks - 1) / plan.share.ranks;
   if (plan.share.ranks > 1) scenario.wide_tasks = 0;  // no rank would see all its claims
-  if (change.reuse_connections || plan.hurried) scenario.reconnect = false;
+  if (change.reuse_connections || plan.skips_idle_time) scenario.reconnect = false;
   for (const BatchKey& key : kBatchKeys) {
     const auto size = change.batch_sizes.find(std::string(name_of(key.op)));
     if (size != change.batch_sizes.end()) scenario.*key.size = size->second;

@@ -16,7 +16,7 @@ struct ClusterLoad {
   Scenario scenario;
   std::optional<Replay> replay;
   StatementTexts replaced;  // the user's own versions of named statements
-  Dialect dialect = Dialect::postgres;
+  Dialect dialect{};
 };
 
 // Churns the included schema. Adds the scenario's timeouts, faults and long reader to `around`.

@@ -2,9 +2,9 @@
 
 #include <thread>
 
+#include "base/error.h"
 #include "loadgen/crew.h"
 #include "loadgen/sleep.h"
-#include "model/error.h"
 #include "model/traits.h"
 
 namespace headroom::loadgen {
@@ -92,12 +92,13 @@ void Dispatcher::run_until(Duration end, bool measured) {
 void Dispatcher::keep_time(Duration end) {
   std::unique_lock lock(mutex_);
   // A trial has few turn-arounds, and one that is cut short would pass for a fast one.
-  const bool may_run_on = stage_.plan.is_trial && recorder_.measuring && !stage_.plan.hurried;
+  const bool may_run_on =
+      stage_.plan.is_trial && recorder_.measuring && !stage_.plan.skips_idle_time;
   const Duration latest = may_run_on ? end * 3 / 2 : end;
   while (clock() < end && !stage_.stop.stop_requested()) {
     release_due(clock());
     timer_set_for_ = std::min({cluster_.next_due(), end, clock() + 100ms});
-    if (stage_.plan.hurried && in_flight_ == 0 && ready_.empty()) {
+    if (stage_.plan.skips_idle_time && in_flight_ == 0 && ready_.empty()) {
       origin_ = std::min(origin_, Clock::now() - timer_set_for_);
     } else {
       timer_wanted_.wait_until(lock, origin_ + timer_set_for_);
@@ -154,7 +155,7 @@ void Dispatcher::serve(Caller& caller) {
     const Duration now = open_ ? clock() : stopped_at_;
     cluster_.complete(request, reply, now);
     if (open_) release_due(now);
-    const bool can_skip_ahead = stage_.plan.hurried && in_flight_ == 0 && ready_.empty();
+    const bool can_skip_ahead = stage_.plan.skips_idle_time && in_flight_ == 0 && ready_.empty();
     if (can_skip_ahead || cluster_.next_due() < timer_set_for_) timer_wanted_.notify_one();
   }
 }

@@ -1,13 +1,12 @@
 #include "loadgen/cluster/parts.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/core.h>
 
-#include "loadgen/script/tokens.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "sql/lexer.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -31,7 +30,7 @@ std::size_t next_mark(std::string_view text, std::size_t from) {
 void read_mark(std::string_view line, Part& part) {
   const std::string_view own_name = line.substr(0, line.find(' '));
   part.name += fmt::format(".{}", own_name);
-  Tokens words(line.substr(own_name.size()));
+  TokenCursor words(line.substr(own_name.size()), Dialect::postgres);
   for (Token word = words.next(); word.kind != Token::Kind::end; word = words.next()) {
     if (!word.is_any({"required", "keep", "result"})) {
       throw InputError(fmt::format("the statement '{}': '{}' is not one of required, keep, result",
@@ -48,12 +47,10 @@ void read_sql(std::string_view text, Part& part) {
   text = trimmed(without_heading(text));
   if (text.ends_with(';')) text.remove_suffix(1);
   while (!text.empty()) {
-    std::size_t number = 0;
-    const char* end = std::from_chars(text.data() + 1, text.data() + text.size(), number).ptr;
-    const bool is_parameter = text[0] == '$' && number > 0;
-    const std::string_view piece =
-        is_parameter ? std::string_view(text.data(), end) : first_token(text).text;
-    if (is_parameter) part.parameters.push_back(number - 1);
+    const Token token = first_token(text, syntax_of(Dialect::postgres));
+    const std::string_view piece = token.text;
+    const bool is_parameter = token.kind == Token::Kind::parameter;
+    if (is_parameter) part.parameters.push_back(token.position() - 1);
     part.sql += is_parameter ? fmt::format("${}", part.parameters.size()) : std::string(piece);
     text.remove_prefix(piece.size());
   }

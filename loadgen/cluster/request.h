@@ -2,12 +2,11 @@
 
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <string_view>
 #include <vector>
 
+#include "base/units.h"
 #include "loadgen/trace/trace.h"
-#include "model/units.h"
 
 // What passes between the cluster model and the store.
 namespace headroom::loadgen {

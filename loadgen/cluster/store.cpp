@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "db/require.h"
+#include "sql/idiom.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -50,8 +51,8 @@ std::string_view state_after(TaskEnd end) {
 }  // namespace
 
 std::string as_list(const std::vector<std::int64_t>& numbers, Dialect dialect) {
-  const std::string items = fmt::format("{}", fmt::join(numbers, ","));
-  return dialect == Dialect::postgres ? '{' + items + '}' : '[' + items + ']';
+  const std::string_view brackets = idiom_of(dialect).list_brackets;
+  return fmt::format("{}{}{}", brackets.front(), fmt::join(numbers, ","), brackets.back());
 }
 
 Statements::Statements(const StatementTexts& texts, Meter& meter, Dialect dialect)

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::loadgen {
 

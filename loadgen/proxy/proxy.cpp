@@ -19,8 +19,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "loadgen/proxy/link.h"
-#include "model/error.h"
 
 namespace headroom::loadgen {
 namespace {

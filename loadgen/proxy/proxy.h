@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::loadgen {
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "loadgen/ranks/messages.h"
-#include "model/error.h"
 #include "model/merge.h"
 
 namespace headroom::loadgen {

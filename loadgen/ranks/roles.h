@@ -5,7 +5,7 @@
 
 #include "loadgen/ranks/team.h"
 #include "loadgen/workload.h"
-#include "model/ranks.h"
+#include "model/commands/ranks.h"
 
 // Rank 0 runs the command as a single process would, with a driver that has the others join in.
 namespace headroom::loadgen {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "loadgen/sleep.h"
-#include "model/error.h"
 
 namespace headroom::loadgen {
 namespace {

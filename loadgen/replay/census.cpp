@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/units.h"
 #include "loadgen/replay/quoted_values.h"
-#include "model/units.h"
 
 namespace headroom::loadgen {
 namespace {

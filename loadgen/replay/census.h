@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "model/recording.h"
+#include "model/commands/recording.h"
 #include "model/run.h"
 
 namespace headroom::loadgen {

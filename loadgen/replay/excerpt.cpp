@@ -200,7 +200,7 @@ void compress(Recording& recording, double seconds) {
 Excerpt excerpt_of(const PreparedReplay& replay, const Plan& plan) {
   constexpr double kShareForPauses = 0.2;
   const std::optional<double> speed = replay.load.speed;
-  const bool is_paced = !plan.hurried && !std::isinf(speed.value_or(1));
+  const bool is_paced = !plan.skips_idle_time && !std::isinf(speed.value_or(1));
   const bool fits = is_paced && replay.schedule.length <= *plan.excerpt;
   Selection selection(replay);
   fits ? selection.take_all() : selection.take_within(to_ms(*plan.excerpt));

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "model/message.h"
+#include "sql/message.h"
 
 namespace headroom::loadgen {
 namespace {

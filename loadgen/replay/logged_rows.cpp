@@ -4,8 +4,8 @@
 #include <charconv>
 #include <set>
 
+#include "base/text.h"
 #include "loadgen/replay/quoted_values.h"
-#include "model/text.h"
 
 namespace headroom::loadgen {
 namespace {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "loadgen/replay/store_tables.h"
-#include "model/recording.h"
+#include "model/commands/recording.h"
 
 namespace headroom::loadgen {
 

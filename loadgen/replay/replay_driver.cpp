@@ -7,12 +7,12 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "loadgen/replay/replay_run.h"
 #include "loadgen/replay/start.h"
-#include "loadgen/script/guard.h"
 #include "loadgen/set_up.h"
-#include "model/error.h"
-#include "model/message.h"
+#include "sql/files/guard.h"
+#include "sql/message.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -31,9 +31,10 @@ void keep_inside(Recording& recording, bool confined) {
   const auto reaches = [&](const Recording::Statement& statement) {
     const Recording::Text& text = recording.texts[statement.text];
     std::optional<bool>& known = is_outside[statement.text];
-    if (!known) known = reaches_outside(text.sql).has_value();
+    if (!known) known = reaches_outside(text.sql, Dialect::postgres).has_value();
     if (*known && confined)
-      refuse_outside(text.sql, recording.files[text.file], static_cast<int>(text.line));
+      refuse_outside(text.sql, recording.files[text.file], static_cast<int>(text.line),
+                     Dialect::postgres);
     return *known;
   };
   for (Recording::Transaction& one : recording.transactions) {

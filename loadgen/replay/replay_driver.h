@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "loadgen/driver.h"
-#include "model/recording.h"
+#include "model/commands/recording.h"
 
 namespace headroom::loadgen {
 

@@ -30,9 +30,10 @@ class ReplayRun {
         retries_(load_.retry),
         played_in_lane_(schedule_.lanes.size()) {
     const Plan& plan = stage.plan;
-    if (!plan.hurried && !std::isinf(load_.speed.value_or(1))) speed_ = load_.speed.value_or(1);
+    if (!plan.skips_idle_time && !std::isinf(load_.speed.value_or(1)))
+      speed_ = load_.speed.value_or(1);
     if (plan.adjustments.rate) set_steady_rate(*plan.adjustments.rate);
-    reconnects_ = !plan.hurried && !plan.adjustments.reuse_connections;
+    reconnects_ = !plan.skips_idle_time && !plan.adjustments.reuse_connections;
     for (std::size_t lane = 0; lane < schedule_.lanes.size(); ++lane) {
       const CallerOptions options{stage.session, load_.connect_delay, stage.seed + lane + 1};
       callers_.push_back(&owned_.emplace_back(stage.database, options, stage.meter, retries_));

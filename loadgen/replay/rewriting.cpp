@@ -1,20 +1,17 @@
 #include "loadgen/replay/rewriting.h"
 
-#include <charconv>
 #include <cmath>
 
 #include <fmt/core.h>
 
-#include "loadgen/script/tokens.h"
+#include "sql/lexer.h"
+#include "sql/quote.h"
 
 namespace headroom::loadgen {
 namespace {
 
 std::string literal_of(const db::Value& value) {
-  if (!value) return "NULL";
-  std::string literal = "E'";
-  for (const char letter : *value) literal.append(letter == '\'' || letter == '\\' ? 2 : 1, letter);
-  return literal + "'";
+  return value ? sql_string(*value, Dialect::postgres) : "NULL";
 }
 
 std::size_t offset_in(std::string_view sql, const Token& token) {
@@ -26,17 +23,15 @@ std::size_t offset_in(std::string_view sql, const Token& token) {
 std::string with_parameters_inlined(std::string_view sql, db::Parameters parameters) {
   std::string text;
   std::size_t copied = 0;
-  Tokens tokens(sql);
+  TokenCursor tokens(sql, Dialect::postgres);
   for (Token token = tokens.next(); token.kind != Token::Kind::end; token = tokens.next()) {
-    if (!token.text.starts_with('$')) continue;
     const std::size_t start = offset_in(sql, token);
-    std::size_t number = 0;
-    const char* end = std::from_chars(sql.data() + start + 1, sql.data() + sql.size(), number).ptr;
+    const std::size_t number = token.position();
     if (number == 0 || number > parameters.size()) continue;
     text.append(sql.substr(copied, start - copied))
         .append(" ")
         .append(literal_of(parameters[number - 1]));
-    copied = end - sql.data();
+    copied = start + token.text.size();
   }
   return text.append(sql.substr(copied));
 }
@@ -46,7 +41,7 @@ std::optional<std::string> with_timeouts_adjusted(std::string_view sql,
   if (!adjustments.statement_timeout && !adjustments.lock_timeout) return std::nullopt;
   std::string text;
   std::size_t copied = 0;
-  Tokens tokens(sql);
+  TokenCursor tokens(sql, Dialect::postgres);
   do {
     if (!tokens.skip("set")) continue;
     if (!tokens.skip("local")) tokens.skip("session");

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "loadgen/caller.h"
-#include "model/recording.h"
+#include "model/commands/recording.h"
 
 namespace headroom::loadgen {
 

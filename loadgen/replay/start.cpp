@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "loadgen/replay/logged_rows.h"
-#include "model/error.h"
 
 namespace headroom::loadgen {
 namespace {

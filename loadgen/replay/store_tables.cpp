@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "db/require.h"
-#include "model/text.h"
+#include "sql/quote.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -24,12 +25,6 @@ SELECT own.attname, confrelid::regclass::text, other.attname, confdeltype = 'c' 
   JOIN pg_attribute own ON own.attrelid = conrelid AND own.attnum = conkey[1]
   JOIN pg_attribute other ON other.attrelid = confrelid AND other.attnum = confkey[1]
  WHERE conrelid = $1::regclass AND contype = 'f')";
-
-std::string column_in_sql(const std::string& name) {
-  std::string text = "\"";
-  for (const char letter : name) text.append(letter == '"' ? 2 : 1, letter);
-  return text + '"';
-}
 
 }  // namespace
 
@@ -72,7 +67,7 @@ std::optional<bool> StoreTables::has_row(const StoreTable& table, const Key& key
   db::Row values;
   for (const auto& [column, value] : key) {
     values.emplace_back(value);
-    tests.push_back(fmt::format("{} = ${}", column_in_sql(column), values.size()));
+    tests.push_back(fmt::format("{} = ${}", in_quotes(column, '"'), values.size()));
   }
   const db::Result result =
       session_.run(fmt::format("SELECT FROM {} WHERE {}", table.name, joined(tests, " AND ")),
@@ -82,7 +77,7 @@ std::optional<bool> StoreTables::has_row(const StoreTable& table, const Key& key
 
 std::int64_t StoreTables::highest_serial(const StoreTable& table) {
   const std::string sql =
-      fmt::format("SELECT max({}) FROM {}", column_in_sql(table.serial), table.name);
+      fmt::format("SELECT max({}) FROM {}", in_quotes(table.serial, '"'), table.name);
   return db::integer(db::require(session_, kPurpose, sql).rows.at(0).at(0));
 }
 

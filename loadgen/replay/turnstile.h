@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::loadgen {
 

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "loadgen/scenario/scenario.h"
-#include "model/error.h"
-#include "model/text.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -74,7 +74,7 @@ const std::vector<Key>& keys() {
 }
 
 // Reads the text of one key's value.
-struct Reader {
+struct KeyReader {
   const Key& key;
   std::string_view text;
   std::string what;
@@ -142,7 +142,7 @@ std::string set_key(Scenario& scenario, std::string_view key, std::string_view v
         fmt::format("{}: unknown key '{}'.{} `headroom scenario churn` lists the keys.", where, key,
                     suggestion(name, known)));
   }
-  const Reader read{*found, trimmed(value), fmt::format("{}: {}", where, name)};
+  const KeyReader read{*found, trimmed(value), fmt::format("{}: {}", where, name)};
   std::visit([&](auto member) { read(scenario.*member); }, found->member);
   return name;
 }

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/units.h"
 #include "db/session.h"
-#include "loadgen/fault.h"
+#include "loadgen/faults/fault.h"
 #include "loadgen/retry.h"
-#include "model/units.h"
 
 namespace headroom::loadgen {
 

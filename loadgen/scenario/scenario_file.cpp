@@ -5,11 +5,11 @@
 
 #include <fmt/core.h>
 
-#include "loadgen/small_file.h"
-#include "model/embedded.h"
-#include "model/error.h"
-#include "model/text.h"
-#include "model/toml_file.h"
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/text_stream.h"
+#include "base/toml_file.h"
 
 namespace headroom::loadgen {
 

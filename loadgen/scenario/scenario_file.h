@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "loadgen/scenario/scenario.h"
-#include "model/trace_summary.h"
+#include "model/commands/trace_summary.h"
 
 // Scenarios as TOML. It is a stored format: docs/scenarios.md says what we promise about it.
 namespace headroom::loadgen {

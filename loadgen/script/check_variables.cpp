@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "loadgen/script/place.h"
+#include "base/text.h"
 #include "loadgen/script/program.h"
-#include "loadgen/script/tokens.h"
-#include "model/text.h"
+#include "sql/files/place.h"
+#include "sql/lexer.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -19,7 +19,7 @@ class Known {
   void add(const Step& step, const Program& program) {
     if (step.kind == Step::Kind::set) add(program.variables.all()[step.target]);
     if (step.stores == Step::Stores::nothing) return;
-    add_columns(program.statements[step.target].text, step.prefix);
+    add_columns(program.statements[step.target].text, step.prefix, program.dialect);
   }
 
   void add(const Program& program) {
@@ -37,13 +37,13 @@ class Known {
  private:
   // Only the server knows a result's columns. Each is a word of the statement, or a name that the
   // server derives from a type or from syntax, unless the statement leaves them open, as * does.
-  void add_columns(std::string_view sql, const std::string& prefix) {
+  void add_columns(std::string_view sql, const std::string& prefix, Dialect dialect) {
     for (const char* derived :
          {"bool", "bpchar", "btrim", "float4", "float8", "int2", "int4", "int8", "ltrim", "numeric",
           "rtrim", "timestamptz", "timezone", "varchar"}) {
       add(prefix + derived);
     }
-    Tokens tokens(sql);
+    TokenCursor tokens(sql, dialect);
     Token last{Token::Kind::symbol, ";"};
     for (Token token = tokens.next(); token.kind != Token::Kind::end; token = tokens.next()) {
       if (token.kind == Token::Kind::word) add(prefix + lower_case(token.text));

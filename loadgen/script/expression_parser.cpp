@@ -4,10 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "base/scanning.h"
+#include "base/text.h"
 #include "loadgen/script/functions.h"
 #include "loadgen/script/limits.h"
-#include "loadgen/script/tokens.h"
-#include "model/text.h"
+#include "sql/lexer.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -46,7 +47,7 @@ Token expression_token(std::string_view text) {
   if (const std::size_t length = std::max(number_length(text), name_length(text))) {
     return {Token::Kind::word, text.substr(0, length)};
   }
-  if (text[0] == ':') return first_token(text);
+  if (text[0] == ':') return first_token(text, script_syntax_of(Dialect::postgres));
   const Token pair{Token::Kind::symbol, text.substr(0, 2)};
   if (pair.is_any({"<>", "!=", "<=", ">=", "<<", ">>"})) return pair;
   return {Token::Kind::symbol, text.substr(0, 1)};

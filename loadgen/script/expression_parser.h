@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "loadgen/script/place.h"
 #include "loadgen/script/program.h"
+#include "sql/files/place.h"
 
 namespace headroom::loadgen {
 

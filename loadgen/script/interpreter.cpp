@@ -7,12 +7,12 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "loadgen/script/evaluator.h"
 #include "loadgen/script/hashes.h"
-#include "loadgen/script/place.h"
 #include "loadgen/script/random.h"
-#include "loadgen/script/tokens.h"
-#include "model/text.h"
+#include "sql/files/place.h"
+#include "sql/lexer.h"
 
 namespace headroom::loadgen {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/units.h"
 #include "loadgen/script/script.h"
-#include "model/units.h"
 
 namespace headroom::loadgen {
 

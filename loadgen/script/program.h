@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/units.h"
 #include "loadgen/script/script.h"
 #include "loadgen/script/value.h"
-#include "model/units.h"
 
 // What a script is parsed into, and the interpreter runs.
 namespace headroom::loadgen {
@@ -88,7 +88,7 @@ struct Program {
   std::vector<ScriptStatement> statements;
   std::vector<Step> steps;
   VariableNames variables;
-  Dialect dialect = Dialect::postgres;
+  Dialect dialect{};
 };
 
 }  // namespace headroom::loadgen

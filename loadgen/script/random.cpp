@@ -1,6 +1,5 @@
 #include "loadgen/script/random.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include <boost/random/normal_distribution.hpp>

@@ -1,6 +1,7 @@
 #include "loadgen/script/references.h"
 
-#include "loadgen/script/tokens.h"
+#include "base/scanning.h"
+#include "sql/lexer.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -15,16 +16,18 @@ struct Neighbours {
   Token last;
   bool touches_last = false;  // no space lies between
   int brackets = 0;
+  Dialect dialect{};
 };
 
-bool takes_parameters(std::string_view text) {
-  return Tokens(text).next().is_any({"select", "insert", "update", "delete", "merge", "replace",
-                                     "with", "values", "table", "call", "explain", "declare",
-                                     "exec", "("});
+bool takes_parameters(std::string_view text, Dialect dialect) {
+  return TokenCursor(text, dialect)
+      .next()
+      .is_any({"select", "insert", "update", "delete", "merge", "replace", "with", "values",
+               "table", "call", "explain", "declare", "exec", "("});
 }
 
 bool is_compound(std::string_view text, Dialect dialect) {
-  Tokens tokens(text, dialect);
+  TokenCursor tokens(text, dialect);
   for (Token token = tokens.next(); token.kind != Token::Kind::end; token = tokens.next()) {
     if (token.is(";")) return true;
   }
@@ -34,9 +37,9 @@ bool is_compound(std::string_view text, Dialect dialect) {
 // Whether the variable supplies a name or a piece of syntax rather than a value.
 bool stands_as_syntax(const Neighbours& around, std::string_view after) {
   const Token& last = around.last;
-  const Token next = Tokens(after).next();
+  const Token next = TokenCursor(after, around.dialect).next();
   if (last.is(".") || next.is_any({".", "("})) return true;
-  if (first_token(after).kind == Token::Kind::variable) return true;
+  if (next.kind == Token::Kind::variable && next.text.data() == after.data()) return true;
   if (last.is("from")) return !around.before_last.is("distinct");
   if (last.is("by")) return next.kind != Token::Kind::symbol || next.is_any({",", ")"});
   return last.is_any({"join", "into", "update", "only", "table", "as", "interval", "date", "time",
@@ -57,7 +60,7 @@ Role role_of(const Neighbours& around, std::string_view after) {
 void add_quoted_references(std::string_view quoted, std::size_t offset, VariableNames& variables,
                            std::vector<Reference>& references) {
   for (std::size_t at = quoted.find(':'); at != std::string_view::npos; at = quoted.find(':', at)) {
-    const Token token = first_token(quoted.substr(at));
+    const Token token = first_token(quoted.substr(at), {.variables = true});
     if (token.kind == Token::Kind::variable) {
       references.push_back(
           {offset + at, token.text.size(), variables.number(token.text.substr(1)), Role::maybe});
@@ -66,14 +69,13 @@ void add_quoted_references(std::string_view quoted, std::size_t offset, Variable
   }
 }
 
-void note_timeout(ScriptStatement& statement) {
-  Tokens tokens(statement.text);
+void note_timeout(ScriptStatement& statement, Dialect dialect) {
+  TokenCursor tokens(statement.text, dialect);
   if (!tokens.skip("set")) return;
   const bool local = tokens.skip("local");
-  tokens.skip("@ @");
-  tokens.skip("session");
-  tokens.skip(".");
-  const Token name = tokens.next();
+  if (!tokens.skip("@@session .")) tokens.skip("session");
+  Token name = tokens.next();
+  take(name.text, "@@");
   if (tokens.skip_to({","})) return;  // it sets more than one thing
   if (name.is_any({"statement_timeout", "max_statement_time"})) {
     statement.sets = ScriptStatement::Sets::statement_timeout;
@@ -89,14 +91,15 @@ void note_timeout(ScriptStatement& statement) {
 std::vector<Reference> find_references(std::string_view text, VariableNames& variables,
                                        Dialect dialect) {
   std::vector<Reference> references;
-  Neighbours around;
+  Neighbours around{.dialect = dialect};
+  const Syntax syntax = script_syntax_of(dialect);
   for (std::size_t at = 0; at < text.size();) {
-    const Token token = first_token(text.substr(at), dialect);
+    const Token token = first_token(text.substr(at), syntax);
     const std::size_t end = at + token.text.size();
     if (token.kind == Token::Kind::variable) {
       references.push_back({at, token.text.size(), variables.number(token.text.substr(1)),
                             role_of(around, text.substr(end))});
-    } else if (token.kind == Token::Kind::string || token.kind == Token::Kind::quoted_name) {
+    } else if (token.is_quoted()) {
       add_quoted_references(token.text, at, variables, references);
     }
     at = end;
@@ -113,13 +116,14 @@ std::vector<Reference> find_references(std::string_view text, VariableNames& var
 void describe_statement(ScriptStatement& statement, std::span<const Reference> references,
                         const std::vector<bool>& is_set, Dialect dialect) {
   const std::string& text = statement.text;
-  const bool parameters_fit = takes_parameters(text) && references.size() <= kMaxParameters;
+  const bool parameters_fit =
+      takes_parameters(text, dialect) && references.size() <= kMaxParameters;
   const auto needs_text = [&](const Reference& reference) {
     if (reference.role == Role::maybe) return is_set[reference.variable];
     return reference.role == Role::text || !parameters_fit;
   };
   const bool compound = is_compound(text, dialect);
-  if (!compound) note_timeout(statement);
+  if (!compound) note_timeout(statement, dialect);
   statement.preparable = !compound && std::ranges::none_of(references, needs_text);
 
   // Each use has a parameter of its own, so that the server infers each one's type separately.

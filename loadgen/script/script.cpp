@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/text_stream.h"
 #include "loadgen/script/limits.h"
 #include "loadgen/script/program.h"
-#include "loadgen/script/text_file.h"
-#include "model/embedded.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "sql/idiom.h"
+#include "sql/syntax.h"
 
 namespace headroom::loadgen {
 
@@ -43,9 +45,8 @@ Script builtin_script(std::string_view name, Dialect dialect) {
     if (const std::size_t at = text.find(word); at != std::string::npos)
       text.replace(at, word.size(), as);
   };
-  if (dialect != Dialect::postgres) respell("END;", "COMMIT;");
-  if (dialect == Dialect::sqlite) respell("BEGIN;", "BEGIN IMMEDIATE;");
-  if (dialect == Dialect::sqlserver) respell("BEGIN;", "BEGIN TRANSACTION;");
+  if (!syntax_of(dialect).is_parsed) respell("END;", "COMMIT;");
+  respell("BEGIN;", std::string(idiom_of(dialect).begin_writing) + ";");
   return parse_script(text, matches[0], dialect);
 }
 

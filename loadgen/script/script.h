@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "loadgen/script/defines.h"
 #include "model/dialect.h"
+#include "sql/files/defines.h"
 
 namespace headroom::loadgen {
 
@@ -43,11 +43,10 @@ class Script {
 };
 
 // These throw InputError.
-Script parse_script(std::string_view text, const std::string& path,
-                    Dialect dialect = Dialect::postgres);
-Script read_script(const std::filesystem::path& path, Dialect dialect = Dialect::postgres);
+Script parse_script(std::string_view text, const std::string& path, Dialect dialect);
+Script read_script(const std::filesystem::path& path, Dialect dialect);
 // "tpcb-like", "simple-update" or "select-only", or the start of just one of them.
-Script builtin_script(std::string_view name, Dialect dialect = Dialect::postgres);
+Script builtin_script(std::string_view name, Dialect dialect);
 
 // Throws InputError for a variable that is used where nothing can have set it. `scripts` are those
 // that one client may run, since they share its variables.

@@ -5,12 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "base/scanning.h"
+#include "base/text.h"
 #include "loadgen/script/expression_parser.h"
 #include "loadgen/script/limits.h"
 #include "loadgen/script/program.h"
 #include "loadgen/script/references.h"
-#include "loadgen/script/statement_builder.h"
-#include "model/text.h"
+#include "sql/files/statement_builder.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -44,6 +45,16 @@ std::optional<Duration> sleep_unit(std::string_view name) {
   return std::nullopt;
 }
 
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const std::size_t space = odd_space_length(text);
+    plain += space > 0 ? ' ' : text[0];
+    text.remove_prefix(std::max<std::size_t>(space, 1));
+  }
+  return plain;
+}
+
 class ScriptParser {
  public:
   ScriptParser(std::string_view text, Program& program)
@@ -51,7 +62,7 @@ class ScriptParser {
 
   void parse() {
     while (!rest_.empty()) {
-      const Token token = first_token(rest_, program_.dialect);
+      const Token token = first_token(rest_, script_syntax_of(program_.dialect));
       if (rest_.starts_with("\\;") || rest_.starts_with("\\:")) {
         statement_.add({Token::Kind::symbol, rest_.substr(1, 1)}, place_);
         advance(2);
@@ -106,7 +117,8 @@ class ScriptParser {
     if (copies_from_stdin(text)) {
       at_line(line).fail("a script cannot COPY from stdin. Load the rows with --setup");
     }
-    if (program_.dialect != Dialect::postgres && Tokens(text, program_.dialect).skip("use")) {
+    if (syntax_of(program_.dialect).use_statement &&
+        TokenCursor(text, program_.dialect).skip("use")) {
       at_line(line).fail("USE is refused: the script runs in a database of our own");
     }
     add({.kind = Step::Kind::execute,

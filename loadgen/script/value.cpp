@@ -5,8 +5,8 @@
 #include <cmath>
 #include <limits>
 
-#include "loadgen/script/tokens.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "sql/lexer.h"
 
 namespace headroom::loadgen {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace headroom::loadgen {
 

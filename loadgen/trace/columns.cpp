@@ -4,7 +4,7 @@
 #include <map>
 #include <utility>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {

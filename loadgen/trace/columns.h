@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/fields.h"
+#include "base/table_text.h"
 
 namespace headroom::loadgen::trace {
 

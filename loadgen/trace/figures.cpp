@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "loadgen/trace/times.h"
-#include "model/statistics.h"
-#include "model/units.h"
+#include "base/dates.h"
+#include "base/statistics.h"
+#include "base/units.h"
+#include "loadgen/trace/values.h"
 
 namespace headroom::loadgen::trace {
 namespace {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "base/dates.h"
+#include "base/text.h"
 #include "loadgen/trace/formats.h"
 #include "loadgen/trace/history.h"
 #include "loadgen/trace/json_walk.h"
 #include "loadgen/trace/layout.h"
-#include "loadgen/trace/times.h"
 #include "loadgen/trace/values.h"
-#include "model/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {

@@ -6,11 +6,11 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "loadgen/trace/figures.h"
 #include "loadgen/trace/limits.h"
 #include "loadgen/trace/values.h"
-#include "model/text.h"
-#include "model/units.h"
 
 namespace headroom::loadgen::trace {
 namespace {

@@ -8,11 +8,11 @@
 
 #include <fmt/core.h>
 
+#include "base/dates.h"
+#include "base/text.h"
 #include "loadgen/trace/job_id.h"
 #include "loadgen/trace/layout.h"
-#include "loadgen/trace/times.h"
 #include "loadgen/trace/values.h"
-#include "model/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {

@@ -4,23 +4,22 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/table_text.h"
+#include "base/text.h"
 #include "loadgen/trace/limits.h"
-#include "model/error.h"
-#include "model/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {
 
 // Removes the first line from `text`. Nothing if its end may be yet to come.
-std::optional<std::string_view> take_line(std::string_view& text, bool ended) {
+std::optional<std::string_view> take_whole_line(std::string_view& text, bool ended) {
   if (text.empty()) return std::nullopt;
-  const std::string_view longest = text.substr(0, kMaxLineBytes + 2);
-  const auto* end = std::find_if(longest.begin(), longest.end(),
-                                 [](char letter) { return letter == '\n' || letter == '\r'; });
-  const std::string_view line(text.begin(), end);
-  const std::string_view rest = text.substr(line.size());
-  if (!ended && line.size() <= kMaxLineBytes && (rest.empty() || rest == "\r")) return std::nullopt;
-  text = rest.substr(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
+  std::string_view rest = text.substr(0, kMaxLineBytes + 2);
+  const std::string_view line = take_table_line(rest);
+  const std::string_view end = text.substr(line.size());
+  if (!ended && line.size() <= kMaxLineBytes && (end.empty() || end == "\r")) return std::nullopt;
+  text.remove_prefix(rest.data() - text.data());
   return line;
 }
 
@@ -54,7 +53,7 @@ Input::Input(const std::filesystem::path& file) : name_(file.string()) {
   }
   start_ = buffer_;
   std::string_view text = start_;
-  for (std::uint64_t number = 1; const auto line = take_line(text, ended_); ++number) {
+  for (std::uint64_t number = 1; const auto line = take_whole_line(text, ended_); ++number) {
     if (!holds_nothing(*line)) sample_.push_back({number, *line});
   }
 }
@@ -62,7 +61,7 @@ Input::Input(const std::filesystem::path& file) : name_(file.string()) {
 std::optional<Line> Input::next() {
   while (true) {
     std::string_view text = std::string_view(buffer_).substr(position_);
-    if (const auto line = take_line(text, ended_)) {
+    if (const auto line = take_whole_line(text, ended_)) {
       position_ = buffer_.size() - text.size();
       ++line_;
       if (line->size() > kMaxLineBytes) {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/text_stream.h"
+#include "base/text_stream.h"
 
 namespace headroom::loadgen::trace {
 

@@ -1,7 +1,7 @@
 #include "loadgen/trace/job_id.h"
 
+#include "base/table_text.h"
 #include "loadgen/trace/values.h"
-#include "model/fields.h"
 
 namespace headroom::loadgen::trace {
 namespace {

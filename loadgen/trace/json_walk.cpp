@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "loadgen/trace/limits.h"
-#include "model/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {

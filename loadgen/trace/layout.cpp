@@ -6,29 +6,16 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "loadgen/trace/limits.h"
 #include "loadgen/trace/values.h"
-#include "model/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {
 
-constexpr std::string_view kSeparators = "|\t,; ";
 constexpr std::string_view kSacctHint =
     "From Slurm, use sacct --allusers --parsable2 "
     "--format=JobID,User,Submit,Start,End,Elapsed,NCPUS,State";
-
-// Without --parsable, sacct underlines each column's name to its full width.
-std::vector<std::size_t> starts_in_ruler(std::string_view line) {
-  std::vector<std::size_t> starts;
-  if (line.find_first_not_of("- ") != std::string_view::npos) return starts;
-  for (const std::string_view dashes : split(line, kBlanks)) {
-    starts.push_back(dashes.data() - line.data());
-  }
-  constexpr std::size_t kMostColumns = 200;  // sacct knows about 120
-  if (starts.size() > kMostColumns) starts.clear();
-  return starts;
-}
 
 // Words in a title can pass for names. The rows below tell the two apart.
 enum class Fit { none, loose, exact };
@@ -63,7 +50,7 @@ std::optional<Layout> best_header(const Input& input) {
     for (const char separator : kSeparators) {
       if (!may_be_header(line.text, separator)) continue;
       Layout layout{.separator = separator, .first_line = line.number + 1};
-      if (separator == kBlanks && !below.empty()) layout.starts = starts_in_ruler(below[0].text);
+      if (separator == kBlanks && !below.empty()) layout.widths = widths_in_ruler(below[0].text);
       layout.split(line.text, names);
       layout.columns = Columns(names);
       if (layout.columns.roles() < 2) continue;
@@ -144,12 +131,8 @@ bool is_title(const Fields& fields) {
 }
 
 bool Layout::split(std::string_view row, Fields& fields) const {
-  if (starts.empty()) return headroom::split(row, separator, fields);
-  fields.clear();
-  for (std::size_t at = 0; at < starts.size(); ++at) {
-    const std::string_view up_to_end = at + 1 < starts.size() ? row.substr(0, starts[at + 1]) : row;
-    fields.push_back(trimmed(up_to_end.substr(std::min(starts[at], up_to_end.size()))));
-  }
+  if (widths.empty()) return headroom::split(row, separator, fields);
+  split_aligned(row, widths, fields);
   return true;
 }
 

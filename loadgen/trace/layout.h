@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/table_text.h"
 #include "loadgen/trace/columns.h"
 #include "loadgen/trace/input.h"
-#include "model/fields.h"
 
 // Finds, from the sample, where a file's rows start and how they divide into fields.
 namespace headroom::loadgen::trace {
@@ -32,7 +32,7 @@ bool is_title(const Fields& fields);
 struct Layout {
   Columns columns;
   char separator = 0;
-  std::vector<std::size_t> starts;  // of the columns, where they have fixed widths instead
+  std::vector<std::size_t> widths;  // of the columns, where they are aligned instead
   std::uint64_t first_line = 0;     // that may hold a row
   std::string header;
   std::vector<std::string> notes;

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// What a job history may hold. docs/traces.md states the same figures.
+// What a job history may hold.
 namespace headroom::loadgen::trace {
 
 constexpr std::size_t kMiB = 1024 * 1024;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/dates.h"
 #include "loadgen/trace/formats.h"
 #include "loadgen/trace/history.h"
 #include "loadgen/trace/layout.h"
-#include "loadgen/trace/times.h"
 #include "loadgen/trace/values.h"
 
 namespace headroom::loadgen::trace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/text.h"
 #include "loadgen/trace/formats.h"
 #include "loadgen/trace/limits.h"
 #include "loadgen/trace/table_row.h"
 #include "loadgen/trace/values.h"
-#include "model/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "loadgen/trace/values.h"
-#include "model/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {

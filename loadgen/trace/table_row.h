@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/dates.h"
 #include "loadgen/trace/history.h"
 #include "loadgen/trace/layout.h"
-#include "loadgen/trace/times.h"
 
 namespace headroom::loadgen::trace {
 

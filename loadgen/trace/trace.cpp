@@ -23,9 +23,8 @@ constexpr std::array kReaders{
 void refuse_other_files(const Input& input) {
   constexpr std::size_t kTarMagicAt = 257;
   const std::string_view start = input.start().substr(0, 4096);
-  if (start.starts_with("PK\3\4") || start.starts_with("\xD0\xCF\x11\xE0")) {
-    input.fail(1, "this is a zip archive or a spreadsheet; unpack it, or save the sheet as CSV");
-  }
+  if (start.starts_with("\xD0\xCF\x11\xE0"))
+    input.fail(1, "this is a spreadsheet; save the sheet as CSV");
   if (start.size() > kTarMagicAt && start.substr(kTarMagicAt).starts_with("ustar") &&
       start[kTarMagicAt - 1] == '\0') {
     input.fail(1, "this is a tar archive; unpack it and give one of its files");
@@ -34,7 +33,8 @@ void refuse_other_files(const Input& input) {
     return letter < ' ' && letter != '\t' && letter != '\n' && letter != '\r';
   });
   if (static_cast<std::size_t>(controls) * 20 > start.size()) {
-    input.fail(1, "this is not text in UTF-8, or in UTF-16 with a byte-order mark");
+    input.fail(
+        1, "this is not text. If it is UTF-16 with no byte-order mark, give --encoding UTF-16LE");
   }
   if (input.sample().empty()) input.fail(1, "the file is empty");
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/trace_summary.h"
+#include "model/commands/trace_summary.h"
 
 namespace headroom::loadgen {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "model/fields.h"
-#include "model/text.h"
+#include "base/table_text.h"
+#include "base/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {
@@ -153,6 +153,14 @@ std::string shown(std::string_view text) {
   std::ranges::replace_if(
       printable, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
   return "'" + printable + "'";
+}
+
+double seconds_of_timestamp(double count) {
+  constexpr double kLatest = 1e11;  // the year 5138 in seconds, and 1973 in milliseconds
+  for (const double per_second : {1.0, 1e3, 1e6}) {
+    if (count < kLatest * per_second) return count / per_second;
+  }
+  return count / 1e9;
 }
 
 }  // namespace headroom::loadgen::trace

@@ -36,4 +36,10 @@ Outcome outcome_of_exit_code(std::string_view text);
 // For a message: short, printable and in quotes.
 std::string shown(std::string_view text);
 
+// Seconds, from a count of seconds or of milli-, micro- or nanoseconds since 1970. Its size tells.
+double seconds_of_timestamp(double count);
+
+// Whether a time counts from 1970 rather than from the start of a history: it is past 1979.
+constexpr bool is_calendar_time(double seconds) { return seconds > 3e8; }
+
 }  // namespace headroom::loadgen::trace

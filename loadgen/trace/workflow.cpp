@@ -8,14 +8,14 @@
 
 #include <fmt/core.h>
 
+#include "base/dates.h"
+#include "base/statistics.h"
+#include "base/text.h"
 #include "loadgen/trace/figures.h"
 #include "loadgen/trace/formats.h"
 #include "loadgen/trace/json_walk.h"
 #include "loadgen/trace/limits.h"
-#include "loadgen/trace/times.h"
 #include "loadgen/trace/values.h"
-#include "model/statistics.h"
-#include "model/text.h"
 
 namespace headroom::loadgen::trace {
 namespace {

@@ -47,6 +47,21 @@ check_predictions() {
   check_prediction churn
 }
 
+# One script five times, with a core busy. An interval, where the answer gives one, is not used.
+check_slopes() {
+  local busy slopes=() spread
+  timeout 600 sh -c 'while :; do :; done' &
+  busy=$!
+  for _ in 1 2 3 4 5; do
+    run near tune --budget 1s --builtin tpcb-like --duration 4s
+    slopes+=("$(figure near '.findings[] | select(.rule == "remote-hosting") | .summary | capture("adds (?<ms>[0-9.]+) ms").ms')")
+  done
+  spread=$(printf '%s\n' "${slopes[@]//\"/}" | jq --slurp 'max / min')
+  expect "the slopes are within 10% of each other: ${slopes[*]}" at_most "$spread" 1.1
+  check_prediction "tpcb-like, with a core busy" --builtin tpcb-like --duration 4s
+  kill "$busy"
+}
+
 check_chance() {
   local case=tests/cases/healthy-big-queue busy verified
   timeout 900 sh -c 'while :; do :; done' &
@@ -73,4 +88,4 @@ check_backup() {
   expect "from-backup: the backup is untouched" test "$before" = "$(fingerprint "$scratch/backup")"
 }
 
-checks+=(scenario_advice predictions chance backup)
+checks+=(scenario_advice predictions slopes chance backup)

@@ -3,6 +3,7 @@
 # after lib.sh.
 #
 #   CASES='NAME...'     check only these
+#   QUICK=1             time nothing, and tune only once
 #   HEADROOM_KEEP=DIR   keep each case's reports in DIR/NAME
 
 : "${headroom:?source lib.sh first}" "${scratch:?}" "${pg_bin:?}"
@@ -62,6 +63,11 @@ tune_case() {
   ) </dev/null &>"$out/terminal.txt" || { tail -n 5 "$out/terminal.txt" && false; }
 }
 
+# expected_rules DIR: from the first line of its set-up. None for a healthy store.
+expected_rules() {
+  sed -n '1{s/^-- Expected: //;s/^healthy$//;p}' "$1/setup.sql"
+}
+
 # draws_rule REPORT 'RULE|RULE...'
 draws_rule() {
   jq --exit-status --arg rules "$2" '
@@ -74,8 +80,8 @@ draws_only_notes() {
   jq --exit-status 'all(.findings[]; .severity == "note")' "$1" >/dev/null
 }
 
-# The cure for a deadlock is an order of locking. Retries may come up after it, or be dismissed.
-cures_deadlock_by_order() {
+# The fix for a deadlock is an order of locking. Retries may come up after it, or be dismissed.
+fixes_deadlock_by_order() {
   jq --exit-status '
     def dismissed: test("\\b(no|not|never|only|hides?)\\b");
     def urges_retries: test("retr(y|ies|ied)|max-tries|try again") and (dismissed | not);
@@ -120,7 +126,7 @@ check_findings() {
   for rule in "${@:3}"; do
     expect "$name: draws ${rule//|/ or }" draws_rule "$out/report.json" "$rule"
     if [[ $rule == deadlock ]]; then
-      expect "$name: the cure is an order, not retries" cures_deadlock_by_order "$out/report.json"
+      expect "$name: the fix is an order, not retries" fixes_deadlock_by_order "$out/report.json"
     fi
   done
 }
@@ -147,14 +153,15 @@ check_case() {
     return
   fi
   # shellcheck source=/dev/null
-  source <(source "$dir/case.env" && declare -p rules flags compare_buffers factor)
+  source <(source "$dir/case.env" && declare -p flags compare_buffers factor)
+  read -ra rules < <(expected_rules "tests/cases/${name%-renamed}")
   start_server
 
   local out started=$SECONDS figures
   out=$(mktemp -d "$scratch/report.XXXXXX")
   expect "$name: tune exits 0" tune_case "$dir" "$out" "${flags[@]}"
   local seconds=$((SECONDS - started))
-  expect "$name: tune takes at most $tune_seconds_allowed s" \
+  [[ -n ${QUICK:-} ]] || expect "$name: tune takes at most $tune_seconds_allowed s" \
     at_most "$seconds" "$tune_seconds_allowed"
   figures="$seconds s"
 
@@ -167,7 +174,8 @@ check_case() {
   if has_statement "$out/apply.sql" || has_statement "$out/review.sql"; then
     expect "$name: neither file deletes data" deletes_no_data "$out/apply.sql" "$out/review.sql"
     expect "$name: undo.sql restores the schema" undo_restores_schema "$dir" "$out"
-    expect "$name: nothing more to apply afterwards" advice_converges "$dir" "$out" "${flags[@]}"
+    [[ -n ${QUICK:-} ]] ||
+      expect "$name: nothing more to apply afterwards" advice_converges "$dir" "$out" "${flags[@]}"
   fi
   echo "      $name: $figures"
 

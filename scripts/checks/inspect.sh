@@ -145,6 +145,7 @@ inspect_case() {
   name=$(basename "$1")
   # shellcheck source=/dev/null
   source "$1/case.env"
+  read -ra rules < <(expected_rules "$1")
   fresh_store inspected "$1/setup.sql"
   sql --dbname inspected --command 'CREATE EXTENSION pgstattuple'
   case ${flags[*]} in

@@ -122,10 +122,12 @@ in_fresh_root() {
   ' _ "$root" "$2" "$cache" &>"$scratch/root.log" || { tail -n 30 "$scratch/root.log" && false; }
 }
 
-# Prints a fresh Debian 12. Needs root and debootstrap. FRESH_BASE names one that is already made.
+# Prints a fresh Debian 12, or DEBIAN_SUITE such as trixie. Needs root and debootstrap. FRESH_BASE
+# names one that is already made.
 fresh_base() {
   local base=${FRESH_BASE:-$scratch/base}
-  [[ -d $base ]] || debootstrap --variant=minbase bookworm "$base" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"} >/dev/null
+  [[ -d $base ]] || debootstrap --variant=minbase "${DEBIAN_SUITE:-bookworm}" "$base" \
+    ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"} >/dev/null
   # Installing PostgreSQL must not start Debian's own cluster inside the root.
   printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$base/usr/sbin/policy-rc.d"
   echo "$base"
@@ -134,9 +136,9 @@ fresh_base() {
 check_fresh_machine() {
   local base
   base=$(fresh_base)
-  expect "scripts/quickstart works on a fresh Debian 12" in_fresh_root "$base" scripts/quickstart
+  expect "scripts/quickstart works on a fresh Debian" in_fresh_root "$base" scripts/quickstart
   tail -n 2 "$scratch/root.log"
-  expect "scripts/test works on a fresh Debian 12" in_fresh_root "$base" scripts/test
+  expect "scripts/test works on a fresh Debian" in_fresh_root "$base" scripts/test
   grep -E 'tests passed|Total Test time' "$scratch/root.log" || true
 }
 

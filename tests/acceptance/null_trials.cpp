@@ -5,11 +5,11 @@
 
 #include <fmt/core.h>
 
-#include "cli/load_flags.h"
-#include "cli/server_flags.h"
-#include "trials/baseline.h"
-#include "trials/copies.h"
-#include "trials/round.h"
+#include "cli/flags/load_flags.h"
+#include "cli/flags/server_flags.h"
+#include "trials/runner/baseline.h"
+#include "trials/runner/copies.h"
+#include "trials/search/round.h"
 
 namespace headroom {
 namespace {
@@ -26,16 +26,17 @@ void run_trials(const cli::Arguments& arguments) {
   cli::Interruption interruption;
   const auto engine =
       cli::engine_from(*flags, {load.workload.description().connections}, interruption, console);
-  trials::Lab lab(*engine, load.workload, {}, interruption.token());
-  const auto store = lab.build_store();
-  const Run observed = observe_copy(lab, *store, trials::observation_plan(lab.load(), true), {});
-  const auto runner = run_on_copies(lab, *store);
-  trials::Budget unlimited(*runner, Clock::now() + std::chrono::hours(1));
+  trials::LoadRunner runner(*engine, load.workload, {}, interruption.token());
+  const auto store = runner.build_store();
+  const Run observed =
+      observe_copy(runner, *store, trials::observation_plan(runner.load(), true), {});
+  const auto copies = run_on_copies(runner, *store);
+  trials::Budget unlimited(*copies, Clock::now() + std::chrono::hours(1));
   for (int trial = 0; trial < kTrials; ++trial) {
     // Half are judged by time, where chance has the best odds.
     const Aim aim{.metric = trial % 2 == 0 ? Metric::buffers : Metric::latency};
-    trials::Candidate nothing{.proposal = {.aim = aim, .options = {Option{}}, .stake = 1}};
-    trials::Round(*runner, unlimited, runner->store_as_given(), observed, "").try_all({&nothing});
+    trials::Candidate nothing{.proposal = {.aim = aim, .options = {Option{}}, .load_share = 1}};
+    trials::Round(*copies, unlimited, copies->store_as_given(), observed, "").try_all({&nothing});
     fmt::print("{}: {}\n", name_of(nothing.verdict.value().status), trials::metric_name(aim));
   }
 }

@@ -93,7 +93,7 @@ TEST_F(Accounting, WarnsOfAScanThoughNoRuleFired) {
   EXPECT_EQ(finding.severity, Severity::warning);
   EXPECT_THAT(finding.summary, HasSubstr("handles 100,000 rows and 2,500 buffers to return 1 row"));
   EXPECT_THAT(finding.summary, HasSubstr("most of it in the Seq Scan on item."));
-  EXPECT_THAT(finding.evidence, Contains(HasSubstr("Nothing was tried")));
+  EXPECT_THAT(finding.evidence, Contains(HasSubstr("No fix was tried")));
 }
 
 TEST_F(Accounting, SeesRowsThatBuffersDoNotShow) {
@@ -149,7 +149,8 @@ TEST_F(Accounting, AllowsARareSumNoRowsThatItThrowsAway) {
 TEST_F(Accounting, WarnsOfASumInEveryTransaction) {
   add_sum(1000, 100'000);
   EXPECT_EQ(outcome(), Outcome::faults);
-  EXPECT_THAT(report_.findings.at(0).summary, HasSubstr("adds up 100,000 rows anew in every call"));
+  EXPECT_THAT(report_.findings.at(0).summary,
+              HasSubstr("adds up 100,000 rows again in every call"));
 }
 
 TEST_F(Accounting, CannotJudgeAFilteredSumWithoutItsPlan) {
@@ -222,7 +223,7 @@ TEST_F(Accounting, BlamesTheStatementInsideAFunction) {
   add_scan().nested = true;
   EXPECT_EQ(outcome(), Outcome::faults);
   ASSERT_EQ(report_.findings.size(), 1U);
-  EXPECT_THAT(report_.findings[0].subject, HasSubstr("FROM item"));
+  EXPECT_THAT(report_.findings[0].subject.name, HasSubstr("FROM item"));
   EXPECT_THAT(report_.findings[0].evidence, Contains("It runs inside 'SELECT take()'."));
 }
 
@@ -317,7 +318,7 @@ TEST_F(Accounting, DoubtsAStoreWithoutRows) {
 TEST_F(Accounting, DoubtsALoadThatFails) {
   run().operations[0].failed = 100;
   EXPECT_EQ(outcome(), Outcome::unsure);
-  EXPECT_THAT(doubts(), ElementsAre(HasSubstr("work failed in 100 of 1,100 passes")));
+  EXPECT_THAT(doubts(), ElementsAre(HasSubstr("work failed in 100 of 1,100 transactions")));
 }
 
 TEST_F(Accounting, IsNotHealthyWhereAnObjectiveIsMissed) {

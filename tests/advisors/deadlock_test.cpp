@@ -13,7 +13,7 @@ TEST(Deadlock, AdvisesOneLockOrder) {
   Observed run = healthy_run();
   run.operations[0].errors = {{FailureKind::deadlock, 4}};
   run.operations[0].failed = 4;
-  const Advice advice = deadlock(run);
+  const Advice advice = kDeadlock.advise(run);
   EXPECT_EQ(worst(advice), Severity::critical);
   EXPECT_EQ(advice.proposals.at(0).finding.actor, Actor::authors);
   EXPECT_THAT(text_of(advice), HasSubstr(R"(ORDER BY "id" FOR NO KEY UPDATE)"));
@@ -23,13 +23,13 @@ TEST(Deadlock, IsNotCuredByRetriesThatSucceed) {
   Observed run = healthy_run();
   run.operations[0].errors = {{FailureKind::deadlock, 4}};
   run.operations[0].retries = 4;
-  const Advice advice = deadlock(run);
+  const Advice advice = kDeadlock.advise(run);
   EXPECT_EQ(worst(advice), Severity::warning);
   EXPECT_THAT(advice.proposals.at(0).finding.action, Not(HasSubstr("etry")));
 }
 
 TEST(Deadlock, KeepsQuietOnOtherFailures) {
-  EXPECT_TRUE(deadlock(timed_out_run()).proposals.empty());
+  EXPECT_TRUE(kDeadlock.advise(timed_out_run()).proposals.empty());
 }
 
 }  // namespace

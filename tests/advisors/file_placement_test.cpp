@@ -9,7 +9,7 @@ namespace {
 using testing::HasSubstr;
 
 std::string answer(const Observed& run) {
-  return file_placement(run).proposals.at(0).finding.summary;
+  return kFilePlacement.advise(run).proposals.at(0).finding.summary;
 }
 
 TEST(FilePlacement, PartsTheLogOnlyFromDataThatCompetesWithIt) {
@@ -27,9 +27,9 @@ TEST(FilePlacement, WarnsOfASlowDiskOnlyOnTheUsersServer) {
   Observed run = healthy_run();
   run.connection->flush_ms = 15;
   set_waits(run, WaitKind::log_flush, 300, 100);
-  EXPECT_EQ(worst(file_placement(run)), Severity::note);
+  EXPECT_EQ(worst(kFilePlacement.advise(run)), Severity::note);
   run.server.is_private = false;
-  EXPECT_EQ(worst(file_placement(run)), Severity::warning);
+  EXPECT_EQ(worst(kFilePlacement.advise(run)), Severity::warning);
 }
 
 TEST(FilePlacement, GivesNoAnswerWithoutSamples) {

@@ -18,7 +18,7 @@ Observed full_pages(const std::string& column, double inserts) {
 }
 
 TEST(FillFactor, SweepsLowValuesWithoutARewriteWhereNewRowsGrow) {
-  const Advice advice = fill_factor(full_pages("result", 1000));
+  const Advice advice = kFillFactor.advise(full_pages("result", 1000));
   EXPECT_EQ(worst(advice), Severity::warning);
   EXPECT_EQ(changes_of(advice), (std::vector<Change>{{SetFillFactor{kItem, 70}},
                                                      {SetFillFactor{kItem, 50}},
@@ -30,45 +30,45 @@ TEST(FillFactor, SweepsLowValuesWithoutARewriteWhereNewRowsGrow) {
 
 TEST(FillFactor, RewritesWhereTheUpdatesFallOnStoredRows) {
   const Change rewrite{SetFillFactor{kItem, 70}, RewriteTable{kItem}};
-  EXPECT_EQ(changes_of(fill_factor(full_pages("result", 0))).at(0), rewrite);
+  EXPECT_EQ(changes_of(kFillFactor.advise(full_pages("result", 0))).at(0), rewrite);
   Observed backlog = full_pages("result", 1000);
   backlog.catalog.tables[0].columns[3].null_share = 0.5;
-  EXPECT_EQ(changes_of(fill_factor(backlog)).at(0), rewrite);
+  EXPECT_EQ(changes_of(kFillFactor.advise(backlog)).at(0), rewrite);
 }
 
 TEST(FillFactor, KeepsQuietWherePackedPagesLoosenByThemselves) {
-  const Advice advice = fill_factor(full_pages("seen_at", 0));
+  const Advice advice = kFillFactor.advise(full_pages("seen_at", 0));
   EXPECT_EQ(worst(advice), Severity::note);
   EXPECT_TRUE(changes_of(advice).empty());
-  EXPECT_THAT(text_of(advice), HasSubstr("loosen by themselves"));
+  EXPECT_THAT(text_of(advice), HasSubstr("gain free space by themselves"));
 }
 
 TEST(FillFactor, TriesRowsOfOneSizeThatAreUpdatedManyAtATime) {
   Observed run = full_pages("seen_at", 0);
   run.statements[0].calls = 10;
-  EXPECT_EQ(changes_of(fill_factor(run)).size(), 4);
+  EXPECT_EQ(changes_of(kFillFactor.advise(run)).size(), 4);
   run.work_trend = {20, 17, 14, 12};
-  EXPECT_TRUE(changes_of(fill_factor(run)).empty());
+  EXPECT_TRUE(changes_of(kFillFactor.advise(run)).empty());
 }
 
 TEST(FillFactor, NamesTheIndexThatRulesItOut) {
-  const Advice advice = fill_factor(queue_run());
-  EXPECT_EQ(advice.proposals.at(0).stake, 0);  // its options only draw a curve
+  const Advice advice = kFillFactor.advise(queue_run());
+  EXPECT_EQ(advice.proposals.at(0).load_share, 0);  // its options only draw a curve
   EXPECT_THAT(advice.proposals[0].finding.summary, HasSubstr("item_state"));
 }
 
 TEST(FillFactor, TriesOnlyValuesBelowThePresentOne) {
   Observed run = full_pages("result", 1000);
   run.catalog.tables[0].fill_factor = 30;
-  EXPECT_EQ(changes_of(fill_factor(run)), (std::vector<Change>{{SetFillFactor{kItem, 20}}}));
+  EXPECT_EQ(changes_of(kFillFactor.advise(run)), (std::vector<Change>{{SetFillFactor{kItem, 20}}}));
   run.catalog.tables[0].fill_factor = 20;
-  EXPECT_EQ(worst(fill_factor(run)), Severity::note);
+  EXPECT_EQ(worst(kFillFactor.advise(run)), Severity::note);
 }
 
 TEST(FillFactor, DoesNotCallAnUnparsedUpdateHealthy) {
   Observed run = full_pages("result", 1000);
   run.statements[0].shape.reset();
-  const Advice advice = fill_factor(run);
+  const Advice advice = kFillFactor.advise(run);
   EXPECT_EQ(advice.not_checked.size(), 1);
   EXPECT_THAT(text_of(advice), Not(HasSubstr("will not help")));
 }

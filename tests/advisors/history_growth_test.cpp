@@ -20,31 +20,31 @@ Observed counting(std::vector<Filter> filters, double rows_wanted) {
 }
 
 TEST(HistoryGrowth, AdvisesAPurgeThatIsNeverAChange) {
-  const Advice advice = history_growth(counting({}, 1e5));
+  const Advice advice = kHistoryGrowth.advise(counting({}, 1e5));
   EXPECT_EQ(worst(advice), Severity::warning);
   EXPECT_TRUE(changes_of(advice).empty());
   EXPECT_THAT(text_of(advice), HasSubstr("DELETE FROM"));
 }
 
 TEST(HistoryGrowth, LeavesToAnIndexWhatAnIndexCanSkip) {
-  EXPECT_EQ(worst(history_growth(counting({{.column = "state"}}, 9e4))), Severity::warning);
-  EXPECT_TRUE(history_growth(counting({{.column = "state"}}, 100)).proposals.empty());
-  EXPECT_TRUE(history_growth(counting({{"id", Comparison::join}}, 1e5)).proposals.empty());
+  EXPECT_EQ(worst(kHistoryGrowth.advise(counting({{.column = "state"}}, 9e4))), Severity::warning);
+  EXPECT_TRUE(kHistoryGrowth.advise(counting({{.column = "state"}}, 100)).proposals.empty());
+  EXPECT_TRUE(kHistoryGrowth.advise(counting({{"id", Comparison::join}}, 1e5)).proposals.empty());
 }
 
 TEST(HistoryGrowth, KeepsQuietOnASmallTable) {
   Observed run = counting({}, 500);
   run.catalog.tables[0].before.rows = 500;
-  EXPECT_TRUE(history_growth(run).proposals.empty());
+  EXPECT_TRUE(kHistoryGrowth.advise(run).proposals.empty());
 }
 
 TEST(HistoryGrowth, NotesATableThatNothingPurges) {
   Observed run = healthy_run();
   run.catalog.tables[0].activity.inserts = 1000;
-  EXPECT_EQ(worst(history_growth(run)), Severity::note);
-  EXPECT_THAT(text_of(history_growth(run)), HasSubstr("230 MB"));
+  EXPECT_EQ(worst(kHistoryGrowth.advise(run)), Severity::note);
+  EXPECT_THAT(text_of(kHistoryGrowth.advise(run)), HasSubstr("230 MB"));
   run.catalog.tables[0].activity.deletes = 900;
-  EXPECT_TRUE(history_growth(run).proposals.empty());
+  EXPECT_TRUE(kHistoryGrowth.advise(run).proposals.empty());
 }
 
 }  // namespace

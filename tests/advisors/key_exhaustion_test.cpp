@@ -19,13 +19,13 @@ Observed keyed(const std::string& type, double last) {
 }
 
 TEST(KeyExhaustion, GoesByTheShareUsedAndNotByATestsRate) {
-  EXPECT_EQ(worst(key_exhaustion(keyed("integer", 1e6))), Severity::note);
-  EXPECT_EQ(worst(key_exhaustion(keyed("integer", 1.5e9))), Severity::warning);
-  EXPECT_EQ(worst(key_exhaustion(keyed("integer", 2.1e9))), Severity::critical);
+  EXPECT_EQ(worst(kKeyExhaustion.advise(keyed("integer", 1e6))), Severity::note);
+  EXPECT_EQ(worst(kKeyExhaustion.advise(keyed("integer", 1.5e9))), Severity::warning);
+  EXPECT_EQ(worst(kKeyExhaustion.advise(keyed("integer", 2.1e9))), Severity::critical);
 }
 
 TEST(KeyExhaustion, KeepsQuietOnAWideKey) {
-  EXPECT_TRUE(key_exhaustion(keyed("bigint", 2.1e9)).proposals.empty());
+  EXPECT_TRUE(kKeyExhaustion.advise(keyed("bigint", 2.1e9)).proposals.empty());
 }
 
 TEST(KeyExhaustion, FindsANarrowColumnThatRefersToAWideKey) {
@@ -34,7 +34,7 @@ TEST(KeyExhaustion, FindsANarrowColumnThatRefersToAWideKey) {
   run.catalog.tables.push_back(
       {.name = child, .columns = {{.name = "item_id", .type = "integer"}}});
   run.catalog.foreign_keys = {{"part_item", child, {"item_id"}, kItem, {"id"}}};
-  const Advice advice = key_exhaustion(run);
+  const Advice advice = kKeyExhaustion.advise(run);
   EXPECT_EQ(worst(advice), Severity::critical);
   EXPECT_THAT(text_of(advice), HasSubstr("Widen part.item_id to bigint"));
 }

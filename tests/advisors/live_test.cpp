@@ -23,7 +23,7 @@ Proposal about(const std::string& statement, const std::string& rule,
                Severity severity = Severity::warning) {
   return {.finding = {.rule = rule,
                       .severity = severity,
-                      .subject = "item",
+                      .subject = {About::table, "item"},
                       .statements = {{statement, 1}}},
           .aim = {.statements = std::vector(statement.empty() ? 0 : 1, statement)}};
 }
@@ -175,7 +175,9 @@ TEST(FollowUps, AFaultHasClearedOnlyIfItCouldHaveBeenSeenAgain) {
 
 TEST(FollowUps, AnotherSessionAtTheHeadOfTheChainIsTheSameFault) {
   const auto stalled_by = [](const std::string& session) {
-    return Finding{.rule = "lock-contention", .severity = Severity::warning, .subject = session};
+    return Finding{.rule = "lock-contention",
+                   .severity = Severity::warning,
+                   .subject = {About::session, session}};
   };
   const Report now{.run = watched_run(),
                    .findings = {stalled_by("session 9"), about("claim", "timeout").finding}};

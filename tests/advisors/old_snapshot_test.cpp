@@ -14,29 +14,29 @@ Observed held() {
 }
 
 TEST(OldSnapshot, EndsTheHolderAndThenVacuums) {
-  const Advice advice = old_snapshot(held());
+  const Advice advice = kOldSnapshot.advise(held());
   EXPECT_EQ(worst(advice), Severity::warning);
-  EXPECT_EQ(advice.proposals.at(0).finding.subject, "report");
+  EXPECT_EQ(advice.proposals.at(0).finding.subject.name, "report");
   EXPECT_EQ(changes_of(advice), (std::vector<Change>{{EndHeldTransactions{}, Vacuum{kItem}}}));
 }
 
 TEST(OldSnapshot, KeepsQuietOnAShortTransaction) {
   Observed run = held();
   run.activity.oldest_snapshot->age_ms = 300;
-  EXPECT_TRUE(old_snapshot(run).proposals.empty());
+  EXPECT_TRUE(kOldSnapshot.advise(run).proposals.empty());
 }
 
 TEST(OldSnapshot, KeepsQuietWhereNoRowDies) {
   Observed run = held();
   run.catalog.tables[0].after.dead_rows = 0;
   run.catalog.tables[0].activity = {.inserts = 5000};
-  EXPECT_TRUE(old_snapshot(run).proposals.empty());
+  EXPECT_TRUE(kOldSnapshot.advise(run).proposals.empty());
 }
 
 TEST(OldSnapshot, NeverEndsTheLoadsOwnWork) {
   Observed run = held();
   run.activity.oldest_snapshot->sql = run.statements[0].sql;
-  EXPECT_TRUE(changes_of(old_snapshot(run)).empty());
+  EXPECT_TRUE(changes_of(kOldSnapshot.advise(run)).empty());
 }
 
 }  // namespace

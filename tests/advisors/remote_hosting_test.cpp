@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 std::vector<std::string> predictions(const Observed& run, std::size_t grid) {
   const std::vector<std::string> row =
-      remote_hosting(run).proposals.at(0).finding.grids.at(grid).rows.at(0);
+      kRemoteHosting.advise(run).proposals.at(0).finding.grids.at(grid).rows.at(0);
   return {row.end() - 4, row.end()};
 }
 
@@ -30,9 +30,9 @@ TEST(RemoteHosting, PredictsTheSameFromADistantRun) {
 
 std::string answer_after(const std::vector<double>& near_ms, const std::vector<double>& far_ms) {
   Observed run = healthy_run();
-  for (const double ms : near_ms) run.distant_runs.push_back({5, {{"work", ms}}});
-  for (const double ms : far_ms) run.distant_runs.push_back({20, {{"work", ms}}});
-  return remote_hosting(run).proposals.at(0).finding.summary;
+  for (const double ms : near_ms) run.added_latency_runs.push_back({5, {{"work", ms}}});
+  for (const double ms : far_ms) run.added_latency_runs.push_back({20, {{"work", ms}}});
+  return kRemoteHosting.advise(run).proposals.at(0).finding.summary;
 }
 
 TEST(RemoteHosting, CountsItsSlopeAndGivesAnIntervalForWhatWasTimed) {
@@ -46,7 +46,7 @@ TEST(RemoteHosting, CountsItsSlopeAndGivesAnIntervalForWhatWasTimed) {
 
 TEST(RemoteHosting, GivesNoTimeFromNoisyRuns) {
   const std::string answer = answer_after({18, 150, 19}, {64, 65, 66});
-  EXPECT_THAT(answer, testing::AllOf(HasSubstr("adds 3 ms"), HasSubstr("differed too much")));
+  EXPECT_THAT(answer, testing::AllOf(HasSubstr("adds 3 ms"), HasSubstr("too noisy")));
   EXPECT_THAT(answer, testing::Not(HasSubstr("would take")));
 }
 
@@ -68,7 +68,7 @@ TEST(RemoteHosting, GivesTheLongestRoundTripBeforeAndAfterBatching) {
   Observed run = healthy_run();
   run.operations[0].batch = {.size = 1, .items = 1000, .sequences = 10, .largest = 100};
   run.user_waits = {user_wait(200, 800)};
-  const Advice advice = remote_hosting(run);
+  const Advice advice = kRemoteHosting.advise(run);
   EXPECT_EQ(worst(advice), Severity::note);
   EXPECT_THAT(text_of(advice),
               HasSubstr("round trip of 2.1 ms; after batching it would meet it up to 227 ms"));
@@ -79,15 +79,15 @@ TEST(RemoteHosting, StopsWhereThePoolWouldRunOut) {
   run.client.open_loop = true;
   run.load.mean_busy_connections = 1;
   run.user_waits = {user_wait(200, 5000)};
-  EXPECT_THAT(text_of(remote_hosting(run)), HasSubstr("up to a round trip of 10.1 ms"));
+  EXPECT_THAT(text_of(kRemoteHosting.advise(run)), HasSubstr("up to a round trip of 10.1 ms"));
 }
 
 TEST(RemoteHosting, WarnsOnlyWhereDistanceBreaksTheObjective) {
   Observed run = healthy_run();
   run.user_waits = {user_wait(70, 50)};
-  EXPECT_EQ(worst(remote_hosting(run)), Severity::note);
+  EXPECT_EQ(worst(kRemoteHosting.advise(run)), Severity::note);
   run.connection->round_trip_ms = 20;
-  EXPECT_EQ(worst(remote_hosting(run)), Severity::warning);
+  EXPECT_EQ(worst(kRemoteHosting.advise(run)), Severity::warning);
 }
 
 }  // namespace

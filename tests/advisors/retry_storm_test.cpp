@@ -20,14 +20,14 @@ Observed resent(FailureKind kind) {
 }
 
 TEST(RetryStorm, SaysThatBackoffDoesNotCureATimeout) {
-  const Advice advice = retry_storm(resent(FailureKind::timeout));
+  const Advice advice = kRetryStorm.advise(resent(FailureKind::timeout));
   EXPECT_EQ(worst(advice), Severity::critical);
   EXPECT_THAT(text_of(advice), HasSubstr("without limit"));
-  EXPECT_THAT(text_of(advice), HasSubstr("Backing off does not cure"));
+  EXPECT_THAT(text_of(advice), HasSubstr("Backing off does not fix"));
 }
 
 TEST(RetryStorm, LeavesDeadlocksToTheirOwnRule) {
-  EXPECT_TRUE(retry_storm(resent(FailureKind::deadlock)).proposals.empty());
+  EXPECT_TRUE(kRetryStorm.advise(resent(FailureKind::deadlock)).proposals.empty());
 }
 
 TEST(RetryStorm, KeepsQuietOnAFewRetriesThatSucceed) {
@@ -35,7 +35,7 @@ TEST(RetryStorm, KeepsQuietOnAFewRetriesThatSucceed) {
   run.operations[0].retries = 10;
   run.operations[0].errors = {{FailureKind::lost_connection, 10}};
   run.operations[0].wasted_ms = 20;
-  EXPECT_TRUE(retry_storm(run).proposals.empty());
+  EXPECT_TRUE(kRetryStorm.advise(run).proposals.empty());
 }
 
 }  // namespace

@@ -29,8 +29,9 @@ TEST(Rules, EachFindingHasASubjectOfItsOwn) {
   for (const Observed& run : {healthy_run(), queue_run(), timed_out_run()}) {
     std::map<std::string, int> seen;
     for (const Proposal& proposal : advise(run).proposals) {
-      EXPECT_FALSE(proposal.finding.subject.empty()) << proposal.finding.rule;
-      EXPECT_EQ(++seen[proposal.finding.rule + " " + proposal.finding.subject], 1);
+      EXPECT_FALSE(proposal.finding.subject.name.empty()) << proposal.finding.rule;
+      EXPECT_NE(proposal.finding.subject.kind, About::unknown) << proposal.finding.rule;
+      EXPECT_EQ(++seen[proposal.finding.rule + " " + proposal.finding.subject.name], 1);
     }
   }
 }

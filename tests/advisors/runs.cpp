@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace headroom::advisors::samples {
 namespace {
@@ -109,7 +109,7 @@ Observed timed_out_run() {
                      .errors = errors,
                      .failed_ms = times(9, 1003),
                      .shape = Shape{{{.table = kItem, .write = Write::remove}}}}};
-  run.patient_tries = {{.sql = run.statements[0].sql,
+  run.untimed_tries = {{.sql = run.statements[0].sql,
                         .longest_ms = 4000,
                         .waited_ms = 10'000,
                         .by_size = {{200'000, 4000}}}};

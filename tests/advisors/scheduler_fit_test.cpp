@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "advisors/client_timeouts.h"
+#include "advisors/snippets.h"
 
 namespace headroom::advisors {
 namespace {
@@ -30,11 +30,11 @@ TEST(SchedulerFit, TakesABannedChangeOutOfApplySqlThoughItWasVerified) {
 }
 
 TEST(SchedulerFit, LeavesOnlyItsOwnClientAndSettings) {
-  const Report report =
-      fitted({.name = "Tasker",
-              .client = "SQLAlchemy",
-              .settings = {{"Limits", "patience", "tasker.conf", "", {"timeout"}}}},
-             {{.rule = "timeout", .snippets = timeout_snippets({1000, 4000, 2000})}});
+  const Report report = fitted(
+      {.name = "Tasker",
+       .client = "SQLAlchemy",
+       .settings = {{"Limits", "patience", "tasker.conf", "", {"timeout"}}}},
+      {{.rule = "timeout", .snippets = timeout_snippets({1000, 4000, 2000}, Dialect::postgres)}});
   std::vector<std::string> places;
   for (const Snippet& snippet : report.findings.at(0).snippets) places.push_back(snippet.where);
   EXPECT_THAT(places, testing::ElementsAre(testing::StartsWith("PostgreSQL"),

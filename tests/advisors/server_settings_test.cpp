@@ -19,21 +19,21 @@ Observed missing_cache() {
 
 TEST(ServerSettings, WarnsOfACacheWhoseMissesAreWaitedFor) {
   Observed run = missing_cache();
-  EXPECT_EQ(worst(server_settings(run)), Severity::warning);
+  EXPECT_EQ(worst(kServerSettings.advise(run)), Severity::warning);
   set_waits(run, WaitKind::data_io, 1, 100);
-  EXPECT_EQ(worst(server_settings(run)), Severity::note);
+  EXPECT_EQ(worst(kServerSettings.advise(run)), Severity::note);
 }
 
 TEST(ServerSettings, KeepsQuietOnACacheThatIsOnlyCold) {
   Observed run = missing_cache();
   run.statements[0].work.buffers_read = 2000;
-  EXPECT_TRUE(server_settings(run).proposals.empty());
+  EXPECT_TRUE(kServerSettings.advise(run).proposals.empty());
 }
 
 TEST(ServerSettings, DoesNotJudgeThePrivateServer) {
   Observed run = missing_cache();
   run.server.is_private = true;
-  const Advice advice = server_settings(run);
+  const Advice advice = kServerSettings.advise(run);
   EXPECT_TRUE(advice.proposals.empty());
   EXPECT_EQ(advice.not_checked.size(), 1);
 }
@@ -42,7 +42,7 @@ TEST(ServerSettings, WeakerDurabilityIsOnlyEverANote) {
   Observed run = healthy_run();
   run.user_waits = {user_wait(9000, 5000)};
   set_waits(run, WaitKind::log_flush, 900, 100);
-  const Advice advice = server_settings(run);
+  const Advice advice = kServerSettings.advise(run);
   EXPECT_EQ(worst(advice), Severity::note);
   EXPECT_TRUE(changes_of(advice).empty());
   EXPECT_THAT(text_of(advice), HasSubstr("synchronous_commit"));
@@ -54,8 +54,8 @@ TEST(ServerSettings, SizesTheLogAndTheSortMemory) {
   run.server.settings = {{"max_wal_size", "1GB"}, {"checkpoint_timeout", "5min"}};
   run.statements[0].work.wal_bytes = 5e7;
   run.statements[0].work.temp_bytes = 6e9;
-  EXPECT_THAT(text_of(server_settings(run)), HasSubstr("max_wal_size = 5000MB"));
-  EXPECT_THAT(text_of(server_settings(run)), HasSubstr("work_mem = '20MB'"));
+  EXPECT_THAT(text_of(kServerSettings.advise(run)), HasSubstr("max_wal_size = 5000MB"));
+  EXPECT_THAT(text_of(kServerSettings.advise(run)), HasSubstr("work_mem = '20MB'"));
 }
 
 TEST(ServerSettings, IsCriticalWhereConnectionsAreRefused) {
@@ -63,7 +63,7 @@ TEST(ServerSettings, IsCriticalWhereConnectionsAreRefused) {
   run.server.is_private = false;
   run.operations[0].failed = 1;
   run.operations[0].first_error = "FATAL: sorry, too many clients already";
-  EXPECT_EQ(worst(server_settings(run)), Severity::critical);
+  EXPECT_EQ(worst(kServerSettings.advise(run)), Severity::critical);
 }
 
 }  // namespace

@@ -14,35 +14,35 @@ Observed drained(double buffers_per_call) {
 }
 
 TEST(SparseIndex, RebuildsAThinIndexThatIsScanned) {
-  const Advice advice = sparse_index(drained(400));
+  const Advice advice = kSparseIndex.advise(drained(400));
   EXPECT_EQ(worst(advice), Severity::warning);
   EXPECT_EQ(changes_of(advice), (std::vector<Change>{{RebuildIndex{{"public", "item_state"}}}}));
 }
 
 TEST(SparseIndex, IsOnlyANoteWhereItSlowsNothing) {
-  const Advice advice = sparse_index(drained(4));
+  const Advice advice = kSparseIndex.advise(drained(4));
   EXPECT_EQ(worst(advice), Severity::note);
-  EXPECT_EQ(advice.proposals.at(0).stake, 0);
+  EXPECT_EQ(advice.proposals.at(0).load_share, 0);
 }
 
 TEST(SparseIndex, CountsDeletedPagesAsEmpty) {
   Observed run = drained(400);
   run.catalog.indexes[1].before = {.bytes = 3e6, .density = 0.9, .empty_pages_share = 0.9};
-  EXPECT_EQ(worst(sparse_index(run)), Severity::warning);
+  EXPECT_EQ(worst(kSparseIndex.advise(run)), Severity::warning);
 }
 
 TEST(SparseIndex, KeepsQuietOnSplitPagesAndOnTinyIndexes) {
   for (const IndexSize& size : {IndexSize{3e6, 0.5}, IndexSize{16'384, 0.01}, IndexSize{3e6}}) {
     Observed run = drained(400);
     run.catalog.indexes[1].before = run.catalog.indexes[1].after = size;
-    EXPECT_TRUE(sparse_index(run).proposals.empty());
+    EXPECT_TRUE(kSparseIndex.advise(run).proposals.empty());
   }
 }
 
 TEST(SparseIndex, DoesNotRebuildWhatTheLoadThinsOutAgain) {
   Observed run = drained(400);
   run.catalog.indexes[1].before.density = 0.9;
-  EXPECT_TRUE(changes_of(sparse_index(run)).empty());
+  EXPECT_TRUE(changes_of(kSparseIndex.advise(run)).empty());
 }
 
 }  // namespace

@@ -16,24 +16,24 @@ Observed after_burst(std::optional<double> changed) {
 }
 
 TEST(StaleStatistics, AnalysesAndSetsATriggerThatCatchesTheNextBurst) {
-  const Advice advice = stale_statistics(after_burst(450));
+  const Advice advice = kStaleStatistics.advise(after_burst(450));
   EXPECT_EQ(worst(advice), Severity::warning);
   EXPECT_EQ(changes_of(advice),
             (std::vector<Change>{{SetAutovacuum{kItem, {}, 200}, Analyze{kItem}}}));
 }
 
 TEST(StaleStatistics, SuspectsThemWhereTheCountersAreLost) {
-  EXPECT_EQ(worst(stale_statistics(after_burst(std::nullopt))), Severity::warning);
+  EXPECT_EQ(worst(kStaleStatistics.advise(after_burst(std::nullopt))), Severity::warning);
 }
 
 TEST(StaleStatistics, KeepsQuietWhereFreshOnesMisjudge) {
-  EXPECT_TRUE(stale_statistics(after_burst(0)).proposals.empty());
+  EXPECT_TRUE(kStaleStatistics.advise(after_burst(0)).proposals.empty());
 }
 
 TEST(StaleStatistics, KeepsQuietOnAScanThatALimitCutShort) {
   Observed run = queue_run();
   run.catalog.tables[0].rows_changed_since_analyze = 5000;
-  EXPECT_TRUE(stale_statistics(run).proposals.empty());
+  EXPECT_TRUE(kStaleStatistics.advise(run).proposals.empty());
 }
 
 TEST(StaleStatistics, NeedsNoPlanForACostlyStatementOnATableNeverAnalysed) {
@@ -41,7 +41,7 @@ TEST(StaleStatistics, NeedsNoPlanForACostlyStatementOnATableNeverAnalysed) {
   run.catalog.tables[0].analyzed = false;
   run.statements[0].plan.reset();
   run.statements[0].work.buffers = 1e6;
-  EXPECT_EQ(worst(stale_statistics(run)), Severity::warning);
+  EXPECT_EQ(worst(kStaleStatistics.advise(run)), Severity::warning);
 }
 
 }  // namespace

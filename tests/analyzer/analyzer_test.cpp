@@ -57,7 +57,7 @@ TEST(Classify, JoinsBothViewsWithoutLiteralsAndCostliestFirst) {
                                  sent("finish", "DELETE FROM t WHERE id = $1", 30)},
                                 {counters("SELECT * FROM t WHERE owner = $1", 10, 50),
                                  counters("DELETE FROM t WHERE id = $1", 30, 600)},
-                                operations);
+                                operations, Dialect::postgres);
   ASSERT_EQ(classes.size(), 2U);
   EXPECT_EQ(classes[1].statement.sql, "SELECT * FROM t WHERE owner = $1");
   EXPECT_EQ(classes[1].statement.latency_ms.count(), 10U);
@@ -70,7 +70,7 @@ TEST(Classify, JoinsBothViewsWithoutLiteralsAndCostliestFirst) {
 TEST(Classify, SharesAStatementsWorkAmongItsSendersByTheirCalls) {
   std::vector<Operation> operations = claims_and_finishes();
   const auto classes = classify({sent("claim", "SELECT 1", 20), sent("finish", "SELECT 2", 30)},
-                                {counters("SELECT $1", 50, 500)}, operations);
+                                {counters("SELECT $1", 50, 500)}, operations, Dialect::postgres);
   EXPECT_EQ(classes.size(), 1U);
   EXPECT_DOUBLE_EQ(operations[0].work.value().buffers, 20);
   EXPECT_DOUBLE_EQ(operations[1].work.value().buffers, 10);
@@ -78,8 +78,8 @@ TEST(Classify, SharesAStatementsWorkAmongItsSendersByTheirCalls) {
 
 TEST(Classify, CountsEveryCommitThatWasSent) {
   std::vector<Operation> operations = claims_and_finishes();
-  const auto classes =
-      classify({sent("finish", "COMMIT", 30)}, {counters("COMMIT", 1, 0)}, operations);
+  const auto classes = classify({sent("finish", "COMMIT", 30)}, {counters("COMMIT", 1, 0)},
+                                operations, Dialect::postgres);
   EXPECT_EQ(classes.at(0).statement.calls, 30U);
 }
 
@@ -90,7 +90,7 @@ TEST(Classify, CountsNestedWorkOnceAndOurOwnVacuumsNever) {
   const auto classes = classify(
       {sent("claim", "SELECT dequeue()", 10)},
       {counters("SELECT dequeue()", 10, 100), counters("DELETE FROM t", 10, 90, true), vacuum},
-      operations);
+      operations, Dialect::postgres);
   ASSERT_EQ(classes.size(), 2U);
   EXPECT_TRUE(classes[1].statement.nested);
   EXPECT_DOUBLE_EQ(operations[0].work.value().buffers, 10);
@@ -101,7 +101,7 @@ TEST(Classify, GivesThePartsOfACompoundStatementToItsSender) {
   classify({sent("claim", "DELETE FROM a; DELETE FROM b", 10), sent("finish", "TABLE c", 30)},
            {counters("DELETE FROM a", 10, 30), counters("DELETE FROM b", 10, 40),
             counters("TABLE c", 30, 30)},
-           operations);
+           operations, Dialect::postgres);
   EXPECT_DOUBLE_EQ(operations[0].work.value().buffers, 7);
   EXPECT_DOUBLE_EQ(operations[1].work.value().buffers, 1);
 }
@@ -110,7 +110,7 @@ TEST(Classify, KeepsAStatementThatAlwaysFailedThoughTheServerNeverCountedIt) {
   std::vector<Operation> operations = claims_and_finishes();
   SentStatement purge = sent("purge", "DELETE FROM t", 0);
   purge.errors[FailureKind::timeout] = 4;
-  const auto classes = classify({purge}, {}, operations);
+  const auto classes = classify({purge}, {}, operations, Dialect::postgres);
   EXPECT_EQ(timeouts_in(classes.at(0).statement.errors), 4U);
   EXPECT_EQ(classes.at(0).statement.calls, 0U);
 }
@@ -124,7 +124,7 @@ TEST(AddShapes, LaysANestedStatementAtWritersAndCallersOfTheUsersFunctions) {
         classify({sent("claim", "SELECT count(*) FROM t", 10), sent("finish", finish, 30)},
                  {counters("SELECT count(*) FROM t", 10, 900), counters(finish, 30, 600),
                   counters("SELECT FROM t FOR KEY SHARE", 30, 90, true)},
-                 operations);
+                 operations, Dialect::postgres);
     add_shapes(classes, catalog);
     return classes.back().statement.operations;
   };
@@ -135,7 +135,7 @@ TEST(AddShapes, LaysANestedStatementAtWritersAndCallersOfTheUsersFunctions) {
 }
 
 TEST(ActivityTally, RanksWaitsAndMergesBlockingsThatDifferInLiterals) {
-  ActivityTally tally;
+  ActivityTally tally(Dialect::postgres);
   for (const std::string id : {"1", "2"}) {
     const std::string sql = "DELETE FROM t WHERE id = " + id;
     tally.add_look({{.wait = {WaitKind::lock, "tuple"}, .blocking = Blocking{sql, sql, true}}});
@@ -151,7 +151,7 @@ TEST(ActivityTally, RanksWaitsAndMergesBlockingsThatDifferInLiterals) {
 }
 
 TEST(ActivityTally, NamesTheTransactionThatStayedOpenLongest) {
-  ActivityTally tally;
+  ActivityTally tally(Dialect::postgres);
   for (int look = 0; look < 10; ++look) {
     std::vector<db::BusySession> sessions{
         {.id = std::to_string(look), .application = "worker", .transactions_behind = 9999}};

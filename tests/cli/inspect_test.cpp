@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "engines/postgres/live/store.h"
-#include "engines/postgres/private_server.h"
-#include "engines/postgres/queries.h"
+#include "engines/postgres/probes/queries.h"
+#include "engines/postgres/server/private_server.h"
 #include "engines/postgres/session.h"
 #include "tests/cli/program.h"
 #include "tests/cli/report.h"
@@ -86,7 +86,7 @@ class Inspect : public ProgramTest {
     EXPECT_THAT(ruled_out_in(report), Not(Contains("missing-index")));
   }
 
-  void expect_no_acquittal(const Json& report) const {
+  void expect_not_ruled_out(const Json& report) const {
     EXPECT_THAT(report.at("outcome"), AnyOf("faults", "unsure")) << folder_.read("output");
     EXPECT_THAT(report.at("inspection").at("outcome"), AnyOf("faults", "unsure"));
     EXPECT_THAT(ruled_out_in(report), Not(Contains("missing-index")));
@@ -139,6 +139,20 @@ TEST_F(Inspect, NamesAnIndexThatTheServerUsesAndSeesTheFaultClear) {
   EXPECT_EQ(item_with(after.at("follow_ups"), "rule", "missing-index").at("state"), "cleared");
   run(finding.at("undo"));
   EXPECT_THAT(value_of(explain), HasSubstr("Seq Scan"));
+}
+
+TEST_F(Inspect, TakesAnInvalidIndexForAFaultOnlyOnceItsBuildHasEnded) {
+  const auto writer = postgres::connect(server_.conninfo(), {}).session;
+  tests::run(*writer, "BEGIN; LOCK task IN ROW EXCLUSIVE MODE");
+  const auto builder = postgres::connect(server_.conninfo(), {}).session;
+  std::jthread build(
+      [&] { builder->run("CREATE INDEX CONCURRENTLY ON task (owner)", {}, db::Fetch::count); });
+  ASSERT_TRUE(tests::eventually(
+      [&] { return value_of("SELECT count(*) FROM pg_index WHERE NOT indisvalid") == "1"; }));
+  EXPECT_THAT(rules_in(inspection().at("findings")), testing::Not(Contains("invalid-index")));
+  builder->cancel();
+  build.join();
+  EXPECT_THAT(rules_in(inspection().at("findings")), Contains("invalid-index"));
 }
 
 TEST_F(Inspect, ShowsLiteralsOnlyWhenAskedAndNeverItsPassword) {
@@ -236,15 +250,15 @@ TEST_F(Inspect, WatchesUntilCtrlCWithTheUsersProfile) {
 TEST_F(Inspect, NeverClearsASickStoreWithoutTheGrantOrTheExtension) {
   const std::jthread load = keep_sending(kByOwner);
   const std::jthread cheap = keep_sending(kByKey);
-  expect_no_acquittal(inspection({}, "bare"));
+  expect_not_ruled_out(inspection({}, "bare"));
   run("DROP EXTENSION pg_stat_statements");
-  expect_no_acquittal(inspection());
+  expect_not_ruled_out(inspection());
 }
 
 TEST_F(Inspect, NeverClearsASickStoreThatTracksNoStatements) {
   run("ALTER DATABASE postgres SET pg_stat_statements.track = 'none'");
   const std::jthread load = keep_sending(kByOwner);
-  expect_no_acquittal(inspection());
+  expect_not_ruled_out(inspection());
 }
 
 TEST_F(Inspect, LeavesUnjudgedWhatOnlyItsSamplesShow) {
@@ -252,7 +266,7 @@ TEST_F(Inspect, LeavesUnjudgedWhatOnlyItsSamplesShow) {
   run("ALTER ROLE CURRENT_USER SET pg_stat_statements.track = 'none'");
   const std::jthread load = keep_sending(kByOwner);
   const Json report = inspection();
-  expect_no_acquittal(report);
+  expect_not_ruled_out(report);
   EXPECT_LT(report.at("coverage").at("judged_share"), 0.9);
   EXPECT_THAT(files_with("private-payload"), IsEmpty());
 }
@@ -263,7 +277,7 @@ TEST_F(Inspect, FindsAFaultInAFunctionThatIsCountedOnlyAsAWhole) {
       "$$ BEGIN EXECUTE 'SELECT id FROM task WHERE owner = $1' USING who; END $$");
   const std::jthread load = keep_sending("SELECT find('a')");
   const Json report = inspection();
-  expect_no_acquittal(report);
+  expect_not_ruled_out(report);
   EXPECT_EQ(report.at("outcome"), "faults");
   EXPECT_TRUE(has_printed("find("));
 }
@@ -272,7 +286,7 @@ TEST_F(Inspect, JudgesTheCostOfWhatItCannotParse) {
   run("ALTER DATABASE postgres SET pg_stat_statements.track = 'top'");
   const std::jthread load = keep_sending("DO $$ BEGIN PERFORM FROM task WHERE owner = 'a'; END $$");
   const Json report = inspection();
-  expect_no_acquittal(report);
+  expect_not_ruled_out(report);
   EXPECT_EQ(report.at("findings").at(0).at("rule"), "costly-statement");
 }
 
@@ -300,7 +314,7 @@ TEST_F(Inspect, DoesNotRuleOutAnIndexForWantOfACandidate) {
       "FROM generate_series(1, 40000) n; ANALYZE job");
   const std::jthread load = keep_sending(R"(SELECT 1 FROM job WHERE args @> '{"k": 1}')");
   const Json report = inspection();
-  expect_no_acquittal(report);
+  expect_not_ruled_out(report);
   EXPECT_EQ(report.at("findings").at(0).at("rule"), "costly-statement");
   EXPECT_THAT(rules_in(report.at("not_checked")), Contains("missing-index"));
   EXPECT_THAT(ruled_out_in(report), Contains("invalid-index"));

@@ -1,17 +1,15 @@
 #include <thread>
 
-#include <fmt/core.h>
-
+#include "base/text.h"
 #include "db/require.h"
 #include "engines/mariadb/database.h"
 #include "engines/mariadb/host.h"
 #include "engines/mariadb/private_server.h"
 #include "engines/odbc/drivers.h"
-#include "engines/postgres/private_server.h"
+#include "engines/postgres/server/private_server.h"
 #include "engines/postgres/session.h"
 #include "engines/sqlite/session.h"
-#include "loadgen/script/sql_file.h"
-#include "model/text.h"
+#include "sql/files/sql_file.h"
 #include "tests/cli/program.h"
 #include "tests/cli/report.h"
 #include "tests/support/sql.h"
@@ -100,7 +98,7 @@ class Privacy : public ProgramTest {
   void expect_none_from_inspect(db::Session& session, const std::string& engine,
                                 const std::string& url) {
     const Dialect dialect = engine == "mariadb" ? Dialect::mariadb : Dialect::postgres;
-    for (const std::string& sql : loadgen::statements_of(marked_store(engine), dialect))
+    for (const std::string& sql : statements_of(marked_store(engine), dialect))
       tests::run(session, sql);
     const std::jthread load([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
@@ -181,7 +179,7 @@ TEST_F(Privacy, InspectShowsNoValueOnSqlite) {
       sqlite::connect({.driver = odbc::installed_driver(Dialect::sqlite), .file = file}, {})
           .session;
   ASSERT_TRUE(session);
-  for (const std::string& sql : loadgen::statements_of(marked_store("sqlite"), Dialect::sqlite))
+  for (const std::string& sql : statements_of(marked_store("sqlite"), Dialect::sqlite))
     tests::run(*session, sql);
   expect_no_marker({"inspect", "sqlite:" + file.string(), "--duration", "1s"}, 0);
 }

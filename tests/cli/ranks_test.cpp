@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "engines/postgres/private_server.h"
+#include "engines/postgres/server/private_server.h"
 #include "engines/postgres/session.h"
 #include "tests/cli/program.h"
 #include "tests/cli/report.h"

@@ -4,8 +4,8 @@
 
 #include "engines/common/scratch.h"
 #include "engines/mariadb/host.h"
-#include "engines/postgres/private_server.h"
-#include "engines/postgres/programs.h"
+#include "engines/postgres/server/private_server.h"
+#include "engines/postgres/server/programs.h"
 #include "engines/postgres/session.h"
 #include "tests/cli/program.h"
 #include "tests/cli/report.h"
@@ -112,11 +112,15 @@ TEST_F(BesideProduction, AToolGetsTheVariableOfAKnownScheduler) {
   EXPECT_FALSE(was_reached());
 }
 
-constexpr const char* kAirflowPrograms = "/opt/airflow/bin";
+// Empty unless HEADROOM_AIRFLOW names an installation of Airflow, which has Alembic too.
+std::string airflow_program(const std::string& name) {
+  const char* prefix = std::getenv("HEADROOM_AIRFLOW");
+  return prefix == nullptr ? "" : std::string(prefix) + "/bin/" + name;
+}
 
 TEST_F(BesideProduction, StockAlembicMigratesOnlyTheCopy) {
-  const std::string alembic = std::string(kAirflowPrograms) + "/alembic";
-  if (!std::filesystem::exists(alembic)) GTEST_SKIP() << "there is no " << alembic;
+  const std::string alembic = airflow_program("alembic");
+  if (alembic.empty()) GTEST_SKIP() << "HEADROOM_AIRFLOW is not set";
   engines::run_to_end(
       {.arguments = {"/bin/sh", "-c",
                      fmt::format("cd {} && {} init db && sed -i "
@@ -137,8 +141,8 @@ TEST_F(BesideProduction, StockAlembicMigratesOnlyTheCopy) {
 }
 
 TEST_F(BesideProduction, StockAirflowMigratesOnlyTheCopy) {
-  const std::string airflow = std::string(kAirflowPrograms) + "/airflow";
-  if (!std::filesystem::exists(airflow)) GTEST_SKIP() << "there is no " << airflow;
+  const std::string airflow = airflow_program("airflow");
+  if (airflow.empty()) GTEST_SKIP() << "HEADROOM_AIRFLOW is not set";
   folder_.write("store.sql", "CREATE TABLE ledger (id int);\n");
   folder_.write("read.sql", "SELECT count(*) FROM ledger;\n");
   folder_.write("airflow/airflow.cfg", "[database]\nsql_alchemy_conn = " + url() + "\n");
@@ -199,6 +203,39 @@ TEST_F(LikeProduction, ADumpGivesItsLocale) {
   EXPECT_THAT(drop_the_pattern_index(), exits_with(0));
   store_ = dump_in("en_US.UTF-8");
   EXPECT_THAT(drop_the_pattern_index(), exits_with(1));
+}
+
+TEST_F(LikeProduction, ADumpGivesItsDatabasesSettings) {
+  folder_.write("dump.sql",
+                "--\n-- PostgreSQL database dump\n--\nCREATE DATABASE jobs;\n"
+                "ALTER DATABASE jobs SET search_path TO 'queue';\n\\connect jobs\n"
+                "CREATE SCHEMA queue;\nCREATE TABLE queue.job (id int);\n");
+  folder_.write("read.sql", "SELECT count(*) FROM job;\n");
+  EXPECT_THAT(headroom({"stress", "--setup", "dump.sql", "--script", "read.sql", "-t", "5"}),
+              exits_with(0));
+}
+
+TEST_F(LikeProduction, ADumpInAnotherEncodingIsDecodedOnce) {
+  const auto loaded = [&](const std::string& declared, const Words& flags) {
+    folder_.write("dump.sql", "SET client_encoding = '" + declared +
+                                  "';\nCREATE TABLE job (name text CHECK (name = U&'caf\\00E9'));\n"
+                                  "INSERT INTO job VALUES ('caf\xE9');\n");
+    folder_.write("read.sql", "SELECT count(*) FROM job;\n");
+    return headroom(Words{"stress", "--setup", "dump.sql", "--script", "read.sql", "-t", "1"} +
+                    flags);
+  };
+  EXPECT_THAT(loaded("LATIN1", {}), exits_with(0));
+  EXPECT_THAT(loaded("LATIN1", {"--encoding", "CP1252"}), exits_with(0));
+  EXPECT_THAT(loaded("UTF8", {"--encoding", "CP1252"}), exits_with(2, "says that it is UTF-8"));
+}
+
+TEST_F(LikeProduction, ALogInAnotherEncodingIsRefusedUntilThatIsNamed) {
+  const std::string prefix = "2024-03-14 10:00:00.000 CET [11] LOG:  ";
+  folder_.write("log", prefix + "Dauer: 900.000 ms  Ausf\xFChren <unnamed>: SELECT 1 FROM job\n");
+  EXPECT_THAT(headroom({"digest", "log"}), exits_with(2, "--encoding"));
+  EXPECT_THAT(headroom({"digest", "log", "--encoding", "CP1252"}), exits_with(0, "900 ms"));
+  folder_.write("log", prefix + "duration: 900.000 ms  statement: SELECT 'caf\xE9'\n");
+  EXPECT_THAT(headroom({"digest", "log"}), exits_with(0, "900 ms"));
 }
 
 TEST_F(LikeProduction, TuneKeepsThePatternIndexAndBuildsOneThatIsMissing) {
@@ -298,14 +335,14 @@ TEST_F(LeftBehind, OnMariadbOnlyTheMarkedCopyOfARunThatEndedIsRemoved) {
   mariadb::Host live(server.connection_string(), std::nullopt);
   const std::string in_use = live.create_database();
   const std::string unmarked = "headroom_0123456789ab_1";
-  live.reader().run("CREATE DATABASE " + unmarked);
+  live.probe().run("CREATE DATABASE " + unmarked);
   mariadb::Host(server.connection_string(), std::nullopt).create_database();
   const auto copies = [&] {
-    return tests::column_of(live.reader().session(), "SHOW DATABASES LIKE 'headroom%'");
+    return tests::column_of(live.probe().session(), "SHOW DATABASES LIKE 'headroom%'");
   };
   ASSERT_EQ(copies().size(), 3U);
   server.restart();
-  live.reader().run("SELECT 1");
+  live.probe().run("SELECT 1");
 
   mariadb::Host(server.connection_string(), std::nullopt).drop_abandoned();
   EXPECT_THAT(copies(), testing::UnorderedElementsAre(in_use, unmarked));

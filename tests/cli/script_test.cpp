@@ -48,9 +48,9 @@ TEST_F(Scripts, TuneVerifiesAMissingIndexAndItsFilesRun) {
                    {"--transactions", "200", "--apply", "headroom-report/apply.sql", "--apply",
                     "headroom-report/undo.sql", "--apply", "headroom-report/apply.sql"}),
               exits_with(0));
-  const Json cured = report_in(folder_);
-  EXPECT_LT(operation_in(cured, "fetch").at("work").at("buffers"), 20);
-  for (const Json& left : cured.at("findings")) EXPECT_EQ(left.at("severity"), "note") << left;
+  const Json fixed = report_in(folder_);
+  EXPECT_LT(operation_in(fixed, "fetch").at("work").at("buffers"), 20);
+  for (const Json& left : fixed.at("findings")) EXPECT_EQ(left.at("severity"), "note") << left;
   EXPECT_THAT(folder_.read("headroom-report/apply.sql"), Not(HasSubstr("CREATE")));
   EXPECT_THAT(folder_.read("headroom-report/undo.previous.sql"), HasSubstr(undo));
 }
@@ -120,7 +120,7 @@ TEST_F(Scripts, TuneStopsShortOfWhereALoadRunsDry) {
   folder_.write("take.sql",
                 "DELETE FROM letter WHERE id = (SELECT min(id) FROM letter WHERE id <= 100);\n");
   ASSERT_THAT(load("tune", "take.sql", {"--transactions", "600", "--budget", "1s"}),
-              exits_with(0, "dry"));
+              exits_with(0, "runs out of rows"));
   const Json report = report_in(folder_);
   EXPECT_EQ(report.at("load").at("ran_dry_after"), 100);
   EXPECT_LE(operation_in(report, "take").at("ok"), 100);

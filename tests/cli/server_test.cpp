@@ -2,7 +2,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-#include "engines/postgres/private_server.h"
+#include "engines/postgres/server/private_server.h"
 #include "engines/postgres/session.h"
 #include "tests/cli/program.h"
 #include "tests/cli/report.h"

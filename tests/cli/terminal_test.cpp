@@ -1,11 +1,11 @@
 #include <sstream>
 
 #include "advisors/rules.h"
-#include "cli/config_file.h"
+#include "base/text.h"
+#include "cli/flags/config_file.h"
 #include "cli/help/completion.h"
 #include "cli/help/manual_page.h"
 #include "cli/help/rule_pages.h"
-#include "model/text.h"
 #include "tests/cli/program.h"
 #include "tests/cli/report.h"
 #include "tests/support/refusal.h"
@@ -87,8 +87,8 @@ TEST(Help, BashCompletesCommandsFlagsValuesAndFiles) {
 }
 
 TEST(Explain, HasAPageForEveryRule) {
-  for (const advisors::Rule& rule : advisors::rules()) {
-    EXPECT_THAT(documented_rules(), Contains(std::string(rule.id)));
+  for (const advisors::Rule* rule : advisors::kRules) {
+    EXPECT_THAT(documented_rules(), Contains(std::string(rule->id)));
   }
   for (const std::string& rule : documented_rules()) {
     const std::string page = rule_page(rule, {});

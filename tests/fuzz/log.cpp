@@ -3,7 +3,7 @@
 
 #include "analyzer/logs/digest.h"
 #include "analyzer/logs/recorder.h"
-#include "model/error.h"
+#include "base/error.h"
 
 namespace {
 

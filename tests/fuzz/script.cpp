@@ -1,20 +1,21 @@
 #include "loadgen/script/script.h"
 
-#include "loadgen/script/guard.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "loadgen/script/interpreter.h"
-#include "loadgen/script/sql_file.h"
-#include "model/error.h"
-#include "model/text.h"
+#include "sql/files/guard.h"
+#include "sql/files/sql_file.h"
 #include "tests/fuzz/input_file.h"
 
 namespace {
 
+using namespace headroom;
 using namespace headroom::loadgen;
 
 const Defines kDefines{{"scale", "3"}, {"word", "it's"}};
 
 void run_as_script(const std::string& path) try {
-  const Script script = read_script(path);
+  const Script script = read_script(path, Dialect::postgres);
   check_variables({&script}, kDefines);
   Interpreter interpreter(0, 1, kDefines);
   interpreter.start(script);
@@ -23,17 +24,17 @@ void run_as_script(const std::string& path) try {
   for (auto action = interpreter.next(); action.kind != Kind::done && action.kind != Kind::error;
        action = interpreter.next()) {
     if (action.kind != Kind::execute) continue;
-    reaches_outside(interpreter.text());
+    reaches_outside(interpreter.text(), Dialect::postgres);
     if (action.wants_row && !interpreter.store({"id", "state"}, 1, row)) return;
   }
 } catch (const headroom::InputError&) {
 }
 
 void read_as_sql_file(const std::string& path) try {
-  SqlFile file(path, kDefines);
+  SqlFile file(path, kDefines, Dialect::postgres);
   std::string rows;
   while (const std::optional<SqlCommand> command = file.next()) {
-    reaches_outside(command->sql);
+    reaches_outside(command->sql, Dialect::postgres);
     while (command->copies_from_stdin && file.read_copy_data(rows)) {
     }
   }

@@ -1,6 +1,6 @@
 #include "loadgen/trace/trace.h"
 
-#include "model/error.h"
+#include "base/error.h"
 #include "tests/fuzz/input_file.h"
 
 // A job history is refused, or gives jobs that can be replayed.

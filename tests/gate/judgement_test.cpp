@@ -1,11 +1,12 @@
 #include <gmock/gmock.h>
 #include <pugixml.hpp>
 
-#include "reports/gate_files.h"
+#include "reports/check/files.h"
 #include "reports/reports.h"
+#include "sql/mask.h"
 #include "tests/support/folder.h"
 #include "tests/support/refusal.h"
-#include "trials/gate/aftermath.h"
+#include "trials/gate/harm/aftermath.h"
 #include "trials/gate/waivers.h"
 
 namespace headroom::gate {
@@ -54,12 +55,15 @@ TEST(MigrationFiles, KeepTheirLinesAndHidePasswords) {
   seen.reserve(migration.statements.size());
   for (const auto& one : migration.statements) seen.push_back(std::to_string(one.line) + one.sql);
   EXPECT_THAT(seen, ElementsAre("2BEGIN", "2SELECT ';'", "4SELECT 2", "4COMMIT"));
-  EXPECT_EQ(without_secrets("CREATE ROLE a PASSWORD 'x' VALID UNTIL 'infinity'"),
+  EXPECT_EQ(without_secrets("CREATE ROLE a PASSWORD 'x' VALID UNTIL 'infinity'", Dialect::postgres),
             "CREATE ROLE a PASSWORD '***' VALID UNTIL 'infinity'");
 }
 
 Finding failure(const char* rule, const char* subject, const char* file, int line) {
-  return finding_at({file, line, "SELECT 1"}, rule, subject, "it does harm.");
+  return finding_at(
+      {file, line, "SELECT 1"}, rule,
+      {std::string(subject) == "the migration" ? About::migration : About::table, subject},
+      "it does harm.");
 }
 
 TEST(Waivers, OfTheFirstFormatStillOpenAndMatchOnlyWhatTheyName) {
@@ -162,8 +166,8 @@ Report report_of(std::vector<Finding> findings) {
 
 TEST(GateOutputs, KeepOddNamesAsText) {
   const std::string name = "a<b>&\"c'`d|%";
-  const Report report = report_of(
-      {finding_at({"x,y:z.sql", 2, "```\nLOCK"}, kMigrationBlocks, name, name + "\n::error::")});
+  const Report report = report_of({finding_at({"x,y:z.sql", 2, "```\nLOCK"}, kMigrationBlocks,
+                                              {About::table, name}, name + "\n::error::")});
   pugi::xml_document junit;
   ASSERT_TRUE(junit.load_string(reports::junit(report).c_str()));
   EXPECT_THAT(junit.select_node("//failure").node().attribute("message").value(), HasSubstr(name));

@@ -1,10 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "analyzer/sql/shape.h"
-#include "db/migration.h"
-#include "model/error.h"
-#include "model/message.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "sql/message.h"
+#include "sql/shapes/shape.h"
 #include "tests/engines/postgres/server.h"
 #include "tests/support/folder.h"
 #include "trials/gate/blocking.h"
@@ -28,7 +27,7 @@ class Migrating : public postgres::OnAServer {
         "(id);"
         "CREATE TABLE idle AS TABLE kind; ANALYZE");
     catalog_ = database_->probes()->catalog();
-    for (Index& index : catalog_.indexes) analyzer::parse_definition(index, catalog_);
+    for (Index& index : catalog_.indexes) shapes::parse_definition(index, catalog_);
     for (Table& table : catalog_.tables) table.before = table.after;
   }
 
@@ -117,7 +116,8 @@ TEST_F(Migrating, SafeFormsDoNotBlockAndEndInTheSameSchema) {
     run(reset);
     EXPECT_THAT(blocks_in(apply(joined(form->statements, ";\n"))), IsEmpty()) << sql;
     const auto found = outcome();
-    EXPECT_THAT(differences_between(wanted.first, found.first), IsEmpty()) << sql;
+    EXPECT_THAT(differences_between(wanted.first, found.first, Dialect::postgres), IsEmpty())
+        << sql;
     EXPECT_EQ(wanted.second, found.second) << sql;
   }
 }

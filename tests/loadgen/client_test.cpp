@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "loadgen/caller.h"
-#include "loadgen/fault.h"
+#include "loadgen/faults/fault.h"
 #include "loadgen/script_client.h"
 #include "tests/support/fake_database.h"
 #include "tests/support/refusal.h"

@@ -1,1 +1,1 @@
-headroom_tests(model headroom_model nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+headroom_tests(model headroom_model nlohmann_json::nlohmann_json)

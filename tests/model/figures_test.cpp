@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "model/histogram.h"
-#include "model/statistics.h"
+#include "base/histogram.h"
+#include "base/statistics.h"
 
 namespace headroom {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "model/json.h"
-#include "model/json_report.h"
+#include "model/json/json.h"
+#include "model/json/report.h"
 
 // In this namespace so that argument-dependent lookup finds the lists of fields.
 namespace headroom::json {
@@ -94,13 +94,15 @@ class Filler {
   static int extra_fields() {
     if (std::same_as<T, Table>) return 1;  // schema
     if (std::same_as<T, Index>) return 0;  // two schemas; its parts and position are not stored
-    if (std::same_as<T, Run>) return 1;    // the catalog; its doubts are stored with the account
+    if (std::same_as<T, Run>) return 0;    // the catalog is two; its doubts are in the account
     if (std::same_as<T, Statement> || std::same_as<T, LoggedStatement>)
       return member_count<AccountEntry>() - 1;
     if (std::same_as<T, Live>) return member_count<LiveFacts>() - 1;
     // Only the advisors read the rest of a profile.
-    if (std::same_as<T, Scheduler>) return -8;
+    if (std::same_as<T, Scheduler>) return -9;
     if (std::same_as<T, Scheduler::Setting>) return -1;
+    if (std::same_as<T, Finding>) return member_count<Subject>() - 1;
+    if (std::same_as<T, Snippet> || std::same_as<T, MigrationStep>) return -1;
     return 0;
   }
   int below(std::size_t limit) { return static_cast<int>(random_() % limit); }

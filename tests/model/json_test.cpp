@@ -1,11 +1,13 @@
-#include "model/json.h"
+#include "model/json/json.h"
 
 #include <cmath>
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
-#include "model/error.h"
+#include "base/error.h"
+#include "base/text_stream.h"
+#include "tests/support/folder.h"
 
 namespace headroom {
 namespace {
@@ -141,7 +143,9 @@ TEST(Json, ReadsAFileAsEditorsSaveIt) {
     big += {'\0', letter};
   }
   for (const std::string& saved : {text, "\xEF\xBB\xBF" + text, little, big}) {
-    EXPECT_EQ(report_from_json(saved).command, "tune");
+    EXPECT_EQ(
+        report_from_json(read_small_file(tests::Folder().write("r.json", saved), 1000)).command,
+        "tune");
   }
 }
 

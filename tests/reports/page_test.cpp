@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "model/capacity.h"
-#include "reports/chart.h"
-#include "reports/comparing.h"
+#include "model/commands/capacity.h"
+#include "reports/compare/comparing.h"
+#include "reports/formats/chart.h"
 #include "reports/plots.h"
 #include "reports/presentation.h"
 #include "reports/reports.h"
@@ -57,7 +57,7 @@ TEST(Html, StaysSmallForAnHourWithThousandsOfStatements) {
   run.load.timeline.clear();
   for (std::uint64_t at = 0; at < 36'000; ++at) {
     const auto figure = static_cast<double>(at * 7'919 % 1'000 + 1);
-    run.load.timeline.push_back({static_cast<double>(at) / 10, figure, figure, figure, at, at, at});
+    run.load.timeline.push_back({static_cast<double>(at) / 10, figure, figure, figure, at, at});
   }
   const std::string page = html(report);
   EXPECT_LT(page.size(), 2'000'000U);

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <string>
 
-#include "model/json.h"
+#include "model/json/json.h"
 
 namespace headroom::reports {
 

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/text.h"
 #include "model/caveats.h"
-#include "model/text.h"
 #include "reports/reports.h"
 #include "tests/reports/stored.h"
 
@@ -22,8 +22,8 @@ TEST(Terminal, TuneGivesTheVerdictTheChangesByGainAndTheNextStep) {
   EXPECT_THAT(text,
               HasSubstr("2 verified changes to apply, cutting buffers for each operation by 96%"));
   EXPECT_THAT(text, ContainsRegex("1. Index tasks.*2,200 → 52.*2. Raise the.*3. Rebuild.*4. Drop"));
-  EXPECT_THAT(text, HasSubstr("May the database move to another machine? Yes"));
-  EXPECT_THAT(text, HasSubstr("Tried and refuted\n  - Set the fill factor"));
+  EXPECT_THAT(text, Not(HasSubstr("May the database move")));
+  EXPECT_THAT(text, HasSubstr("1 change that did not help"));
   EXPECT_THAT(text, EndsWith("psql -v ON_ERROR_STOP=1 -d STORE -f out/apply.sql\n"));
 }
 

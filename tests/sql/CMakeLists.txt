@@ -1,1 +1,1 @@
-headroom_tests(words headroom_sql)
+headroom_tests(lexer headroom_sql)

@@ -59,19 +59,21 @@ TEST(Abridge, GivesAScriptsLineButNotALogs) {
 }
 
 TEST(Kinds, TellsWhatDoesNoWorkFromWhatOnlyStartsLikeIt) {
-  EXPECT_TRUE(is_control(scan("SET LOCAL lock_timeout = $1")));
-  EXPECT_FALSE(is_control(scan("BEGIN; DELETE FROM job; COMMIT")));
+  EXPECT_TRUE(is_control(scan("SET LOCAL lock_timeout = $1", Dialect::postgres)));
+  EXPECT_FALSE(is_control(scan("BEGIN; DELETE FROM job; COMMIT", Dialect::postgres)));
   EXPECT_FALSE(is_control(scan("SET @n = (SELECT count(*) FROM job)", Dialect::mariadb)));
-  EXPECT_TRUE(is_sleep(scan("SELECT pg_sleep($1)")));
-  EXPECT_FALSE(is_sleep(scan("SELECT pg_sleep($1) FROM job")));
-  EXPECT_FALSE(is_sleep(scan("SELECT pg_sleep((SELECT count(*) FROM job))")));
+  EXPECT_TRUE(is_sleep(scan("SELECT pg_sleep($1)", Dialect::postgres)));
+  EXPECT_FALSE(is_sleep(scan("SELECT pg_sleep($1) FROM job", Dialect::postgres)));
+  EXPECT_FALSE(is_sleep(scan("SELECT pg_sleep((SELECT count(*) FROM job))", Dialect::postgres)));
 }
 
 TEST(Kinds, TellsAWriteFromALockAndASumFromAnExtreme) {
-  EXPECT_TRUE(is_write(scan("WITH a AS (DELETE FROM job RETURNING *) SELECT 1")));
-  EXPECT_FALSE(is_write(scan("SELECT replace(a, b, c) FROM job FOR NO KEY UPDATE")));
-  EXPECT_TRUE(adds_up(scan("SELECT jsonb_agg(a) FROM job")));
-  EXPECT_FALSE(adds_up(scan("SELECT DISTINCT max(a), count FROM job")));
+  EXPECT_TRUE(
+      is_write(scan("WITH a AS (DELETE FROM job RETURNING *) SELECT 1", Dialect::postgres)));
+  EXPECT_FALSE(
+      is_write(scan("SELECT replace(a, b, c) FROM job FOR NO KEY UPDATE", Dialect::postgres)));
+  EXPECT_TRUE(adds_up(scan("SELECT jsonb_agg(a) FROM job", Dialect::postgres)));
+  EXPECT_FALSE(adds_up(scan("SELECT DISTINCT max(a), count FROM job", Dialect::postgres)));
 }
 
 }  // namespace

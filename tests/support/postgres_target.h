@@ -2,7 +2,7 @@
 
 #include "db/require.h"
 #include "engines/odbc/drivers.h"
-#include "engines/postgres/private_server.h"
+#include "engines/postgres/server/private_server.h"
 #include "engines/postgres/session.h"
 
 namespace headroom::tests {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/error.h"
+#include "base/error.h"
 
 namespace headroom::tests {
 

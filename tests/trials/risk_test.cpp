@@ -1,4 +1,4 @@
-#include "trials/risk.h"
+#include "trials/search/risk.h"
 
 #include <gmock/gmock.h>
 

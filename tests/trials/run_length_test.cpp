@@ -1,4 +1,4 @@
-#include "trials/run_length.h"
+#include "trials/runner/run_length.h"
 
 #include <gtest/gtest.h>
 
@@ -25,15 +25,15 @@ TEST(RunLength, OnlyCountsOfWorkMayBeHurried) {
   EXPECT_EQ(kind_of({}), TrialKind::counted);
   EXPECT_EQ(kind_of({.depends_on_ageing = true}), TrialKind::aged);
   EXPECT_EQ(kind_of({.metric = Metric::latency}), TrialKind::timed);
-  EXPECT_TRUE(trial_plan(TrialKind::counted, kScenario, observed(1)).hurried);
+  EXPECT_TRUE(trial_plan(TrialKind::counted, kScenario, observed(1)).skips_idle_time);
   const loadgen::Plan timed = trial_plan(TrialKind::timed, kScenario, observed(1));
-  EXPECT_FALSE(timed.hurried);
+  EXPECT_FALSE(timed.skips_idle_time);
   EXPECT_EQ(timed.duration, kScenario.timed_trial);
 }
 
 TEST(RunLength, TheFirstObservationKeepsTheUsersOwnLengthAndPace) {
   const loadgen::Plan first = observation_plan(kScripts, true);
-  EXPECT_FALSE(first.duration || first.passes || first.hurried);
+  EXPECT_FALSE(first.duration || first.passes || first.skips_idle_time);
   EXPECT_TRUE(first.checks_invariants);
   EXPECT_TRUE(observation_plan(kScripts, false).duration);
   EXPECT_TRUE(observation_plan({.has_own_length = false}, true).duration);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/error.h"
-#include "trials/search.h"
+#include "base/error.h"
+#include "trials/search/search.h"
 
 namespace headroom::trials::scripted {
 namespace {
@@ -109,21 +109,21 @@ ChangeSql World::render(const Change& change, const Catalog& /*catalog*/) const 
 Option creating(const std::string& column, const Relation& table) {
   return {.action = "Create " + column + ".",
           .change = {CreateIndex{table, {{.column = column}}}},
-          .subject = column};
+          .subject = {About::new_index, column}};
 }
 
 Option dropping(const std::string& index) {
   return {.action = "Drop " + index + ".", .change = {DropIndex{{"public", index}}}};
 }
 
-Proposal proposal(const std::string& statement, std::vector<Option> options, double stake) {
+Proposal proposal(const std::string& statement, std::vector<Option> options, double load_share) {
   return {.finding = {.rule = "rule of " + statement,
-                      .severity = stake >= 0.05 ? Severity::warning : Severity::note,
-                      .subject = statement,
+                      .severity = load_share >= 0.05 ? Severity::warning : Severity::note,
+                      .subject = {About::statement, statement},
                       .statements = {{statement, 1}}},
           .aim = {.operations = {"work"}, .statements = {statement}, .per_statement = true},
           .options = std::move(options),
-          .stake = stake};
+          .load_share = load_share};
 }
 
 std::vector<std::string> applied(const Report& report) {

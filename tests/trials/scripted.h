@@ -7,7 +7,7 @@
 
 #include "model/proposal.h"
 #include "model/report.h"
-#include "trials/runner.h"
+#include "trials/runner/runner.h"
 
 // A store whose runs are scripted, for the tests of the search. An index is known by its one
 // column.
@@ -53,7 +53,8 @@ class World final : public Runner {
 Option creating(const std::string& column, const Relation& table = kTable);
 Option dropping(const std::string& index);
 // To lower the buffers of `statement`.
-Proposal proposal(const std::string& statement, std::vector<Option> options, double stake = 0.5);
+Proposal proposal(const std::string& statement, std::vector<Option> options,
+                  double load_share = 0.5);
 
 // The SQL of the findings that are in apply.sql, in their order.
 std::vector<std::string> applied(const Report& report);

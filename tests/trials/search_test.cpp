@@ -87,7 +87,7 @@ TEST_F(Searching, RefutesNothingThatDidNotRun) {
   propose({proposal("rare", {creating("rare")})});
   const Report report = world_.tune();
   EXPECT_EQ(finding_for(report, "rare").status, Status::inconclusive);
-  EXPECT_THAT(finding_for(report, "rare").evidence, Contains(HasSubstr("did not run")));
+  EXPECT_THAT(finding_for(report, "rare").evidence, Contains(HasSubstr("did not finish")));
 }
 
 TEST_F(Searching, VerifiesNoDropWhileAReaderOfTheTableDidNotRun) {
@@ -133,7 +133,7 @@ TEST_F(Searching, TakesTheBestOptionAndDescribesThatOne) {
   propose({proposal("a", {creating("fair"), creating("best")})});
   const Report report = world_.tune();
   EXPECT_THAT(applied(report), ElementsAre("+best"));
-  EXPECT_EQ(finding_for(report, "a").subject, "best");
+  EXPECT_EQ(finding_for(report, "a").subject.name, "best");
 }
 
 TEST_F(Searching, TakesTheMildestOfOptionsThatDoAboutAsWell) {
@@ -210,7 +210,7 @@ TEST_F(Searching, LeavesOutWhatAnotherChangeMakesNeedless) {
   propose({proposal("a", {creating("both")}), proposal("b", {creating("b")})});
   const Report report = world_.tune();
   EXPECT_THAT(applied(report), ElementsAre("+both"));
-  EXPECT_THAT(finding_for(report, "b").left_out_because, HasSubstr("adds too little"));
+  EXPECT_THAT(finding_for(report, "b").left_out_because, HasSubstr("gains too little"));
 }
 
 TEST_F(Searching, LeavesOutWhatTheServerRefusesBesideTheOthers) {

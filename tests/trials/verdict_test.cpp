@@ -1,4 +1,4 @@
-#include "trials/verdict.h"
+#include "trials/search/verdict.h"
 
 #include <gmock/gmock.h>
 

@@ -6,15 +6,15 @@
 
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/text.h"
-#include "trials/baseline.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "trials/capacity/footprint.h"
 #include "trials/capacity/limit.h"
 #include "trials/capacity/projection.h"
 #include "trials/capacity/scaling_fit.h"
 #include "trials/capacity/scoring.h"
 #include "trials/capacity/sizing.h"
+#include "trials/runner/baseline.h"
 
 namespace headroom::trials {
 namespace {
@@ -45,16 +45,16 @@ std::optional<double> purge_rate_in(const Run& run) {
 // The parts of one `headroom capacity`, in the order in which they build on each other.
 class Study {
  public:
-  Study(Lab& lab, const CapacityOptions& options, Report& report)
-      : lab_(lab),
+  Study(LoadRunner& runner, const CapacityOptions& options, Report& report)
+      : runner_(runner),
         options_(options),
         report_(report),
         capacity_(*report.capacity),
-        rig_(lab, options.run_length) {}
+        rates_(runner, options.run_length) {}
 
   void run() {
-    if (options_.on_store) options_.on_store(rig_.catalog());
-    capacity_.unit = lab_.load().counts_passes ? "pass" : "task";
+    if (options_.on_store) options_.on_store(rates_.catalog());
+    capacity_.unit = runner_.load().counts_passes ? "pass" : "task";
     if (options_.parts.contains(Part::limit)) add_limit();
     if (options_.unchanged && begins(Part::limit, "the limit without --apply")) add_limit_before();
     if (begins(Part::growth, "growth")) add_growth();
@@ -65,10 +65,10 @@ class Study {
       capacity_.caveats.push_back(
           fmt::format("Left out, since --budget ran out: {}.", joined(left_out_)));
     }
-    if (const auto passes = rig_.dry_after()) {
+    if (const auto passes = rates_.dry_after()) {
       capacity_.caveats.push_back(fmt::format(
           "The scripts use up their rows after {}, so runs were cut short to stay within that.",
-          format_count(*passes, "pass", "passes")));
+          format_count(*passes, "transaction")));
     }
   }
 
@@ -99,7 +99,8 @@ class Study {
       capacity_.search = std::move(found.search);
     };
     try {
-      find_limit(rig_, options_.objective, search_deadline(options_.unchanged ? 0.4 : 0.7), found);
+      find_limit(rates_, options_.objective, search_deadline(options_.unchanged ? 0.4 : 0.7),
+                 found);
     } catch (const std::exception&) {
       keep();
       throw;
@@ -110,11 +111,11 @@ class Study {
   }
 
   void add_limit_before() try {
-    lab_.progress().step("The same again, without --apply");
-    Lab lab(lab_.engine(), *options_.unchanged, lab_.progress(), lab_.stop());
-    Rig rig(lab, options_.run_length);
+    runner_.progress().step("The same again, without --apply");
+    LoadRunner runner(runner_.engine(), *options_.unchanged, runner_.progress(), runner_.stop());
+    RateRunner rates(runner, options_.run_length);
     LimitFound found;
-    find_limit(rig, options_.objective, search_deadline(0.6), found);
+    find_limit(rates, options_.objective, search_deadline(0.6), found);
     capacity_.before = std::move(found.search);
     capacity_.limit_before = found.bottleneck->limit;
   } catch (const InputError& error) {
@@ -129,11 +130,11 @@ class Study {
   }
 
   void add_growth() {
-    lab_.progress().step("Measuring what each " + capacity_.unit + " leaves in the store");
-    loadgen::Plan plan = rig_.plan(0, 1.67);
-    plan.hurried = true;
+    runner_.progress().step("Measuring what each " + capacity_.unit + " leaves in the store");
+    loadgen::Plan plan = rates_.plan(0, 1.67);
+    plan.skips_idle_time = true;
     plan.adjustments.scenario_keys = {{"purge_interval", "0"}, {"giant_tasks", "0"}};
-    Run run = rig_.observe(plan);
+    Run run = rates_.observe(plan);
     if (const std::optional<Footprint> footprint = footprint_of(run)) {
       Growth& growth =
           capacity_.growth.emplace(project(*footprint, options_.outlook, options_.demand,
@@ -154,11 +155,11 @@ class Study {
     }
     Sizing& sizing = capacity_.sizing.emplace(
         size_for(options_.demand, options_.outlook, capacity_, *report_.run));
-    if (lab_.engine().embedded()) return;
+    if (runner_.engine().embedded()) return;
     try {
       sizing.figures.push_back(longest_round_trip(sizing.peak_rate_at_horizon));
     } catch (const MeasureError& error) {
-      if (lab_.stopped()) throw;
+      if (runner_.stopped()) throw;
       capacity_.caveats.push_back(
           fmt::format("The longest round trip was not measured: {}", error.what()));
     }
@@ -179,16 +180,16 @@ class Study {
       return figure;
     }
     const double rate = std::max(peak, std::min(kLeastRate, limit / 2));
-    const double present_ms = rig_.connection().round_trip_ms;
+    const double present_ms = rates_.connection().round_trip_ms;
     const double link_ms = std::max(0.0, present_ms - report_.run->client.added_round_trip_ms);
     figure.value = present_ms;
     figure.note = "the present one; no longer one that was tried met the objective";
     double ms = round_trip_to_try_ms(*report_.run, rate);
-    lab_.progress().step("Running the peak at a distance");
+    runner_.progress().step("Running the peak with added latency");
     for (int tries = 0; tries < kMostTries && ms > present_ms && has_time(); ++tries) {
-      loadgen::Plan plan = rig_.plan(rate, 1);
+      loadgen::Plan plan = rates_.plan(rate, 1);
       plan.added_round_trip = from_ms(ms - link_ms);
-      if (options_.objective.judge(rig_.watch(plan), rate).met()) {
+      if (options_.objective.judge(rates_.watch(plan), rate).met()) {
         figure.value = ms;
         figure.note = fmt::format("the longest tried at which {} a second met the objective",
                                   format_number(rate));
@@ -200,14 +201,14 @@ class Study {
   }
 
   void add_scorecard() {
-    lab_.progress().step("Scoring the load at its own pace");
-    loadgen::Plan plan = rig_.plan(0, 1.67);
+    runner_.progress().step("Scoring the load at its own pace");
+    loadgen::Plan plan = rates_.plan(0, 1.67);
     plan.checks_invariants = true;
-    plan.adjustments = {.scenario_keys = scorecard_keys(lab_.load().settings)};
-    if (lab_.load().counts_passes) plan.adjustments.rate = lab_.load().rate.value_or(0);
-    Run run = rig_.watch(plan);
+    plan.adjustments = {.scenario_keys = scorecard_keys(runner_.load().settings)};
+    if (runner_.load().counts_passes) plan.adjustments.rate = runner_.load().rate.value_or(0);
+    Run run = rates_.watch(plan);
     for (const auto& [key, value] : plan.adjustments.scenario_keys) run.settings[key] = value;
-    if (options_.ranks > 1 && !lab_.load().counts_passes) {
+    if (options_.ranks > 1 && !runner_.load().counts_passes) {
       capacity_.caveats.emplace_back("The scorecard has no wide job, which ranks cannot share.");
     }
     report_.scorecard =
@@ -216,43 +217,44 @@ class Study {
   }
 
   void add_scaling() {
-    db::Engine& engine = lab_.engine();
-    const int own = lab_.load().connections;
+    db::Engine& engine = runner_.engine();
+    const int own = runner_.load().connections;
     // The user's server has other clients to serve, and ours may each open a second connection.
-    const bool reconnects = lab_.load().settings.contains("reconnect") &&
-                            lab_.load().settings.at("reconnect") == "true";
+    const bool reconnects = runner_.load().settings.contains("reconnect") &&
+                            runner_.load().settings.at("reconnect") == "true";
     const int spare = (engine.free_connections() - kProbeConnections) /
                       (engine.control() || engine.embedded() ? 1 : 2) / (reconnects ? 2 : 1);
     const int ranks = options_.ranks;
     const int most = std::max(ranks, std::min(std::max(kLeastSweep * ranks, 2 * own), spare));
-    lab_.progress().step(fmt::format("Running flat out on {} to {} connections", ranks, most));
+    runner_.progress().step(
+        fmt::format("Running at full speed on {} to {} connections", ranks, most));
     std::vector<Scaling::Point> points;
     for (const int count : sweep_to(most, ranks)) {
       if (!has_time() && report_.run) break;
-      loadgen::Plan plan = rig_.plan(0, 0.67);
+      loadgen::Plan plan = rates_.plan(0, 0.67);
       plan.adjustments.pool_size = plan.adjustments.clients = count;
       plan.adjustments.scenario_keys = {{"giant_tasks", "0"}};
-      Run run = rig_.watch(plan);
+      Run run = rates_.watch(plan);
       points.push_back({static_cast<double>(count), delivered_by(run)});
-      lab_.progress().detail(fmt::format("{}: {} a second", format_count(count, "connection"),
-                                         format_number(points.back().per_second)));
+      runner_.progress().detail(fmt::format("{}: {} a second", format_count(count, "connection"),
+                                            format_number(points.back().per_second)));
       keep_if_first(std::move(run));
     }
-    capacity_.scaling = fit_scaling(std::move(points), "a sweep of the connections, flat out");
+    capacity_.scaling = fit_scaling(std::move(points), "a sweep of the connections, at full speed");
   }
 
-  Lab& lab_;
+  LoadRunner& runner_;
   const CapacityOptions& options_;
   Report& report_;
   Capacity& capacity_;
-  Rig rig_;
+  RateRunner rates_;
   std::vector<std::string> left_out_;
 };
 
 }  // namespace
 
-void measure_capacity(Lab& lab, const CapacityOptions& options, Report& report) {
-  Study(lab, options, report).run();
+void measure_capacity(LoadRunner& runner, const CapacityOptions& options, Report& report) {
+  Study(runner, options, report).run();
 }
 
 }  // namespace headroom::trials

@@ -7,7 +7,7 @@
 #include "model/report.h"
 #include "trials/capacity/objective.h"
 #include "trials/capacity/outlook.h"
-#include "trials/lab.h"
+#include "trials/runner/load_runner.h"
 
 namespace headroom::trials {
 
@@ -28,6 +28,6 @@ struct CapacityOptions {
 
 // Adds the parts to `report.capacity`, which exists. If this throws, `report` holds what was known
 // by then.
-void measure_capacity(Lab& lab, const CapacityOptions& options, Report& report);
+void measure_capacity(LoadRunner& runner, const CapacityOptions& options, Report& report);
 
 }  // namespace headroom::trials

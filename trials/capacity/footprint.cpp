@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/server_facts.h"
-#include "model/sqlite_facts.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/dates.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/server/server_facts.h"
+#include "model/server/sqlite_facts.h"
+#include "model/traits.h"
 
 namespace headroom::trials {
 namespace {
@@ -95,7 +96,7 @@ bool lacks_sizes(const Run& run) {
   const auto is_unread = [](const Index& index) {
     return !index.clustered && index.after.bytes == 0;
   };
-  return run.server.dialect == Dialect::sqlite &&
+  return !traits_of(run.server.dialect).shows_sizes &&
          (std::ranges::any_of(run.catalog.indexes, is_unread) ||
           std::ranges::any_of(run.catalog.tables,
                               [](const Table& table) { return table.after.bytes == 0; }));
@@ -148,11 +149,9 @@ double inspected_at(const Report& report) {
         fmt::format("it is a report of `{}`, and not of `inspect`", shortened(report.command, 40)));
   }
   if (!report.run || report.run->catalog.tables.empty()) throw InputError("it holds no tables");
-  std::tm time{};
-  if (strptime(report.started_at.c_str(), "%Y-%m-%dT%H:%M:%S", &time) == nullptr) {
-    throw InputError("started_at is not a time such as 2025-03-01T12:00:00Z");
-  }
-  return static_cast<double>(timegm(&time)) + report.seconds;
+  const std::optional<double> started = parse_date(report.started_at);
+  if (!started) throw InputError("started_at is not a time such as 2025-03-01T12:00:00Z");
+  return *started + report.seconds;
 }
 
 Footprint footprint_between(const Report& earlier, const Report& later) {

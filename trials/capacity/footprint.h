@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/growth.h"
+#include "model/commands/growth.h"
 #include "model/report.h"
 
 namespace headroom::trials {

@@ -1,13 +1,11 @@
 #include "trials/capacity/limit.h"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "advisors/bottleneck/bottleneck.h"
-#include "model/text.h"
-#include "trials/baseline.h"
+#include "base/text.h"
 #include "trials/capacity/rate_search.h"
+#include "trials/runner/baseline.h"
 
 namespace headroom::trials {
 namespace {
@@ -24,13 +22,14 @@ constexpr double kBriefRun = 0.67;
 
 class LimitFinder {
  public:
-  LimitFinder(Rig& rig, const Objective& objective, Clock::time_point deadline, LimitFound& found)
-      : rig_(rig), objective_(objective), deadline_(deadline), found_(found) {}
+  LimitFinder(RateRunner& rates, const Objective& objective, Clock::time_point deadline,
+              LimitFound& found)
+      : rates_(rates), objective_(objective), deadline_(deadline), found_(found) {}
 
   void find() {
-    progress().step("Running the load flat out");
-    const Run& flat_out = found_.run.emplace(rig_.watch(rig_.plan(0, kBriefRun)));
-    if (rig_.lab().load().counts_passes) require_something_measured(flat_out);
+    progress().step("Running the load at full speed");
+    const Run& flat_out = found_.run.emplace(rates_.watch(rates_.plan(0, kBriefRun)));
+    if (rates_.runner().load().counts_passes) require_something_measured(flat_out);
     const double most = delivered_by(flat_out);
     search(most > 0 ? kFirstGuess * most : kBlindGuess);
     RateLimit& limit = *found_.search;
@@ -38,7 +37,7 @@ class LimitFinder {
       found_.bottleneck = advisors::find_bottleneck(*found_.run);
       return;
     }
-    progress().step("Running past the limit, to see what gives way");
+    progress().step("Running past the limit, to see what runs out");
     found_.bottleneck = advisors::find_bottleneck(add_to_curve(kPastTheLimit, kVerdictRun));
     for (const double share : {0.5, 0.2}) {
       if (has_time()) add_to_curve(share, kBriefRun);
@@ -46,7 +45,7 @@ class LimitFinder {
   }
 
  private:
-  const Progress& progress() const { return rig_.lab().progress(); }
+  const Progress& progress() const { return rates_.runner().progress(); }
   bool has_time() const { return Clock::now() < deadline_; }
 
   void search(double first_guess) {
@@ -67,10 +66,10 @@ class LimitFinder {
   // Every rate meets the same jobs, so that they differ in the rate alone. A repeat meets others.
   RateRun try_rate(double rate, Purpose purpose, int repeat) {
     const bool is_long = purpose == Purpose::confirm;
-    loadgen::Plan plan = rig_.plan(rate, is_long ? kLongRun : 1);
+    loadgen::Plan plan = rates_.plan(rate, is_long ? kLongRun : 1);
     plan.checks_invariants = is_long;
-    plan.seed = rig_.lab().workload().seed() + 1000 * repeat;
-    Run run = rig_.watch(plan);
+    plan.seed = rates_.runner().workload().seed() + 1000 * repeat;
+    Run run = rates_.watch(plan);
     RateRun judged = objective_.judge(run, rate);
     progress().step(fmt::format("  {} a second{}: {}", format_number(rate),
                                 is_long ? ", for longer" : "",
@@ -87,12 +86,12 @@ class LimitFinder {
   Run add_to_curve(double share_of_limit, double lengths) {
     RateLimit& limit = *found_.search;
     const double rate = share_of_limit * limit.rate;
-    Run run = rig_.watch(rig_.plan(rate, lengths));
+    Run run = rates_.watch(rates_.plan(rate, lengths));
     limit.runs.emplace_back(objective_.judge(run, rate)).purpose = Purpose::curve;
     return run;
   }
 
-  Rig& rig_;
+  RateRunner& rates_;
   const Objective& objective_;
   Clock::time_point deadline_;
   LimitFound& found_;
@@ -101,9 +100,9 @@ class LimitFinder {
 
 }  // namespace
 
-void find_limit(Rig& rig, const Objective& objective, Clock::time_point deadline,
+void find_limit(RateRunner& rates, const Objective& objective, Clock::time_point deadline,
                 LimitFound& found) {
-  LimitFinder(rig, objective, deadline, found).find();
+  LimitFinder(rates, objective, deadline, found).find();
 }
 
 }  // namespace headroom::trials

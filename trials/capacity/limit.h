@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "model/capacity.h"
+#include "model/commands/capacity.h"
 #include "trials/capacity/objective.h"
-#include "trials/capacity/rig.h"
+#include "trials/capacity/rate_runner.h"
 
 namespace headroom::trials {
 
@@ -16,7 +16,7 @@ struct LimitFound {
 
 // Searches for the limit, runs past it to see what gives way, and fills in the curve below it. If
 // this throws, `found` holds what was known by then.
-void find_limit(Rig& rig, const Objective& objective, Clock::time_point deadline,
+void find_limit(RateRunner& rates, const Objective& objective, Clock::time_point deadline,
                 LimitFound& found);
 
 }  // namespace headroom::trials

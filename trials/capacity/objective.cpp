@@ -7,15 +7,16 @@
 
 #include "advisors/bottleneck/bottleneck.h"
 #include "advisors/bottleneck/signs.h"
-#include "model/error.h"
-#include "model/units.h"
+#include "base/error.h"
+#include "base/units.h"
 
 namespace headroom::trials {
 namespace {
 
 constexpr const char* kDefaultLatency = "load.p99<1s";
 constexpr double kMostFailures = 0.001;  // of the operations
-constexpr double kMostGrowth = 0.02;     // of the operations that come due
+// The most that the backlog's floor may rise in a run that keeps up.
+constexpr double kMostGrowth = 0.02;  // of the operations that come due
 // Between these multiples of its limit, a figure could have fallen on the other side by chance.
 constexpr double kNearBelow = 0.6;
 constexpr double kNearAbove = 2;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/capacity.h"
+#include "model/commands/capacity.h"
 #include "trials/threshold.h"
 
 namespace headroom::trials {

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/units.h"
+#include "base/error.h"
+#include "base/units.h"
 
 namespace headroom::trials {
 namespace {

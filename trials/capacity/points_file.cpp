@@ -1,14 +1,13 @@
 #include "trials/capacity/points_file.h"
 
 #include <algorithm>
-#include <iterator>
 #include <optional>
-#include <sstream>
 
 #include <fmt/core.h>
 
-#include "loadgen/small_file.h"
-#include "model/text.h"
+#include "base/table_text.h"
+#include "base/text.h"
+#include "base/text_stream.h"
 
 namespace headroom::trials {
 namespace {
@@ -18,12 +17,13 @@ constexpr double kMostClients = 1e6;
 
 std::vector<std::string> cells_of(std::string line) {
   line.resize(std::min(line.size(), line.find('#')));
+  const std::size_t mark = line.find_first_of(line.find(';') == std::string::npos ? "\t," : ";");
+  const char separator = mark == std::string::npos ? kBlanks : line[mark];
   // A spreadsheet that parts its cells with semicolons writes decimal commas.
-  std::ranges::replace(line, ',', line.find(';') == std::string::npos ? ' ' : '.');
-  std::ranges::replace(line, ';', ' ');
-  std::ranges::replace(line, '"', ' ');
-  std::istringstream words(line);
-  return {std::istream_iterator<std::string>(words), {}};
+  if (separator == ';') std::ranges::replace(line, ',', '.');
+  Fields cells = split(line, separator);
+  std::erase(cells, "");
+  return {cells.begin(), cells.end()};
 }
 
 bool is_heading(const std::vector<std::string>& cells) {
@@ -66,13 +66,13 @@ Scaling::Point point_of(const std::vector<std::string>& cells, const std::string
 }  // namespace
 
 std::vector<Scaling::Point> read_points(const std::filesystem::path& file) {
-  std::istringstream text(loadgen::read_small_file(file, kLargestFile));
+  const std::string text = read_small_file(file, kLargestFile);
   std::vector<Scaling::Point> points;
   std::vector<std::string> heading;
   int number = 0;
-  for (std::string line; std::getline(text, line);) {
+  for (std::string_view rest = text; !rest.empty();) {
     ++number;
-    const std::vector<std::string> cells = cells_of(line);
+    const std::vector<std::string> cells = cells_of(std::string(take_table_line(rest)));
     if (cells.empty()) continue;
     if (points.empty() && is_heading(cells)) {
       heading = cells;

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "model/scaling.h"
+#include "model/commands/scaling.h"
 
 namespace headroom::trials {
 

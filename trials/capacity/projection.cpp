@@ -2,26 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <functional>
 #include <set>
 
-#include <fmt/core.h>
-
-#include "model/scheduler.h"
-#include "model/units.h"
+#include "base/dates.h"
+#include "base/units.h"
+#include "model/server/scheduler.h"
 
 namespace headroom::trials {
 namespace {
 
 constexpr double kLongestDays = 100 * 365;
-
-std::string date_of(double seconds) {
-  const auto time = static_cast<std::time_t>(seconds);
-  std::tm day{};
-  gmtime_r(&time, &day);
-  return fmt::format("{:04}-{:02}-{:02}", day.tm_year + 1900, day.tm_mon + 1, day.tm_mday);
-}
 
 // A growth's figures as functions of the days from now.
 class Future {
@@ -72,7 +63,7 @@ Growth::Deadline deadline(std::string what, double now, const std::function<bool
     (is_out(middle) ? first_out : last_good) = middle;
   }
   found.days = first_out;
-  found.date = date_of(now + first_out * kSecondsPerDay);
+  found.date = format_date(now + first_out * kSecondsPerDay);
   return found;
 }
 
@@ -106,7 +97,7 @@ std::optional<Growth::Purge> purge_for(const Growth& growth, const Outlook& outl
   if (rows <= 0) return std::nullopt;
   if (each.unit == "day") return Growth::Purge{rows, "more rows", rows / kSecondsPerDay};
   const bool has_jobs = each.unit == "task" || each.tasks_per_job > 1;
-  return Growth::Purge{units / each.tasks_per_job, has_jobs ? "jobs" : "passes' rows",
+  return Growth::Purge{units / each.tasks_per_job, has_jobs ? "jobs" : "transactions' rows",
                        rows / kSecondsPerDay};
 }
 

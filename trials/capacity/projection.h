@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/growth.h"
+#include "model/commands/growth.h"
 #include "model/run.h"
 #include "trials/capacity/outlook.h"
 

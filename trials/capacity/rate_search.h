@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "model/capacity.h"
+#include "model/commands/capacity.h"
 
 namespace headroom::trials {
 

@@ -8,7 +8,7 @@
 #include <Eigen/Cholesky>
 #include <fmt/core.h>
 
-#include "model/units.h"
+#include "base/units.h"
 
 namespace headroom::trials {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "advisors/bottleneck/signs.h"
-#include "model/text.h"
-#include "model/units.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "trials/capacity/objective.h"
 
 namespace headroom::trials {
@@ -23,7 +23,7 @@ void add_costs(const Run& run, double tasks_per_job, const Capacity& capacity,
   const auto add = [&](const char* id, const char* what, Unit unit, std::optional<double> total,
                        const char* how, const char* why_not) {
     Figure& figure = figures.emplace_back(
-        Figure{.id = id, .label = fmt::format("{} for each {}", what, job), .unit = unit});
+        Figure{.id = id, .label = fmt::format("{} per {}", what, job), .unit = unit});
     if (total && jobs > 0) figure.value = *total / jobs;
     figure.note = figure.value ? how : total ? "none ended during the run" : why_not;
   };

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "model/capacity.h"
+#include "model/commands/capacity.h"
 #include "model/run.h"
 
 namespace headroom::trials {

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "advisors/bottleneck/signs.h"
-#include "model/units.h"
+#include "base/units.h"
 #include "trials/capacity/objective.h"
 
 namespace headroom::trials {
@@ -109,7 +109,7 @@ Sizing size_for(const Demand& demand, const Outlook& outlook, const Capacity& ca
                        .label = "Flushes a second",
                        .value = advisors::signs_of(at_limit).commits_per_second * peak / delivered,
                        .basis = distance.basis,
-                       .note = "one for each commit; a server that groups them needs fewer"});
+                       .note = "one per commit; a server that groups them needs fewer"});
     if (const double log = at_limit.total_work().wal_bytes; log > 0) {
       figures.push_back({.id = "log_bytes_per_second",
                          .label = "Log written each second",

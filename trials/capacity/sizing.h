@@ -1,8 +1,6 @@
 #pragma once
 
-#include <optional>
-
-#include "model/capacity.h"
+#include "model/commands/capacity.h"
 #include "model/run.h"
 #include "trials/capacity/outlook.h"
 

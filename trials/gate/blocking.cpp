@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/normalize.h"
-#include "analyzer/sql/shape.h"
-#include "model/units.h"
+#include "base/units.h"
+#include "sql/mask.h"
+#include "sql/shapes/shape.h"
 
 namespace headroom::gate {
 namespace {
@@ -53,7 +53,7 @@ class Judge {
         const GateLimits& limits)
       : steps_(steps), uses_(std::move(uses)), catalog_(catalog), limits_(limits) {
     for (const MigrationStep& step : steps) {
-      classes_.push_back(analyzer::class_key(step.sql));
+      classes_.push_back(class_key(step.sql, step.dialect));
       transactions_by_class_[classes_.back()].insert(step.transaction);
     }
   }
@@ -132,7 +132,7 @@ class Judge {
   // Whether a step handles a set number of rows, which a larger table would not raise.
   bool is_batch(std::size_t at, const TableWork& work, double rows) const {
     if (work.largest_batch) return *work.largest_batch < work.rows_locked;
-    const std::optional<Shape> shape = analyzer::shape_of(steps_[at].sql, catalog_);
+    const std::optional<Shape> shape = shapes::shape_of(steps_[at].sql, catalog_);
     const bool repeats = transactions_by_class_.at(classes_[at]).size() > 1;
     const bool takes_most = rows >= kMostOfIt * use_of(work.table).rows;
     // A function hides how it chooses its rows.

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace headroom::gate {
 namespace {
@@ -29,11 +29,12 @@ std::optional<double> production_rows(const Request& request, const TableUses& u
 
 // The work is taken to grow in proportion to the table. Sorts, and tables that outgrow the cache,
 // grow faster.
-std::optional<double> add_projection(const Bench& bench, const TableUses& uses, const Block& block,
-                                     const MigrationStep& step, Finding& finding) {
+std::optional<double> add_projection(const CheckContext& context, const TableUses& uses,
+                                     const Block& block, const MigrationStep& step,
+                                     Finding& finding) {
   if (!uses.contains(block.grows_with)) return std::nullopt;
   const double rows = uses.at(block.grows_with).rows;
-  const std::optional<double> wanted = production_rows(bench.request, uses, block.grows_with);
+  const std::optional<double> wanted = production_rows(context.request, uses, block.grows_with);
   if (!wanted || rows == 0) {
     finding.caveats.emplace_back(rows == 0
                                      ? "The table is empty here, so no stall can be projected."
@@ -50,7 +51,7 @@ std::optional<double> add_projection(const Bench& bench, const TableUses& uses, 
 
 Finding finding_of(const Block& block, const std::vector<MigrationStep>& steps) {
   const MigrationStep& step = steps[block.step];
-  Finding finding = finding_at(step, kMigrationBlocks, block.locked.label(),
+  Finding finding = finding_at(step, kMigrationBlocks, {About::table, block.locked.label()},
                                fmt::format("it {} while holding {}.", block.work, block.lock));
   finding.lock = block.lock;
   if (block.locked_at != block.step) {
@@ -64,7 +65,7 @@ Finding finding_of(const Block& block, const std::vector<MigrationStep>& steps) 
                                          block.grows_with.label(), format_ms(step.ms)));
   if (step.stall_ms) {
     finding.evidence.push_back(
-        fmt::format("Under load it took {}, and the load stood still for {}.",
+        fmt::format("Under load it took {}, and the load was stalled for {}.",
                     format_ms(*step.loaded_ms), format_ms(*step.stall_ms)));
   }
   return finding;
@@ -73,20 +74,22 @@ Finding finding_of(const Block& block, const std::vector<MigrationStep>& steps) 
 Finding finding_of(const Stall& stall, const MigrationStep& step, const GateLimits& limits) {
   const auto lock = std::ranges::max_element(step.locks, {}, &HeldLock::shuts_out);
   Finding finding = finding_at(
-      step, kMigrationBlocks, lock == step.locks.end() ? "the load" : lock->table.label(),
-      fmt::format("the load stood still for {} while it {}. The limit is {}.", format_ms(stall.ms),
+      step, kMigrationBlocks,
+      lock == step.locks.end() ? Subject{About::load, "the load"}
+                               : Subject{About::table, lock->table.label()},
+      fmt::format("the load was stalled for {} while it {}. The limit is {}.", format_ms(stall.ms),
                   stall.waited_for_lock ? "waited for a lock" : "ran", format_ms(limits.stall_ms)));
   finding.evidence.emplace_back("A second run passed the limit too.");
   return finding;
 }
 
-void add_gaps(const Bench& bench, const Rehearsal& rehearsal) {
-  std::vector<NotChecked>& gaps = bench.report.not_checked;
+void add_gaps(const CheckContext& context, const Rehearsal& rehearsal) {
+  std::vector<NotChecked>& gaps = context.report.not_checked;
   if (!rehearsal.traced) {
     gaps.push_back({kMigrationBlocks,
                     fmt::format("Locks, rewrites and scans are not traced on {}. Only the stall on "
                                 "this store is judged, and a larger store may stall for longer.",
-                                bench.baseline.server.engine)});
+                                context.baseline.server.engine)});
   }
   for (const MigrationStep& step : rehearsal.quiet.steps) {
     if (!step.unseen.empty()) {
@@ -98,9 +101,9 @@ void add_gaps(const Bench& bench, const Rehearsal& rehearsal) {
 
 }  // namespace
 
-TableUses uses_in_production(const Bench& bench) {
-  TableUses uses = table_uses(bench.baseline, bench.request.limits);
-  for (const ProductionRows& given : bench.request.production_rows) {
+TableUses uses_in_production(const CheckContext& context) {
+  TableUses uses = table_uses(context.baseline, context.request.limits);
+  for (const ProductionRows& given : context.request.production_rows) {
     if (given.table.empty()) continue;
     std::vector<std::string> names;
     bool is_known = false;
@@ -108,7 +111,7 @@ TableUses uses_in_production(const Bench& bench) {
       names.push_back(table.label());
       if (!is_named(table, given.table)) continue;
       is_known = true;
-      use.is_lookup = given.rows < bench.request.limits.small_table;
+      use.is_lookup = given.rows < context.request.limits.small_table;
     }
     if (is_known) continue;
     throw InputError(fmt::format("--rows: the store has no table '{}'.{}", given.table,
@@ -117,24 +120,24 @@ TableUses uses_in_production(const Bench& bench) {
   return uses;
 }
 
-void report_blocks(const Bench& bench, const Rehearsal& rehearsal, const TableUses& uses) {
+void report_blocks(const CheckContext& context, const Rehearsal& rehearsal, const TableUses& uses) {
   const std::vector<MigrationStep>& steps = rehearsal.quiet.steps;
   std::map<std::size_t, Finding> findings;
   std::map<int, double> projected;  // by transaction
   for (const Block& block : rehearsal.blocking.blocks) {
     Finding& finding = findings[block.step] = finding_of(block, steps);
-    if (const auto ms = add_projection(bench, uses, block, steps[block.step], finding)) {
+    if (const auto ms = add_projection(context, uses, block, steps[block.step], finding)) {
       const double sum = projected[steps[block.step].transaction] += *ms;
-      bench.gate.projected_stall_ms = std::max(bench.gate.projected_stall_ms.value_or(0), sum);
+      context.gate.projected_stall_ms = std::max(context.gate.projected_stall_ms.value_or(0), sum);
     }
   }
   for (const Stall& stall : rehearsal.stalls) {
-    findings[stall.step] = finding_of(stall, steps[stall.step], bench.request.limits);
+    findings[stall.step] = finding_of(stall, steps[stall.step], context.request.limits);
   }
-  if (!findings.empty() && rehearsal.loaded) offer_safe_forms(bench, rehearsal, uses, findings);
-  for (auto& [step, finding] : findings) bench.report.findings.push_back(std::move(finding));
-  std::ranges::copy(rehearsal.blocking.remarks, std::back_inserter(bench.gate.remarks));
-  add_gaps(bench, rehearsal);
+  if (!findings.empty() && rehearsal.loaded) offer_safe_forms(context, rehearsal, uses, findings);
+  for (auto& [step, finding] : findings) context.report.findings.push_back(std::move(finding));
+  std::ranges::copy(rehearsal.blocking.remarks, std::back_inserter(context.gate.remarks));
+  add_gaps(context, rehearsal);
 }
 
 }  // namespace headroom::gate

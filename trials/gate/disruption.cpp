@@ -2,18 +2,18 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/normalize.h"
-#include "model/error.h"
-#include "model/text.h"
-#include "trials/gate/aftermath.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "sql/mask.h"
+#include "trials/gate/harm/aftermath.h"
 
 namespace headroom::gate {
 namespace {
 
 const Statement* in_baseline(const Run& baseline, const std::string& sql) {
-  const std::string key = analyzer::class_key(sql, baseline.server.dialect);
+  const std::string key = class_key(sql, baseline.server.dialect);
   const auto found = std::ranges::find_if(baseline.statements, [&](const Statement& statement) {
-    return !statement.nested && analyzer::class_key(statement.sql, baseline.server.dialect) == key;
+    return !statement.nested && class_key(statement.sql, baseline.server.dialect) == key;
   });
   return found == baseline.statements.end() ? nullptr : &*found;
 }
@@ -21,7 +21,7 @@ const Statement* in_baseline(const Run& baseline, const std::string& sql) {
 bool has_finding(const Report& report, const std::string& subject) {
   return std::ranges::any_of(report.findings, [&](const Finding& finding) {
     return finding.rule == kMigrationBreaks &&
-           (finding.subject == subject || finding.subject == "the load");
+           (finding.subject.name == subject || finding.subject.kind == About::load);
   });
 }
 
@@ -33,23 +33,24 @@ const MigrationStep& step_behind(const LoadFailure& failure, const Applied& appl
                                    names_in(failure.sql, failure.failure.message, catalog))];
 }
 
-void report_failure(const Bench& bench, const LoadFailure& failure, const Applied& applied) {
-  const Statement* known = in_baseline(bench.baseline, failure.sql);
+void report_failure(const CheckContext& context, const LoadFailure& failure,
+                    const Applied& applied) {
+  const Statement* known = in_baseline(context.baseline, failure.sql);
   if (!known || known->operations.empty() || count_of(known->errors, FailureKind::other) > 0)
     return;
   const std::string& operation = known->operations.front();
-  if (has_finding(bench.report, operation)) return;
-  const MigrationStep& step = step_behind(failure, applied, bench.baseline.catalog);
-  const std::string message = shown_message(failure.failure.message, bench.baseline.catalog);
-  if (bench.request.load_after) {
-    bench.gate.remarks.push_back(
+  if (has_finding(context.report, operation)) return;
+  const MigrationStep& step = step_behind(failure, applied, context.baseline.catalog);
+  const std::string message = shown_message(failure.failure.message, context.baseline.catalog);
+  if (context.request.load_after) {
+    context.gate.remarks.push_back(
         fmt::format("From {} until the next release runs, the old {} fails: {}", place_of(step),
                     known->name, message));
     return;
   }
   const bool is_stale_plan = failure.failure.code == "0A000";
   Finding finding =
-      finding_at(step, kMigrationBreaks, operation,
+      finding_at(step, kMigrationBreaks, {About::operation, operation},
                  fmt::format("{} fails {}: {}", operation,
                              is_stale_plan ? "on the connections that prepared it earlier"
                                            : "while the migration is under way",
@@ -65,61 +66,62 @@ void report_failure(const Bench& bench, const LoadFailure& failure, const Applie
             "with the migration. If its driver prepares no statements, check with --protocol "
             "extended."
           : "Put the statements that remove and restore it in one transaction.";
-  bench.report.findings.push_back(std::move(finding));
+  context.report.findings.push_back(std::move(finding));
 }
 
-void report_violations(const Bench& bench, const LoadedRun& loaded) {
+void report_violations(const CheckContext& context, const LoadedRun& loaded) {
   const std::vector<MigrationStep>& steps = loaded.applied.steps;
   for (const InvariantCheck& now : loaded.invariants) {
-    const auto was = std::ranges::find(bench.baseline.invariants, now.name, &InvariantCheck::name);
-    if (now.violations == 0 || was == bench.baseline.invariants.end() || was->violations > 0 ||
-        has_finding(bench.report, now.name) || steps.empty()) {
+    const auto was =
+        std::ranges::find(context.baseline.invariants, now.name, &InvariantCheck::name);
+    if (now.violations == 0 || was == context.baseline.invariants.end() || was->violations > 0 ||
+        has_finding(context.report, now.name) || steps.empty()) {
       continue;
     }
-    const auto own = std::ranges::find(bench.request.invariants, now.name, &Invariant::file);
-    const std::vector<std::string> names =
-        names_in(own == bench.request.invariants.end() ? "" : own->sql, "", bench.baseline.catalog);
-    bench.report.findings.push_back(
-        finding_at(steps[step_naming(steps, steps.size(), names)], kMigrationBreaks, now.name,
-                   fmt::format("after the migration, the invariant \"{}\" has {}.", now.name,
-                               format_count(now.violations, "violation"))));
+    const auto own = std::ranges::find(context.request.invariants, now.name, &Invariant::file);
+    const std::vector<std::string> names = names_in(
+        own == context.request.invariants.end() ? "" : own->sql, "", context.baseline.catalog);
+    context.report.findings.push_back(finding_at(
+        steps[step_naming(steps, steps.size(), names)], kMigrationBreaks, {About::server, now.name},
+        fmt::format("after the migration, the invariant \"{}\" has {}.", now.name,
+                    format_count(now.violations, "violation"))));
   }
   if (!loaded.invariants_unchecked.empty()) {
-    bench.report.not_checked.push_back(
+    context.report.not_checked.push_back(
         {kMigrationBreaks, "After the migration we " + loaded.invariants_unchecked});
   }
 }
 
 // The user's invariants on the copy that was migrated with no load.
-LoadedRun at_rest(const Bench& bench, const Rehearsal& rehearsal) {
+LoadedRun at_rest(const CheckContext& context, const Rehearsal& rehearsal) {
   LoadedRun run{.applied = rehearsal.quiet};
   try {
-    run.invariants = check_invariants(*rehearsal.migrated, bench.request.invariants);
+    run.invariants = check_invariants(*rehearsal.migrated, context.request.invariants);
   } catch (const MeasureError& error) {
     run.invariants_unchecked = error.what();
   }
   return run;
 }
 
-void report_ending(const Bench& bench, const LoadedRun& loaded) {
+void report_ending(const CheckContext& context, const LoadedRun& loaded) {
   using Ending = Applied::Ending;
   const Applied& applied = loaded.applied;
   if (applied.ending == Ending::done) {
     for (const std::string& failure : loaded.earlier_failures) {
-      bench.gate.remarks.push_back("Under load, one try of the migration failed at " + failure);
+      context.gate.remarks.push_back("Under load, one try of the migration failed at " + failure);
     }
     return;
   }
   if (applied.ending != Ending::given_up && !gave_way(applied)) {
-    bench.report.findings.push_back(finding_of(applied, bench.request.limits, "under load, "));
+    context.report.findings.push_back(finding_of(applied, context.request.limits, "under load, "));
     return;
   }
   const std::string place = place_of(applied.steps[applied.stopped_at]);
   if (gave_way(applied)) {
-    bench.gate.remarks.push_back(
+    context.gate.remarks.push_back(
         place + " gave way to the load at its lock timeout, in every try. It will need retries.");
   }
-  bench.report.not_checked.push_back(
+  context.report.not_checked.push_back(
       {kMigrationBreaks,
        fmt::format("Under load the migration ended at {}, so the connections that "
                    "were open did not meet the rest.",
@@ -128,18 +130,18 @@ void report_ending(const Bench& bench, const LoadedRun& loaded) {
 
 }  // namespace
 
-void report_disruption(const Bench& bench, const Rehearsal& rehearsal) {
+void report_disruption(const CheckContext& context, const Rehearsal& rehearsal) {
   const LoadedRun& loaded = *rehearsal.loaded;
-  report_ending(bench, loaded);
+  report_ending(context, loaded);
   for (const LoadFailure& failure : loaded.failures) {
     if (failure.is_about_schema() && !loaded.applied.steps.empty()) {
-      report_failure(bench, failure, loaded.applied);
+      report_failure(context, failure, loaded.applied);
     }
   }
   // The old release's failures leave tasks undone, and are no fault where a new release follows.
   const bool is_telling = loaded.applied.ending == Applied::Ending::done &&
-                          (!bench.request.load_after || loaded.failures.empty());
-  report_violations(bench, is_telling ? loaded : at_rest(bench, rehearsal));
+                          (!context.request.load_after || loaded.failures.empty());
+  report_violations(context, is_telling ? loaded : at_rest(context, rehearsal));
 }
 
 }  // namespace headroom::gate

@@ -4,22 +4,23 @@
 
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "sql/abridge.h"
-#include "trials/baseline.h"
-#include "trials/gate/aftermath.h"
 #include "trials/gate/blocks.h"
+#include "trials/gate/harm/aftermath.h"
 #include "trials/gate/schema_change.h"
+#include "trials/runner/baseline.h"
 
 namespace headroom::gate {
 namespace {
 
-Run observe_baseline(const trials::Lab& lab, db::Database& store, const Request& request) {
-  lab.progress().step("Running " + lab.load().label + " before the migration");
+Run observe_baseline(const trials::LoadRunner& runner, db::Database& store,
+                     const Request& request) {
+  runner.progress().step("Running " + runner.load().label + " before the migration");
   const auto copy = store.clone();
-  Run run = lab.observe(*copy, baseline_plan(lab.load(), request), true);
-  if (lab.stopped()) throw Interrupted();
+  Run run = runner.observe(*copy, baseline_plan(runner.load(), request), true);
+  if (runner.stopped()) throw Interrupted();
   trials::require_something_measured(run);
   try {
     std::ranges::move(check_invariants(*copy, request.invariants),
@@ -36,30 +37,30 @@ void record(const Rehearsal& rehearsal, Gate& gate) {
   gate.traced = rehearsal.traced;
   gate.steps = rehearsal.quiet.steps;
   for (MigrationStep& step : gate.steps)
-    step.sql = shortened(shown_sql(step.sql, step.file), kLongestSql);
+    step.sql = shortened(shown_sql(step.sql, step.file, step.dialect), kLongestSql);
   if (!rehearsal.loaded) return;
   gate.stall_ms = rehearsal.loaded->stall_ms;
   gate.stall_was_cut = rehearsal.loaded->applied.ending == Applied::Ending::given_up;
 }
 
-void judge(const Bench& bench) {
-  const TableUses uses = uses_in_production(bench);
-  bench.lab.progress().step("Running the migration, by itself and under load");
-  const Rehearsal rehearsal = rehearse(bench, bench.request.migration, uses, true);
-  record(rehearsal, bench.gate);
+void judge(const CheckContext& context) {
+  const TableUses uses = uses_in_production(context);
+  context.runner.progress().step("Running the migration, by itself and under load");
+  const Rehearsal rehearsal = rehearse(context, context.request.migration, uses, true);
+  record(rehearsal, context.gate);
   if (!rehearsal.loaded) {
-    bench.report.findings.push_back(finding_of(rehearsal.quiet, bench.request.limits));
-    report_blocks(bench, rehearsal, uses);
+    context.report.findings.push_back(finding_of(rehearsal.quiet, context.request.limits));
+    report_blocks(context, rehearsal, uses);
     for (const char* rule : {kMigrationBlocks, kMigrationBreaks, kMigrationRegresses}) {
-      bench.report.not_checked.push_back({rule, "The migration did not run to its end."});
+      context.report.not_checked.push_back({rule, "The migration did not run to its end."});
     }
     return;
   }
   let_settle(*rehearsal.migrated);
-  report_blocks(bench, rehearsal, uses);
-  report_aftermath(bench, rehearsal);
-  report_disruption(bench, rehearsal);
-  if (bench.request.rollback) check_rollback(bench, *rehearsal.migrated);
+  report_blocks(context, rehearsal, uses);
+  report_aftermath(context, rehearsal);
+  report_disruption(context, rehearsal);
+  if (context.request.rollback) check_rollback(context, *rehearsal.migrated);
 }
 
 void note_unchecked_invariants(const Run& baseline, Report& report) {
@@ -85,14 +86,14 @@ void note_what_never_ran(const Run& baseline, Report& report) {
 
 }  // namespace
 
-void check(trials::Lab& lab, const Request& request, const std::vector<Waiver>& waivers,
+void check(trials::LoadRunner& runner, const Request& request, const std::vector<Waiver>& waivers,
            Report& report) {
   report.gate = std::make_shared<Gate>(Gate{request.migration.label, {}, request.limits});
-  const auto store = lab.build_store();
-  const Run& baseline = report.run.emplace(observe_baseline(lab, *store, request));
+  const auto store = runner.build_store();
+  const Run& baseline = report.run.emplace(observe_baseline(runner, *store, request));
   note_unchecked_invariants(baseline, report);
   note_what_never_ran(baseline, report);
-  judge({request, lab, *store, baseline, report, *report.gate});
+  judge({request, runner, *store, baseline, report, *report.gate});
 
   report.gate->unused_waivers =
       apply_waivers(waivers, report.started_at.substr(0, 10), report.findings);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "trials/gate/bench.h"
+#include "trials/gate/check_context.h"
 #include "trials/gate/waivers.h"
 
 namespace headroom::gate {
 
 // Judges a migration, filling in `report` as it goes. Throws MeasureError where it cannot tell, and
 // leaves Gate::passed empty.
-void check(trials::Lab& lab, const Request& request, const std::vector<Waiver>& waivers,
+void check(trials::LoadRunner& runner, const Request& request, const std::vector<Waiver>& waivers,
            Report& report);
 
 }  // namespace headroom::gate

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/sql/normalize.h"
+#include "sql/mask.h"
 
 namespace headroom::gate {
 
@@ -56,7 +56,7 @@ db::Connected LoadWatch::connect(const db::SessionOptions& options) {
 bool LoadWatch::can_stall(const Call& call, Clock::time_point now) const {
   constexpr Duration kTooShortToAsk = std::chrono::milliseconds(2);
   return now - call.start < kTooShortToAsk ||
-         quick_classes_.contains(analyzer::class_key(*call.sql, dialect_));
+         quick_classes_.contains(class_key(*call.sql, dialect_));
 }
 
 void LoadWatch::begin(const Session* session, const std::string& sql) {
@@ -70,7 +70,7 @@ void LoadWatch::end(const Session* session, const db::Result& result) {
   const Call call = under_way_.extract(session).mapped();
   waits_.push_back({can_stall(call, now) ? call.start : now, now});
   if (result.failure && !has_ended_) {
-    const std::string key = analyzer::class_key(*call.sql, dialect_) + result.failure->code;
+    const std::string key = class_key(*call.sql, dialect_) + result.failure->code;
     ++failures_.try_emplace(key, LoadFailure{now, *call.sql, *result.failure}).first->second.count;
   }
   progressed_.notify_all();

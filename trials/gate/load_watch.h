@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "db/engine.h"
-#include "trials/gate/runner.h"
+#include "trials/gate/migration/runner.h"
 
 namespace headroom::gate {
 

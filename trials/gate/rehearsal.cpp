@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "model/error.h"
-#include "model/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace headroom::gate {
 namespace {
@@ -57,31 +57,31 @@ void refuse_outside_links(db::Database& migrated) {
 
 }  // namespace
 
-Rehearsal rehearse(const Bench& bench, const Migration& migration, const TableUses& uses,
+Rehearsal rehearse(const CheckContext& context, const Migration& migration, const TableUses& uses,
                    bool is_first) {
-  const GateLimits& limits = bench.request.limits;
-  Rehearsal rehearsal{.migrated = bench.store.clone()};
+  const GateLimits& limits = context.request.limits;
+  Rehearsal rehearsal{.migrated = context.store.clone()};
   rehearsal.quiet =
-      bench.migrate(*rehearsal.migrated, migration, {.traces = true, .is_first = is_first});
+      context.migrate(*rehearsal.migrated, migration, {.traces = true, .is_first = is_first});
   std::vector<MigrationStep>& steps = rehearsal.quiet.steps;
-  rehearsal.blocking = find_blocks(steps, uses, bench.baseline.catalog, limits);
+  rehearsal.blocking = find_blocks(steps, uses, context.baseline.catalog, limits);
   for (const Block& block : rehearsal.blocking.blocks) {
     steps[block.step].blocks = true;
     rehearsal.safe_forms[block.step] =
-        rehearsal.quiet.tracer->safe_form(steps[block.step].sql, bench.baseline.catalog);
+        rehearsal.quiet.tracer->safe_form(steps[block.step].sql, context.baseline.catalog);
   }
   rehearsal.traced = std::exchange(rehearsal.quiet.tracer, nullptr) != nullptr;
   if (rehearsal.quiet.ending != Applied::Ending::done) return rehearsal;
 
   refuse_outside_links(*rehearsal.migrated);
-  rehearsal.loaded = run_under_load(bench, migration);
+  rehearsal.loaded = run_under_load(context, migration);
   add_loaded_figures(*rehearsal.loaded, steps);
   rehearsal.stalls = unexplained_stalls(rehearsal, *rehearsal.loaded, limits.stall_ms);
   if (rehearsal.stalls.empty()) return rehearsal;
 
   // Once may be the machine.
   const std::vector<Stall> again =
-      unexplained_stalls(rehearsal, run_under_load(bench, migration), limits.stall_ms);
+      unexplained_stalls(rehearsal, run_under_load(context, migration), limits.stall_ms);
   std::erase_if(rehearsal.stalls, [&](const Stall& stall) {
     return std::ranges::none_of(again, [&](const Stall& other) {
       return steps[other.step].transaction == steps[stall.step].transaction;

@@ -24,7 +24,7 @@ struct Rehearsal {
   std::vector<Stall> stalls;
 };
 
-Rehearsal rehearse(const Bench& bench, const Migration& migration, const TableUses& uses,
+Rehearsal rehearse(const CheckContext& context, const Migration& migration, const TableUses& uses,
                    bool is_first);
 
 // It failed under load only because its own lock timeout fired, as it should.

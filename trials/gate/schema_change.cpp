@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/mask.h"
-#include "model/message.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "sql/mask.h"
+#include "sql/message.h"
 
 namespace headroom::gate {
 namespace {
@@ -47,7 +47,7 @@ db::SchemaObjects objects_in(const Catalog& catalog) {
 }
 
 Finding rollback_finding(const MigrationStep& step, const std::string& summary) {
-  Finding finding = finding_at(step, kMigrationBreaks, "the rollback", summary);
+  Finding finding = finding_at(step, kMigrationBreaks, {About::server, "the rollback"}, summary);
   finding.action = "Make the rollback undo each statement of the migration, last first.";
   return finding;
 }
@@ -60,12 +60,10 @@ db::SchemaObjects schema_of(db::Database& database) {
 }
 
 std::vector<std::string> differences_between(const db::SchemaObjects& wanted,
-                                             const db::SchemaObjects& found) {
+                                             const db::SchemaObjects& found, Dialect dialect) {
   constexpr std::size_t kLongest = 200;
   const auto shown = [&](const std::string& definition) {
-    // The servers write definitions with standard strings.
-    const std::string text =
-        shows_literals() ? definition : analyzer::masked_sql(definition, Dialect::postgres);
+    const std::string text = shows_literals() ? definition : masked_sql(definition, dialect);
     return text.empty() ? "plain" : shortened(on_one_line(text), kLongest);
   };
   std::vector<std::string> differences;
@@ -85,29 +83,29 @@ std::vector<std::string> differences_between(const db::SchemaObjects& wanted,
   return differences;
 }
 
-void check_rollback(const Bench& bench, db::Database& migrated) {
+void check_rollback(const CheckContext& context, db::Database& migrated) {
   constexpr std::size_t kMostListed = 50;
-  bench.lab.progress().step("Rolling back");
+  context.runner.progress().step("Rolling back");
   const auto copy = migrated.clone();
-  const Applied applied = bench.migrate(*copy, *bench.request.rollback);
-  bench.gate.rolls_back = false;
+  const Applied applied = context.migrate(*copy, *context.request.rollback);
+  context.gate.rolls_back = false;
   if (applied.ending != Applied::Ending::done) {
     const MigrationStep& step = applied.steps[applied.stopped_at];
-    bench.report.findings.push_back(
+    context.report.findings.push_back(
         rollback_finding(step, applied.ending == Applied::Ending::rejected
                                    ? "the rollback fails: " + step.failure->message
                                    : "the rollback had not ended within --migration-timeout."));
     return;
   }
   if (!engines_own(*copy)) {
-    bench.report.not_checked.push_back(
+    context.report.not_checked.push_back(
         {kMigrationBreaks,
          "After the rollback, only tables, columns, indexes and foreign keys were "
          "compared. Defaults, checks, triggers, views and routines were not."});
   }
-  std::vector<std::string> differences =
-      differences_between(schema_of(*bench.store.clone()), schema_of(*copy));
-  bench.gate.rolls_back = differences.empty();
+  std::vector<std::string> differences = differences_between(
+      schema_of(*context.store.clone()), schema_of(*copy), context.baseline.server.dialect);
+  context.gate.rolls_back = differences.empty();
   if (differences.empty()) return;
   Finding finding = rollback_finding(
       applied.steps.empty() ? MigrationStep() : applied.steps.back(),
@@ -116,7 +114,7 @@ void check_rollback(const Bench& bench, db::Database& migrated) {
           differences.size() > 1 ? fmt::format(", and {} more", differences.size() - 1) : ""));
   differences.resize(std::min(differences.size(), kMostListed));
   finding.evidence = std::move(differences);
-  bench.report.findings.push_back(std::move(finding));
+  context.report.findings.push_back(std::move(finding));
 }
 
 }  // namespace headroom::gate

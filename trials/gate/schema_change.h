@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "db/migration.h"
-#include "trials/gate/bench.h"
+#include "trials/gate/check_context.h"
 
 namespace headroom::gate {
 
@@ -13,9 +13,9 @@ db::SchemaObjects schema_of(db::Database& database);
 
 // A clause for each object that is missing from `found`, extra in it, or defined otherwise.
 std::vector<std::string> differences_between(const db::SchemaObjects& wanted,
-                                             const db::SchemaObjects& found);
+                                             const db::SchemaObjects& found, Dialect dialect);
 
 // Runs the rollback on a copy of `migrated`, and reports a schema that does not come back.
-void check_rollback(const Bench& bench, db::Database& migrated);
+void check_rollback(const CheckContext& context, db::Database& migrated);
 
 }  // namespace headroom::gate

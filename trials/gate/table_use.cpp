@@ -22,7 +22,7 @@ void add_accesses(const Shape& shape, const Catalog& catalog, TableUses& uses) {
 }
 
 void add_views(const Statement& statement, const Catalog& catalog, TableUses& uses) {
-  for (const Token& token : scan(statement.sql)) {
+  for (const Token& token : scan(statement.sql, catalog.dialect)) {
     for (const Definition& view : catalog.views) {
       if (token.is_name() && token.value() == view.name.name) uses[view.name].reads = true;
     }

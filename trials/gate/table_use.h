@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "model/gate.h"
+#include "model/commands/gate.h"
 #include "model/run.h"
 
 namespace headroom::gate {

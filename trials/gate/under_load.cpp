@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzer/sql/normalize.h"
-#include "model/error.h"
+#include "base/error.h"
+#include "sql/mask.h"
 
 namespace headroom::gate {
 namespace {
@@ -32,18 +32,19 @@ std::set<std::string> quick_classes(const Run& baseline, const GateLimits& limit
   for (const Statement& statement : baseline.statements) {
     if (!statement.latency_ms.empty() && statement.latency_ms.quantile(0.5) < limits.stall_ms / 2 &&
         std::ranges::any_of(statement.operations, is_foreground)) {
-      keys.insert(analyzer::class_key(statement.sql, baseline.server.dialect));
+      keys.insert(class_key(statement.sql, baseline.server.dialect));
     }
   }
   return keys;
 }
 
-loadgen::Plan plan_for(const Bench& bench) {
-  loadgen::Plan plan{.duration = from_ms(bench.request.limits.migration_ms) + 1min,
+loadgen::Plan plan_for(const CheckContext& context) {
+  loadgen::Plan plan{.duration = from_ms(context.request.limits.migration_ms) + 1min,
                      .warm_up = 0s,
                      .checks_invariants = true};
-  if (bench.lab.load().counts_passes && !bench.request.has_own_rate) {
-    plan.adjustments.rate = std::clamp(bench.baseline.load.per_second / 2, 1.0, kMostPassesASecond);
+  if (context.runner.load().counts_passes && !context.request.has_own_rate) {
+    plan.adjustments.rate =
+        std::clamp(context.baseline.load.per_second / 2, 1.0, kMostPassesASecond);
   }
   return plan;
 }
@@ -53,7 +54,7 @@ Duration longest_stall(const GateLimits& limits) {
   return std::max<Duration>(5s, from_ms(2 * limits.stall_ms));
 }
 
-Applied migrate_beside(const Bench& bench, db::Database& copy, const Migration& migration,
+Applied migrate_beside(const CheckContext& context, db::Database& copy, const Migration& migration,
                        LoadWatch& watch) {
   watch.await_calls(kCallsBefore, 3s);
   // So that the load meets each state that the migration leaves for others to see.
@@ -64,10 +65,10 @@ Applied migrate_beside(const Bench& bench, db::Database& copy, const Migration& 
     pauses_left -= Clock::now() - start;
   };
   const auto stands_too_long = [&] {
-    return watch.longest_wait() > longest_stall(bench.request.limits);
+    return watch.longest_wait() > longest_stall(context.request.limits);
   };
   Applied applied =
-      bench.migrate(copy, migration, {.after_commit = pause, .gives_up = stands_too_long});
+      context.migrate(copy, migration, {.after_commit = pause, .gives_up = stands_too_long});
   if (applied.ending == Applied::Ending::done) watch.await_calls(kCallsAfter, 2s);
   return applied;
 }
@@ -88,12 +89,12 @@ void add_stalls(const LoadWatch& watch, LoadedRun& run) {
   }
 }
 
-LoadedRun try_once(const Bench& bench, const Migration& migration) {
-  const auto copy = bench.store.clone();
-  LoadWatch watch(*copy, quick_classes(bench.baseline, bench.request.limits),
-                  bench.baseline.server.dialect);
+LoadedRun try_once(const CheckContext& context, const Migration& migration) {
+  const auto copy = context.store.clone();
+  LoadWatch watch(*copy, quick_classes(context.baseline, context.request.limits),
+                  context.baseline.server.dialect);
   std::stop_source stop_load;
-  const std::stop_callback on_stop(bench.lab.stop(), [&] { stop_load.request_stop(); });
+  const std::stop_callback on_stop(context.runner.stop(), [&] { stop_load.request_stop(); });
   std::future<Applied> migrating;
   const auto start_migrating = [&] {
     migrating = std::async(std::launch::async, [&] {
@@ -101,7 +102,7 @@ LoadedRun try_once(const Bench& bench, const Migration& migration) {
         watch.note_load_ended();
         stop_load.request_stop();
       });
-      return migrate_beside(bench, *copy, migration, watch);
+      return migrate_beside(context, *copy, migration, watch);
     });
   };
   LoadedRun run;
@@ -113,11 +114,11 @@ LoadedRun try_once(const Bench& bench, const Migration& migration) {
   };
   try {
     run.invariants =
-        bench.lab.workload()
-            .run(bench.lab.engine(), watch, plan_for(bench),
+        context.runner.workload()
+            .run(context.runner.engine(), watch, plan_for(context),
                  {.on_start = start_migrating, .on_end = await_migration}, stop_load.get_token())
             .invariants;
-    for (InvariantCheck& own : check_invariants(*copy, bench.request.invariants)) {
+    for (InvariantCheck& own : check_invariants(*copy, context.request.invariants)) {
       run.invariants.push_back(std::move(own));
     }
   } catch (const MeasureError& error) {
@@ -132,10 +133,10 @@ LoadedRun try_once(const Bench& bench, const Migration& migration) {
 
 }  // namespace
 
-LoadedRun run_under_load(const Bench& bench, const Migration& migration) {
+LoadedRun run_under_load(const CheckContext& context, const Migration& migration) {
   std::vector<std::string> failures;
   for (int tries = 1;; ++tries) {
-    LoadedRun run = try_once(bench, migration);
+    LoadedRun run = try_once(context, migration);
     run.earlier_failures = failures;
     if (run.applied.ending != Applied::Ending::rejected || tries == kTries) return run;
     const MigrationStep& step = run.applied.steps[run.applied.stopped_at];
@@ -148,11 +149,11 @@ std::vector<std::optional<std::size_t>> match_steps(const std::vector<MigrationS
   // A tool's statements can differ between runs, in their number and in their literals.
   std::map<std::string, std::deque<std::size_t>> places;
   for (std::size_t at = 0; at < quiet.size(); ++at) {
-    places[analyzer::class_key(quiet[at].sql)].push_back(at);
+    places[class_key(quiet[at].sql, quiet[at].dialect)].push_back(at);
   }
   std::vector<std::optional<std::size_t>> matches;
   for (const MigrationStep& step : loaded) {
-    std::deque<std::size_t>& left = places[analyzer::class_key(step.sql)];
+    std::deque<std::size_t>& left = places[class_key(step.sql, step.dialect)];
     matches.push_back(left.empty() ? std::nullopt : std::optional(left.front()));
     if (!left.empty()) left.pop_front();
   }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "trials/gate/bench.h"
+#include "trials/gate/check_context.h"
 #include "trials/gate/load_watch.h"
 
 namespace headroom::gate {
@@ -19,7 +19,7 @@ struct LoadedRun {
 };
 
 // Whether the load wins a lock or a race is chance, so a migration that fails gets more tries.
-LoadedRun run_under_load(const Bench& bench, const Migration& migration);
+LoadedRun run_under_load(const CheckContext& context, const Migration& migration);
 
 // For each of `loaded`, the same statement's place in `quiet`, if it has one.
 std::vector<std::optional<std::size_t>> match_steps(const std::vector<MigrationStep>& loaded,

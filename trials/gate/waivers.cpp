@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "loadgen/small_file.h"
-#include "model/gate.h"
-#include "model/text.h"
-#include "model/toml_file.h"
+#include "base/text.h"
+#include "base/text_stream.h"
+#include "base/toml_file.h"
+#include "model/commands/gate.h"
 
 namespace headroom::gate {
 namespace {
@@ -67,16 +67,16 @@ bool is_same_file(const std::string& named, const std::string& found) {
 }
 
 bool matches(const Waiver& waiver, const Finding& finding) {
-  return waiver.rule == finding.rule && finding.subject != "the migration" &&
+  return waiver.rule == finding.rule && finding.subject.kind != About::migration &&
          (!waiver.file || (finding.file && is_same_file(*waiver.file, *finding.file))) &&
          (!waiver.line || waiver.line == finding.line) &&
-         (!waiver.subject || waiver.subject == finding.subject);
+         (!waiver.subject || waiver.subject == finding.subject.name);
 }
 
 }  // namespace
 
 std::vector<Waiver> read_waivers(const std::filesystem::path& path) {
-  const toml::table file = parse_toml(loadgen::read_small_file(path, kMostWaiverBytes), path);
+  const toml::table file = parse_toml(read_small_file(path, kMostWaiverBytes), path);
   if (file.empty()) return {};
   refuse_other_keys(file, {"format", "waiver"});
   check_format(file);

@@ -5,14 +5,12 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+#include "base/units.h"
 #include "db/require.h"
-#include "model/text.h"
-#include "model/units.h"
 
 namespace headroom::postgres {
 namespace {
-
-using Sight = BlindSpots::Sight;
 
 constexpr Duration kMostTime = std::chrono::seconds(6);  // on a disk that is already struggling
 constexpr double kLeastTablePages = 128;
@@ -58,7 +56,8 @@ std::vector<Target> targets_in(const Rows& rows, Catalog& catalog) {
 }
 
 // Returns whether it was measured.
-bool measure(Reader& reader, const Target& target, const std::string& schema, double& pages_left) {
+bool measure(ReadOnlyConnection& reader, const Target& target, const std::string& schema,
+             double& pages_left) {
   const std::optional<Rows> rows = reader.ask(
       target.index ? "live/index_pages" : "live/table_pages",
       {{"schema", schema}, {"leaves", target.leaves}, {"most", fmt::format("{:.0f}", pages_left)}});
@@ -89,8 +88,8 @@ std::string sentence_about(std::string_view what, std::vector<std::string> names
                      more > 0 ? fmt::format(" and {} more", more) : "", way_out);
 }
 
-std::string way_out(const std::optional<Reader::Extension>& extension, const std::string& login,
-                    double most_pages) {
+std::string way_out(const std::optional<ReadOnlyConnection::Extension>& extension,
+                    const std::string& login, double most_pages) {
   if (!extension) return "That needs: CREATE EXTENSION pgstattuple; and the role pg_monitor.";
   if (!extension->usable) {
     return fmt::format("That needs: GRANT pg_monitor TO {0}; GRANT USAGE ON SCHEMA {1} TO {0};",
@@ -102,12 +101,13 @@ std::string way_out(const std::optional<Reader::Extension>& extension, const std
 
 }  // namespace
 
-PagesRead read_pages(Reader& reader, Catalog& catalog, double most_pages, const std::string& login,
-                     BlindSpots& blind) {
-  const std::optional<Reader::Extension> extension = reader.find_extension("pgstattuple");
+PagesRead read_pages(ReadOnlyConnection& reader, Catalog& catalog, double most_pages,
+                     const std::string& login, std::map<Evidence, std::string>& blind) {
+  const std::optional<ReadOnlyConnection::Extension> extension =
+      reader.find_extension("pgstattuple");
   const std::optional<Rows> rows = reader.ask("live/readable");
   if (!rows) {
-    blind.set(Sight::index_pages, "The indexes could not be listed: " + reader.refusal());
+    blind[Evidence::index_pages] = "The indexes could not be listed: " + reader.refusal();
     return {};
   }
   PagesRead read;
@@ -126,9 +126,9 @@ PagesRead read_pages(Reader& reader, Catalog& catalog, double most_pages, const 
     indexes_left.push_back(target.index->name.label());
     if (target.estimate) read.density_estimates[target.index->name] = *target.estimate;
   }
-  const std::string cure = way_out(extension, login, most_pages);
-  blind.set(Sight::index_pages, sentence_about("The density", indexes_left, cure));
-  blind.set(Sight::table_pages, sentence_about("The free space", tables_left, cure));
+  const std::string fix = way_out(extension, login, most_pages);
+  blind[Evidence::index_pages] = sentence_about("The density", indexes_left, fix);
+  blind[Evidence::table_pages] = sentence_about("The free space", tables_left, fix);
   read.pages = most_pages - pages_left;
   return read;
 }

@@ -3,9 +3,9 @@
 #include <map>
 #include <string>
 
-#include "engines/postgres/live/blind_spots.h"
-#include "engines/postgres/live/reader.h"
+#include "engines/postgres/live/read_only_connection.h"
 #include "model/catalog.h"
+#include "model/evidence.h"
 
 namespace headroom::postgres {
 
@@ -15,7 +15,7 @@ struct PagesRead {
 };
 
 // As db::LiveStore::measure_pages(). `login` is SQL, for the grant that `blind` may name.
-PagesRead read_pages(Reader& reader, Catalog& catalog, double most_pages, const std::string& login,
-                     BlindSpots& blind);
+PagesRead read_pages(ReadOnlyConnection& reader, Catalog& catalog, double most_pages,
+                     const std::string& login, std::map<Evidence, std::string>& blind);
 
 }  // namespace headroom::postgres

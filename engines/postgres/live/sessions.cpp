@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "db/require.h"
-#include "engines/postgres/probes.h"
+#include "engines/postgres/probes/probes.h"
 
 namespace headroom::postgres {
 namespace {

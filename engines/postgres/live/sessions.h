@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "db/live.h"
-#include "engines/postgres/live/reader.h"
+#include "engines/postgres/live/read_only_connection.h"
 
 namespace headroom::postgres {
 

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/require.h"
-#include "model/error.h"
+#include "sql/quote.h"
 
 namespace headroom::postgres {
 namespace {
@@ -13,16 +14,10 @@ using db::number;
 constexpr const char* kName = "pg_stat_statements";
 constexpr const char* kSampled = "Statements were only sampled.";
 
-std::string literal(const std::string& text) {
-  std::string sql = "E'";
-  for (const char letter : text) sql.append(letter == '\'' || letter == '\\' ? 2 : 1, letter);
-  return sql + "'";
-}
-
 }  // namespace
 
-StatementView::StatementView(Reader& reader, bool is_loaded, const std::string& database,
-                             const std::string& login)
+StatementView::StatementView(ReadOnlyConnection& reader, bool is_loaded,
+                             const std::string& database, const std::string& login)
     : first_(reader) {
   if (!is_loaded) {
     why_not_ = fmt::format(
@@ -31,7 +26,7 @@ StatementView::StatementView(Reader& reader, bool is_loaded, const std::string& 
         kSampled, kName);
     return;
   }
-  std::optional<Reader::Extension> extension = first_.find_extension(kName);
+  std::optional<ReadOnlyConnection::Extension> extension = first_.find_extension(kName);
   if (!extension && database != "postgres") {
     Conninfo elsewhere = first_.conninfo();
     elsewhere["dbname"] = "postgres";
@@ -47,7 +42,8 @@ StatementView::StatementView(Reader& reader, bool is_loaded, const std::string& 
     why_not_ = fmt::format("{} To count them, run: GRANT USAGE ON SCHEMA {} TO {};", kSampled,
                            extension->schema, login);
   } else {
-    blanks_ = {{"schema", extension->schema}, {"database", literal(database)}};
+    blanks_ = {{"schema", extension->schema},
+               {"database", sql_string(database, Dialect::postgres)}};
     // "1.9" and "1.10" have it.
     counts_evictions_ = extension->version >= "1.9" || extension->version.size() > 3;
   }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "db/probes.h"
-#include "engines/postgres/live/reader.h"
+#include "engines/postgres/live/read_only_connection.h"
 
 namespace headroom::postgres {
 
@@ -13,7 +13,7 @@ namespace headroom::postgres {
 class StatementView {
  public:
   // Where the store lacks it, this opens a second connection, to the database postgres.
-  StatementView(Reader& reader, bool is_loaded, const std::string& database,
+  StatementView(ReadOnlyConnection& reader, bool is_loaded, const std::string& database,
                 const std::string& login);
 
   // Empty where it cannot be read.
@@ -24,11 +24,11 @@ class StatementView {
   const std::string& why_not() const { return why_not_; }
 
  private:
-  Reader& reader() { return second_ ? *second_ : first_; }
+  ReadOnlyConnection& reader() { return second_ ? *second_ : first_; }
 
-  Reader& first_;
-  std::optional<Reader> second_;
-  Reader::Blanks blanks_;
+  ReadOnlyConnection& first_;
+  std::optional<ReadOnlyConnection> second_;
+  ReadOnlyConnection::Blanks blanks_;
   std::string why_not_;
   bool counts_evictions_ = false;
 };

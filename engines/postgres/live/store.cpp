@@ -4,21 +4,19 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
+#include "base/statistics.h"
 #include "db/require.h"
-#include "engines/postgres/catalog.h"
 #include "engines/postgres/ddl.h"
 #include "engines/postgres/live/pages.h"
 #include "engines/postgres/live/sessions.h"
 #include "engines/postgres/live/statement_view.h"
-#include "engines/postgres/probes.h"
-#include "engines/postgres/queries.h"
-#include "model/error.h"
-#include "model/statistics.h"
+#include "engines/postgres/probes/catalog.h"
+#include "engines/postgres/probes/probes.h"
+#include "engines/postgres/probes/queries.h"
 
 namespace headroom::postgres {
 namespace {
-
-using Sight = BlindSpots::Sight;
 
 constexpr int kOldestLiveVersion = 130000;
 constexpr int kVersionWithFlush = 150000;
@@ -68,7 +66,7 @@ class PostgresStore final : public db::LiveStore {
     return server;
   }
 
-  std::vector<NotChecked> blind_spots() override {
+  std::vector<Unseen> unseen() override {
     std::string why = view_->why_not();
     if (why.empty() && tracked_ == "none") {
       why = "Statements were only sampled, since pg_stat_statements.track is none.";
@@ -77,8 +75,12 @@ class PostgresStore final : public db::LiveStore {
       why = fmt::format("Other logins' statements are hidden. {} {}", grant("pg_monitor"), why);
       if (why.ends_with(' ')) why.pop_back();
     }
-    blind_.set(Sight::statements, why);
-    return blind_.all();
+    blind_[Evidence::statements] = why;
+    std::vector<Unseen> all;
+    for (const auto& [evidence, reason] : blind_) {
+      if (!reason.empty()) all.push_back({evidence, reason});
+    }
+    return all;
   }
 
   Catalog catalog() override {
@@ -88,7 +90,7 @@ class PostgresStore final : public db::LiveStore {
       refusal.clear();
       Catalog catalog = read_catalog([&](std::string_view name) {
         if (!refusal.empty()) return Rows{};
-        const bool is_shared = name == "foreign_keys" || name == "checks";
+        const bool is_shared = name == "foreign_keys" || name == "checks" || name == "index_parts";
         auto rows = reader_.ask(is_shared ? std::string(name) : fmt::format("live/{}", name));
         if (!rows) refusal = reader_.refusal();
         return std::move(rows).value_or(Rows{});
@@ -97,7 +99,7 @@ class PostgresStore final : public db::LiveStore {
       note_gaps_in(catalog);
       return catalog;
     }
-    blind_.set(Sight::everything, "The catalog could not be read: " + refusal);
+    blind_[Evidence::catalog] = "The catalog could not be read: " + refusal;
     return {};
   }
 
@@ -117,7 +119,7 @@ class PostgresStore final : public db::LiveStore {
     if (rows.empty()) return {};
     const db::Row& row = rows.front();
     if (!row[3]) {
-      blind_.set(Sight::connection_counts, "PostgreSQL counts new connections from version 14 on.");
+      blind_[Evidence::connections] = "PostgreSQL counts new connections from version 14 on.";
     }
     return {.commits = less(row[0], our_commits),
             .rollbacks = less(row[1], reader_.rollbacks()),
@@ -180,19 +182,19 @@ class PostgresStore final : public db::LiveStore {
 
   void note_standing(bool tracks_activities, bool tracks_counts) {
     if (!tracks_activities) {
-      blind_.set(Sight::sessions,
-                 "The server shows no sessions. That needs track_activities = on.");
+      blind_[Evidence::sessions] =
+          "The server shows no sessions. That needs track_activities = on.";
     } else if (!is_monitor_) {
-      blind_.set(Sight::sessions,
-                 "What other logins' sessions do is hidden. " + grant("pg_monitor"));
+      blind_[Evidence::sessions] =
+          "What other logins' sessions do is hidden. " + grant("pg_monitor");
     }
     if (!tracks_counts) {
-      blind_.set(Sight::everything, "The server counts nothing. That needs track_counts = on.");
+      blind_[Evidence::catalog] = "The server counts nothing. That needs track_counts = on.";
     }
     if (facts_.standby) {
-      blind_.set(Sight::writes,
-                 "This is a standby, which shows only its own readers. Inspect the primary for "
-                 "writes, dead rows and the statements that run there.");
+      blind_[Evidence::writes] =
+          "This is a standby, which shows only its own readers. Inspect the primary for "
+          "writes, dead rows and the statements that run there.";
     }
   }
 
@@ -208,20 +210,20 @@ class PostgresStore final : public db::LiveStore {
                             return column.distinct_values.has_value();
                           });
     }
-    const auto note = [&](Sight sight, bool is_blind, const std::string& reason) {
-      blind_.set(sight, is_blind ? reason : "");
+    const auto note = [&](Evidence sight, bool is_blind, const std::string& reason) {
+      blind_[sight] = is_blind ? reason : "";
     };
-    note(Sight::sequences, hides_keys, "Sequences are hidden. " + grant("pg_read_all_data"));
-    note(Sight::column_statistics, hides_statistics,
+    note(Evidence::sequences, hides_keys, "Sequences are hidden. " + grant("pg_read_all_data"));
+    note(Evidence::column_statistics, hides_statistics,
          "Column statistics are hidden, so an index may be in a worse order, or whole where a "
          "partial one would do. " +
              grant("pg_read_all_data"));
     const auto locked = std::ranges::find(catalog.indexes, "", &Index::definition);
-    note(Sight::index_definitions, locked != catalog.indexes.end(),
+    note(Evidence::index_definitions, locked != catalog.indexes.end(),
          fmt::format(
              "{} is locked, so its indexes could not be read. Inspect again once it is free.",
              locked == catalog.indexes.end() ? "" : locked->table.label()));
-    note(Sight::nested_statements, tracked_ == "top" && !catalog.functions.empty(),
+    note(Evidence::nested_statements, tracked_ == "top" && !catalog.functions.empty(),
          "Statements inside functions and triggers are not counted one by one. That needs "
          "pg_stat_statements.track = all.");
   }
@@ -241,10 +243,10 @@ class PostgresStore final : public db::LiveStore {
     }
   }
 
-  Reader reader_;
+  ReadOnlyConnection reader_;
   std::optional<StatementView> view_;
   LiveFacts facts_;
-  BlindSpots blind_;
+  std::map<Evidence, std::string> blind_;
   std::int64_t version_ = 0;
   std::size_t text_bytes_ = 0;
   bool is_monitor_ = false;

@@ -5,9 +5,9 @@
 
 #include <libpq-fe.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "engines/postgres/session.h"
-#include "model/error.h"
-#include "model/text.h"
 
 namespace headroom::postgres {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "engines/postgres/queries.h"
-#include "engines/postgres/quoting.h"
-#include "model/text.h"
+#include "base/text.h"
+#include "engines/postgres/probes/queries.h"
+#include "sql/shapes/identifier.h"
 
 namespace headroom::postgres {
 

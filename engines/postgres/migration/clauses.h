@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "db/migration.h"
 #include "sql/tokens.h"

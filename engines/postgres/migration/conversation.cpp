@@ -134,7 +134,7 @@ class Conversation {
   void send_statement(const std::string& sql, bool shares, std::string preparation,
                       const std::string& execution) {
     if (failed_) return;
-    const std::vector<Token> tokens = scan(sql);
+    const std::vector<Token> tokens = scan(sql, Dialect::postgres);
     const bool begins = token_at(tokens, 0).is_any({"begin", "start"});
     if (shares && !begins) open_shared_transaction();
     std::string replies;

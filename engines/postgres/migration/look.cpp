@@ -1,8 +1,8 @@
 #include "engines/postgres/migration/look.h"
 
+#include "base/text.h"
 #include "db/require.h"
-#include "engines/postgres/queries.h"
-#include "model/text.h"
+#include "engines/postgres/probes/queries.h"
 
 namespace headroom::postgres {
 

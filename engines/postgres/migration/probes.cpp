@@ -4,12 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/require.h"
 #include "engines/postgres/migration/safe_form.h"
 #include "engines/postgres/migration/tool.h"
 #include "engines/postgres/migration/tracer.h"
-#include "engines/postgres/queries.h"
-#include "model/error.h"
+#include "engines/postgres/probes/queries.h"
 
 namespace headroom::postgres {
 namespace {

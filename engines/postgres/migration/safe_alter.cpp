@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "engines/postgres/migration/clauses.h"
-#include "model/text.h"
 
 namespace headroom::postgres {
 namespace {
@@ -188,7 +188,7 @@ class SafeAlter {
     if (token_at(clause, 0).is_any({"unique", "primary"})) {
       constraint += fmt::format(" ({})", sql_of(column));
     }
-    if (!add_constraint(scan(constraint))) alter("ADD " + constraint);
+    if (!add_constraint(scan(constraint, Dialect::postgres))) alter("ADD " + constraint);
   }
 
   void fill(const std::string& column, const std::string& value) {

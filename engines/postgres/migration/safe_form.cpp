@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "engines/postgres/migration/clauses.h"
-#include "engines/postgres/quoting.h"
+#include "sql/shapes/identifier.h"
 
 namespace headroom::postgres {
 namespace {
@@ -18,7 +18,7 @@ SafeForm index_by_partition(const std::string& create, const std::string& name,
       "those."};
   if (table.known->subpartitioned) return form;
   form.statements.push_back(fmt::format("{} {} ON ONLY {} {}", create, name, table.sql, body));
-  const std::vector<Token> name_tokens = scan(name);
+  const std::vector<Token> name_tokens = scan(name, Dialect::postgres);
   for (const Relation& partition : table.known->partitions) {
     const std::string own =
         made_up_name(partition.name, name_tokens, std::to_string(form.statements.size() / 2 + 1));
@@ -54,7 +54,7 @@ SafeForm concurrently(Tokens whole, std::size_t after, std::string advice) {
 }  // namespace
 
 std::optional<SafeForm> safe_form_of(const MigrationStep& step, const Catalog& catalog) {
-  const std::vector<Token> whole = scan(step.sql);
+  const std::vector<Token> whole = scan(step.sql, Dialect::postgres);
   Tokens tokens = whole;
   if (skip(tokens, {"create", "index"})) return safe_index("CREATE INDEX", tokens, catalog);
   if (skip(tokens, {"create", "unique", "index"})) {

@@ -10,10 +10,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "engines/common/scratch.h"
 #include "engines/common/shell_command.h"
 #include "engines/postgres/migration/conversation.h"
-#include "model/error.h"
 
 namespace headroom::postgres {
 namespace {
@@ -34,8 +34,9 @@ class Socket {
 };
 
 int listen_on_loopback(int port) {
-  const sockaddr_in address{
-      .sin_family = AF_INET, .sin_port = htons(static_cast<std::uint16_t>(port)), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  const sockaddr_in address{.sin_family = AF_INET,
+                            .sin_port = htons(static_cast<std::uint16_t>(port)),
+                            .sin_addr = {htonl(INADDR_LOOPBACK)}};
   const int door = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (bind(door, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
       listen(door, SOMAXCONN) == 0) {

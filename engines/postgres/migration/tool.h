@@ -1,7 +1,6 @@
 #pragma once
 
 #include <stop_token>
-#include <string>
 
 #include "db/migration.h"
 #include "engines/postgres/conninfo.h"

@@ -6,9 +6,9 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "db/require.h"
-#include "engines/postgres/queries.h"
-#include "model/error.h"
+#include "engines/postgres/probes/queries.h"
 #include "sql/tokens.h"
 
 namespace headroom::postgres {
@@ -57,7 +57,7 @@ class StrongestLocks {
 };
 
 bool starts_with(const std::string& sql, std::initializer_list<std::string_view> verbs) {
-  return token_at(scan(sql), 0).is_any(verbs);
+  return token_at(scan(sql, Dialect::postgres), 0).is_any(verbs);
 }
 
 // The difference between two looks.

@@ -1,4 +1,6 @@
 -- What it takes to build each index again: a row for it, and one for each index of a partition under it.
+-- A live store's locked tables are left out.
+WITH @locked@
 SELECT rn.nspname, r.relname, tn.nspname, t.relname, c.relname,
        substr(left(definition, length(definition) - length(predicate)),
               length(format('CREATE %sINDEX %I ON %s%I.%I ', CASE WHEN indisunique THEN 'UNIQUE ' END, c.relname,
@@ -20,4 +22,5 @@ SELECT rn.nspname, r.relname, tn.nspname, t.relname, c.relname,
   LEFT JOIN pg_tablespace s ON s.oid = c.reltablespace,
        LATERAL (SELECT pg_get_indexdef(c.oid) AS definition, format('%I.%I', tn.nspname, c.relname) AS own_name,
                        coalesce(' WHERE ' || pg_get_expr(indpred, indrelid), '') AS predicate) texts
+ WHERE indrelid NOT IN (TABLE locked)
  ORDER BY c.oid <> r.oid, tn.nspname, t.relname

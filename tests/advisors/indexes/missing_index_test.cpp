@@ -9,7 +9,7 @@ using testing::HasSubstr;
 
 class MissingIndex : public IndexRule {
  protected:
-  std::vector<std::string> options() { return options_of(missing_index(run_)); }
+  std::vector<std::string> options() { return options_of(kMissingIndex.advise(run_)); }
 
   Statement& add_claim(double buffers) {
     return add_statement("claim",
@@ -24,8 +24,8 @@ TEST_F(MissingIndex, GivesAClaimAnOrderedPartialIndex) {
   add_claim(1400).plan = scan_of_task("by_state", 1400, 20'000, 60'000);
   ASSERT_THAT(options(), ElementsAre("+task (lane, rank DESC, id) where state = 'ready'",
                                      "+task (lane, state, rank DESC, id)"));
-  const Proposal proposal = missing_index(run_).proposals[0];
-  EXPECT_GT(proposal.stake, 0.9);
+  const Proposal proposal = kMissingIndex.advise(run_).proposals[0];
+  EXPECT_GT(proposal.load_share, 0.9);
   EXPECT_EQ(proposal.finding.severity, Severity::warning);
   EXPECT_THAT(proposal.aim.operations, ElementsAre("claim"));
   EXPECT_THAT(proposal.finding.evidence, Contains(HasSubstr("80,000")));
@@ -44,7 +44,7 @@ TEST_F(MissingIndex, DoesNotSurviveEitherFixEvenWhileDeadEntriesPileUp) {
   for (const char* fix : {"fix ON task (lane, rank DESC, id) WHERE state = 'ready'::text",
                           "fix ON task (state, lane, rank, id DESC)"}) {
     add_index(fix);
-    EXPECT_THAT(missing_index(run_), IsQuiet()) << fix;
+    EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet()) << fix;
     run_.catalog.indexes.pop_back();
   }
 }
@@ -58,14 +58,14 @@ TEST_F(MissingIndex, TakesTheColumnsOfACompoundForeignKeyTogether) {
   EXPECT_THAT(options(), leads_with_lane);
   run_.catalog.foreign_keys = {
       {"fk", task().name, {"job_id", "lane"}, job().name, {"id", "owner"}}};
-  EXPECT_THAT(missing_index(run_), IsQuiet());
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
 }
 
 TEST_F(MissingIndex, GuessesNoJoinIndexForARareSum) {
   run_.operations = {{.name = "other", .ok = 100'000}};
   add_statement("count",
                 "SELECT count(*) FROM job j JOIN task t ON t.job_id = j.id WHERE j.id > $1", 4000);
-  EXPECT_THAT(missing_index(run_), IsQuiet());
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
 }
 
 TEST_F(MissingIndex, SeesThatAnIndexSortsTheWrongWay) {
@@ -88,7 +88,7 @@ TEST_F(MissingIndex, MakesANameAKeyYetSeesThatAPartialIndexOnItServes) {
   EXPECT_THAT(options(), Contains("+task (rank, due) where state = 'ready'"));
   add_index("own ON task (due) WHERE state = 'ready' AND rank = 2");
   run_.statements[0].plan = scan_of_task("own", 300, 1, 5);
-  EXPECT_THAT(missing_index(run_), IsQuiet());
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
 }
 
 TEST_F(MissingIndex, PutsAnEnumRangeInThePredicateAndTriesBothOrderAndRange) {
@@ -99,7 +99,7 @@ TEST_F(MissingIndex, PutsAnEnumRangeInThePredicateAndTriesBothOrderAndRange) {
                                                 "+task (due) where stage < 'active'"}));
   add_index("fix ON task (rank, due) WHERE (stage < 'active'::stage)");
   run_.statements[0].work.buffers = 100 * 30;
-  EXPECT_THAT(missing_index(run_), IsQuiet());
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
 }
 
 TEST_F(MissingIndex, WidensOneIndexForTwoStatements) {
@@ -108,7 +108,8 @@ TEST_F(MissingIndex, WidensOneIndexForTwoStatements) {
   add_statement("failed", "SELECT count(*) FROM task WHERE job_id = $1 AND state = 'failed'", 80);
   ASSERT_THAT(options(), ElementsAre("+task (job_id, state); -by_job",
                                      "+task (job_id) where state <> 'done'"));
-  EXPECT_THAT(missing_index(run_).proposals[0].aim.operations, ElementsAre("left", "failed"));
+  EXPECT_THAT(kMissingIndex.advise(run_).proposals[0].aim.operations,
+              ElementsAre("left", "failed"));
 }
 
 TEST_F(MissingIndex, NeverReplacesAUniqueIndex) {
@@ -122,7 +123,7 @@ TEST_F(MissingIndex, CoversAnAggregateWithKeysThatDeduplicate) {
   add_statement("board", "SELECT max(rank), lane, state FROM task GROUP BY lane, state", 2000);
   EXPECT_THAT(options(), ElementsAre("+task (lane, state, rank)"));
   add_index("fix ON task (lane, state, rank)");
-  EXPECT_THAT(missing_index(run_), IsQuiet());
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
 }
 
 TEST_F(MissingIndex, IncludesNarrowColumnsOnly) {
@@ -150,7 +151,8 @@ TEST_F(MissingIndex, OffersToSpareHeapOnlyUpdates) {
   add_statement("reap", "SELECT * FROM task WHERE state = 'busy' AND beat < $1", 2000);
   add_statement("beat", "UPDATE task SET beat = now() WHERE id = $1", 5);
   ASSERT_THAT(options(), Contains("+task (state) where state = 'busy'"));
-  EXPECT_THAT(missing_index(run_).proposals[0].finding.caveats, Contains(HasSubstr("task.beat")));
+  EXPECT_THAT(kMissingIndex.advise(run_).proposals[0].finding.caveats,
+              Contains(HasSubstr("task.beat")));
 }
 
 TEST_F(MissingIndex, BlamesANestedStatementAndNotItsCaller) {
@@ -159,7 +161,7 @@ TEST_F(MissingIndex, BlamesANestedStatementAndNotItsCaller) {
   inner.nested = true;
   inner.operations = {"finish"};
   ASSERT_THAT(options(), ElementsAre("+task (job_id)"));
-  EXPECT_THAT(missing_index(run_).proposals[0].aim.operations, ElementsAre("finish"));
+  EXPECT_THAT(kMissingIndex.advise(run_).proposals[0].aim.operations, ElementsAre("finish"));
 }
 
 TEST_F(MissingIndex, AimsAtFailuresWhereEveryTryTimesOut) {
@@ -167,16 +169,16 @@ TEST_F(MissingIndex, AimsAtFailuresWhereEveryTryTimesOut) {
   purge.calls = 0;
   purge.errors[FailureKind::timeout] = 9;
   ASSERT_THAT(options(), ElementsAre("+task (due)"));
-  EXPECT_EQ(missing_index(run_).proposals[0].aim.metric, Metric::failures);
+  EXPECT_EQ(kMissingIndex.advise(run_).proposals[0].aim.metric, Metric::failures);
   add_index("by_due ON task (due)", 0);
-  EXPECT_THAT(missing_index(run_), IsQuiet());
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
 }
 
 TEST_F(MissingIndex, KeepsQuietOnATinyTable) {
   add_claim(40);
-  ASSERT_THAT(missing_index(run_), testing::Not(IsQuiet()));
+  ASSERT_THAT(kMissingIndex.advise(run_), testing::Not(IsQuiet()));
   task().after = {.bytes = 12 * 8192, .rows = 900};
-  EXPECT_THAT(missing_index(run_), IsQuiet());
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
 }
 
 TEST_F(MissingIndex, KeepsQuietWhereTheRowsExplainTheWork) {
@@ -184,12 +186,12 @@ TEST_F(MissingIndex, KeepsQuietWhereTheRowsExplainTheWork) {
   add_statement("bulk", "UPDATE task SET rank = 0 WHERE lane = $1", 3000).work.rows = 100 * 500;
   add_statement("export", "SELECT * FROM task WHERE state = 'done'", 2000).plan =
       scan_of_task("", 2000, 95'000, 5000);
-  EXPECT_THAT(missing_index(run_), IsQuiet());
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
 }
 
 TEST_F(MissingIndex, ListsWhatItCouldNotParse) {
   add_statement("odd", "SELECT TOP 1 id FROM task", 2000);
-  const Advice advice = missing_index(run_);
+  const Advice advice = kMissingIndex.advise(run_);
   ASSERT_EQ(advice.not_checked.size(), 1);
   EXPECT_THAT(advice.not_checked[0].reason, HasSubstr("odd"));
 }

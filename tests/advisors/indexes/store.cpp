@@ -1,9 +1,9 @@
 #include "tests/advisors/indexes/store.h"
 
-#include "advisors/index_facts.h"
-#include "analyzer/sql/shape.h"
-#include "analyzer/sql/state_constants.h"
-#include "model/text.h"
+#include "advisors/indexes/facts.h"
+#include "base/text.h"
+#include "sql/shapes/shape.h"
+#include "sql/shapes/state_constants.h"
 
 namespace headroom::advisors {
 namespace {
@@ -51,7 +51,7 @@ Index& IndexRule::add_index(const std::string& definition, double scans) {
               .definition = "CREATE INDEX " + definition,
               .after = {.bytes = 1e6},
               .scans = scans};
-  analyzer::parse_definition(index);
+  shapes::parse_definition(index);
   return run_.catalog.indexes.emplace_back(index);
 }
 
@@ -62,8 +62,8 @@ Statement& IndexRule::add_statement(const std::string& name, const std::string& 
                       .operations = {name},
                       .calls = 100,
                       .work = {.buffers = 100 * buffers_each, .rows = 100},
-                      .shape = analyzer::shape_of(sql, run_.catalog)};
-  if (statement.shape) analyzer::States(run_.catalog).keep_in(*statement.shape);
+                      .shape = shapes::shape_of(sql, run_.catalog)};
+  if (statement.shape) shapes::States(run_.catalog).keep_in(*statement.shape);
   return run_.statements.emplace_back(statement);
 }
 

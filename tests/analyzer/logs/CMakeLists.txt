@@ -1,1 +1,1 @@
-headroom_tests(logs headroom_log_advice headroom_logs headroom_replay ZLIB::ZLIB)
+headroom_tests(logs headroom_advisors headroom_logs headroom_replay ZLIB::ZLIB)

@@ -1,6 +1,5 @@
 #include "analyzer/logs/digest.h"
 
-#include <fstream>
 #include <random>
 #include <sstream>
 
@@ -8,11 +7,12 @@
 #include <gmock/gmock.h>
 #include <zlib.h>
 
-#include "advisors/logs/log_rules.h"
-#include "analyzer/logs/fingerprint.h"
+#include "advisors/logs/forms.h"
+#include "advisors/rules.h"
 #include "analyzer/logs/limits.h"
-#include "model/error.h"
-#include "model/json.h"
+#include "base/error.h"
+#include "model/json/json.h"
+#include "sql/fingerprint.h"
 #include "tests/support/folder.h"
 #include "tests/support/refusal.h"
 
@@ -47,8 +47,8 @@ std::string failed(int process, const std::string& error, const std::string& sql
 }
 
 std::string json_of(const Digest& digest) {
-  return to_json({.findings = advisors::logs::advise(digest).findings,
-                  .digest = std::make_shared<Digest>(digest)});
+  return to_json(
+      {.findings = advisors::advise(digest).findings, .digest = std::make_shared<Digest>(digest)});
 }
 
 // "CALLS TOTAL_MS SQL" of each class.
@@ -63,7 +63,7 @@ std::vector<std::string> ranking(const Digest& digest) {
 
 std::vector<std::string> alarms(const Digest& digest) {
   std::vector<std::string> rules;
-  for (const Finding& one : advisors::logs::advise(digest).findings) {
+  for (const Finding& one : advisors::advise(digest).findings) {
     if (one.severity != Severity::note) rules.push_back(one.rule);
   }
   return rules;
@@ -285,7 +285,7 @@ TEST(Digest, RaisesUpkeepOnlyWhereItHurts) {
   EXPECT_THAT(alarms(vacuum(80'000)), ElementsAre("old-snapshot"));
   EXPECT_THAT(alarms(vacuum(80)), ElementsAre());
   EXPECT_EQ(vacuum(80).vacuums.at(0).total_ms, 720);
-  EXPECT_THAT(advisors::logs::advise(vacuum(80)).not_checked,
+  EXPECT_THAT(advisors::advise(vacuum(80)).not_checked,
               Contains(testing::Field(&NotChecked::rule, "lock-contention")));
 }
 
@@ -337,14 +337,14 @@ TEST(Digest, ReadsRotatedAndDamagedFilesAsFarAsTheyGo) {
   folder.write("a.log.1", line(1, "LOG:  statement: VACUUM", 58));
   const auto packed = folder.path() / "a.log.2.gz";
   gzFile file = gzopen(packed.c_str(), "wb");
-  for (int n = 0; n < 200; ++n) gzputs(file, timed(2, fmt::format("SELECT {}", n * 7919)).c_str());
+  for (int n = 0; n < 5000; ++n) gzputs(file, timed(2, fmt::format("SELECT {}", n * 7919)).c_str());
   gzclose(file);
   std::filesystem::resize_file(packed, file_size(packed) * 3 / 4);
 
   const Digest digest = digest_logs({{folder.path()}}, {});
   EXPECT_THAT(ranking(digest), Contains("1 3 VACUUM"));
-  EXPECT_GT(digest.calls, 100U);
-  EXPECT_EQ(digest.files.at(0).damage, "the gzip data is cut off or damaged");
+  EXPECT_GT(digest.calls, 2500U);
+  EXPECT_EQ(digest.files.at(0).damage, "it is cut off or damaged (truncated gzip input)");
   EXPECT_EQ(digest.files.at(2).skipped_lines, 1U);
   const ReadOptions late{.since = parse_log_time("2024-03-01 14:00:30", "")};
   EXPECT_THAT(ranking(digest_logs({{folder.path()}}, {late})), ElementsAre("1 3 VACUUM"));
@@ -383,9 +383,9 @@ TEST(Digest, GivesThePublishedValuesOfPublicLogs) {
 // "SUBJECT" of each finding of server-errors.
 std::vector<std::string> troubles_in(const std::string& log) {
   std::vector<std::string> subjects;
-  for (const Finding& one : advisors::logs::advise(read(log)).findings) {
+  for (const Finding& one : advisors::advise(read(log)).findings) {
     if (one.rule == "server-errors" && one.severity != Severity::note)
-      subjects.push_back(one.subject);
+      subjects.push_back(one.subject.name);
   }
   return subjects;
 }
@@ -434,7 +434,7 @@ TEST(LogRules, NameTheStatementsThatTheyAreAbout) {
   const Digest digest =
       read(timed(1, "DELETE FROM job", 900) +
            failed(1, "canceling statement due to statement timeout", "DELETE FROM job"));
-  EXPECT_EQ(advisors::logs::advise(digest).findings.at(0).statements.at(0).sql,
+  EXPECT_EQ(advisors::advise(digest).findings.at(0).statements.at(0).sql,
             digest.statements.at(0).sql);
 }
 

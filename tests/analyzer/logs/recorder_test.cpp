@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "base/text.h"
 #include "loadgen/replay/excerpt.h"
 #include "loadgen/replay/replay_driver.h"
 #include "loadgen/replay/rewriting.h"
 #include "loadgen/replay/schedule.h"
-#include "model/text.h"
 #include "tests/support/refusal.h"
 
 namespace headroom::analyzer::logs {

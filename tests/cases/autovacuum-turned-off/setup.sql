@@ -1,3 +1,4 @@
+-- Expected: autovacuum
 -- In the manner of Oban. Autovacuum was turned off for an import, and never turned on again.
 CREATE TABLE errand (
   errand_id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -1,3 +1,4 @@
+-- Expected: missing-index
 -- In the manner of Graphile Worker: clients only call functions, and finished work is deleted.
 CREATE TABLE chore (
   chore_id  bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -1,3 +1,4 @@
+-- Expected: healthy
 -- An event log in monthly partitions, keyed by random ids. Its indexes grew by splitting, so they
 -- look fragmented and about 70% full, which is where such an index settles after any rebuild.
 CREATE TABLE run_event (

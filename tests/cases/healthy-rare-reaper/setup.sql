@@ -1,3 +1,4 @@
+-- Expected: healthy
 -- Agents report all the time, and a reaper now and then scans them all for the silent ones.
 CREATE SCHEMA fleet;
 CREATE TABLE fleet.agent (

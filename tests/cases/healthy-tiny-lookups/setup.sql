@@ -1,3 +1,4 @@
+-- Expected: healthy
 -- In the manner of Slurm's limits: a trigger checks each submission against tables of one page.
 -- They are rightly scanned whole, and their rows never go, so the foreign keys need no index.
 CREATE TABLE service_level (level_id int PRIMARY KEY, title text NOT NULL, max_minutes int NOT NULL);

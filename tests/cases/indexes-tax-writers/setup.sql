@@ -1,3 +1,4 @@
+-- Expected: unused-index|redundant-index
 -- In the manner of Slurm's accounting: records arrive in batches, and each past report left an index.
 CREATE TABLE usage_record (
   record_id   bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

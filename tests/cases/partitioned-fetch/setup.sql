@@ -1,3 +1,4 @@
+-- Expected: missing-index
 -- In the manner of pg-boss: a partition for each queue, and ordered states that are compared with <.
 CREATE TYPE progress AS ENUM ('new', 'retry', 'active', 'complete', 'dead');
 CREATE TABLE envelope (

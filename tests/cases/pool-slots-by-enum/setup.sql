@@ -1,3 +1,4 @@
+-- Expected: missing-index
 -- In the manner of Airflow: before it starts a task, the scheduler adds up the slots in use.
 CREATE TYPE task_state AS ENUM ('queued', 'running', 'deferred', 'success', 'failed', 'skipped');
 CREATE TABLE slot_pool (pool_id int PRIMARY KEY, capacity int NOT NULL);

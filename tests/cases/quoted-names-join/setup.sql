@@ -1,3 +1,4 @@
+-- Expected: missing-index
 -- In the manner of Hangfire: a schema of its own, mixed-case names, a row for each change of state.
 CREATE SCHEMA "JobStore";
 CREATE TABLE "JobStore"."Job" (

@@ -1,3 +1,4 @@
+-- Expected: index-blocks-hot|unused-index|fill-factor
 -- A job array's elements are added in one statement, and get their results some time later.
 CREATE TABLE element (
   array_id     bigint NOT NULL,

@@ -13,11 +13,11 @@
 #include "tests/engines/contract/subjects.h"
 #include "tests/support/eventually.h"
 #include "tests/support/sql.h"
-#include "trials/lab.h"
+#include "trials/runner/load_runner.h"
 
 namespace headroom::contract {
 
-void PrintTo(const Subject& subject, std::ostream* to) { *to << subject.name; }
+void PrintTo(const EngineUnderTest& subject, std::ostream* to) { *to << subject.name; }
 
 namespace {
 
@@ -45,7 +45,7 @@ std::vector<Row> numbered_rows(int from, int count) {
   return rows;
 }
 
-class Contract : public testing::TestWithParam<Subject> {
+class Contract : public testing::TestWithParam<EngineUnderTest> {
  protected:
   static constexpr const char* kInsert = "INSERT INTO jobs (id, lane, note) VALUES ($1, $2, $3)";
   static constexpr const char* kTouch = "UPDATE jobs SET lane = lane + 1 WHERE id = ";
@@ -210,13 +210,13 @@ TEST_P(Contract, TimesOutAndCancelsAndStaysUsable) {
 TEST_P(Contract, TellsALockTimeoutAndShowsWhoBlocks) {
   add_jobs(1);
   const std::string touch = std::string(kTouch) + "1";
-  const auto impatient = connect({.lock_timeout = 50ms});
+  const auto with_lock_timeout = connect({.lock_timeout = 50ms});
   const auto hasty = connect({.statement_timeout = 100ms});
   const auto patient = connect({});
   const auto probes = database_->probes();
   run(GetParam().begin);
   run(touch);
-  EXPECT_EQ(outcome_of(*impatient, touch), "lock_timeout");
+  EXPECT_EQ(outcome_of(*with_lock_timeout, touch), "lock_timeout");
   EXPECT_EQ(outcome_of(*hasty, touch), "timeout");
 
   auto waiting = std::async([&] { return outcome_of(*patient, touch); });
@@ -326,10 +326,11 @@ TEST_P(Contract, RunsTheIncludedSchemaAndKeepsItsInvariants) {
   auto driver = loadgen::make_cluster_driver(std::move(load), around);
   loadgen::Workload workload(std::move(driver), std::move(around));
   const auto ignore = [](const auto&) {};
-  trials::Lab lab(engine(), workload, {.step = ignore, .detail = ignore, .tick = ignore}, {});
+  trials::LoadRunner runner(engine(), workload, {.step = ignore, .detail = ignore, .tick = ignore},
+                            {});
 
   const headroom::Run observed =
-      lab.observe(*lab.build_store(), {.checks_invariants = true}, false);
+      runner.observe(*runner.build_store(), {.checks_invariants = true}, false);
   EXPECT_EQ(observed.server.dialect, GetParam().dialect);
   EXPECT_EQ(observed.catalog.tables.size(), 6U);
   EXPECT_EQ(observed.invariants.size(), 3U);

@@ -17,7 +17,7 @@ Running postgres_through_odbc() {
   return {server, postgres::use_server_through_odbc(server->target())};
 }
 
-std::vector<Subject> all_subjects() {
+std::vector<EngineUnderTest> all_subjects() {
   return {
       {.name = "postgres",
        .start = [] { return Running{.engine = postgres::start_private_server({}, {})}; },
@@ -63,12 +63,12 @@ std::optional<odbc::ConnectionString> users_target() {
 
 }  // namespace
 
-const std::vector<Subject>& subjects() {
-  static const std::vector<Subject> chosen = [] {
-    std::vector<Subject> all = all_subjects();
+const std::vector<EngineUnderTest>& subjects() {
+  static const std::vector<EngineUnderTest> chosen = [] {
+    std::vector<EngineUnderTest> all = all_subjects();
     const std::optional<odbc::ConnectionString> target = users_target();
     const Dialect dialect = target ? odbc::dialect_of_server(*target) : Dialect::postgres;
-    std::erase_if(all, [&](const Subject& subject) {
+    std::erase_if(all, [&](const EngineUnderTest& subject) {
       return target ? !subject.use || subject.dialect != dialect : !subject.start;
     });
     return all;
@@ -76,7 +76,7 @@ const std::vector<Subject>& subjects() {
   return chosen;
 }
 
-Running start(const Subject& subject) {
+Running start(const EngineUnderTest& subject) {
   const std::optional<odbc::ConnectionString> target = users_target();
   return target ? Running{.engine = subject.use(*target)} : subject.start();
 }

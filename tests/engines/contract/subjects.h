@@ -16,9 +16,9 @@ struct Running {
 };
 
 // An engine with one of its drivers, and the little SQL that the suite cannot write portably.
-struct Subject {
+struct EngineUnderTest {
   std::string name;
-  Dialect dialect = Dialect::postgres;
+  Dialect dialect{};
   Running (*start)() = nullptr;  // null where there is no server to start
   std::unique_ptr<db::Engine> (*use)(const odbc::ConnectionString&) = nullptr;
   std::string text_type;  // for any length and any character
@@ -27,7 +27,7 @@ struct Subject {
 };
 
 // Those that can be started here or, where HEADROOM_CONTRACT_TARGET is set, that server alone.
-const std::vector<Subject>& subjects();
-Running start(const Subject& subject);
+const std::vector<EngineUnderTest>& subjects();
+Running start(const EngineUnderTest& subject);
 
 }  // namespace headroom::contract

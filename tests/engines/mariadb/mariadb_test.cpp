@@ -7,7 +7,7 @@
 #include "engines/mariadb/database.h"
 #include "engines/mariadb/ddl.h"
 #include "loadgen/cluster/parts.h"
-#include "loadgen/script/sql_file.h"
+#include "sql/files/sql_file.h"
 #include "tests/support/eventually.h"
 #include "tests/support/refusal.h"
 #include "tests/support/sql.h"
@@ -41,8 +41,7 @@ class OnMariadb : public testing::Test {
   OnMariadb() { fill(*session_); }
 
   static void fill(db::Session& session) {
-    for (const std::string& sql : loadgen::statements_of(kStore, Dialect::mariadb))
-      tests::run(session, sql);
+    for (const std::string& sql : statements_of(kStore, Dialect::mariadb)) tests::run(session, sql);
   }
 
   static db::StatementCounters counted(db::Database& database, std::string_view words) {
@@ -171,7 +170,7 @@ TEST_F(OnMariadb, AChangeIsUndoneToTheLetter) {
 TEST_F(OnMariadb, AChangeStoppedAnywhereEndsAsPromised) {
   tests::run(*session_, R"(
     CREATE TABLE task (id int PRIMARY KEY, job int, a int, b int, c int,
-                       KEY z (a) COMMENT 'it''s \\ kept' IGNORED, KEY y (b), KEY x (c) COMMENT 'last',
+                       KEY z (a) COMMENT 'it''s \\ kept' IGNORED, KEY y (b) USING BTREE KEY_BLOCK_SIZE=2, KEY x (c) COMMENT 'last',
                        CONSTRAINT of_job FOREIGN KEY (job) REFERENCES job (id)))");
   const auto dump = [&] { return *tests::run(*session_, "SHOW CREATE TABLE task").rows[0][1]; };
   const auto run_first = [&](std::size_t count, const std::vector<std::string>& sql) {
@@ -265,7 +264,7 @@ TEST_F(OnMariadb, ALiveStoreShowsARunningStatementWithStandardStrings) {
     });
   }));
   session_->cancel();
-  EXPECT_THAT(store->blind_spots(), Contains(Field(&NotChecked::rule, "sparse-index")));
+  EXPECT_THAT(store->unseen(), Contains(Field(&Unseen::evidence, Evidence::index_pages)));
 }
 
 }  // namespace

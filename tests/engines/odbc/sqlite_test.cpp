@@ -2,14 +2,14 @@
 
 #include <gmock/gmock.h>
 
-#include "advisors/sqlite/rules.h"
+#include "advisors/sqlite/forms.h"
 #include "db/migration.h"
 #include "engines/odbc/drivers.h"
 #include "engines/sqlite/engine.h"
-#include "engines/sqlite/live.h"
-#include "engines/sqlite/reader.h"
-#include "model/live.h"
-#include "model/sqlite_facts.h"
+#include "engines/sqlite/probes/live.h"
+#include "engines/sqlite/probes/probe_connection.h"
+#include "model/server/live.h"
+#include "model/server/sqlite_facts.h"
 #include "tests/support/folder.h"
 #include "tests/support/refusal.h"
 #include "tests/support/sql.h"
@@ -166,7 +166,7 @@ TEST_F(Sqlite, SeesWhatAMigrationReadsUnderTheWriteLock) {
 TEST(SqliteFile, IsInspectedAndCopiedWithoutATrace) {
   const tests::Folder folder;
   const auto file = folder.path() / "a store; {odd}?.db";
-  Reader({.driver = odbc::installed_driver(Dialect::sqlite), .file = file})
+  ProbeConnection({.driver = odbc::installed_driver(Dialect::sqlite), .file = file})
       .rows(std::string(kStore) + "PRAGMA journal_mode = WAL");
   const std::string bytes = folder.read(file);
 
@@ -174,7 +174,7 @@ TEST(SqliteFile, IsInspectedAndCopiedWithoutATrace) {
   EXPECT_EQ(store->server().settings.at("journal_mode"), "wal");
   Catalog catalog = store->catalog();
   EXPECT_LE(store->measure_pages(catalog, 5), 5);
-  EXPECT_THAT(store->blind_spots().back().reason, HasSubstr("jobs_state"));
+  EXPECT_THAT(store->unseen().back().reason, HasSubstr("jobs_state"));
   store->measure_pages(catalog, 1000);
   EXPECT_EQ(catalog.find_table({"", "jobs"})->after.rows, 4000);
   store.reset();
@@ -192,12 +192,13 @@ TEST(SqliteFile, AClosedStoreIsFollowedWhenItsSchedulerOpensAndClosesIt) {
   const tests::Folder folder;
   const Opening writing{.driver = odbc::installed_driver(Dialect::sqlite),
                         .file = folder.path() / "jobs.db"};
-  Reader(writing).rows(std::string(kStore) + "PRAGMA journal_mode = WAL");
+  ProbeConnection(writing).rows(std::string(kStore) + "PRAGMA journal_mode = WAL");
   const auto store = inspect_file(writing.file);
   EXPECT_EQ(store->catalog().find_table({"", "later"}), nullptr);
   EXPECT_FALSE(folder.has("jobs.db-wal") || folder.has("jobs.db-shm"));
 
-  Reader(writing).rows("CREATE TABLE later AS SELECT * FROM jobs; PRAGMA wal_checkpoint(TRUNCATE)");
+  ProbeConnection(writing).rows(
+      "CREATE TABLE later AS SELECT * FROM jobs; PRAGMA wal_checkpoint(TRUNCATE)");
   EXPECT_TRUE(folder.has("jobs.db-wal")) << "our lock keeps the writer's own files in place";
   Catalog catalog = store->catalog();
   store->measure_pages(catalog, 1000);
@@ -209,7 +210,7 @@ TEST(SqliteFile, ALogWithoutItsIndexIsNotGivenOne) {
   const tests::Folder folder;
   const Opening writing{.driver = odbc::installed_driver(Dialect::sqlite),
                         .file = folder.path() / "jobs.db"};
-  Reader(writing).rows(std::string(kStore) + "PRAGMA journal_mode = WAL");
+  ProbeConnection(writing).rows(std::string(kStore) + "PRAGMA journal_mode = WAL");
   folder.write("jobs.db-wal", "frames");
   EXPECT_THROW(inspect_file(writing.file), MeasureError);
   EXPECT_FALSE(folder.has("jobs.db-shm"));
@@ -235,7 +236,7 @@ TEST(SqliteAdvice, TriesALogButNeverLessDurability) {
 
   const Proposal flush =
       advisors::sqlite::server_settings(contended_run("wal", 300)).proposals.at(0);
-  EXPECT_EQ(flush.finding.subject, "synchronous");
+  EXPECT_EQ(flush.finding.subject.name, "synchronous");
   EXPECT_EQ(flush.finding.severity, Severity::note);
   EXPECT_THAT(flush.options, IsEmpty());
 }
@@ -254,7 +255,7 @@ TEST(SqliteAdvice, WarnsOfTheWriterOnlyWhereOthersQueueOrFail) {
 TEST_F(Sqlite, NotesAForeignKeyWithoutAnIndexInALiveFile) {
   run("DROP INDEX jobs_owner; UPDATE jobs SET \"index\" = printf('%100s', '')");
   headroom::Run live{.catalog = database_->probes()->catalog(), .live = std::make_shared<Live>()};
-  EXPECT_EQ(advisors::sqlite::unindexed_foreign_key(live).proposals.at(0).finding.subject,
+  EXPECT_EQ(advisors::sqlite::unindexed_foreign_key(live).proposals.at(0).finding.subject.name,
             "jobs (owner)");
   live.catalog.indexes.push_back({.table = {"", "jobs"}, .keys = {{"owner"}}});
   EXPECT_THAT(advisors::sqlite::unindexed_foreign_key(live).proposals, IsEmpty());

@@ -4,7 +4,7 @@
 
 #include "db/generated.h"
 #include "engines/postgres/index_ddl.h"
-#include "engines/postgres/quoting.h"
+#include "sql/shapes/identifier.h"
 #include "tests/engines/postgres/server.h"
 
 namespace headroom::postgres {

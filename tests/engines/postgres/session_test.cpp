@@ -75,16 +75,16 @@ TEST_F(SessionTest, TellsTimeoutsApartAndStaysUsable) {
   run("CREATE TABLE t ()");
   run("BEGIN; LOCK t");
   EXPECT_TRUE(session_->in_transaction());
-  const auto impatient = database_->connect({.lock_timeout = 50ms}).session;
-  EXPECT_EQ(outcome_of(*impatient, "BEGIN; TABLE t"), "lock_timeout");
-  EXPECT_TRUE(impatient->in_transaction());
-  EXPECT_EQ(outcome_of(*impatient, "SELECT 1"), "other");
-  EXPECT_EQ(outcome_of(*impatient, "ROLLBACK"), "ok");
-  EXPECT_FALSE(impatient->in_transaction());
+  const auto with_lock_timeout = database_->connect({.lock_timeout = 50ms}).session;
+  EXPECT_EQ(outcome_of(*with_lock_timeout, "BEGIN; TABLE t"), "lock_timeout");
+  EXPECT_TRUE(with_lock_timeout->in_transaction());
+  EXPECT_EQ(outcome_of(*with_lock_timeout, "SELECT 1"), "other");
+  EXPECT_EQ(outcome_of(*with_lock_timeout, "ROLLBACK"), "ok");
+  EXPECT_FALSE(with_lock_timeout->in_transaction());
 
   // A cancel that comes before its statement is lost, so it is repeated.
-  auto sleep = std::async([&] { return outcome_of(*impatient, "SELECT pg_sleep(60)"); });
-  while (sleep.wait_for(50ms) != std::future_status::ready) impatient->cancel();
+  auto sleep = std::async([&] { return outcome_of(*with_lock_timeout, "SELECT pg_sleep(60)"); });
+  while (sleep.wait_for(50ms) != std::future_status::ready) with_lock_timeout->cancel();
   EXPECT_EQ(sleep.get(), "timeout");
 }
 

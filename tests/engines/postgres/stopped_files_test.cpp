@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "db/generated.h"
-#include "loadgen/script/sql_file.h"
 #include "loadgen/set_up.h"
-#include "model/text.h"
 #include "reports/reports.h"
+#include "sql/files/sql_file.h"
 #include "tests/engines/postgres/server.h"
 #include "tests/support/eventually.h"
 #include "tests/support/folder.h"
@@ -89,7 +89,7 @@ class StoppedFiles : public OnAServer {
       }
       if (left-- == 0) throw Stopped();
     };
-    loadgen::SqlFile file("file", text, {}, Dialect::postgres);
+    SqlFile file("file", text, {}, Dialect::postgres);
     file.allow_gexec();
     try {
       while (const auto command = file.next()) {
@@ -163,7 +163,7 @@ TEST_F(StoppedFiles, EndAsPromisedOnAPlainTable) {
   // A timeout could stop a build half-way, so it starts none.
   const auto original = dump();
   run("SET statement_timeout = '1min'");
-  const auto guard = loadgen::SqlFile("file", apply_, {}, Dialect::postgres).next();
+  const auto guard = SqlFile("file", apply_, {}, Dialect::postgres).next();
   const db::Result refused = session_->run(guard.value().sql, {}, db::Fetch::count);
   EXPECT_THAT(refused.failure.value().message, testing::HasSubstr("has a timeout"));
 

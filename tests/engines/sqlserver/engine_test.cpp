@@ -4,7 +4,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "analyzer/sql/shape.h"
+#include "base/error.h"
+#include "base/table_text.h"
+#include "base/text.h"
 #include "db/migration.h"
 #include "engines/sqlserver/ddl.h"
 #include "engines/sqlserver/host.h"
@@ -12,10 +14,8 @@
 #include "engines/sqlserver/plan.h"
 #include "engines/sqlserver/session.h"
 #include "loadgen/cluster/parts.h"
-#include "model/error.h"
-#include "model/fields.h"
-#include "model/text.h"
 #include "schema/schema.h"
+#include "sql/shapes/shape.h"
 #include "tests/engines/sqlserver/made_up.h"
 #include "tests/support/fake_database.h"
 
@@ -181,7 +181,7 @@ TEST_F(StandIn, InspectsWithTheScriptsQueriesAndSendsNothingElse) {
   EXPECT_EQ(find_column(catalog.tables.at(1), "State")->distinct_values, 7);
   EXPECT_EQ(asked->server().files.at(1).write_ms, saved->server().files.at(1).write_ms);
   EXPECT_EQ(asked->facts().counters_seconds, 1'036'800);
-  EXPECT_THAT(asked->blind_spots(), IsEmpty());
+  EXPECT_THAT(asked->unseen(), IsEmpty());
   EXPECT_THAT(sent, ElementsAre(StartsWith("SET NOCOUNT ON;\nSET LOCK_TIMEOUT")));
   asked->measure_pages(catalog, 500);
   EXPECT_THAT(sent.back(), StartsWith("DECLARE @most_pages bigint = 500;"));
@@ -191,8 +191,8 @@ TEST_F(StandIn, NamesTheGrantThatItLacks) {
   answers[query("collect/waits")] = {.failure = Failure{.native_code = 300}};
   const auto asked = store();
   asked->server();
-  ASSERT_EQ(asked->blind_spots().size(), 2);
-  EXPECT_THAT(asked->blind_spots()[0].reason, HasSubstr("VIEW SERVER STATE"));
+  ASSERT_EQ(asked->unseen().size(), 1);
+  EXPECT_THAT(asked->unseen()[0].reason, HasSubstr("VIEW SERVER STATE"));
 }
 
 TEST_F(StandIn, SeesWhoWaitsForWhom) {
@@ -274,7 +274,7 @@ TEST(Schema, HasEveryStatementInAFormWhoseShapeIsKnown) {
     if (name == "cancel-successors") continue;
     for (const auto& part :
          loadgen::parts_of(name, schema::sql("sqlserver", "statements/" + name))) {
-      const std::optional<Shape> shape = analyzer::shape_of(part.sql, catalog);
+      const std::optional<Shape> shape = shapes::shape_of(part.sql, catalog);
       const bool has_tables = name != "begin" && name != "commit";
       EXPECT_TRUE(shape && shape->accesses.empty() != has_tables) << part.name;
     }

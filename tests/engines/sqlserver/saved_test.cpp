@@ -4,13 +4,13 @@
 #include <gtest/gtest.h>
 
 #include "advisors/rules.h"
+#include "base/table_text.h"
+#include "base/text.h"
 #include "engines/sqlserver/engine.h"
 #include "engines/sqlserver/queries.h"
-#include "model/fields.h"
-#include "model/json.h"
-#include "model/live.h"
-#include "model/server_record.h"
-#include "model/text.h"
+#include "model/json/json.h"
+#include "model/server/live.h"
+#include "model/server/server_record.h"
 #include "tests/engines/sqlserver/made_up.h"
 #include "tests/support/folder.h"
 #include "tests/support/refusal.h"
@@ -35,7 +35,8 @@ Run run_in(const std::filesystem::path& place) {
   for (const db::StatementCounters& one : store->statements()) {
     run.statements.push_back({.sql = one.sql, .calls = one.calls, .work = one.work});
   }
-  run.not_checked = store->blind_spots();
+  run.unseen = store->unseen();
+  advisors::note_unchecked_rules(run);
   return run;
 }
 
@@ -121,7 +122,7 @@ class Saved : public testing::Test {
     for (const Proposal& proposal : advisors::advise(run_in(folder.path())).proposals) {
       const Finding& finding = proposal.finding;
       if (finding.severity != Severity::note)
-        found.push_back(finding.rule + ": " + finding.subject);
+        found.push_back(finding.rule + ": " + finding.subject.name);
     }
     return found;
   }
@@ -189,11 +190,10 @@ TEST_F(Saved, GivesTheFiguresOfTheFiles) {
 }
 
 TEST_F(Saved, TakesColumnsInAnyOrderAndTextOnSeveralLines) {
-  folder.write(
-      "a.csv",
-      "Statement_Text,total_rows,total_physical_reads,total_logical_reads,max_elapsed_ms,"
-      "total_elapsed_ms,execution_count\n\"SELECT \"\"a\"\",\n  b FROM caf\xE9\",1,2,3,4,5,"
-      "1.5E+06");
+  folder.write("a.csv",
+               "Statement_Text,total_rows,total_physical_reads,total_logical_reads,max_elapsed_ms,"
+               "total_elapsed_ms,execution_count\n\"SELECT \"\"a\"\",\n  b FROM café\",1,2,3,4,5,"
+               "1.5E+06");
   const Statement statement = run_in(folder.path()).statements.at(0);
   EXPECT_EQ(statement.sql, "SELECT \"a\",\n  b FROM café");
   EXPECT_EQ(statement.calls, 1'500'000);
@@ -314,9 +314,10 @@ TEST_F(Saved, AdvisesNoDropWhereHintsAreInUseOrScansAreForgotten) {
   run.catalog.indexes.push_back(
       {.name = {"dbo", "IX_Idle"}, .table = table.name, .keys = {{"Idle"}}});
   const auto drops_it = [](const headroom::Run& seen) {
-    return std::ranges::any_of(advisors::unused_index(seen).proposals, [](const Proposal& one) {
-      return one.finding.subject.find("IX_Idle") != std::string::npos;
-    });
+    return std::ranges::any_of(
+        advisors::kUnusedIndex.advise(seen).proposals, [](const Proposal& one) {
+          return one.finding.subject.name.find("IX_Idle") != std::string::npos;
+        });
   };
   EXPECT_TRUE(drops_it(run));
   for (const char* hint : {"forceseek", "INDEX([IX_Idle])"}) {

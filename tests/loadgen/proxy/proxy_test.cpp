@@ -11,8 +11,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "loadgen/proxy/link.h"
-#include "model/error.h"
 
 namespace headroom::loadgen {
 namespace {

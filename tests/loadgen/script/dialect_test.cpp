@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "loadgen/script/guard.h"
 #include "loadgen/script/script.h"
-#include "loadgen/script/sql_file.h"
+#include "sql/files/guard.h"
+#include "sql/files/sql_file.h"
 #include "tests/loadgen/script/folder.h"
 
 namespace headroom::loadgen {

@@ -1,4 +1,4 @@
-#include "loadgen/script/guard.h"
+#include "sql/files/guard.h"
 
 #include <utility>
 #include <vector>
@@ -12,7 +12,7 @@ using Examples = std::vector<std::pair<std::string, std::string>>;
 
 void expect_named(const Examples& examples) {
   for (const auto& [sql, name] : examples) {
-    EXPECT_EQ(reaches_outside(sql).value_or("nothing"), name) << sql;
+    EXPECT_EQ(reaches_outside(sql, Dialect::postgres).value_or("nothing"), name) << sql;
   }
 }
 
@@ -78,7 +78,7 @@ TEST(Guard, KeepsQuietOnOrdinarySql) {
            "DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET a = 1', current_database()); END $$",
            "DO $$ BEGIN EXECUTE 'ALTER DATABASE ' || current_database() || ' SET a = 1'; END $$",
        }) {
-    EXPECT_EQ(reaches_outside(sql).value_or("nothing"), "nothing") << sql;
+    EXPECT_EQ(reaches_outside(sql, Dialect::postgres).value_or("nothing"), "nothing") << sql;
   }
 }
 

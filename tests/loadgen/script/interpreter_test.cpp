@@ -33,7 +33,7 @@ Lines finish(Interpreter& interpreter) {
 Interpreter started(const std::string& text, const Defines& defines = {}, int client = 0,
                     std::uint64_t seed = 1) {
   Interpreter interpreter(client, seed, defines);
-  interpreter.start(parse_script(text, "a.sql"));
+  interpreter.start(parse_script(text, "a.sql", Dialect::postgres));
   return interpreter;
 }
 
@@ -128,7 +128,7 @@ TEST(Expression, PermutesEveryValueToADifferentOne) {
 // Draws from 1 to 10, and compares with the weights that pgbench's manual gives.
 void expect_distribution(const std::string& expression, double (*weight)(double)) {
   constexpr int kDraws = 20'000;
-  const Script script = parse_script("\\set v " + expression + "\n:v", "a.sql");
+  const Script script = parse_script("\\set v " + expression + "\n:v", "a.sql", Dialect::postgres);
   Interpreter interpreter(0, 1, {});
   std::array<int, 10> counts{};
   for (int draw = 0; draw < kDraws; ++draw) {
@@ -192,7 +192,8 @@ TEST(Interpreter, RepeatsForASeedAndDiffersBetweenClients) {
 TEST(Interpreter, KeepsVariablesAcrossScriptsAndRestartsAPassAsItBegan) {
   Interpreter interpreter = started("\\set n 10");
   finish(interpreter);
-  const Script script = parse_script("\\set n :n + 1\n\\set r random(1, 1e12)\n:n; :r", "b.sql");
+  const Script script =
+      parse_script("\\set n :n + 1\n\\set r random(1, 1e12)\n:n; :r", "b.sql", Dialect::postgres);
   interpreter.start(script);
   const Lines first = finish(interpreter);
   EXPECT_EQ(first.at(0), "11");

@@ -4,10 +4,10 @@
 
 #include <gmock/gmock.h>
 
-#include "loadgen/script/guard.h"
 #include "loadgen/script/interpreter.h"
 #include "loadgen/script/limits.h"
-#include "loadgen/script/sql_file.h"
+#include "sql/files/guard.h"
+#include "sql/files/sql_file.h"
 #include "tests/loadgen/script/folder.h"
 
 namespace headroom::loadgen {
@@ -18,12 +18,12 @@ using testing::StartsWith;
 using Examples = std::vector<std::pair<std::string, std::string>>;
 
 ScriptStatement statement(const std::string& text) {
-  return parse_script(text, "a.sql").statements().at(0);
+  return parse_script(text, "a.sql", Dialect::postgres).statements().at(0);
 }
 
 std::string refusal(const std::string& text, const Defines& defines = {}) {
   return refusal_of([&] {
-    const Script script = parse_script(text, "a.sql");
+    const Script script = parse_script(text, "a.sql", Dialect::postgres);
     check_variables({&script}, defines);
   });
 }
@@ -31,7 +31,7 @@ std::string refusal(const std::string& text, const Defines& defines = {}) {
 TEST(Script, FindsStatementsAndTheirLines) {
   const Script script = parse_script(
       "-- why\n\\set a 1 + \\\n  2\nBEGIN; SELECT ';',\n $$\\set$$ \\gset\n/*+ hint */ END",
-      "jobs/claim.sql");
+      "jobs/claim.sql", Dialect::postgres);
   EXPECT_EQ(script.name(), "claim");
   std::vector<std::string> found;
   for (const auto& one : script.statements()) {
@@ -128,26 +128,29 @@ TEST(Script, FindsVariablesThatNothingSets) {
     EXPECT_EQ(refusal(text), "accepted") << text;
   }
 
-  const Script sets = parse_script("\\set a 1", "sets.sql");
-  const Script uses = parse_script("\\set b :a", "uses.sql");
+  const Script sets = parse_script("\\set a 1", "sets.sql", Dialect::postgres);
+  const Script uses = parse_script("\\set b :a", "uses.sql", Dialect::postgres);
   EXPECT_NO_THROW(check_variables({&uses, &sets}, {}));
   EXPECT_THROW(check_variables({&uses}, {}), InputError);
 }
 
 TEST(Script, HasPgbenchsBuiltIns) {
-  EXPECT_EQ(builtin_script("tpcb-like").statements().size(), 7);
-  EXPECT_EQ(builtin_script("si").statements().size(), 5);
-  EXPECT_EQ(builtin_script("se").name(), "select-only");
-  EXPECT_EQ(builtin_script("select-only").statements().at(0).sql,
+  EXPECT_EQ(builtin_script("tpcb-like", Dialect::postgres).statements().size(), 7);
+  EXPECT_EQ(builtin_script("si", Dialect::postgres).statements().size(), 5);
+  EXPECT_EQ(builtin_script("se", Dialect::postgres).name(), "select-only");
+  EXPECT_EQ(builtin_script("select-only", Dialect::postgres).statements().at(0).sql,
             "SELECT abalance FROM pgbench_accounts WHERE aid = $1");
-  EXPECT_THAT(refusal_of([] { builtin_script("s"); }), HasSubstr("more than one"));
-  EXPECT_THAT(refusal_of([] { builtin_script("x"); }), HasSubstr("simple-update, tpcb-like"));
+  EXPECT_THAT(refusal_of([] { builtin_script("s", Dialect::postgres); }),
+              HasSubstr("more than one"));
+  EXPECT_THAT(refusal_of([] { builtin_script("x", Dialect::postgres); }),
+              HasSubstr("simple-update, tpcb-like"));
 }
 
 TEST(Script, ReadsAFileAsWindowsOrAWebPageLeftIt) {
   const Folder folder;
   const Script script = read_script(
-      folder.write("a.sql", "\uFEFF\\set\u00A0a 1 + \\\r\n 2\r\nSELECT\u00A0:a\u00A0+\r\n1"));
+      folder.write("a.sql", "\uFEFF\\set\u00A0a 1 + \\\r\n 2\r\nSELECT\u00A0:a\u00A0+\r\n1"),
+      Dialect::postgres);
   EXPECT_EQ(script.statements().at(0).sql, "SELECT $1 +\n1");
   EXPECT_EQ(script.statements().at(0).line, 3);
 }
@@ -164,7 +167,7 @@ TEST(Script, EitherRunsOrRefusesAnyJumble) {
     for (auto count = random() % 8; count > 0; --count) text += pieces[random() % pieces.size()];
     const std::string outcome = refusal_of([&] {
       Interpreter interpreter(0, 1, {{"a", "2"}});
-      interpreter.start(parse_script(text, "a.sql"));
+      interpreter.start(parse_script(text, "a.sql", Dialect::postgres));
       while (interpreter.next().kind == Interpreter::Action::Kind::execute) {
         ASSERT_FALSE(interpreter.text().empty()) << text;
       }
@@ -178,12 +181,14 @@ TEST(Script, EitherRunsOrRefusesAnyJumble) {
 void expect_readable(const std::filesystem::path& path) {
   SCOPED_TRACE(path);
   if (path.stem() == "workload" || path.stem() == "hold") {
-    const Script script = read_script(path);
+    const Script script = read_script(path, Dialect::postgres);
     check_variables({&script}, {});
-    for (const auto& one : script.statements()) EXPECT_EQ(reaches_outside(one.text), std::nullopt);
+    for (const auto& one : script.statements())
+      EXPECT_EQ(reaches_outside(one.text, Dialect::postgres), std::nullopt);
   } else if (path.stem() == "setup" || path.stem() == "age") {
-    SqlFile file(path, {});
-    while (const auto one = file.next()) EXPECT_EQ(reaches_outside(one->sql), std::nullopt);
+    SqlFile file(path, {}, Dialect::postgres);
+    while (const auto one = file.next())
+      EXPECT_EQ(reaches_outside(one->sql, Dialect::postgres), std::nullopt);
   }
 }
 

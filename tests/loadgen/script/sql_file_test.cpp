@@ -1,9 +1,10 @@
-#include "loadgen/script/sql_file.h"
+#include "sql/files/sql_file.h"
 
 #include <gmock/gmock.h>
 #include <zlib.h>
 
 #include "loadgen/script/limits.h"
+#include "sql/files/limits.h"
 #include "tests/loadgen/script/folder.h"
 
 namespace headroom::loadgen {
@@ -17,7 +18,7 @@ using Lines = std::vector<std::string>;
 // Each statement as "line: sql", and each COPY's rows after it.
 Lines read_all(const std::filesystem::path& path, const Defines& defines = {}) {
   Lines all;
-  SqlFile file(path, defines);
+  SqlFile file(path, defines, Dialect::postgres);
   while (const auto command = file.next()) {
     all.push_back(std::to_string(command->line) + ": " + command->sql);
     if (!command->copies_from_stdin) continue;
@@ -73,7 +74,7 @@ TEST_F(SqlFileTest, StreamsLongCopiesAndSkipsRowsThatAreNotRead) {
   const auto path = folder_.write("a.sql", "COPY t FROM stdin;\n" + rows + "\\.\nSELECT 1;");
   EXPECT_THAT(read_all(path), ElementsAre(testing::_, rows, "30003: SELECT 1"));
 
-  SqlFile file(path, {});
+  SqlFile file(path, {}, Dialect::postgres);
   file.next();
   std::string chunk;
   ASSERT_TRUE(file.read_copy_data(chunk));
@@ -120,7 +121,7 @@ TEST_F(SqlFileTest, IncludesFilesAndNamesThem) {
   const auto inner = folder_.write("parts/c.sql", "\n\nSELECT 'c';");
   const auto outer = folder_.write("a.sql", "\\i parts/b.sql\nSELECT 'a';");
   EXPECT_THAT(read_all(outer), ElementsAre("3: SELECT 'c'", "2: SELECT 'b'", "2: SELECT 'a'"));
-  EXPECT_EQ(SqlFile(outer, {}).next().value().path, inner);
+  EXPECT_EQ(SqlFile(outer, {}, Dialect::postgres).next().value().path, inner);
 }
 
 TEST_F(SqlFileTest, NamesTheLineAndTheCause) {

@@ -1,1 +1,1 @@
-headroom_tests(trace headroom_trace Boost::iostreams)
+headroom_tests(trace headroom_trace PkgConfig::archive)

@@ -1,19 +1,13 @@
 #include <random>
 
-#include <boost/iostreams/device/back_inserter.hpp>
-#include <boost/iostreams/filter/bzip2.hpp>
-#include <boost/iostreams/filter/gzip.hpp>
-#include <boost/iostreams/filter/lzma.hpp>
-#include <boost/iostreams/filter/zstd.hpp>
-#include <boost/iostreams/filtering_stream.hpp>
+#include <archive.h>
+#include <archive_entry.h>
 
 #include "loadgen/trace/limits.h"
 #include "tests/loadgen/trace/read_text.h"
 
 namespace headroom::loadgen {
 namespace {
-
-namespace io = boost::iostreams;
 
 // Job n is submitted at second 10 n and runs for 2.5 s.
 std::string table(int jobs) {
@@ -32,22 +26,45 @@ void expect_table(const std::string& text, int jobs) {
   EXPECT_EQ(trace.jobs.back().run_seconds, 2.5);
 }
 
-template <class Compressor>
+std::string packed(const std::vector<std::string>& files, int (*filter)(archive*),
+                   int (*format)(archive*)) {
+  std::string bytes(1 << 20, '\0');
+  std::size_t size = 0;
+  archive* out = archive_write_new();
+  filter(out);
+  format(out);
+  archive_write_set_bytes_in_last_block(out, 1);
+  archive_write_open_memory(out, bytes.data(), bytes.size(), &size);
+  for (const std::string& text : files) {
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_pathname(entry, "jobs");
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_write_header(out, entry);
+    archive_write_data(out, text.data(), text.size());
+    archive_entry_free(entry);
+  }
+  archive_write_free(out);
+  return bytes.substr(0, size);
+}
+
+template <int (*filter)(archive*)>
 std::string compressed(const std::string& text) {
-  std::string bytes;
-  io::filtering_ostream out;
-  out.push(Compressor());
-  out.push(io::back_inserter(bytes));
-  out << text;
-  out.reset();
-  return bytes;
+  return packed({text}, filter, archive_write_set_format_raw);
 }
 
 const std::map<std::string, std::string (*)(const std::string&)> kCompressors{
-    {"gzip", compressed<io::gzip_compressor>},
-    {"bzip2", compressed<io::bzip2_compressor>},
-    {"xz", compressed<io::lzma_compressor>},
-    {"zstd", compressed<io::zstd_compressor>}};
+    {"gzip", compressed<archive_write_add_filter_gzip>},
+    {"bzip2", compressed<archive_write_add_filter_bzip2>},
+    {"xz", compressed<archive_write_add_filter_xz>},
+    {"zstd", compressed<archive_write_add_filter_zstd>}};
+
+TEST(Input, ReadsAZipArchiveOfOneFile) {
+  const auto zipped = [](const std::vector<std::string>& files) {
+    return packed(files, archive_write_add_filter_none, archive_write_set_format_zip);
+  };
+  expect_table(zipped({table(4000)}), 4000);
+  EXPECT_THAT(refusal(zipped({table(3), table(3)})), HasSubstr("several files"));
+}
 
 TEST(Input, ReadsEachCompressionInOneOrSeveralParts) {
   const std::string text = table(4000);
@@ -61,10 +78,10 @@ TEST(Input, ReadsEachCompressionInOneOrSeveralParts) {
 TEST(Input, RefusesAnArchiveCutOffAnywhere) {
   for (const auto& [name, compress] : kCompressors) {
     const std::string whole = compress(table(8));
-    for (std::size_t size = 6; size < whole.size(); ++size) {
+    for (std::size_t size = 16; size < whole.size(); ++size) {
       EXPECT_THAT(refusal(whole.substr(0, size)),
-                  testing::ContainsRegex("history:[0-9]+: the " + name + " data is cut off"))
-          << size << " of " << whole.size();
+                  testing::ContainsRegex("history:[0-9]+: it is cut off"))
+          << name << size << " of " << whole.size();
     }
   }
 }
@@ -119,7 +136,7 @@ TEST(Input, NamesWhatIsNoHistory) {
   EXPECT_THAT(refusal("\n\nDear all,\n"), HasSubstr("history:3: 'Dear all,' is not a row"));
   EXPECT_THAT(refusal("; Version: 2.2\n"), HasSubstr("comments but no jobs"));
   EXPECT_THAT(refusal(table(0)), HasSubstr("no rows of jobs"));
-  EXPECT_THAT(refusal("PK\3\4 sheet"), HasSubstr("zip archive or a spreadsheet"));
+  EXPECT_THAT(refusal("PK\3\4 sheet"), HasSubstr("cut off or damaged"));
   EXPECT_THAT(refusal(std::string(100, '\1')), HasSubstr("not text"));
   EXPECT_THROW(read_trace(testing::TempDir() + "no-such-history"), InputError);
   EXPECT_THROW(read_trace(testing::TempDir()), InputError);

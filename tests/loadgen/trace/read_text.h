@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <string>
@@ -10,8 +9,8 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "loadgen/trace/trace.h"
-#include "model/error.h"
 
 namespace headroom::loadgen {
 

@@ -1,4 +1,4 @@
-#include "loadgen/trace/times.h"
+#include "base/dates.h"
 #include "loadgen/trace/values.h"
 #include "tests/loadgen/trace/read_text.h"
 
@@ -152,10 +152,10 @@ TEST(Values, Dates) {
        {"2024-01-31T13:05:00", "2024-01-31 13:05", "2024/01/31 13:05:00.000Z",
         "31.01.2024 13:05:00", "2024-01-31T15:05:00+02:00", "2024-01-31 08:05:00 -0500",
         "31 Jan 2024 1:05 PM", "Wed Jan 31 13:05:00 2024"}) {
-    EXPECT_EQ(trace::parse_date(text), 1'706'706'300) << text;
+    EXPECT_EQ(parse_date(text), 1'706'706'300) << text;
   }
   for (const char* text : {"2024-02-30", "2024-01-31T25:00:00", "10-13:27:06", "1706706300"}) {
-    EXPECT_EQ(trace::parse_date(text), std::nullopt) << text;
+    EXPECT_EQ(parse_date(text), std::nullopt) << text;
   }
 }
 

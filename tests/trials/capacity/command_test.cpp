@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "model/capacity.h"
-#include "model/host_usage.h"
-#include "model/json.h"
+#include "model/commands/capacity.h"
+#include "model/json/json.h"
+#include "model/server/host_usage.h"
 #include "tests/cli/program.h"
 
 namespace headroom::cli {

@@ -5,7 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "advisors/bottleneck/bottleneck.h"
-#include "model/host_usage.h"
+#include "model/server/host_usage.h"
 #include "tests/support/refusal.h"
 #include "trials/capacity/objective.h"
 #include "trials/capacity/rate_search.h"
@@ -241,8 +241,8 @@ TEST(Bottleneck, SaysWhatItCouldNotSee) {
 TEST(Bottleneck, ALightLoadReachesNoLimit) {
   const Bottleneck light = Made().busy(1).sessions(processor, 0.6).cores(0.5, 0.1, 0).verdict();
   EXPECT_FALSE(light.reached);
-  EXPECT_THAT(light.summary, HasSubstr("Nothing ran out"));
-  EXPECT_EQ(light.cure, "");
+  EXPECT_THAT(light.summary, HasSubstr("No resource ran out"));
+  EXPECT_EQ(light.fix, "");
 }
 
 }  // namespace

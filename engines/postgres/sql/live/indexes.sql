@@ -18,4 +18,8 @@ SELECT n.nspname, c.relname, tn.nspname, t.relname, amname,
   JOIN pg_am ON pg_am.oid = c.relam
   JOIN pg_class t ON t.oid = coalesce(pg_partition_root(indrelid), indrelid)
   JOIN pg_namespace tn ON tn.oid = t.relnamespace
+ -- One that is being built is invalid too, and is no fault. The table's lock shows that to any login.
+ WHERE indisvalid OR NOT EXISTS (
+   SELECT FROM pg_locks JOIN pg_stat_progress_create_index p USING (pid)
+    WHERE relation = indrelid AND database = p.datid AND mode = 'ShareUpdateExclusiveLock')
  ORDER BY tn.nspname, t.relname, c.relname

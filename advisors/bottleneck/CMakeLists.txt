@@ -1,1 +1,0 @@
-headroom_library(bottleneck headroom_sql)

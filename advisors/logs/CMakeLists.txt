@@ -1,1 +1,0 @@
-headroom_library(log_advice headroom_advisors)

@@ -1,3 +1,0 @@
-headroom_library(shapes headroom_sql
-  HOT escapes.cpp functions.cpp normalize.cpp state_constants.cpp)
-target_link_libraries(headroom_shapes PRIVATE nlohmann_json::nlohmann_json ${PG_QUERY_LIBRARY})

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cli/flags/flags.h"
+#include "cli/launch.h"
+#include "loadgen/workload.h"
+#include "model/commands/trace_summary.h"
+
+namespace headroom::loadgen {
+struct Lead;
+struct Scenario;
+}  // namespace headroom::loadgen
+
+// The flags that say what load to run, which `tune` and `stress` share.
+namespace headroom::cli {
+
+std::vector<FlagGroup> load_flags();
+Flag columns_flag();
+
+struct ChosenLoad {
+  loadgen::Workload workload;
+  std::optional<TraceSummary> trace;
+  std::optional<Launch> launch;
+  std::shared_ptr<loadgen::Lead> lead;  // for rank 0 of a launch
+};
+
+// Reads every file that the flags name, so that bad input shows before a server is started.
+ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch = {});
+
+// In script_flags.cpp. Scripts and replays share a scenario's keys for timeouts and retries, but by
+// default have neither.
+loadgen::Scenario client_keys_from(const Flags& flags, loadgen::Surroundings& around);
+std::unique_ptr<loadgen::Driver> script_driver_from(const Flags& flags,
+                                                    loadgen::Surroundings& around);
+void add_backgrounds(const Flags& flags, std::vector<std::string> names_taken,
+                     loadgen::Surroundings& around);
+
+}  // namespace headroom::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "cli/console.h"
+#include "cli/flags/flags.h"
+#include "cli/interruption.h"
+#include "db/engine.h"
+#include "engines/odbc/connection_string.h"
+#include "model/dialect.h"
+
+namespace headroom::cli {
+
+FlagGroup server_flags();
+
+// Empty unless `target` is odbc:CONNECTION-STRING or odbc:DSN.
+std::optional<odbc::ConnectionString> odbc_target(std::string_view target);
+
+// That of --engine, or of the server behind --target, which is asked once.
+Dialect dialect_from(const Flags& flags);
+
+// Which of production's settings --from-backup cannot take, and how to give them.
+std::optional<std::string> missing_settings(const Flags& flags);
+
+struct ServerNeeds {
+  int connections = 0;
+  bool autovacuum = false;  // on a private server
+};
+
+// Starts the private server, or connects to --target. From then on, `interruption` listens.
+std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& needs,
+                                        Interruption& interruption, Console& console);
+
+}  // namespace headroom::cli

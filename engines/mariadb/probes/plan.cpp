@@ -1,0 +1,167 @@
+#include "engines/mariadb/probes/plan.h"
+
+#include <charconv>
+#include <set>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "db/require.h"
+#include "engines/mariadb/probes/server_state.h"
+#include "sql/kinds.h"
+#include "sql/message.h"
+#include "sql/quote.h"
+#include "sql/tokens.h"
+
+namespace headroom::mariadb {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string literal(const db::Value& value) {
+  if (!value) return "NULL";
+  std::int64_t number = 0;
+  std::from_chars(value->data(), value->data() + value->size(), number);
+  if (std::to_string(number) == *value) return *value;
+  return sql_string(*value, Dialect::mariadb);
+}
+
+std::string with_values(Tokens tokens, db::Parameters parameters) {
+  std::string sql;
+  for (const Token& token : tokens) {
+    const bool is_ours = token.kind == Token::Kind::parameter && token.text[0] == '$';
+    const std::size_t number = is_ours ? db::integer(std::string(token.text.substr(1))) : 0;
+    sql += token.spaced ? " " : "";
+    sql += number > 0 && number <= parameters.size() ? literal(parameters[number - 1])
+                                                     : std::string(token.text);
+  }
+  return sql;
+}
+
+double number(const Json& object, const char* name, double otherwise = 0) {
+  const auto found = object.find(name);
+  return found != object.end() && found->is_number() ? found->get<double>() : otherwise;
+}
+
+class PlanReader {
+ public:
+  PlanReader(Tokens tokens, std::set<std::string> tables)
+      : tokens_(tokens), tables_(std::move(tables)) {}
+
+  // The document nests its steps under many names, so every object is searched.
+  void add_steps(const Json& json, PlanNode& parent) const {
+    for (auto item = json.begin(); item != json.end(); ++item) {
+      if (!item->is_structured()) continue;
+      const bool is_table = item->is_object() && item->contains("table_name");
+      if (!is_table && !(json.is_object() && item.key() == "filesort")) {
+        add_steps(*item, parent);
+        continue;
+      }
+      PlanNode step = is_table ? scan_of(*item) : sort_of(*item);
+      add_steps(*item, step);
+      parent.buffers += step.buffers;
+      parent.children.push_back(std::move(step));
+    }
+  }
+
+ private:
+  static PlanNode sort_of(const Json& json) {
+    const double rows = number(json, "r_output_rows");
+    PlanNode sort{.operation = "Sort",
+                  .estimated_rows = rows,
+                  .rows = rows,
+                  .loops = number(json, "r_loops", 1)};
+    if (json.contains("sort_key")) sort.details = {"Sort Key: " + json.value("sort_key", "")};
+    return sort;
+  }
+
+  PlanNode scan_of(const Json& json) const {
+    const std::string access = json.value("access_type", "");
+    const bool is_single = access == "const" || access == "system";
+    const double read = number(json, "r_rows", is_single ? 1 : 0);
+    const double kept = read * number(json, "r_filtered", 100) / 100;
+    PlanNode scan{.operation = access == "ALL"                ? "Seq Scan"
+                               : json.contains("using_index") ? "Index Only Scan"
+                                                              : "Index Scan",
+                  .table = table_called(json.value("table_name", "")),
+                  .index = json.value("key", ""),
+                  .estimated_rows = number(json, "rows") * number(json, "filtered", 100) / 100,
+                  .rows = kept,
+                  .rows_removed = read - kept,
+                  .loops = is_single ? 1 : number(json, "r_loops", 1)};
+    if (!scan.table) scan.operation = "Subquery Scan";
+    if (access.empty()) scan.operation = "Insert";
+    scan.buffers =
+        read * scan.loops + number(json.value("r_engine_stats", Json::object()), "pages_accessed");
+    for (const auto& [name, label] :
+         {std::pair{"index_condition", "Index Cond: "}, {"attached_condition", "Filter: "}}) {
+      if (json.contains(name)) scan.details.push_back(label + json.value(name, ""));
+    }
+    return scan;
+  }
+
+  // A plan calls a table by its alias.
+  std::optional<Relation> table_called(const std::string& alias) const {
+    const auto name_at = [&](std::size_t i) {
+      const Token& token = token_at(tokens_, i);
+      return token.kind == Token::Kind::quoted_name ? token.value() : std::string(token.text);
+    };
+    for (std::size_t i = 1; i < tokens_.size(); ++i) {
+      const std::string before = name_at(i - (tokens_[i - 1].is("as") ? 2 : 1));
+      if (name_at(i) == alias && tables_.contains(before)) return Relation{"", before};
+    }
+    return tables_.contains(alias) ? std::optional(Relation{"", alias}) : std::nullopt;
+  }
+
+  Tokens tokens_;
+  std::set<std::string> tables_;
+};
+
+bool locks_rows(Tokens tokens) {
+  return std::ranges::any_of(tokens, [](const Token& token) {
+    return token.is_any({"update", "delete", "share"});
+  });
+}
+
+}  // namespace
+
+std::optional<PlanNode> analyze_statement(ProbeConnection& probe, const std::string& sql,
+                                          db::Parameters parameters, Duration limit,
+                                          std::string& why_not) {
+  const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
+  if (!token_at(tokens, 0).is_any(
+          {"select", "with", "insert", "replace", "update", "delete", "("}) ||
+      find_outermost(tokens, {";"}) < tokens.size()) {
+    why_not = "MariaDB shows a plan only for a single query or write";
+    return std::nullopt;
+  }
+  std::set<std::string> tables;
+  for (const db::Row& row : probe.run("SHOW TABLES")) tables.insert(text(row[0]));
+
+  probe.run("START TRANSACTION");
+  const db::Result result = probe.session().run(
+      fmt::format("SET STATEMENT max_statement_time = {:.3f} FOR ANALYZE FORMAT=JSON {}",
+                  to_seconds(limit), with_values(tokens, parameters)),
+      {}, db::Fetch::rows);
+  PlanNode root{.operation = "Statement",
+                .loops = 1,
+                .rows_locked = result.ok() && locks_rows(tokens) ? rows_locked_by(probe.session())
+                                                                 : std::nullopt};
+  probe.run("ROLLBACK");
+
+  const Json document =
+      result.rows.empty() ? Json() : Json::parse(text(result.rows[0][0]), nullptr, false);
+  if (!document.is_object()) {
+    why_not = result.ok() ? "the server's plan is not valid JSON" : shown_error(*result.failure);
+    return std::nullopt;
+  }
+  PlanReader(tokens, std::move(tables)).add_steps(document, root);
+  root.adds_up = adds_up(tokens);  // the plan has no step for that
+  if (!root.children.empty()) {
+    root.rows = root.children.back().rows;
+    root.estimated_rows = root.children.back().estimated_rows;
+  }
+  return root;
+}
+
+}  // namespace headroom::mariadb

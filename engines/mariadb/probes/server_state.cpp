@@ -1,0 +1,152 @@
+#include "engines/mariadb/probes/server_state.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "base/text.h"
+#include "db/require.h"
+
+namespace headroom::mariadb {
+namespace {
+
+using State = db::LiveSession::State;
+
+double setting_number(const Server& server, const std::string& name) {
+  const auto found = server.settings.find(name);
+  return found == server.settings.end() ? 0 : db::number(found->second);
+}
+
+// The server tells no wait for a data file from work.
+Wait wait_of(const std::string& state) {
+  using enum WaitKind;
+  for (const auto& [words, kind] : {std::pair{"metadata lock", lock},
+                                    {"table level lock", lock},
+                                    {"user lock", lock},
+                                    {"backup lock", lock},
+                                    {"table flush", lock},
+                                    {"semi-sync", replica},
+                                    {"commit", log_flush},
+                                    {"user sleep", sleep}}) {
+    if (lower_case(state).find(words) != std::string::npos) return {kind, state};
+  }
+  return {processor, "running"};
+}
+
+db::LiveSession session_in(const db::Row& row) {
+  const bool is_idle = row[3] == "Sleep";
+  db::LiveSession session{
+      .state = is_idle ? State::idle : State::running,
+      .busy = {.id = text(row[0]), .wait = wait_of(text(row[4])), .sql = text(row[6])},
+      .id = text(row[0]),
+      .login = text(row[1]),
+      .call = text(row[7]),
+      .statement_ms = is_idle ? 0 : db::number(row[5]),
+      .end_sql = "KILL " + text(row[0]) + ";"};
+  if (session.busy.wait.kind == WaitKind::lock) {
+    const bool is_advisory = row[4] == "User lock";
+    session.busy.blocking = {.waiter_sql = session.busy.sql,
+                             .lock = is_advisory ? "advisory" : "relation"};
+  }
+  return session;
+}
+
+void add_transaction(const db::Row& row, double history, db::LiveSession& session) {
+  db::BusySession& busy = session.busy;
+  busy.id += "/" + text(row[1]);
+  busy.transaction_age_ms = db::number(row[2]);
+  // At READ COMMITTED, a snapshot lasts only as long as a statement.
+  const bool holds_snapshot = row[3] == "1" || session.statement_ms >= 1000;
+  if (holds_snapshot && busy.transaction_age_ms >= 1000) busy.transactions_behind = history;
+  if (session.state == State::idle) {
+    session.state = State::idle_in_transaction;
+    busy.wait = {WaitKind::client, "idle in transaction"};
+  }
+  if (row[4] != "LOCK WAIT") return;
+  // It may have moved on since the list of sessions was read.
+  session.state = State::running;
+  if (row[8] && !busy.sql.starts_with(*row[8])) busy.sql = *row[8];
+  const std::string lock = row[6] == "1" ? "gap" : "row";
+  busy.wait = {WaitKind::lock, lock + " lock"};
+  busy.blocking = {.waiter_sql = busy.sql, .lock = lock};
+  session.blocked_by = text(row[5]);
+}
+
+// The server does not say who holds a metadata lock. It is an open transaction, mostly the oldest.
+void name_holders(std::vector<db::LiveSession>& sessions) {
+  const auto age = [](const db::LiveSession& one) {
+    return one.busy.blocking || one.state == State::idle
+               ? -1
+               : std::max(one.busy.transaction_age_ms, one.statement_ms);
+  };
+  const auto oldest = std::ranges::max_element(sessions, {}, age);
+  for (db::LiveSession& session : sessions) {
+    std::optional<Blocking>& blocking = session.busy.blocking;
+    if (!blocking) continue;
+    if (blocking->lock == "relation" && age(*oldest) >= 0) session.blocked_by = oldest->id;
+    const auto holder = std::ranges::find(sessions, session.blocked_by, &db::LiveSession::id);
+    if (holder == sessions.end()) continue;
+    blocking->holder_sql = holder->busy.sql;
+    blocking->holder_idle = holder->state != State::running;
+  }
+}
+
+}  // namespace
+
+Counters read_counters(ProbeConnection& probe) {
+  Counters counters;
+  for (const db::Row& row : probe.ask("counters")) counters[text(row[0])] = db::number(row[1]);
+  return counters;
+}
+
+std::optional<double> counter(const Counters& counters, const std::string& name) {
+  const auto found = counters.find(name);
+  return found == counters.end() ? std::nullopt : std::optional(found->second);
+}
+
+Server read_server(ProbeConnection& probe) {
+  Server server{
+      .dialect = Dialect::mariadb, .driver = probe.driver(), .counters = read_counters(probe)};
+  for (const db::Row& row : probe.ask("settings")) server.settings[text(row[0])] = text(row[1]);
+  if (auto old_name = server.settings.extract("tx_isolation")) {
+    server.settings["transaction_isolation"] = old_name.mapped();
+  }
+  const std::string version = server.settings.extract("version").mapped();
+  server.engine = version.find("MariaDB") == std::string::npos ? "MySQL" : "MariaDB";
+  server.version = version.substr(0, version.find('-'));
+  server.durable = setting_number(server, "innodb_flush_log_at_trx_commit") != 0 &&
+                   setting_number(server, "innodb_flush_log_at_trx_commit") != 2;
+  server.cache_bytes = setting_number(server, "innodb_buffer_pool_size");
+  server.max_connections = static_cast<int>(setting_number(server, "max_connections"));
+  return server;
+}
+
+db::SessionOptions default_timeouts(const Server& server) {
+  return {.statement_timeout = from_seconds(setting_number(server, "max_statement_time")),
+          .lock_timeout = from_seconds(setting_number(server, "innodb_lock_wait_timeout"))};
+}
+
+const db::LiveLook& SessionWatch::look(ProbeConnection& probe) {
+  if (Clock::now() < last_at_ + kTransactionsRefresh) return last_;
+  last_ = {};
+  for (const db::Row& row : probe.ask("sessions")) {
+    ++last_.server_connections;
+    if (row[2] == "1") last_.sessions.push_back(session_in(row));
+  }
+  for (const db::Row& row : probe.try_ask("transactions").value_or(Rows())) {
+    const auto session = std::ranges::find(last_.sessions, text(row[0]), &db::LiveSession::id);
+    if (session != last_.sessions.end()) add_transaction(row, db::number(row[7]), *session);
+  }
+  name_holders(last_.sessions);
+  last_at_ = Clock::now();
+  return last_;
+}
+
+std::optional<double> rows_locked_by(db::Session& session) {
+  std::this_thread::sleep_for(kTransactionsRefresh);
+  const db::Result result = session.run(query("rows_locked"), {}, db::Fetch::rows);
+  return result.rows.empty() ? std::nullopt : std::optional(db::number(result.rows[0][0]));
+}
+
+bool sees_transactions(ProbeConnection& probe) { return probe.try_ask("transactions").has_value(); }
+
+}  // namespace headroom::mariadb

@@ -1,0 +1,1 @@
+SELECT current_setting('pg_stat_statements.track') = 'all'

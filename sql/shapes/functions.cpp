@@ -1,0 +1,138 @@
+#include <algorithm>
+
+#include "sql/shapes/shape.h"
+#include "sql/tokens.h"
+
+// Finds the SQL in a function with the scanner. libpg_query's PL/pgSQL parser has no catalog, so
+// it rejects a whole function over one assignment to a field of a %ROWTYPE variable.
+namespace headroom::shapes {
+namespace {
+
+Tokens after(Tokens tokens, std::size_t position) {
+  return tokens.subspan(std::min(position + 1, tokens.size()));
+}
+
+Tokens after(Tokens tokens, std::initializer_list<std::string_view> spellings) {
+  return after(tokens, find_outermost(tokens, spellings));
+}
+
+std::vector<Tokens> split_at_semicolons(Tokens tokens) {
+  std::vector<Tokens> pieces;
+  while (!tokens.empty()) {
+    const auto end = std::ranges::find_if(tokens, [](const Token& token) { return token.is(";"); });
+    const auto length = static_cast<std::size_t>(end - tokens.begin());
+    if (length > 0) pieces.push_back(tokens.first(length));
+    tokens = after(tokens, length);
+  }
+  return pieces;
+}
+
+bool starts_query(Tokens tokens) {
+  const auto first = std::ranges::find_if(tokens, [](const Token& t) { return !t.is("("); });
+  return first != tokens.end() && first->is_any({"select", "insert", "update", "delete", "merge",
+                                                 "with", "values", "table", "call"});
+}
+
+// PL/pgSQL takes `INTO [STRICT] a, b.c` out of a statement before the server sees it.
+std::string without_into(Tokens tokens) {
+  for (std::size_t into = 1; into < tokens.size(); ++into) {
+    if (!tokens[into].is("into") || tokens[into - 1].is_any({"insert", "merge"})) continue;
+    std::size_t last = into + (token_at(tokens, into + 1).is("strict") ? 2 : 1);
+    while (token_at(tokens, last + 1).is_any({",", "."})) last += 2;
+    const Tokens rest = after(tokens, last);
+    return std::string(text_of(tokens.first(into))) + (rest.empty() ? "" : " ") +
+           std::string(text_of(rest));
+  }
+  return std::string(text_of(tokens));
+}
+
+class BodyReader {
+ public:
+  std::vector<std::string> read(Tokens body) {
+    for (Tokens piece : split_at_semicolons(body)) {
+      while (!piece.empty()) piece = read_start(piece);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  // Reads one control word with its condition, or else the statement. Returns what is left.
+  Tokens read_start(Tokens piece) {
+    const Token& first = piece.front();
+    if (first.is("<")) return after(piece, 4);  // <<label>>
+    if (first.is_any({"declare", "begin", "loop", "else", "exception"})) {
+      declaring_ = first.is("declare");
+      return after(piece, 0);
+    }
+    if (first.is_any({"if", "elsif", "elseif", "when", "while", "case", "foreach", "for"})) {
+      const Tokens rest = first.is("for") ? after(piece, {"in"}) : after(piece, 0);
+      const std::size_t end = find_outermost(rest, {"then", "loop", "when"});
+      add_query_or_expression(rest.first(end));
+      return token_at(rest, end).is("when") ? rest.subspan(end) : after(rest, end);
+    }
+    read_statement(piece);
+    return {};
+  }
+
+  void read_statement(Tokens piece) {
+    const Token& first = piece.front();
+    if (declaring_ || first.is("open")) {
+      const bool is_cursor = find_outermost(piece, {"cursor", "open"}) < piece.size();
+      add_query_or_expression(is_cursor ? after(piece, {"for", "is"})
+                                        : after(piece, {"=", "default"}));
+    } else if (first.is("perform")) {
+      found_.push_back("SELECT " + std::string(text_of(after(piece, 0))));
+    } else if (first.is("return")) {
+      add_query_or_expression(after(piece, token_at(piece, 1).is_any({"query", "next"}) ? 1 : 0));
+    } else if (first.is_any({"exit", "continue"})) {
+      add_query_or_expression(after(piece, {"when"}));
+    } else if (first.is("assert")) {
+      const Tokens rest = after(piece, 0);
+      add_query_or_expression(rest.first(find_outermost(rest, {","})));
+    } else if (starts_query(piece)) {
+      found_.push_back(without_into(piece));
+    } else if (token_at(piece, 1).is_any({":", "=", ".", "["})) {
+      add_query_or_expression(piece);  // the server records an assignment with its target
+    }
+  }
+
+  void add_query_or_expression(Tokens tokens) {
+    if (tokens.empty() || tokens.front().is("execute")) return;
+    const bool reads = std::ranges::any_of(tokens, [](const Token& t) { return t.is("select"); }) ||
+                       find_outermost(tokens, {"from"}) < tokens.size();
+    if (reads || starts_query(tokens)) found_.emplace_back(text_of(tokens));
+  }
+
+  bool declaring_ = false;
+  std::vector<std::string> found_;
+};
+
+std::vector<std::string> sql_statements(Tokens body) {
+  std::vector<std::string> found;
+  for (const Tokens piece : split_at_semicolons(body)) {
+    if (starts_query(piece)) found.emplace_back(text_of(piece));
+    if (piece.front().is("return")) {
+      found.push_back("SELECT " + std::string(text_of(after(piece, 0))));
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::string> statements_in(const Definition& function) {
+  const std::vector<Token> all = scan(function.sql, Dialect::postgres);
+  const Tokens options = Tokens(all).subspan(find_outermost(all, {"("}));
+  const Tokens body = options.subspan(find_outermost(options, {"as", "atomic", "return"}));
+  if (body.size() < 2) return {};
+  if (!body.front().is("as"))
+    return sql_statements(body.subspan(body.front().is("atomic") ? 1 : 0));
+
+  const std::string language = token_at(after(options, {"language"}), 0).value();
+  const std::string source = body[1].value();
+  if (language == "plpgsql") return BodyReader().read(scan(source, Dialect::postgres));
+  if (language == "sql") return sql_statements(scan(source, Dialect::postgres));
+  return {};
+}
+
+}  // namespace headroom::shapes

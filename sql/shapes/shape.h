@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/catalog.h"
+#include "model/shape.h"
+
+// What statements ask of the tables in a catalog, in that catalog's dialect.
+namespace headroom::shapes {
+
+// Empty where the text cannot be parsed, or is too long or too deep to parse safely. A utility
+// statement has an empty Shape. Views are expanded, and a name that is no known column counts as a
+// parameter. The result holds the statement's literals: see state_constants.h.
+std::optional<Shape> shape_of(std::string_view sql, const Catalog& catalog);
+
+// The statements of a PL/pgSQL or SQL function, and its expressions that hold a subquery, with
+// their constants. Each has the class_key() of the text that pg_stat_statements records for it.
+// Empty for other languages; statements that EXECUTE builds are not seen.
+std::vector<std::string> statements_in(const Definition& function);
+
+// Fills method, keys, included, predicate (unless it is set), filters, columns and plain_keys from
+// `definition`. A definition that cannot be parsed leaves no keys, and plain_keys false.
+void parse_definition(Index& index);
+// The same in the catalog's dialect. Outside PostgreSQL, keys that the engine gave stay.
+void parse_definition(Index& index, const Catalog& catalog);
+
+}  // namespace headroom::shapes

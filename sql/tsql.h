@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/scanning.h"
+#include "base/text.h"
+#include "sql/quote.h"
+
+// What the engine and its advice both need to know of SQL Server.
+namespace headroom::tsql {
+
+inline std::string identifier(const auto& name) { return sql_name(name, Dialect::sqlserver); }
+inline std::string literal(std::string_view text) { return sql_string(text, Dialect::sqlserver); }
+
+// An edition's name, as SERVERPROPERTY gives it, tells what it can do.
+inline bool builds_indexes_online(std::string_view edition) {
+  const std::string name = lower_case(edition);
+  // There is a Standard Developer edition too.
+  return !contains(name, "standard") &&
+         (contains(name, "enterprise") || contains(name, "developer") || contains(name, "azure"));
+}
+
+inline bool is_express(std::string_view edition) {
+  return contains(lower_case(edition), "express");
+}
+
+}  // namespace headroom::tsql

@@ -1,1 +1,0 @@
-headroom_tests(sql headroom_shapes)

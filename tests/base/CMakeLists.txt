@@ -1,0 +1,1 @@
+headroom_tests(base headroom_base tomlplusplus::tomlplusplus)

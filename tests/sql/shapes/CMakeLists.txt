@@ -1,0 +1,1 @@
+headroom_tests(shapes headroom_shapes)

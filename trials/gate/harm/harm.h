@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/commands/gate.h"
+#include "model/run.h"
+
+// What one pair of runs, before the migration and after it, shows. A harm counts only if every
+// pair shows it.
+namespace headroom::gate {
+
+struct Harm {
+  enum class Kind {
+    fails,          // an operation fails, or fails more often
+    violates,       // an invariant
+    finds_nothing,  // a statement that changed rows now changes none
+    more_work,
+    more_wal,
+    grows,  // a statement's work now grows with the store
+  };
+  Kind kind = Kind::fails;
+  std::string subject;  // an operation, or an invariant
+  Pair figures;
+  std::string statement;  // the Statement::sql that is most to blame, after the migration
+  std::string message;    // the server's
+
+  bool is_same_as(const Harm& other) const {
+    return kind == other.kind && subject == other.subject;
+  }
+  bool breaks() const { return kind <= Kind::finds_nothing; }
+};
+
+struct RunPair {
+  Run before;
+  Run after;
+};
+
+// Whether an operation ran often enough in both runs for its work to be compared.
+bool can_compare(const Operation& before, const Operation* after);
+
+std::vector<Harm> harms_in(const Run& before, const Run& after, const GateLimits& limits);
+
+// Statements whose work is larger on the larger store after the migration, and was not before.
+// `factor` is the ratio of the sizes. Figures are the work of one call on each store.
+std::vector<Harm> growth_in(const RunPair& smaller, const RunPair& larger, double factor);
+
+// Null where the run has none such.
+const Statement* find_statement(const Run& run, const std::string& sql, bool nested = false);
+// The operation's statement, nested or not, whose work rose most.
+const Statement* largest_regression(const Run& before, const Run& after,
+                                    const std::string& operation, bool nested);
+
+}  // namespace headroom::gate

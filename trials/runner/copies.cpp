@@ -1,0 +1,60 @@
+#include "trials/runner/copies.h"
+
+#include "trials/runner/baseline.h"
+
+namespace headroom::trials {
+namespace {
+
+class CopiedStore final : public Store {
+ public:
+  CopiedStore(const LoadRunner& runner, db::Database& database)
+      : runner_(runner), database_(database) {}
+  CopiedStore(const LoadRunner& runner, std::unique_ptr<db::Database> own)
+      : runner_(runner), database_(*own), own_(std::move(own)) {}
+
+  Sample sample(const Treatment& treatment, const loadgen::Plan& plan,
+                const Wanted& wanted) override {
+    return runner_.sample(database_, treatment, plan, wanted);
+  }
+
+  Run observe(const loadgen::Plan& plan, std::optional<std::uint64_t> dry_after) override {
+    return observe_copy(runner_, database_, plan, dry_after);
+  }
+
+  std::unique_ptr<Store> changed_by(const std::vector<std::string>& sql) override {
+    auto copy = database_.clone();
+    runner_.apply(*copy, sql);
+    return std::make_unique<CopiedStore>(runner_, std::move(copy));
+  }
+
+ private:
+  const LoadRunner& runner_;
+  db::Database& database_;
+  std::unique_ptr<db::Database> own_;
+};
+
+class CopyRunner final : public Runner {
+ public:
+  CopyRunner(const LoadRunner& runner, db::Database& store)
+      : runner_(runner), store_(runner, store) {}
+
+  Store& store_as_given() override { return store_; }
+  const loadgen::Description& load() const override { return runner_.load(); }
+  ChangeSql render(const Change& change, const Catalog& catalog) const override {
+    return runner_.engine().render(change, catalog);
+  }
+  const Progress& progress() const override { return runner_.progress(); }
+  Clock::time_point now() const override { return Clock::now(); }
+
+ private:
+  const LoadRunner& runner_;
+  CopiedStore store_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> run_on_copies(const LoadRunner& runner, db::Database& store) {
+  return std::make_unique<CopyRunner>(runner, store);
+}
+
+}  // namespace headroom::trials
