@@ -1,0 +1,2 @@
+-- The tool does not read this file.
+SELECT 1 / 0;

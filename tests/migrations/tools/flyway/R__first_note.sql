@@ -1,0 +1,1 @@
+UPDATE job SET note = 'first' WHERE job_id = 1;

@@ -1,0 +1,6 @@
+CREATE FUNCTION next_attempt(n int) RETURNS int LANGUAGE plpgsql AS $$
+BEGIN
+  n := n + 1;
+  RETURN n;
+END;
+$$;

@@ -1,0 +1,3 @@
+-- +goose Up
+-- The tool does not read this file.
+SELECT 1 / 0;

@@ -1,0 +1,2 @@
+-- Only `migrate bootstrap` reads this file.
+SELECT 1 / 0;

@@ -1,0 +1,9 @@
+-- +migrate Up
+-- Two statements; the index needs the first.
+ALTER TABLE job ADD COLUMN note text;
+ALTER TABLE job
+  ADD COLUMN owner text;
+
+-- +migrate Down
+ALTER TABLE job DROP COLUMN owner;
+ALTER TABLE job DROP COLUMN note;

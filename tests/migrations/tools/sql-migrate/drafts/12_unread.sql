@@ -1,0 +1,3 @@
+-- +migrate Up
+-- The tool does not read this file.
+SELECT 1 / 0;

@@ -1,0 +1,2 @@
+-- no-transaction
+CREATE INDEX CONCURRENTLY job_note ON job (note);

@@ -1,0 +1,5 @@
+UPDATE job SET attempts = 1 WHERE job_id = 7;
+
+---- create above / drop below ----
+
+UPDATE job SET attempts = 0 WHERE job_id = 7;

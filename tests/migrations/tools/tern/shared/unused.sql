@@ -1,0 +1,2 @@
+-- A template that no migration includes.
+SELECT 1 / 0;
