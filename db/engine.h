@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "db/probes.h"
+#include "db/roles.h"
 #include "db/session.h"
 #include "model/catalog.h"
 #include "model/change.h"
@@ -28,6 +29,9 @@ class Database {
   virtual std::unique_ptr<Database> clone() = 0;
   // Puts the server at the same distance from a checkpoint as for every other run, where we may.
   virtual void checkpoint() = 0;
+  // Null where the server is not ours, or we do not manage its roles.
+  virtual std::unique_ptr<Roles> roles() { return nullptr; }
+
   // See db/migration.h. Null where the engine cannot show what a migration locks.
   virtual std::shared_ptr<MigrationProbes> migration_probes() { return nullptr; }
 };

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -20,6 +21,9 @@ using Send = std::function<Result()>;
 
 // Each object's definition, by its kind and name: "index public.job_pkey".
 using SchemaObjects = std::map<std::string, std::string>;
+
+// By object, what some role may rely on. The words only serve to be compared.
+using ObjectRights = std::map<std::string, std::set<std::string>>;
 
 // Another way to the same end, which keeps the load running.
 struct SafeForm {
@@ -62,6 +66,8 @@ class MigrationProbes {
 
   // The schema as it is now. Without this, the catalog's tables, columns and keys are compared.
   virtual std::optional<SchemaObjects> schema() { return std::nullopt; }
+
+  virtual ObjectRights rights() { return {}; }
 
   // For a statement that blocks. `catalog` is the store's before the migration.
   virtual std::optional<SafeForm> safe_form(const std::string& /*sql*/,

@@ -19,8 +19,9 @@ Number parse(const Value& value) {
 
 }  // namespace
 
-std::unique_ptr<Session> open_session(Database& database) {
-  const SessionOptions patient{.statement_timeout = Duration(0), .lock_timeout = Duration(0)};
+std::unique_ptr<Session> open_session(Database& database, const std::string& role) {
+  const SessionOptions patient{
+      .statement_timeout = Duration(0), .lock_timeout = Duration(0), .role = role};
   auto* native = dynamic_cast<NativeAccess*>(&database);
   Connected connected = native ? native->connect_natively(patient) : database.connect(patient);
   if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);

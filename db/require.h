@@ -14,7 +14,7 @@
 namespace headroom::db {
 
 // A session with no statement or lock timeout. Throws MeasureError.
-std::unique_ptr<Session> open_session(Database& database);
+std::unique_ptr<Session> open_session(Database& database, const std::string& role = "");
 
 // Throws MeasureError, as "could not PURPOSE: cause".
 Result require(Session& session, std::string_view purpose, const std::string& sql,

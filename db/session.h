@@ -38,6 +38,7 @@ struct SessionOptions {
   bool prepares = true;           // false saves a round trip where each statement runs only once
   // Where set, execute() and run() call this with the socket instead of blocking on it.
   void (*await_readable)(int) = nullptr;
+  std::string role;             // to log in as, where Database::roles() has admitted it
   bool read_committed = false;  // in place of the server's default isolation
 };
 

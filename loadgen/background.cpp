@@ -7,11 +7,21 @@ namespace headroom::loadgen {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+// However rare a script is and however short the run, advice must not overlook it.
+std::uint64_t passes_owed_in(const Plan& plan) {
+  if (plan.runs_everything) return plan.fewest_passes;
+  return plan.parts > 1 ? 1 : 0;
+}
+
+}  // namespace
+
 Background::Background(const BackgroundScript& script, const Stage& stage, Protocol protocol,
                        const Defines& defines, int client_id)
     : rate_(script.rate),
       script_(script.checked, stage, protocol, true),
-      owes_a_pass_(rate_ && stage.plan.parts > 1),
+      owed_passes_(rate_ ? passes_owed_in(stage.plan) : 0),
       stage_(stage),
       client_(stage, {.session = stage.session, .background = true}, no_retries_, client_id,
               defines) {
@@ -31,7 +41,7 @@ Background::Background(const BackgroundScript& script, const Stage& stage, Proto
 
 Background::~Background() {
   const auto limit = Clock::now() + stage_.plan.grace;
-  while (owes_a_pass_ && stage_.meter.measuring() && Clock::now() < limit &&
+  while (owed_passes_ > 0 && stage_.meter.measuring() && Clock::now() < limit &&
          sleep_for(2ms, stage_.stop)) {
   }
   for (int wait = 0; !done_; ++wait) {
@@ -43,19 +53,18 @@ Background::~Background() {
 void Background::run() {
   Caller& caller = client_.caller();
   if (runs_once()) {
+    client_.keep_sleeps_in_transactions();
     caller.recorder().measuring = true;
     client_.run_pass(script_, Clock::now(), false, 1);
     return;
   }
-  if (owes_a_pass_) {
-    // However rare it is and however short the run, advice must not overlook it.
+  for (; owed_passes_ > 0; --owed_passes_) {
     while (!stage_.meter.measuring() && caller.sleep_until(Clock::now() + 1ms)) {
     }
     if (caller.is_cut_off()) return;
     caller.recorder().measuring = true;
     client_.run_pass(script_, Clock::now(), false, 1);
   }
-  owes_a_pass_ = false;
   Pacer pacer(*rate_, stage_.seed + script_.operation + 1, Clock::now());
   for (auto due = *pacer.take(); caller.sleep_until(due) && !caller.is_cut_off();
        due = *pacer.take()) {

@@ -24,13 +24,15 @@ class Background {
   Background& operator=(const Background&) = delete;
 
   bool runs_once() const { return !rate_; }
+  // It has ended, and left no transaction open.
+  bool has_let_go() { return done_ && !client_.caller().in_transaction(); }
 
  private:
   void run();
 
   std::optional<double> rate_;
   ScriptInRun script_;
-  std::atomic<bool> owes_a_pass_;
+  std::atomic<std::uint64_t> owed_passes_;
   const Stage& stage_;
   Retries no_retries_{{}};
   ScriptClient client_;

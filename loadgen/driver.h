@@ -39,6 +39,8 @@ struct Stage {
   std::stop_token stop;
 };
 
+struct CheckedScript;
+
 // The source of a foreground load: the simulated cluster, or the user's scripts.
 class Driver {
  public:
@@ -52,6 +54,8 @@ class Driver {
   virtual void build_store(db::Session& session, const std::stop_token& stop) const = 0;
   // Has the server check the statements. Throws InputError.
   virtual void check(db::Session& session) = 0;
+  // Where it runs scripts.
+  virtual std::vector<const CheckedScript*> scripts() const { return {}; }
   // Returns once the load has ended and its sessions are closed. A stop request ends it early.
   virtual Conclusion drive(const Stage& stage) const = 0;
 };

@@ -41,6 +41,9 @@ struct Plan {
   // However rare a script or a log's class is, it runs this often. Operation::weight makes up for
   // it.
   std::uint64_t fewest_passes = 0;
+  // So do backgrounds that repeat. With `skips_idle_time`, scripts do not sleep,
+  // unless that is how one that runs once holds its transaction.
+  bool runs_everything = false;
   // Of a log, in place of passes and warm-up: a selection from all of its length that took about
   // this long there. After `duration`, only what `fewest_passes` asks for is still sent.
   std::optional<Duration> excerpt;

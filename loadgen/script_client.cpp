@@ -127,7 +127,8 @@ ScriptClient::ScriptClient(const Stage& stage, const CallerOptions& options, Ret
                            int client_id, const Defines& defines)
     : caller_(stage.database, options, stage.meter, retries),
       interpreter_(client_id, stage.seed, defines),
-      background_(options.background) {}
+      background_(options.background),
+      skips_sleeps_(stage.plan.runs_everything && stage.plan.skips_idle_time) {}
 
 Ending ScriptClient::run_pass(const ScriptInRun& script, Clock::time_point due, bool own_connection,
                               std::uint64_t pass) {
@@ -150,6 +151,7 @@ void ScriptClient::interpret(const ScriptInRun& script, std::uint64_t pass) {
         execute(script, action, pass);
         break;
       case Kind::sleep:
+        if (skips_sleeps_ && !(holds_ && caller_.in_transaction())) break;
         if (!caller_.sleep_until(Clock::now() + action.sleep)) caller_.fail({});
         break;
       case Kind::error:

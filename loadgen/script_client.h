@@ -72,6 +72,9 @@ class ScriptClient {
   // Thread-safe: when the statement or sleep under way began.
   Clock::time_point busy_since() const { return busy_since_.load(std::memory_order_relaxed); }
 
+  // For a script that is run for what it holds.
+  void keep_sleeps_in_transactions() { holds_ = true; }
+
   // `pass` counts the passes of all clients, from 1.
   Ending run_pass(const ScriptInRun& script, Clock::time_point due, bool own_connection,
                   std::uint64_t pass);
@@ -84,6 +87,8 @@ class ScriptClient {
   Interpreter interpreter_;
   DryWatch dry_watch_;
   bool background_;
+  bool skips_sleeps_;
+  bool holds_ = false;
   std::atomic<Clock::time_point> busy_since_ = Clock::time_point::max();
 };
 

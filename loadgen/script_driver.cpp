@@ -292,6 +292,13 @@ class ScriptDriver final : public Driver {
     for (WeightedScript& weighted : load_.scripts) check_script(weighted.checked, session);
   }
 
+  std::vector<const CheckedScript*> scripts() const override {
+    std::vector<const CheckedScript*> all;
+    all.reserve(load_.scripts.size());
+    for (const WeightedScript& weighted : load_.scripts) all.push_back(&weighted.checked);
+    return all;
+  }
+
   Conclusion drive(const Stage& stage) const override {
     const ScriptLoad load = share_of(load_, stage.plan);
     ScriptRun run(load, stage);

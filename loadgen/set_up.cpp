@@ -7,8 +7,9 @@
 #include "db/generated.h"
 #include "db/require.h"
 #include "sql/files/guard.h"
-#include "sql/files/sql_file.h"
+#include "sql/files/rights.h"
 #include "sql/message.h"
+#include "sql/migrations/migration_file.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -29,6 +30,17 @@ void settle_after_dump(db::Session& session, const std::stop_token& stop) {
   db::build(session, steps, stop);
 }
 
+// True where that leaves nothing to send. A role outlives its store, so a second store finds it
+// made.
+bool take_rights(const std::string& sql, Dialect dialect, db::Session& session, db::Roles* roles) {
+  const Rights rights = rights_in(sql, dialect);
+  if (!roles || rights == Rights::elsewhere) return rights >= Rights::grants;
+  if (rights == Rights::names_roles) roles->create_missing(session, sql);
+  if (rights != Rights::grants && rights != Rights::creates_role) return false;
+  roles->send_if_possible(session, sql);
+  return true;
+}
+
 }  // namespace
 
 void refuse_outside(std::string_view sql, const std::string& path, int line, Dialect dialect) {
@@ -40,28 +52,28 @@ void refuse_outside(std::string_view sql, const std::string& path, int line, Dia
   }
 }
 
-void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined,
+void check_sql_file(const MigrationPath& path, const Defines& defines, bool confined,
                     Dialect dialect) {
   // A pipe can be read only once.
-  if (std::error_code unknown; std::filesystem::is_fifo(path, unknown)) return;
-  SqlFile file(path, defines, dialect);
-  file.allow_gexec();
+  if (std::error_code unknown; std::filesystem::is_fifo(path.path, unknown)) return;
+  MigrationFile file(path, {.dialect = dialect, .defines = defines, .allows_gexec = true});
   while (const std::optional<SqlCommand> command = file.next()) {
-    if (confined) refuse_outside(command->sql, command->path, command->line, dialect);
+    if (confined && rights_in(command->sql, dialect) < Rights::grants)
+      refuse_outside(command->sql, command->path, command->line, dialect);
   }
 }
 
-void run_sql_file(db::Database& database, const std::filesystem::path& path, const Defines& defines,
-                  bool confined, const std::stop_token& stop, Dialect dialect) {
+void run_sql_file(db::Database& database, const MigrationPath& path, const Defines& defines,
+                  bool confined, const std::stop_token& stop, Dialect dialect, db::Roles* roles) {
   const auto session = db::open_session(database);
-  SqlFile file(path, defines, dialect);
-  file.allow_gexec();
+  MigrationFile file(path, {.dialect = dialect, .defines = defines, .allows_gexec = true});
   const auto next_rows = [&](std::string& chunk) {
     if (stop.stop_requested()) throw Interrupted();
     return file.read_copy_data(chunk);
   };
   bool is_raw_dump = false;
   while (const std::optional<SqlCommand> command = file.next()) {
+    if (take_rights(command->sql, dialect, *session, roles)) continue;
     const auto admit = [&](const std::string& sql) {
       if (confined) refuse_outside(sql, command->path, command->line, dialect);
     };
@@ -83,7 +95,7 @@ void run_sql_file(db::Database& database, const std::filesystem::path& path, con
     throw InputError(message);
   }
   if (session->in_transaction()) {
-    throw InputError(path.string() + ": it ends inside a transaction. Add a COMMIT.");
+    throw InputError(path.path.string() + ": it ends inside a transaction. Add a COMMIT.");
   }
   session->publish_counters();
   if (is_raw_dump) settle_after_dump(*session, stop);

@@ -5,6 +5,7 @@
 
 #include "db/engine.h"
 #include "sql/files/defines.h"
+#include "sql/migrations/folder.h"
 
 // The user's files of SQL: --setup, --apply and --age.
 namespace headroom::loadgen {
@@ -14,12 +15,14 @@ void refuse_outside(std::string_view sql, const std::string& path, int line, Dia
 
 // Reads the whole file without running it, so that its faults show before any long work. With
 // `confined`, also refuses SQL that reaches outside the database. Throws InputError.
-void check_sql_file(const std::filesystem::path& path, const Defines& defines, bool confined,
+void check_sql_file(const MigrationPath& path, const Defines& defines, bool confined,
                     Dialect dialect);
 
-// Runs the file in a session of its own, as psql would with ON_ERROR_STOP. A pg_dump is then
-// vacuumed and analysed, unless it does either itself. Throws InputError.
-void run_sql_file(db::Database& database, const std::filesystem::path& path, const Defines& defines,
-                  bool confined, const std::stop_token& stop, Dialect dialect);
+// Runs the file in a session of its own, as psql would with ON_ERROR_STOP, or as its tool would. A
+// pg_dump is then vacuumed and analysed, unless it does either itself. Grants and owners are left
+// out unless there are `roles`. Throws InputError.
+void run_sql_file(db::Database& database, const MigrationPath& path, const Defines& defines,
+                  bool confined, const std::stop_token& stop, Dialect dialect,
+                  db::Roles* roles = nullptr);
 
 }  // namespace headroom::loadgen

@@ -75,6 +75,10 @@ Workload::Workload(std::unique_ptr<Driver> driver, Surroundings surroundings)
 
 void Workload::build_store(db::Database& database, const std::stop_token& stop) {
   Surroundings& around = surroundings_;
+  const auto roles = around.role.empty() ? nullptr : database.roles();
+  if (!roles && !around.role.empty() && around.role != db::kOrdinaryRole) {
+    throw InputError("--role needs the private PostgreSQL server, whose roles we may change");
+  }
   driver_->build_store(*db::open_session(database), stop);
   run_files(around.set_up, database, stop);
   // Unless a transaction is held beside it, ageing comes out the same each time.
@@ -83,11 +87,12 @@ void Workload::build_store(db::Database& database, const std::stop_token& stop) 
     run_files(std::exchange(around.ageing, {}), database, stop);
   }
   run_files(around.changes, database, stop);
+  if (roles) roles->admit(*db::open_session(database), around.role);
   check_statements(database);
 }
 
 void Workload::check_statements(db::Database& database) {
-  const auto session = db::open_session(database);
+  const auto session = db::open_session(database, surroundings_.role);
   driver_->check(*session);
   // A log is cut to what the store does not have yet.
   if (Description now = driver_->describe(); now.is_log) {
@@ -99,11 +104,12 @@ void Workload::check_statements(db::Database& database) {
     check_script(background.checked, *session);
 }
 
-void Workload::run_files(const std::vector<std::filesystem::path>& files, db::Database& database,
+void Workload::run_files(const std::vector<MigrationPath>& files, db::Database& database,
                          const std::stop_token& stop) const {
+  const auto roles = surroundings_.role.empty() ? nullptr : database.roles();
   for (const auto& path : files) {
     run_sql_file(database, path, surroundings_.defines, surroundings_.confined, stop,
-                 surroundings_.dialect);
+                 surroundings_.dialect, roles.get());
   }
 }
 
@@ -113,6 +119,7 @@ db::SessionOptions Workload::session_for(const Plan& plan) const {
   if (adjusted.statement_timeout) session.statement_timeout = adjusted.statement_timeout;
   if (adjusted.lock_timeout) session.lock_timeout = adjusted.lock_timeout;
   if (adjusted.connect_timeout) session.connect_timeout = adjusted.connect_timeout;
+  session.role = surroundings_.role;
   session.read_committed = adjusted.read_committed;
   return session;
 }
@@ -158,6 +165,17 @@ Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& p
     client.statement_timeout_ms = limit_ms(stage.session.statement_timeout);
   }
   return measured;
+}
+
+std::unique_ptr<ExtraPasses> Workload::extra_passes(db::Database& database,
+                                                    std::vector<CheckedScript> more,
+                                                    const std::stop_token& stop) const {
+  for (const CheckedScript* script : driver_->scripts()) more.push_back(*script);
+  for (const BackgroundScript& background : surroundings_.backgrounds) {
+    if (background.rate) more.push_back(background.checked);
+  }
+  return std::make_unique<ExtraPasses>(std::move(more), database, session_for({}),
+                                       surroundings_.protocol, surroundings_.defines, stop);
 }
 
 void Workload::over_the_link(db::Engine& engine,

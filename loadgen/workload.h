@@ -1,21 +1,21 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "loadgen/background.h"
 #include "loadgen/driver.h"
+#include "loadgen/extra_passes.h"
 #include "loadgen/faults/fault.h"
+#include "sql/migrations/folder.h"
 
 namespace headroom::loadgen {
 
 // What surrounds the foreground load, whichever driver supplies that.
 struct Surroundings {
-  std::vector<std::filesystem::path> set_up;
-  std::vector<std::filesystem::path> changes;  // --apply
-  std::vector<std::filesystem::path> ageing;
+  std::vector<MigrationPath> set_up;
+  std::vector<MigrationPath> changes;  // --apply
+  std::vector<MigrationPath> ageing;
   std::vector<BackgroundScript> backgrounds;
   Defines defines;
   Protocol protocol = Protocol::prepared;
@@ -26,6 +26,7 @@ struct Surroundings {
   std::uint64_t seed = 1;
   bool confined = false;  // the server is the user's: refuse SQL that reaches outside our database
   Dialect dialect{};
+  std::string role;  // that the load runs as; empty for our own login
 };
 
 // A store and the load on it, which can be run again and again on copies.
@@ -37,6 +38,11 @@ class Workload {
   const Description& description() const { return description_; }
   std::uint64_t seed() const { return surroundings_.seed; }
 
+  // Where the engine lets it, and the user has named no role.
+  void run_as_ordinary_role() {
+    if (surroundings_.role.empty()) surroundings_.role = db::kOrdinaryRole;
+  }
+
   // Fills an empty database, and has the server check the load's statements.
   void build_store(db::Database& database, const std::stop_token& stop);
   // That check alone, for a store that was built otherwise. Throws InputError.
@@ -46,12 +52,16 @@ class Workload {
   Measured run(db::Engine& engine, db::Database& database, const Plan& plan,
                const Observer& observer, const std::stop_token& stop) const;
 
+  // Of its scripts, the backgrounds that repeat, and `more`.
+  std::unique_ptr<ExtraPasses> extra_passes(db::Database& database, std::vector<CheckedScript> more,
+                                            const std::stop_token& stop) const;
+
   // Runs `use` with options that reach the server as the load does, added delay included.
   void over_the_link(db::Engine& engine,
                      const std::function<void(const db::SessionOptions&)>& use) const;
 
  private:
-  void run_files(const std::vector<std::filesystem::path>& files, db::Database& database,
+  void run_files(const std::vector<MigrationPath>& files, db::Database& database,
                  const std::stop_token& stop) const;
   db::SessionOptions session_for(const Plan& plan) const;
 

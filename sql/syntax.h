@@ -26,8 +26,9 @@ struct Syntax {
   bool batches = false;         // a statement needs no semicolon
   bool routine_bodies = false;  // BEGIN ... END holds statements, outside any quotes
   bool end_commits = false;
-  bool use_statement = false;  // USE changes the database
-  bool is_parsed = false;      // libpg_query reads it as it is
+  bool atomic_queries = false;  // the statements of one query share a transaction
+  bool use_statement = false;   // USE changes the database
+  bool is_parsed = false;       // libpg_query reads it as it is
 
   // :name is a token, as in the files and scripts that psql and pgbench read.
   bool variables = false;
@@ -53,6 +54,7 @@ constexpr Syntax syntax_for(Dialect d) {
           .batches = holds_in(d, no, no, no, yes),
           .routine_bodies = holds_in(d, no, yes, yes, yes),
           .end_commits = holds_in(d, yes, no, yes, no),
+          .atomic_queries = holds_in(d, yes, no, no, no),
           .use_statement = holds_in(d, no, yes, no, yes),
           .is_parsed = holds_in(d, yes, no, no, no)};
 }

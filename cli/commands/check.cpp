@@ -23,7 +23,7 @@ FlagGroup migration_flags() {
   return {
       "The migration",
       {{"migration", "FILE", "SQL to judge, or a folder of it; may repeat", Flag::Takes::many},
-       {"single-transaction", "", "Wrap each file in a transaction", kNothing},
+       {"single-transaction", "", "Wrap each file in a transaction, unless it opts out", kNothing},
        {"migrate-with", "COMMAND", "Your own tool, which connects to $DATABASE_URL"},
        {"no-isolation", "", "Accept that this tool can reach other servers", kNothing},
        {"rollback", "FILE", "SQL that must bring the schema back; may repeat", Flag::Takes::many},
@@ -32,7 +32,7 @@ FlagGroup migration_flags() {
        {"statement-after", "NAME=FILE",
         "The next release's statement, for the included schema; may repeat", Flag::Takes::many},
        {"invariant", "FILE", "A query that must return no row; may repeat", Flag::Takes::many},
-       {"rows", "[TABLE=]N", "Rows in production, to project a stall to; may repeat",
+       {"rows", "[TABLE=]N", "Rows in production, to project stalls and downtime to; may repeat",
         Flag::Takes::many},
        {"waivers", "FILE", "Failures to let pass, each with its reason"},
        {"annotations", "", "Print GitHub annotations (default: in GitHub Actions)", kNothing}}};
@@ -86,17 +86,23 @@ std::vector<gate::ProductionRows> production_rows_from(const Flags& flags) {
   return all;
 }
 
-std::vector<gate::Invariant> invariants_from(const Flags& flags, const gate::Reading& reading) {
+std::vector<gate::Invariant> invariants_from(const Flags& flags, const Reading& reading) {
   std::vector<gate::Invariant> invariants;
   for (const std::string& path : flags.all("invariant")) {
-    const gate::Migration file = gate::read_migration({path}, reading);
+    const gate::Migration file = gate::read_migration({{path}}, reading, flags.has("target"));
     if (file.statements.size() != 1) throw InputError(path + ":1: an invariant is one query");
     invariants.push_back({path, file.statements[0].sql});
   }
   return invariants;
 }
 
-gate::Migration migration_from(const Flags& flags, const gate::Reading& reading) {
+gate::Migration files_of(const std::string& flag, const Flags& flags, const Reading& reading) {
+  return gate::read_migration(
+      in_running_order(flags.all(flag), reading.direction, convention_from(flags)), reading,
+      flags.has("target"));
+}
+
+gate::Migration migration_from(const Flags& flags, const Reading& reading) {
   if (const std::optional<std::string> command = flags.text("migrate-with")) {
     flags.refuse({"migration", "single-transaction"}, "does not go with --migrate-with");
     if (trimmed(*command).empty()) throw InputError("--migrate-with: the command is empty");
@@ -115,18 +121,18 @@ gate::Migration migration_from(const Flags& flags, const gate::Reading& reading)
             .label = "the command",
             .command = *command,
             .is_isolated = is_isolated,
-            .confined = reading.confined};
+            .confined = flags.has("target")};
   }
   flags.refuse({"no-isolation"}, "needs --migrate-with");
   if (!flags.has("migration")) {
     throw InputError("give the migration with --migration FILE or --migrate-with COMMAND");
   }
-  return gate::read_migration(gate::in_running_order(flags.all("migration"), gate::Direction::up),
-                              reading);
+  return files_of("migration", flags, reading);
 }
 
 // Only its start is read: what is longer is a dump, and has no variables.
-bool mentions_scale(const std::string& path) {
+bool mentions_scale(const MigrationPath& set_up) {
+  const std::filesystem::path& path = set_up.path;
   constexpr std::size_t kMostRead = 4'000'000;
   if (std::error_code unknown; !std::filesystem::is_regular_file(path, unknown)) return false;
   std::string text;
@@ -145,8 +151,22 @@ Flags at_scale(const Flags& flags, double scale) {
   return flags.with("define", std::move(defines));
 }
 
+// pgbench leaves out a script of weight 0. The gate runs all that it is given.
+Flags with_every_script(Flags flags) {
+  for (const char* name : {"script", "script-after"}) {
+    std::vector<std::string> scripts = flags.all(name);
+    for (std::string& script : scripts) {
+      if (script.ends_with("@0")) script += ".000001";
+    }
+    if (!scripts.empty()) flags = flags.with(name, std::move(scripts));
+  }
+  return flags;
+}
+
 std::shared_ptr<loadgen::Workload> workload_from(const Flags& flags) {
-  return std::make_shared<loadgen::Workload>(load_from(flags).workload);
+  auto workload = std::make_shared<loadgen::Workload>(load_from(flags).workload);
+  workload->run_as_ordinary_role();
+  return workload;
 }
 
 // Null where the load stays the same.
@@ -171,7 +191,7 @@ std::shared_ptr<loadgen::Workload> next_release_from(const Flags& flags) {
 // The scale of the store, where its set-up takes one.
 std::optional<double> scale_from(const Flags& flags) {
   const bool takes_scale =
-      std::ranges::any_of(flags.all("setup"), mentions_scale) ||
+      std::ranges::any_of(files_from(flags, "setup"), mentions_scale) ||
       (flags.has("builtin") && !flags.has("setup") && !flags.has("from-backup"));
   if (!takes_scale) return std::nullopt;
   double scale = 1;
@@ -182,19 +202,19 @@ std::optional<double> scale_from(const Flags& flags) {
 }
 
 gate::Request request_from(const Flags& flags) {
-  gate::Reading reading{.dialect = dialect_from(flags), .confined = flags.has("target")};
+  Reading reading{.dialect = dialect_from(flags)};
   for (auto& [name, value] : flags.assignments("define")) reading.defines[name] = value;
   gate::Request request{.limits = limits_from(flags),
                         .production_rows = production_rows_from(flags),
                         .invariants = invariants_from(flags, reading),
                         .duration = flags.duration("duration"),
-                        .has_own_rate = flags.has("rate")};
+                        .has_own_rate = flags.has("rate"),
+                        .role = flags.text("role").value_or("")};
   reading.single_transaction = flags.has("single-transaction");
   request.migration = migration_from(flags, reading);
   if (flags.has("rollback")) {
-    reading.direction = gate::Direction::down;
-    request.rollback = gate::read_migration(
-        gate::in_running_order(flags.all("rollback"), gate::Direction::down), reading);
+    reading.direction = Direction::down;
+    request.rollback = files_of("rollback", flags, reading);
   }
   request.load_after = next_release_from(flags);
   return request;
@@ -217,7 +237,8 @@ Usage check_usage() {
                        "'airflow db migrate'"}};
 }
 
-Exit check(const Flags& flags) {
+Exit check(const Flags& given) {
+  const Flags flags = with_every_script(given);
   Output output(flags, "check");
   const std::optional<double> scale = scale_from(flags);
   const Flags sized = scale ? at_scale(flags, *scale) : flags;
@@ -236,6 +257,7 @@ Exit check(const Flags& flags) {
   const std::optional<std::string> waiver_file = sized.text("waivers");
   const auto waivers = waiver_file ? gate::read_waivers(*waiver_file) : std::vector<gate::Waiver>();
   ChosenLoad load = load_from(sized);
+  load.workload.run_as_ordinary_role();
 
   const Report& report = output.report();
   measure(sized, load, output, false, [&](trials::LoadRunner& runner) {

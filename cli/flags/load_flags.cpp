@@ -32,9 +32,12 @@ Surroundings surroundings_from(const Flags& flags) {
                       .seed = flags.whole("seed", 0, 1'000'000'000'000'000).value_or(1),
                       .confined = flags.has("target")};
   around.dialect = dialect_from(flags);
-  for (const std::string& path : flags.all("setup")) around.set_up.emplace_back(path);
-  for (const std::string& path : flags.all("apply")) around.changes.emplace_back(path);
-  for (const std::string& path : flags.all("age")) around.ageing.emplace_back(path);
+  around.set_up = files_from(flags, "setup");
+  around.changes = files_from(flags, "apply");
+  around.role = flags.text("role").value_or("");
+  if (flags.has("role") && (around.role.empty() || around.role.size() > 63))
+    throw InputError("--role: give a name of 1 to 63 bytes");
+  for (const std::string& path : flags.all("age")) around.ageing.push_back({path});
   for (auto& [name, value] : flags.assignments("define")) around.defines[name] = value;
   for (const std::string& fault : flags.all("fault"))
     around.faults.push_back(loadgen::parse_fault(fault, "--fault"));
@@ -100,7 +103,11 @@ std::vector<FlagGroup> load_flags() {
         columns_flag(),
         {"statement", "NAME=FILE", "Replace one of the schema's statements; may repeat", kMany}}},
       {"Your own store",
-       {{"setup", "FILE", "Schema and data, such as a plain dump; may repeat", kMany},
+       {{"setup", "FILE", "Schema and data: a plain dump, or a folder of migrations; may repeat",
+         kMany},
+        {"convention", "TOOL",
+         "The tool that runs the migrations, such as sqlx (default: told from the files)"},
+        {"role", "NAME", "The role that the load runs as"},
         {"script,f", "FILE[@WEIGHT]", "A pgbench script; may repeat", kMany},
         {"builtin,b", "NAME[@WEIGHT]", "tpcb-like, simple-update or select-only; may repeat",
          kMany},
@@ -128,6 +135,17 @@ std::vector<FlagGroup> load_flags() {
         {"rtt", "TIME", "Round-trip time to add, such as 2ms"},
         {"bandwidth", "SIZE",
          "Limit the link, per second and each way, such as 10MB or 100Mbit"}}}};
+}
+
+const Convention* convention_from(const Flags& flags) {
+  return flags.has("convention") ? &convention_named(*flags.text("convention")) : nullptr;
+}
+
+std::vector<MigrationPath> files_from(const Flags& flags, const std::string& name) {
+  std::vector<MigrationPath> files;
+  for (const std::string& path : flags.all(name))
+    std::ranges::move(set_up_files(path, convention_from(flags)), std::back_inserter(files));
+  return files;
 }
 
 ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch) {

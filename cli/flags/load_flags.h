@@ -38,4 +38,9 @@ std::unique_ptr<loadgen::Driver> script_driver_from(const Flags& flags,
 void add_backgrounds(const Flags& flags, std::vector<std::string> names_taken,
                      loadgen::Surroundings& around);
 
+// Null where the files are to tell.
+const Convention* convention_from(const Flags& flags);
+// Those of --setup or --apply, with each folder's in order.
+std::vector<MigrationPath> files_from(const Flags& flags, const std::string& name);
+
 }  // namespace headroom::cli

@@ -9,6 +9,7 @@
 #include "engines/postgres/odbc_session.h"
 #include "engines/postgres/probes/probe_session.h"
 #include "engines/postgres/probes/probes.h"
+#include "engines/postgres/roles.h"
 
 namespace headroom::postgres {
 namespace {
@@ -53,6 +54,10 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
 
   void checkpoint() override {
     if (host_.is_private()) host_.ask("make a checkpoint", "CHECKPOINT");
+  }
+
+  std::unique_ptr<db::Roles> roles() override {
+    return host_.is_private() ? make_roles(host_.conninfo_of(name_).at("password")) : nullptr;
   }
 
   std::shared_ptr<db::MigrationProbes> migration_probes() override {

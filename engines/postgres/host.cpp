@@ -57,7 +57,9 @@ Conninfo Host::conninfo_of(const std::string& database) const {
 }
 
 db::Connected Host::connect(const std::string& database, const db::SessionOptions& options) const {
-  return postgres::connect(conninfo_of(database), options);
+  Conninfo conninfo = conninfo_of(database);
+  if (is_private_ && !options.role.empty()) conninfo["user"] = options.role;
+  return postgres::connect(std::move(conninfo), options);
 }
 
 std::vector<db::Row> Host::ask(std::string_view purpose, const std::string& sql,

@@ -30,6 +30,30 @@ struct WorkChange {
   Pair wal_bytes;
 };
 
+// A file, or a tool's revision. Without a name, what the tool does outside any.
+struct DowntimePart {
+  std::string name;
+  double measured_ms = 0;
+  double ms = 0;
+};
+
+struct DowntimeTable {
+  Relation table;
+  double rows_here = 0;
+  double rows = 0;  // in production
+  double ms = 0;    // that grow with those rows, and that a purge would cut in proportion
+};
+
+// The whole migration with the scheduler stopped: measured here, and projected to production.
+struct Downtime {
+  double measured_ms = 0;
+  double ms = 0;
+  double low_ms = 0;
+  double high_ms = 0;
+  std::vector<DowntimePart> revisions;  // in order
+  std::vector<DowntimeTable> tables;    // costliest first
+};
+
 // What `check` found, besides its findings.
 struct Gate {
   std::string migration;       // for people: its files, or "the command"
@@ -45,14 +69,20 @@ struct Gate {
   std::string safe_sql;              // the whole migration in its safe form, where that passed
   std::vector<std::string> remarks;  // worth knowing, and no cause to fail
   std::vector<std::string> unused_waivers;
+  std::string convention;  // by which the files were run; empty for a command
+  std::vector<MigrationStep> rollback_steps;
+  std::vector<std::string> untouched;  // what the migration changes and the load never uses
+  bool store_is_empty = false;
+  std::optional<Downtime> downtime;  // where production's rows were given
 };
 
 // A waived finding is a note.
 inline bool fails_gate(const Finding& finding) { return finding.severity != Severity::note; }
 
-// "V2__index.sql:3", or "statement 3" of a tool.
+// "V2__index.sql:3", or of a tool "statement 3 of revision 4e1f".
 inline std::string place_of(const MigrationStep& step) {
-  return (step.file.empty() ? "statement " : step.file + ":") + std::to_string(step.line);
+  return (step.file.empty() ? "statement " : step.file + ":") + std::to_string(step.line) +
+         (step.revision.empty() ? "" : " of revision " + step.revision);
 }
 
 }  // namespace headroom

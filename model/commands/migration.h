@@ -43,6 +43,9 @@ struct MigrationStep {
   int transaction = 0;  // steps that share one have the same number
   double ms = 0;        // without load
   std::optional<Failure> failure;
+  // Of a tool: its own name for this part of its work, and its time until its next statement.
+  std::string revision;
+  double tool_ms = 0;
 
   // From the engine's probes.
   std::vector<HeldLock> locks;  // the strongest on each table, at its end; also earlier steps'

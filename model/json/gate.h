@@ -27,7 +27,7 @@ void fields(auto& io, Is<TableWork> auto& it) {
 
 void fields(auto& io, Is<MigrationStep> auto& it) {
   HEADROOM_FIELDS(file, line, sql, transaction, blocks, ms, loaded_ms, stall_ms, failure, locks,
-                  work, has_lock_timeout, unseen);
+                  work, has_lock_timeout, unseen, revision, tool_ms);
 }
 
 void fields(auto& io, Is<GateLimits> auto& it) {
@@ -36,9 +36,18 @@ void fields(auto& io, Is<GateLimits> auto& it) {
 
 void fields(auto& io, Is<WorkChange> auto& it) { HEADROOM_FIELDS(operation, work, wal_bytes); }
 
+void fields(auto& io, Is<DowntimePart> auto& it) { HEADROOM_FIELDS(name, measured_ms, ms); }
+
+void fields(auto& io, Is<DowntimeTable> auto& it) { HEADROOM_FIELDS(table, rows_here, rows, ms); }
+
+void fields(auto& io, Is<Downtime> auto& it) {
+  HEADROOM_FIELDS(measured_ms, ms, low_ms, high_ms, revisions, tables);
+}
+
 void fields(auto& io, Is<Gate> auto& it) {
   HEADROOM_FIELDS(migration, passed, limits, traced, steps, stall_ms, stall_was_cut,
-                  projected_stall_ms, operations, rolls_back, safe_sql, remarks, unused_waivers);
+                  projected_stall_ms, operations, rolls_back, safe_sql, remarks, unused_waivers,
+                  convention, rollback_steps, untouched, store_is_empty, downtime);
 }
 
 }  // namespace headroom::json

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "model/commands/gate.h"
+#include "reports/check/downtime.h"
 #include "reports/check/sections.h"
 #include "reports/formats/markdown.h"
 #include "reports/formats/printable.h"
@@ -57,8 +58,8 @@ std::string summary_with(const Report& report, std::size_t most_cards, bool has_
   }
   document.sections.push_back(std::move(failures));
   if (has_tables) {
-    for (const auto section_of :
-         {waivers_section, work_section, remarks_section, not_checked_section}) {
+    for (const auto section_of : {downtime_section, untouched_section, waivers_section,
+                                  work_section, remarks_section, not_checked_section}) {
       document.sections.push_back(section_of(report));
     }
   }

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "reports/check/downtime.h"
 #include "reports/check/sections.h"
 #include "reports/screen_parts.h"
 #include "reports/sections.h"
@@ -42,6 +43,16 @@ Text answer_to(const Question& question, const Report& report) {
   return gate.passed && was_measured ? Text("no", Tone::good) : Text("not checked", Tone::muted);
 }
 
+std::string untouched_in_words(const Gate& gate) {
+  constexpr std::size_t kMostNamed = 6;
+  std::vector<std::string> names = gate.untouched;
+  if (names.size() > kMostNamed) {
+    names.resize(kMostNamed);
+    names.push_back(fmt::format("and {} more", gate.untouched.size() - kMostNamed));
+  }
+  return fmt::format("Not judged, since the load never touches them: {}.", joined(names));
+}
+
 Verdict gate_verdict(const Report& report) {
   const Gate& gate = gate_of(report);
   Verdict verdict;
@@ -49,6 +60,11 @@ Verdict gate_verdict(const Report& report) {
   for (const Question& question : kQuestions) {
     if (fails_by(report, question.rule)) verbs.emplace_back(question.verb);
   }
+  const auto is_the_migrations = [](const Finding& finding) {
+    return fails_gate(finding) && finding.subject.name != "the rollback";
+  };
+  const char* culprit =
+      std::ranges::any_of(report.findings, is_the_migrations) ? "migration" : "rollback";
   if (!gate.passed) {
     verdict.headline = {"Could not measure, so this is not a pass: " +
                             report.partial.value_or("the check did not end"),
@@ -56,7 +72,7 @@ Verdict gate_verdict(const Report& report) {
   } else if (!gate.stall_ms) {
     verdict.headline = {"The gate fails: the migration does not run to its end.", Tone::bad};
   } else if (!verbs.empty()) {
-    verdict.headline = {fmt::format("The gate fails: the migration {}.", joined(verbs, " and ")),
+    verdict.headline = {fmt::format("The gate fails: the {} {}.", culprit, joined(verbs, " and ")),
                         Tone::bad};
   } else if (report.findings.empty()) {
     verdict.headline = {gate.traced
@@ -69,6 +85,14 @@ Verdict gate_verdict(const Report& report) {
                                     format_count(report.findings.size(), "failure")),
                         Tone::warning};
   }
+  if (gate.store_is_empty && gate.passed) {
+    verdict.remarks.emplace_back(
+        "The store has no rows, so only scans and rewrites show, and no time can be projected. Add "
+        "rows in --setup.",
+        Tone::warning);
+  }
+  if (!gate.untouched.empty())
+    verdict.remarks.emplace_back(untouched_in_words(gate), Tone::warning);
   if (!gate.unused_waivers.empty()) {
     verdict.remarks.emplace_back(format_count(gate.unused_waivers.size(), "unused waiver") + ".",
                                  Tone::warning);
@@ -89,6 +113,7 @@ Facts gate_figures(const Report& report) {
   if (gate.projected_stall_ms) {
     figures.push_back({"stall in production (a projection)", format_ms(*gate.projected_stall_ms)});
   }
+  if (gate.downtime) figures.push_back({"downtime (a projection)", format_ms(gate.downtime->ms)});
   if (gate.rolls_back) {
     figures.push_back(
         {"rolls back", *gate.rolls_back ? Text("yes", Tone::good) : Text("no", Tone::bad)});
@@ -98,6 +123,8 @@ Facts gate_figures(const Report& report) {
 
 std::vector<Section> gate_sections(const Report& report) {
   std::vector<Section> sections{gate_findings_section(report, false),
+                                downtime_section(report),
+                                untouched_section(report),
                                 waivers_section(report),
                                 steps_section(report),
                                 work_section(report),
@@ -126,6 +153,7 @@ void show_sql(std::string_view sql, Screen& screen) {
 
 void show_gate(const Report& report, Screen& screen) {
   const Gate& gate = gate_of(report);
+  if (gate.downtime) show_downtime(*gate.downtime, screen);
   if (!report.findings.empty()) screen.part();
   for (const Finding& finding : report.findings) {
     screen.entry(fails_gate(finding) ? Text("FAIL   ", Tone::bad) : Text("waived ", Tone::warning),

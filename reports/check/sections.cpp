@@ -110,14 +110,17 @@ Section waivers_section(const Report& report) {
 
 Section steps_section(const Report& report) {
   const Gate& gate = gate_of(report);
+  std::vector<MigrationStep> steps = gate.steps;
+  steps.insert(steps.end(), gate.rollback_steps.begin(), gate.rollback_steps.end());
   constexpr std::size_t kLongestSql = 160;
   Sheet sheet{"", {"Place", "Statement", "Verdict", "Time", "Stall", "Locks held", "Work"}};
-  for (const MigrationStep& step : gate.steps) {
+  for (const MigrationStep& step : steps) {
+    const char* part = sheet.rows.size() < gate.steps.size() ? "" : "rollback, ";
     std::vector<std::string> work;
     work.reserve(step.work.size());
     for (const TableWork& table : step.work) work.push_back(words_for_work(table));
     sheet.rows.push_back(
-        {place_of(step), shortened(on_one_line(step.sql), kLongestSql),
+        {part + place_of(step), shortened(on_one_line(step.sql), kLongestSql),
          step_verdict(step, report.findings), format_ms(step.loaded_ms.value_or(step.ms)),
          figure(step.stall_ms, format_ms), gate.traced ? words_for_locks(step.locks) : kNotMeasured,
          gate.traced ? joined(work, "; ") : kNotMeasured});
@@ -150,6 +153,12 @@ Sheet work_sheet(const Report& report) {
 Section work_section(const Report& report) {
   Section section{"Work per operation, before and after"};
   section.blocks.add(work_sheet(report));
+  return section;
+}
+
+Section untouched_section(const Report& report) {
+  Section section{"Changed, but never touched by the load"};
+  section.blocks.add(Bullets{"", gate_of(report).untouched});
   return section;
 }
 

@@ -14,6 +14,7 @@ Section gate_findings_section(const Report& report, bool only_failures);
 Section waivers_section(const Report& report);
 Section steps_section(const Report& report);
 Section work_section(const Report& report);
+Section untouched_section(const Report& report);
 Section remarks_section(const Report& report);
 Section limits_section(const Report& report);
 

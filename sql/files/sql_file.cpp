@@ -17,30 +17,6 @@ namespace {
 
 constexpr std::size_t kCopyChunkBytes = 64'000;
 
-// ALTER ... OWNER TO, with no other action and not the renaming of a column called "owner".
-bool only_changes_owner(TokenCursor tokens) {
-  if (!tokens.skip("alter")) return false;
-  TokenCursor others = tokens;
-  if (others.skip_to({",", "rename"})) return false;
-  while (tokens.skip_to({"owner"})) {
-    if (tokens.skip("to")) return true;
-  }
-  return false;
-}
-
-// The roles that a dump names do not exist where it is loaded.
-bool is_left_out(std::string_view sql) {
-  TokenCursor tokens(sql, Dialect::postgres);
-  for (const std::string_view start :
-       {"grant", "revoke", "alter default privileges", "set session authorization",
-        "reset session authorization",
-        // pg_dump 17 sets this default, and older servers do not know it.
-        "set transaction_timeout = 0"}) {
-    if (tokens.skip(start)) return true;
-  }
-  return only_changes_owner(tokens);
-}
-
 // Turns a dump's ALTER DATABASE its_name SET ... into the same for the database that it runs in.
 bool set_on_our_database(std::string& sql) {
   TokenCursor tokens(sql, Dialect::postgres);
@@ -93,9 +69,10 @@ SqlFile::SqlFile(const std::filesystem::path& path, const Defines& defines, Dial
   sources_.back()->peek_line();  // a file that is not text fails here
 }
 
-SqlFile::SqlFile(const std::string& name, std::string text, const Defines& defines, Dialect dialect)
+SqlFile::SqlFile(const std::string& name, std::string text, const Defines& defines, Dialect dialect,
+                 int first_line)
     : dialect_(dialect), variables_(defines) {
-  sources_.push_back(std::make_unique<SqlSource>(name, std::move(text)));
+  sources_.push_back(std::make_unique<SqlSource>(name, std::move(text), first_line));
 }
 
 SqlFile::SqlFile(SqlFile&&) noexcept = default;
@@ -109,10 +86,9 @@ std::optional<SqlCommand> SqlFile::next() {
   while (auto command = read_statement()) {
     if (is_about_dumped_database(command->sql) && !set_on_our_database(command->sql)) continue;
     if (restates_encoding(*command)) continue;
-    if (is_left_out(command->sql)) {
-      on_left_out_(*command);
-      continue;
-    }
+    // pg_dump 17 sets this default, and older servers do not know it.
+    if (TokenCursor(command->sql, dialect_).skip("set transaction_timeout = 0")) continue;
+    refuse_other_clients(*command);
     observe(*command);
     return command;
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,11 +25,12 @@ struct SqlCommand {
 
 // Reads a file of SQL as psql, mariadb, sqlite3 or sqlcmd would run it, one statement at a time and
 // in bounded memory. In T-SQL a statement is a whole batch. It leaves out the lines of a dump that
-// name its owners or its server. Every member throws InputError.
+// name its server. Every member throws InputError.
 class SqlFile {
  public:
   SqlFile(const std::filesystem::path& path, const Defines& defines, Dialect dialect);
-  SqlFile(const std::string& name, std::string text, const Defines& defines, Dialect dialect);
+  SqlFile(const std::string& name, std::string text, const Defines& defines, Dialect dialect,
+          int first_line = 1);
   SqlFile(SqlFile&&) noexcept;
   SqlFile& operator=(SqlFile&&) noexcept;
   ~SqlFile();
@@ -40,10 +40,6 @@ class SqlFile {
   // After COPY ... FROM stdin: replaces `chunk` with the next whole lines, about 64 kB of them.
   // False, with `chunk` empty, once the rows have ended.
   bool read_copy_data(std::string& chunk);
-  // Calls `tell` for each grant or change of owner that next() passes over from now on.
-  void tell_of_left_out(std::function<void(const SqlCommand&)> tell) {
-    on_left_out_ = std::move(tell);
-  }
   // From now on \gexec ends a statement, and stays at the end of its text. Otherwise it is refused.
   void allow_gexec() { allows_gexec_ = true; }
 
@@ -55,6 +51,7 @@ class SqlFile {
 
   std::optional<SqlCommand> read_statement();
   bool is_about_dumped_database(std::string_view sql);
+  void refuse_other_clients(const SqlCommand& command) const;
   bool restates_encoding(const SqlCommand& command) const;
   void read_token(const Token& token, StatementBuilder& statement);
   void run_meta_command(bool inside_statement);
@@ -76,7 +73,6 @@ class SqlFile {
   std::string dumped_database_;                      // that the dump's first USE names
   std::vector<std::unique_ptr<SqlSource>> sources_;  // the innermost include is last
   Defines variables_;
-  std::function<void(const SqlCommand&)> on_left_out_ = [](const SqlCommand&) {};
   std::optional<Copy> copy_;        // while it has rows left
   bool backslash_escapes_ = false;  // standard_conforming_strings is off
   int databases_dumped_ = 0;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/traits.h"
 #include "sql/files/clients.h"
 #include "sql/files/limits.h"
 #include "sql/files/psql_variables.h"
@@ -154,16 +155,38 @@ void SqlFile::run_command(std::string_view name, std::string_view argument, cons
   }
 }
 
+// The server would only call these a syntax error.
+void SqlFile::refuse_other_clients(const SqlCommand& command) const {
+  TokenCursor tokens(command.sql, dialect_);
+  const Token first = tokens.next();
+  std::string name(first.text);
+  std::string_view client;
+  if (first.is_any({"delimiter", "source"})) client = "mariadb and mysql";
+  if (first.is("use") && !syntax_of(dialect_).use_statement) client = "mariadb and sqlcmd";
+  if (first.is("go") || first.kind == Kind::variable) client = "sqlcmd";
+  if (first.is(".")) client = "sqlite3";
+  if (first.is("\\")) client = "psql";
+  if (first.kind == Kind::symbol) name += tokens.next().text;
+  // Inside a statement, as T-SQL needs no semicolon before it.
+  if (client.empty() && (command.sql + '\n').find("\nGO\n") != std::string::npos) {
+    for (Token token; (token = tokens.next()).kind != Kind::end;) {
+      if (token.text == "GO") std::tie(name, client) = std::pair("GO", "sqlcmd");
+    }
+  }
+  if (client.empty() || (first.kind == Kind::variable && !first.is_any({":setvar", ":r", ":on"})))
+    return;
+  Place{command.path, command.line}.fail(
+      fmt::format("{} is a command of {}, and this file is read for {}. Check --engine.",
+                  shortened(name, 40), client, traits_of(dialect_).product));
+}
+
 // False for a statement that is to be left out.
 bool SqlFile::admit(SqlCommand& command) {
   TokenCursor tokens(command.sql, dialect_);
   if (tokens.peek().kind == Kind::end || restates_encoding(command)) return false;
   const bool names_accounts = client_of(dialect_).dumps_accounts;
-  if (names_accounts &&
-      (starts_with_any(tokens, {"grant", "revoke"}) || (is_dump_ && is_about_its_server(tokens)))) {
-    on_left_out_(command);
-    return false;
-  }
+  if (names_accounts && is_dump_ && is_about_its_server(tokens)) return false;
+  refuse_other_clients(command);
   if (syntax_of(dialect_).use_statement && tokens.skip("use")) {
     const std::string name(tokens.next().text);
     // Management Studio starts every script with a USE, in a batch of its own.

@@ -17,8 +17,8 @@ class SqlSource {
  public:
   explicit SqlSource(const std::filesystem::path& path)
       : path_(path.string()), file_(std::in_place, path) {}
-  SqlSource(std::string name, std::string text)
-      : path_(std::move(name)), buffer_(std::move(text)), end_(buffer_.size()) {}
+  SqlSource(std::string name, std::string text, int line)
+      : path_(std::move(name)), buffer_(std::move(text)), end_(buffer_.size()), line_(line) {}
 
   const std::string& path() const { return path_; }
   Place place() const { return {path_, line_}; }

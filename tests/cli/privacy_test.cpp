@@ -148,7 +148,7 @@ TEST_F(Privacy, AToolsOutputIsShownOnlyWhenAskedFor) {
 }
 
 TEST_F(Privacy, APasswordInDoubleQuotesIsNeverShown) {
-  folder_.write("store.sql", "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1);");
+  folder_.write("store.sql", "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2);");
   folder_.write("work.sql", "SELECT id FROM t WHERE id = 1;");
   folder_.write("m.sql", "CREATE USER reporter IDENTIFIED BY \"CANARY-password\";");
   expect_no_marker({"check", "--engine", "mariadb", "--setup", "store.sql", "--script", "work.sql",

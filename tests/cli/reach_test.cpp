@@ -35,7 +35,7 @@ class BesideProduction : public ProgramTest {
     ASSERT_TRUE(tests::eventually([&] {
       return home_.read("log").find("ready to accept") != std::string::npos;
     })) << home_.read("log");
-    folder_.write("store.sql", "CREATE TABLE job (id int);\n");
+    folder_.write("store.sql", "CREATE TABLE job AS SELECT generate_series(1, 200) AS id;\n");
     folder_.write("read.sql", "SELECT count(*) FROM job;\n");
   }
 
@@ -143,7 +143,7 @@ TEST_F(BesideProduction, StockAlembicMigratesOnlyTheCopy) {
 TEST_F(BesideProduction, StockAirflowMigratesOnlyTheCopy) {
   const std::string airflow = airflow_program("airflow");
   if (airflow.empty()) GTEST_SKIP() << "HEADROOM_AIRFLOW is not set";
-  folder_.write("store.sql", "CREATE TABLE ledger (id int);\n");
+  folder_.write("store.sql", "CREATE TABLE ledger AS SELECT generate_series(1, 200) AS id;\n");
   folder_.write("read.sql", "SELECT count(*) FROM ledger;\n");
   folder_.write("airflow/airflow.cfg", "[database]\nsql_alchemy_conn = " + url() + "\n");
   EXPECT_THAT(migrate_with(airflow + " db migrate", {},

@@ -56,7 +56,7 @@ TEST_F(Check, JudgesOnlyTheUpHalfOfAFileAndKeepsItsGrantsInTheSafeForm) {
   EXPECT_THAT(check("-- +goose Up\nGRANT SELECT ON job TO app;\nCREATE INDEX i ON job (owner);\n"
                     "-- +goose Down\nDROP TABLE job;"),
               exits_with(1));
-  EXPECT_EQ(report_in(folder_).at("gate").at("steps").size(), 1);
+  EXPECT_EQ(report_in(folder_).at("gate").at("steps").size(), 4);
   EXPECT_THAT(folder_.read("headroom-report/safe.sql"),
               testing::ContainsRegex("GRANT SELECT ON job TO app;.*CONCURRENTLY"));
 }

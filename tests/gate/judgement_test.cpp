@@ -18,39 +18,10 @@ using testing::IsEmpty;
 using testing::Not;
 using tests::refusal_of;
 
-std::vector<std::string> order_in(const tests::Folder& folder, Direction direction) {
-  std::vector<std::string> names;
-  for (const auto& path : in_running_order({folder.path()}, direction)) {
-    names.push_back(path.lexically_relative(folder.path()));
-  }
-  return names;
-}
-
-TEST(MigrationFiles, RunByVersionWithRepeatableOnesLast) {
-  const tests::Folder folder;
-  for (const char* name :
-       {"V10__c.sql", "R__views.sql", "V2__b.sql", "old/V1_10__y.sql", "V1.9__x.sql", "U2__b.sql",
-        "U10__c.sql", "notes.txt", ".V3__swap.sql"}) {
-    folder.write(name, "");
-  }
-  EXPECT_THAT(
-      order_in(folder, Direction::up),
-      ElementsAre("V1.9__x.sql", "old/V1_10__y.sql", "V2__b.sql", "V10__c.sql", "R__views.sql"));
-  EXPECT_THAT(order_in(folder, Direction::down), ElementsAre("U10__c.sql", "U2__b.sql"));
-  EXPECT_THAT(in_running_order({"b.sql", "a.sql"}, Direction::up), ElementsAre("b.sql", "a.sql"));
-  EXPECT_THAT(in_running_order({"V10__a.sql", "V9__b.sql"}, Direction::up),
-              ElementsAre("V9__b.sql", "V10__a.sql"));
-
-  folder.write("V02.0__twin.sql", "");
-  EXPECT_THAT(refusal_of([&] { order_in(folder, Direction::up); }), HasSubstr("the same version"));
-  EXPECT_THAT(refusal_of([] { order_in(tests::Folder(), Direction::up); }),
-              HasSubstr("no .sql file"));
-}
-
 TEST(MigrationFiles, KeepTheirLinesAndHidePasswords) {
   const tests::Folder folder;
   const auto path = folder.write("m.sql", "\xEF\xBB\xBF-- why\r\nSELECT ';';\r\n\r\nSELECT 2");
-  const Migration migration = read_migration({path}, {.single_transaction = true});
+  const Migration migration = read_migration({{path}}, {.single_transaction = true});
   std::vector<std::string> seen;
   seen.reserve(migration.statements.size());
   for (const auto& one : migration.statements) seen.push_back(std::to_string(one.line) + one.sql);

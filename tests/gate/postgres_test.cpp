@@ -36,7 +36,7 @@ class Migrating : public postgres::OnAServer {
   }
 
   Applied apply(const std::string& sql) {
-    return apply(read_migration({folder_.write("m.sql", sql)}, {}));
+    return apply(read_migration({{folder_.write("m.sql", sql)}}, {}));
   }
 
   // "LINE: WORK" for each statement that blocks.
@@ -81,7 +81,19 @@ TEST_F(Migrating, BlocksOnlyWhereALockIsHeldOverWorkThatGrows) {
        "1001 AND 2000",
        ""},
       {"UPDATE idle SET id = 1", ""},
-      {loop + "COMMIT; END LOOP; END $$", ""},
+      {loop + "COMMIT; END LOOP; END $$", "1: works through 500 rows of job"},
+      {"DO $$ BEGIN FOR i IN 0..3 LOOP UPDATE job SET n = 0 WHERE id > i * 500 AND id <= i * 500 + "
+       "500; COMMIT; END LOOP; END $$",
+       ""},
+      {"UPDATE job SET n = (SELECT max(id) FROM job)", "1: works through 2,000 rows of job"},
+      {"UPDATE job SET n = (SELECT id FROM job LIMIT 1) WHERE id % 3 = 0",
+       "1: works through 666 rows of job"},
+      {"UPDATE job SET n = 1 WHERE id IN (SELECT id FROM job LIMIT 9000000)",
+       "1: works through 2,000 rows of job"},
+      {"UPDATE job SET n = 1 WHERE id > 1500", "1: works through 500 rows of job"},
+      {"INSERT INTO idle SELECT id FROM job FOR UPDATE", "1: works through 2,000 rows of job"},
+      {"INSERT INTO idle SELECT id FROM job FOR KEY SHARE", ""},
+      {"DELETE FROM idle; INSERT INTO idle TABLE kind", ""},
       {loop + "END LOOP; END $$", "1: works through 2,000 rows of job"},
       {loop + "END LOOP; COMMIT; END $$", "1: works through 2,000 rows of job"},
       {"DO $$ BEGIN COMMIT; ALTER TABLE job ADD CHECK (id > 0); END $$", "1: scans job"},
@@ -164,7 +176,7 @@ TEST_F(Migrating, EndsWhereItIsRefusedLeftOpenOrHung) {
   applied = apply("SELECT 1;\nBEGIN;\nDROP TABLE job;");
   EXPECT_THAT(finding_of(applied, {}).summary,
               HasSubstr("m.sql:2: the migration fails: this trans"));
-  applied = apply(read_migration({folder_.write("m.sql", "SELECT pg_sleep(600)")}, {}), 1s);
+  applied = apply(read_migration({{folder_.write("m.sql", "SELECT pg_sleep(600)")}}, {}), 1s);
   EXPECT_EQ(applied.ending, Applied::Ending::hung);
 }
 

@@ -1,22 +1,15 @@
 #include "trials/gate/blocking.h"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
 #include "base/units.h"
-#include "sql/mask.h"
-#include "sql/shapes/shape.h"
+#include "trials/gate/batch.h"
+#include "trials/gate/migration/revisions.h"
 
 namespace headroom::gate {
 namespace {
-
-// Rows that were chosen by a filter are a share of the table, and so grow with it. Fewer than
-// these may well be a handful that were named one by one.
-constexpr double kLeastShare = 0.05;
-constexpr double kLeastRows = 100;
-constexpr double kMostOfIt = 0.5;
 
 std::string rows_of(double rows, const Relation& table) {
   return fmt::format("{} of {}", format_count(static_cast<std::uint64_t>(rows), "row"),
@@ -51,12 +44,7 @@ class Judge {
  public:
   Judge(const std::vector<MigrationStep>& steps, TableUses uses, const Catalog& catalog,
         const GateLimits& limits)
-      : steps_(steps), uses_(std::move(uses)), catalog_(catalog), limits_(limits) {
-    for (const MigrationStep& step : steps) {
-      classes_.push_back(class_key(step.sql, step.dialect));
-      transactions_by_class_[classes_.back()].insert(step.transaction);
-    }
-  }
+      : steps_(steps), uses_(std::move(uses)), limits_(limits), batches_(steps, catalog, limits) {}
 
   Blocking judge() && {
     for (std::size_t at = 0; at < steps_.size(); ++at) judge_step(at);
@@ -112,14 +100,14 @@ class Judge {
       if (work.rows_locked == 0 || !use_of(work.table).locks_rows) continue;
       LockedRows& rows = transaction.rows.try_emplace(work.table, LockedRows{0, at}).first->second;
       rows.count += work.largest_batch.value_or(work.rows_locked);
-      rows.is_batch = rows.since == at && is_batch(at, work, work.rows_locked);
+      rows.is_batch = rows.since == at && is_batch(at, work);
     }
   }
 
   // Enough of a table's rows that the load is bound to want one.
   std::optional<Hold> row_locks(const Transaction& transaction) const {
     for (const auto& [table, rows] : transaction.rows) {
-      if (rows.count > limits_.locked_rows ||
+      if (are_too_many(rows, table) ||
           (!rows.is_batch && rows.count >= kLeastShare * use_of(table).rows)) {
         return Hold{
             rows.since, table,
@@ -129,29 +117,14 @@ class Judge {
     return std::nullopt;
   }
 
-  // Whether a step handles a set number of rows, which a larger table would not raise.
-  bool is_batch(std::size_t at, const TableWork& work, double rows) const {
-    if (work.largest_batch) return *work.largest_batch < work.rows_locked;
-    const std::optional<Shape> shape = shapes::shape_of(steps_[at].sql, catalog_);
-    const bool repeats = transactions_by_class_.at(classes_[at]).size() > 1;
-    const bool takes_most = rows >= kMostOfIt * use_of(work.table).rows;
-    // A function hides how it chooses its rows.
-    if (!shape || shape->accesses.empty()) return repeats && !takes_most;
-    return std::ranges::any_of(shape->accesses, [&](const Access& access) {
-      return access.table == work.table &&
-             (access.limited || (takes_a_range_of_keys(access) && (repeats || !takes_most)));
-    });
+  bool is_batch(std::size_t at, const TableWork& work) const {
+    return batches_.is_batch(at, work, use_of(work.table).rows);
   }
 
-  bool takes_a_range_of_keys(const Access& access) const {
-    return std::ranges::any_of(catalog_.indexes_on(access.table), [&](const Index* index) {
-      return index->unique && !index->keys.empty() &&
-             std::ranges::any_of(access.filters, [&](const Filter& filter) {
-               return filter.column == index->keys[0].column &&
-                      (filter.comparison == Comparison::range ||
-                       filter.comparison == Comparison::any_of);
-             });
-    });
+  // Here, or as the same share of production's rows.
+  bool are_too_many(const LockedRows& rows, const Relation& table) const {
+    const bool grow = !rows.is_batch && rows.count >= kLeastRows;
+    return rows.count * (grow ? std::max(1.0, use_of(table).growth()) : 1) > limits_.locked_rows;
   }
 
   bool is_a_share(double rows, const Relation& table) const {
@@ -170,7 +143,7 @@ class Judge {
     if (const auto locked = transaction.rows.find(work.table);
         work.rows_locked > 0 && locked != transaction.rows.end()) {
       const LockedRows& rows = locked->second;
-      if (rows.count > limits_.locked_rows ||
+      if (are_too_many(rows, work.table) ||
           (!rows.is_batch && is_a_share(rows.count, work.table))) {
         return "works through " +
                rows_of(work.largest_batch.value_or(work.rows_locked), work.table);
@@ -180,8 +153,7 @@ class Judge {
     }
     if (work.whole_scans > 0 && use_of(work.table).rows == 0) return "scans " + table;
     const bool reads_all = work.rows_read >= use_of(work.table).rows * (1 - kLeastShare);
-    if (is_a_share(work.rows_read, work.table) &&
-        (reads_all || !is_batch(at, work, work.rows_read))) {
+    if (is_a_share(work.rows_read, work.table) && (reads_all || !is_batch(at, work))) {
       return work.whole_scans > 0 ? "scans " + table
                                   : "reads " + rows_of(work.rows_read, work.table);
     }
@@ -212,7 +184,7 @@ class Judge {
   void remark_on(std::size_t at, const Transaction& transaction, bool holds_up_load) {
     const MigrationStep& step = steps_[at];
     const std::optional<Growth> growth = growth_in(at, transaction, holds_up_load);
-    if (!growth) return;
+    if (!growth || is_bookkeeping(growth->table.name)) return;
     if (holds_up_load) {
       result_.remarks.push_back(
           fmt::format("{} {} under a lock, but that is a lookup table of {}. If it is large in "
@@ -231,10 +203,8 @@ class Judge {
 
   const std::vector<MigrationStep>& steps_;
   TableUses uses_;
-  const Catalog& catalog_;
   const GateLimits& limits_;
-  std::vector<std::string> classes_;  // of each step
-  std::map<std::string, std::set<int>> transactions_by_class_;
+  Batches batches_;
   std::map<int, Transaction> transactions_;
   std::optional<std::size_t> first_without_timeout_;
   Blocking result_;

@@ -6,35 +6,18 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sql/tokens.h"
 
 namespace headroom::gate {
 namespace {
 
-bool is_named(const Relation& table, const std::string& name) {
-  return name == table.name || name == table.schema + "." + table.name;
-}
-
-// A table that the user did not name grows in step with the largest.
-std::optional<double> production_rows(const Request& request, const TableUses& uses,
-                                      const Relation& table) {
-  double most_rows = 0;
-  for (const auto& [name, use] : uses) most_rows = std::max(most_rows, use.rows);
-  std::optional<double> rows;
-  for (const ProductionRows& given : request.production_rows) {
-    if (!given.table.empty() && is_named(table, given.table)) return given.rows;
-    if (given.table.empty()) rows = given.rows * ratio(uses.at(table).rows, most_rows);
-  }
-  return rows;
-}
-
 // The work is taken to grow in proportion to the table. Sorts, and tables that outgrow the cache,
 // grow faster.
-std::optional<double> add_projection(const CheckContext& context, const TableUses& uses,
-                                     const Block& block, const MigrationStep& step,
-                                     Finding& finding) {
+std::optional<double> add_projection(const TableUses& uses, const Block& block,
+                                     const MigrationStep& step, Finding& finding) {
   if (!uses.contains(block.grows_with)) return std::nullopt;
   const double rows = uses.at(block.grows_with).rows;
-  const std::optional<double> wanted = production_rows(context.request, uses, block.grows_with);
+  const std::optional<double> wanted = uses.at(block.grows_with).production_rows;
   if (!wanted || rows == 0) {
     finding.caveats.emplace_back(rows == 0
                                      ? "The table is empty here, so no stall can be projected."
@@ -83,6 +66,34 @@ Finding finding_of(const Stall& stall, const MigrationStep& step, const GateLimi
   return finding;
 }
 
+// Numbered files without marks may be sqlx's or tern's, which hold each lock to the file's end.
+void remark_on_wrapping(const CheckContext& context, std::vector<MigrationStep> steps,
+                        const TableUses& uses) {
+  const Convention* tool = context.request.migration.convention;
+  if (tool != &conventions().front()) return;
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    const std::vector<Token> tokens = scan(steps[at].sql, steps[at].dialect);
+    if (controls_transaction(steps[at].sql, steps[at].dialect) ||
+        has_word(tokens, {"concurrently"}) || std::ranges::any_of(steps[at].work, [](auto& work) {
+          return work.largest_batch.has_value();
+        })) {
+      return;
+    }
+    if (at == 0 || steps[at].file != steps[at - 1].file) continue;
+    steps[at].transaction = steps[at - 1].transaction;
+    for (const HeldLock& lock : steps[at - 1].locks) {
+      if (std::ranges::count(steps[at].locks, lock) == 0) steps[at].locks.push_back(lock);
+    }
+  }
+  const Blocking wrapped =
+      find_blocks(steps, uses, context.baseline.catalog, context.request.limits);
+  if (wrapped.blocks.empty() || !syntax_of(steps.front().dialect).atomic_queries) return;
+  context.gate.remarks.push_back(
+      fmt::format("{} would block if its file ran in one transaction. If your tool does that, give "
+                  "--convention or --single-transaction.",
+                  place_of(steps[wrapped.blocks.front().step])));
+}
+
 void add_gaps(const CheckContext& context, const Rehearsal& rehearsal) {
   std::vector<NotChecked>& gaps = context.report.not_checked;
   if (!rehearsal.traced) {
@@ -102,18 +113,13 @@ void add_gaps(const CheckContext& context, const Rehearsal& rehearsal) {
 }  // namespace
 
 TableUses uses_in_production(const CheckContext& context) {
-  TableUses uses = table_uses(context.baseline, context.request.limits);
-  for (const ProductionRows& given : context.request.production_rows) {
-    if (given.table.empty()) continue;
-    std::vector<std::string> names;
-    bool is_known = false;
-    for (auto& [table, use] : uses) {
-      names.push_back(table.label());
-      if (!is_named(table, given.table)) continue;
-      is_known = true;
-      use.is_lookup = given.rows < context.request.limits.small_table;
-    }
-    if (is_known) continue;
+  const Request& request = context.request;
+  TableUses uses = table_uses(context.baseline, request.limits, request.production_rows);
+  std::vector<std::string> names;
+  for (const auto& [table, use] : uses) names.push_back(table.label());
+  for (const ProductionRows& given : request.production_rows) {
+    const auto is_named = [&](const auto& entry) { return given.names(entry.first); };
+    if (given.table.empty() || std::ranges::any_of(uses, is_named)) continue;
     throw InputError(fmt::format("--rows: the store has no table '{}'.{}", given.table,
                                  suggestion(given.table, names)));
   }
@@ -126,7 +132,7 @@ void report_blocks(const CheckContext& context, const Rehearsal& rehearsal, cons
   std::map<int, double> projected;  // by transaction
   for (const Block& block : rehearsal.blocking.blocks) {
     Finding& finding = findings[block.step] = finding_of(block, steps);
-    if (const auto ms = add_projection(context, uses, block, steps[block.step], finding)) {
+    if (const auto ms = add_projection(uses, block, steps[block.step], finding)) {
       const double sum = projected[steps[block.step].transaction] += *ms;
       context.gate.projected_stall_ms = std::max(context.gate.projected_stall_ms.value_or(0), sum);
     }
@@ -137,6 +143,7 @@ void report_blocks(const CheckContext& context, const Rehearsal& rehearsal, cons
   if (!findings.empty() && rehearsal.loaded) offer_safe_forms(context, rehearsal, uses, findings);
   for (auto& [step, finding] : findings) context.report.findings.push_back(std::move(finding));
   std::ranges::copy(rehearsal.blocking.remarks, std::back_inserter(context.gate.remarks));
+  if (rehearsal.blocking.blocks.empty()) remark_on_wrapping(context, steps, uses);
   add_gaps(context, rehearsal);
 }
 

@@ -46,7 +46,7 @@ Finding finding_of(const Applied& applied, const GateLimits& limits, std::string
                          fmt::format("{}the migration fails: {}", when, step.failure->message));
     if (met_a_lock)
       finding.action = "Lock one table in each transaction, or lock in the load's order.";
-    if (step.failure->code == "25001")
+    if (step.failure->code == "25001" || step.failure->code == "2D000")
       finding.action = "Run this statement outside any transaction.";
   } else {
     finding = finding_at(step, kMigrationBlocks, {About::migration, "the migration"},
@@ -58,6 +58,13 @@ Finding finding_of(const Applied& applied, const GateLimits& limits, std::string
     finding.snippets.push_back({"The command printed", applied.tool_output});
   }
   return finding;
+}
+
+std::vector<MigrationStep> shown_steps(std::vector<MigrationStep> steps) {
+  constexpr std::size_t kLongestSql = 2000;
+  for (MigrationStep& step : steps)
+    step.sql = shortened(shown_sql(step.sql, step.file, step.dialect), kLongestSql);
+  return steps;
 }
 
 std::vector<InvariantCheck> check_invariants(db::Database& database,

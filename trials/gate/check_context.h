@@ -8,6 +8,7 @@
 #include "model/report.h"
 #include "trials/gate/migration/migration.h"
 #include "trials/gate/migration/runner.h"
+#include "trials/gate/table_use.h"
 #include "trials/runner/load_runner.h"
 
 namespace headroom::gate {
@@ -16,12 +17,6 @@ namespace headroom::gate {
 struct Loads {
   std::shared_ptr<loadgen::Workload> before;
   std::shared_ptr<loadgen::Workload> after;  // null where it is the same
-};
-
-// The rows that a table has in production. Without a table, the largest one's.
-struct ProductionRows {
-  std::string table;
-  double rows = 0;
 };
 
 // A query whose every row is a violation.
@@ -40,6 +35,7 @@ struct Request {
   std::vector<Invariant> invariants;
   std::optional<Duration> duration;  // of a scenario's runs
   bool has_own_rate = false;
+  std::string role;  // the scheduler's, where the user has named it
   double scale = 1;
   std::function<Loads(double)> at_scale;  // null where the set-up takes no :scale
 };
@@ -52,6 +48,7 @@ struct CheckContext {
   const Run& baseline;
   Report& report;
   Gate& gate;
+  std::vector<std::string>& doubts;  // clauses, each of which rules out a pass
 
   // On `copy`, without load.
   Applied migrate(db::Database& copy, const Migration& migration, RunOptions options = {}) const {
@@ -66,6 +63,9 @@ Finding finding_at(const MigrationStep& step, const char* rule, Subject subject,
 
 // For a migration that did not run to its end. `when` starts a clause: "under load, ".
 Finding finding_of(const Applied& applied, const GateLimits& limits, std::string_view when = "");
+
+// For a report.
+std::vector<MigrationStep> shown_steps(std::vector<MigrationStep> steps);
 
 // The violations of each of the user's invariants.
 std::vector<InvariantCheck> check_invariants(db::Database& database,

@@ -5,11 +5,12 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "sql/abridge.h"
 #include "trials/gate/blocks.h"
+#include "trials/gate/downtime.h"
+#include "trials/gate/evidence.h"
 #include "trials/gate/harm/aftermath.h"
-#include "trials/gate/schema_change.h"
+#include "trials/gate/rollback.h"
 #include "trials/runner/baseline.h"
 
 namespace headroom::gate {
@@ -33,11 +34,8 @@ Run observe_baseline(const trials::LoadRunner& runner, db::Database& store,
 }
 
 void record(const Rehearsal& rehearsal, Gate& gate) {
-  constexpr std::size_t kLongestSql = 2000;
   gate.traced = rehearsal.traced;
-  gate.steps = rehearsal.quiet.steps;
-  for (MigrationStep& step : gate.steps)
-    step.sql = shortened(shown_sql(step.sql, step.file, step.dialect), kLongestSql);
+  gate.steps = shown_steps(rehearsal.quiet.steps);
   if (!rehearsal.loaded) return;
   gate.stall_ms = rehearsal.loaded->stall_ms;
   gate.stall_was_cut = rehearsal.loaded->applied.ending == Applied::Ending::given_up;
@@ -45,6 +43,7 @@ void record(const Rehearsal& rehearsal, Gate& gate) {
 
 void judge(const CheckContext& context) {
   const TableUses uses = uses_in_production(context);
+  doubt_the_baseline(context, uses);
   context.runner.progress().step("Running the migration, by itself and under load");
   const Rehearsal rehearsal = rehearse(context, context.request.migration, uses, true);
   record(rehearsal, context.gate);
@@ -56,7 +55,11 @@ void judge(const CheckContext& context) {
     }
     return;
   }
+  if (!context.request.production_rows.empty() && !context.gate.store_is_empty)
+    context.gate.downtime = downtime_of(rehearsal.quiet.steps, uses);
   let_settle(*rehearsal.migrated);
+  list_untouched(context, rehearsal, uses);
+  doubt_the_rights(context, rehearsal);
   report_blocks(context, rehearsal, uses);
   report_aftermath(context, rehearsal);
   report_disruption(context, rehearsal);
@@ -89,16 +92,23 @@ void note_what_never_ran(const Run& baseline, Report& report) {
 void check(trials::LoadRunner& runner, const Request& request, const std::vector<Waiver>& waivers,
            Report& report) {
   report.gate = std::make_shared<Gate>(Gate{request.migration.label, {}, request.limits});
+  report.gate->remarks = request.migration.remarks;
+  if (request.migration.convention) report.gate->convention = request.migration.convention->name;
   const auto store = runner.build_store();
   const Run& baseline = report.run.emplace(observe_baseline(runner, *store, request));
   note_unchecked_invariants(baseline, report);
   note_what_never_ran(baseline, report);
-  judge({request, runner, *store, baseline, report, *report.gate});
+  std::vector<std::string> doubts;
+  judge({request, runner, *store, baseline, report, *report.gate, doubts});
 
   report.gate->unused_waivers =
       apply_waivers(waivers, report.started_at.substr(0, 10), report.findings);
   std::ranges::stable_partition(report.findings, fails_gate);
-  report.gate->passed = std::ranges::none_of(report.findings, fails_gate);
+  const bool fails = std::ranges::any_of(report.findings, fails_gate);
+  if (!fails && !doubts.empty()) throw MeasureError(doubts.front());
+  for (const std::string& doubt : doubts)
+    report.not_checked.push_back({kMigrationBreaks, "Besides, " + doubt + "."});
+  report.gate->passed = !fails;
 }
 
 }  // namespace headroom::gate

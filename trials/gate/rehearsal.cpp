@@ -46,6 +46,27 @@ void add_loaded_figures(const LoadedRun& loaded, std::vector<MigrationStep>& qui
   }
 }
 
+// Of the transactions that hold something which the load needs, the first on each set of tables.
+std::set<int> transactions_to_overlap(const Rehearsal& rehearsal) {
+  constexpr std::size_t kMost = 8;  // each may have to wait
+  std::map<int, std::set<std::string>> held;
+  const std::vector<MigrationStep>& steps = rehearsal.quiet.steps;
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    if (rehearsal.traced && !rehearsal.blocking.holds_up_load[at]) continue;
+    std::set<std::string>& locks = held[steps[at].transaction];
+    for (const HeldLock& lock : steps[at].locks)
+      locks.insert(
+          fmt::format("{} {} {}", lock.table.label(), lock.mode, steps[at].has_lock_timeout));
+  }
+  std::set<std::set<std::string>> seen;
+  std::set<int> chosen;
+  for (const auto& [transaction, locks] : held) {
+    if (chosen.size() < kMost && (locks.empty() || seen.insert(locks).second))
+      chosen.insert(transaction);
+  }
+  return chosen;
+}
+
 // A migration can add what the store was refused for.
 void refuse_outside_links(db::Database& migrated) {
   if (const auto links = migrated.probes()->outside_links(); !links.empty()) {
@@ -74,14 +95,15 @@ Rehearsal rehearse(const CheckContext& context, const Migration& migration, cons
   if (rehearsal.quiet.ending != Applied::Ending::done) return rehearsal;
 
   refuse_outside_links(*rehearsal.migrated);
-  rehearsal.loaded = run_under_load(context, migration);
+  const std::set<int> overlapped = transactions_to_overlap(rehearsal);
+  rehearsal.loaded = run_under_load(context, migration, overlapped);
   add_loaded_figures(*rehearsal.loaded, steps);
   rehearsal.stalls = unexplained_stalls(rehearsal, *rehearsal.loaded, limits.stall_ms);
   if (rehearsal.stalls.empty()) return rehearsal;
 
   // Once may be the machine.
-  const std::vector<Stall> again =
-      unexplained_stalls(rehearsal, run_under_load(context, migration), limits.stall_ms);
+  const std::vector<Stall> again = unexplained_stalls(
+      rehearsal, run_under_load(context, migration, overlapped), limits.stall_ms);
   std::erase_if(rehearsal.stalls, [&](const Stall& stall) {
     return std::ranges::none_of(again, [&](const Stall& other) {
       return steps[other.step].transaction == steps[stall.step].transaction;

@@ -46,13 +46,9 @@ db::SchemaObjects objects_in(const Catalog& catalog) {
   return objects;
 }
 
-Finding rollback_finding(const MigrationStep& step, const std::string& summary) {
-  Finding finding = finding_at(step, kMigrationBreaks, {About::server, "the rollback"}, summary);
-  finding.action = "Make the rollback undo each statement of the migration, last first.";
-  return finding;
-}
-
 }  // namespace
+
+bool has_whole_schema(db::Database& database) { return engines_own(database).has_value(); }
 
 db::SchemaObjects schema_of(db::Database& database) {
   std::optional<db::SchemaObjects> objects = engines_own(database);
@@ -81,40 +77,6 @@ std::vector<std::string> differences_between(const db::SchemaObjects& wanted,
     if (!wanted.contains(name)) differences.push_back(name + " is left over");
   }
   return differences;
-}
-
-void check_rollback(const CheckContext& context, db::Database& migrated) {
-  constexpr std::size_t kMostListed = 50;
-  context.runner.progress().step("Rolling back");
-  const auto copy = migrated.clone();
-  const Applied applied = context.migrate(*copy, *context.request.rollback);
-  context.gate.rolls_back = false;
-  if (applied.ending != Applied::Ending::done) {
-    const MigrationStep& step = applied.steps[applied.stopped_at];
-    context.report.findings.push_back(
-        rollback_finding(step, applied.ending == Applied::Ending::rejected
-                                   ? "the rollback fails: " + step.failure->message
-                                   : "the rollback had not ended within --migration-timeout."));
-    return;
-  }
-  if (!engines_own(*copy)) {
-    context.report.not_checked.push_back(
-        {kMigrationBreaks,
-         "After the rollback, only tables, columns, indexes and foreign keys were "
-         "compared. Defaults, checks, triggers, views and routines were not."});
-  }
-  std::vector<std::string> differences = differences_between(
-      schema_of(*context.store.clone()), schema_of(*copy), context.baseline.server.dialect);
-  context.gate.rolls_back = differences.empty();
-  if (differences.empty()) return;
-  Finding finding = rollback_finding(
-      applied.steps.empty() ? MigrationStep() : applied.steps.back(),
-      fmt::format(
-          "the rollback does not bring the schema back: {}{}.", differences[0],
-          differences.size() > 1 ? fmt::format(", and {} more", differences.size() - 1) : ""));
-  differences.resize(std::min(differences.size(), kMostListed));
-  finding.evidence = std::move(differences);
-  context.report.findings.push_back(std::move(finding));
 }
 
 }  // namespace headroom::gate

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/units.h"
 #include "sql/tokens.h"
+#include "trials/gate/migration/revisions.h"
 
 namespace headroom::gate {
 namespace {
@@ -31,7 +33,8 @@ void add_views(const Statement& statement, const Catalog& catalog, TableUses& us
 
 }  // namespace
 
-TableUses table_uses(const Run& baseline, const GateLimits& limits) {
+TableUses table_uses(const Run& baseline, const GateLimits& limits,
+                     const std::vector<ProductionRows>& production) {
   constexpr double kDwarfedBy = 10;
   TableUses uses;
   double most_rows = 0;
@@ -43,7 +46,7 @@ TableUses table_uses(const Run& baseline, const GateLimits& limits) {
                         .locks_rows = did.updates + did.deletes > 0,
                         .writes = writes,
                         .inserts = did.inserts > 0};
-    most_rows = std::max(most_rows, table.before.rows);
+    if (!is_bookkeeping(table.name.name)) most_rows = std::max(most_rows, table.before.rows);
   }
   for (const Statement& statement : baseline.statements) {
     if (statement.shape) add_accesses(*statement.shape, baseline.catalog, uses);
@@ -51,8 +54,19 @@ TableUses table_uses(const Run& baseline, const GateLimits& limits) {
   }
   // Where every table is small, the store is merely a small one.
   for (auto& [name, use] : uses) {
-    use.is_lookup = !use.inserts && use.rows > 0 && use.rows < limits.small_table &&
-                    use.rows * kDwarfedBy <= most_rows;
+    const bool is_small =
+        use.rows == 1 || (use.rows < limits.small_table && use.rows * kDwarfedBy <= most_rows);
+    use.is_lookup = !use.inserts && (is_bookkeeping(name.name) || (use.rows > 0 && is_small));
+    for (const ProductionRows& given : production) {
+      if (given.names(name)) {
+        use.production_rows = given.rows;
+        use.is_lookup = given.rows < limits.small_table;
+        break;
+      }
+      // A table that the user did not name grows in step with the largest.
+      if (given.table.empty() && !use.is_lookup)
+        use.production_rows = given.rows * ratio(use.rows, most_rows);
+    }
   }
   return uses;
 }

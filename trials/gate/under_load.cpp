@@ -7,7 +7,9 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "sql/idiom.h"
 #include "sql/mask.h"
+#include "sql/quote.h"
 
 namespace headroom::gate {
 namespace {
@@ -54,8 +56,33 @@ Duration longest_stall(const GateLimits& limits) {
   return std::max<Duration>(5s, from_ms(2 * limits.stall_ms));
 }
 
+// A small store runs quickly what the log shows to be slow, so its tables are held for that long.
+std::vector<loadgen::CheckedScript> slow_logged_statements(const CheckContext& context) {
+  const Dialect dialect = context.baseline.server.dialect;
+  std::vector<loadgen::CheckedScript> scripts;
+  for (const Statement& statement : context.baseline.statements) {
+    const double ms = statement.logged ? statement.logged->max_ms.value_or(0) : 0;
+    if (ms <= context.request.limits.stall_ms || !statement.shape) continue;
+    std::string text = fmt::format("{};\n", idiom_of(dialect).begin);
+    for (const Access& access : statement.shape->accesses) {
+      if (!context.baseline.catalog.find_table(access.table)) continue;
+      const bool writes = access.write != Write::none;
+      text += fmt::format("{} FROM {} WHERE 1 = 0;\n", writes ? "DELETE" : "SELECT 1",
+                          sql_name(access.table, dialect));
+    }
+    text += fmt::format("\\sleep {:.0f} ms\nROLLBACK;\n", ms);
+    scripts.emplace_back(loadgen::parse_script(text, "logged.sql", dialect));
+  }
+  return scripts;
+}
+
 Applied migrate_beside(const CheckContext& context, db::Database& copy, const Migration& migration,
-                       LoadWatch& watch) {
+                       const std::set<int>& overlapped, LoadWatch& watch) {
+  const auto extra = context.runner.workload().extra_passes(watch, slow_logged_statements(context),
+                                                            context.runner.stop());
+  const auto overlap = [&](int transaction) {
+    if (overlapped.contains(transaction)) extra->restart();
+  };
   watch.await_calls(kCallsBefore, 3s);
   // So that the load meets each state that the migration leaves for others to see.
   Duration pauses_left = kAllPauses;
@@ -67,8 +94,9 @@ Applied migrate_beside(const CheckContext& context, db::Database& copy, const Mi
   const auto stands_too_long = [&] {
     return watch.longest_wait() > longest_stall(context.request.limits);
   };
-  Applied applied =
-      context.migrate(copy, migration, {.after_commit = pause, .gives_up = stands_too_long});
+  Applied applied = context.migrate(
+      copy, migration,
+      {.before_transaction = overlap, .after_commit = pause, .gives_up = stands_too_long});
   if (applied.ending == Applied::Ending::done) watch.await_calls(kCallsAfter, 2s);
   return applied;
 }
@@ -89,7 +117,8 @@ void add_stalls(const LoadWatch& watch, LoadedRun& run) {
   }
 }
 
-LoadedRun try_once(const CheckContext& context, const Migration& migration) {
+LoadedRun try_once(const CheckContext& context, const Migration& migration,
+                   const std::set<int>& overlapped) {
   const auto copy = context.store.clone();
   LoadWatch watch(*copy, quick_classes(context.baseline, context.request.limits),
                   context.baseline.server.dialect);
@@ -102,7 +131,7 @@ LoadedRun try_once(const CheckContext& context, const Migration& migration) {
         watch.note_load_ended();
         stop_load.request_stop();
       });
-      return migrate_beside(context, *copy, migration, watch);
+      return migrate_beside(context, *copy, migration, overlapped, watch);
     });
   };
   LoadedRun run;
@@ -133,14 +162,17 @@ LoadedRun try_once(const CheckContext& context, const Migration& migration) {
 
 }  // namespace
 
-LoadedRun run_under_load(const CheckContext& context, const Migration& migration) {
+LoadedRun run_under_load(const CheckContext& context, const Migration& migration,
+                         std::set<int> overlapped) {
   std::vector<std::string> failures;
   for (int tries = 1;; ++tries) {
-    LoadedRun run = try_once(context, migration);
+    LoadedRun run = try_once(context, migration, overlapped);
     run.earlier_failures = failures;
     if (run.applied.ending != Applied::Ending::rejected || tries == kTries) return run;
     const MigrationStep& step = run.applied.steps[run.applied.stopped_at];
     failures.push_back(fmt::format("{}: {}", place_of(step), step.failure->message));
+    // It has shown that it gives way. The next try is to show the rest of it.
+    if (step.failure->kind == FailureKind::lock_timeout) overlapped.erase(step.transaction);
   }
 }
 

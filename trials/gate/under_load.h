@@ -19,7 +19,9 @@ struct LoadedRun {
 };
 
 // Whether the load wins a lock or a race is chance, so a migration that fails gets more tries.
-LoadedRun run_under_load(const CheckContext& context, const Migration& migration);
+// The load's long transactions are under way when each of the `overlapped` transactions begins.
+LoadedRun run_under_load(const CheckContext& context, const Migration& migration,
+                         std::set<int> overlapped);
 
 // For each of `loaded`, the same statement's place in `quiet`, if it has one.
 std::vector<std::optional<std::size_t>> match_steps(const std::vector<MigrationStep>& loaded,

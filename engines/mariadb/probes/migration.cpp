@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "db/require.h"
-#include "engines/mariadb/probes/server_state.h"
+#include "engines/mariadb/probes/row_locks.h"
 #include "engines/mariadb/session.h"
 #include "sql/tokens.h"
 
@@ -86,12 +86,18 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
     if (verb.is("lock")) hold(tables, has(tokens, "write"));
     step.has_lock_timeout = has_limit_ || has(tokens, "wait") || has(tokens, "nowait");
     step.locks = held_;
-    if (verb.is_any({"call", "execute"})) step.unseen = "what the statements inside it lock";
+    if (!session.in_transaction()) rows_.forget_locks();
+    if (verb.is_any({"call", "execute"}) || (verb.is("begin") && token_at(tokens, 1).is("not")))
+      return trace_routine(session, send, step);
+    if (verb.is_any({"update", "delete", "insert", "replace", "select", "with", "do"}))
+      return rows_.trace(session, send, tables, step);
     if (tables.empty()) return send();
-
-    if (verb.is_any({"update", "delete"})) return trace_write(session, send, tables.front(), step);
+    const bool creates_table =
+        verb.is("create") &&
+        has(Tokens(tokens).first(std::min<std::size_t>(tokens.size(), 5)), "table");
+    if (creates_table) rows_.trace_copy(session, tokens, tables, step);
     if (verb.is_any({"alter", "create", "drop", "rename", "truncate", "optimize"}) &&
-        !(verb.is("create") && token_at(tokens, 1).is("table"))) {
+        !creates_table) {
       trace_change(session, tokens, tables.front(), step);
     }
     return send();
@@ -139,8 +145,8 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
 
  private:
   void read_tables() {
-    rows_.clear();
-    for (const db::Row& row : probe_.ask("tables")) rows_[text(row[0])] = db::number(row[1]);
+    sizes_.clear();
+    for (const db::Row& row : probe_.ask("tables")) sizes_[text(row[0])] = db::number(row[1]);
   }
 
   std::vector<Relation> tables_in(Tokens tokens) const {
@@ -148,7 +154,7 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
     for (std::size_t i = 1; i < tokens.size(); ++i) {
       const bool is_quoted = tokens[i].kind == Token::Kind::quoted_name;
       const std::string name = is_quoted ? tokens[i].value() : std::string(tokens[i].text);
-      if (rows_.contains(name) && !tokens[i - 1].is("index")) tables.push_back({"", name});
+      if (sizes_.contains(name) && !tokens[i - 1].is("index")) tables.push_back({"", name});
     }
     return tables;
   }
@@ -160,17 +166,21 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
     }
   }
 
-  // InnoDB locks the rows that a write passes, and not just those that it changes.
-  static db::Result trace_write(db::Session& session, const db::Send& send, const Relation& table,
-                                MigrationStep& step) {
-    const bool wraps = !session.in_transaction() && step.locks.empty();
-    if (wraps) session.run("START TRANSACTION", {}, db::Fetch::count);
-    const double before = wraps ? 0 : rows_locked_by(session).value_or(0);
-    db::Result result = send();
-    const auto changed = static_cast<double>(result.row_count);
-    const double locked = std::max(changed, rows_locked_by(session).value_or(0) - before);
-    if (wraps) session.run(result.ok() ? "COMMIT" : "ROLLBACK", {}, db::Fetch::count);
-    step.work.push_back({.table = table, .rows_read = locked, .rows_locked = locked});
+  // What it runs may commit, so its locks are gone before we can look.
+  db::Result trace_routine(db::Session& session, const db::Send& send, MigrationStep& step) {
+    const db::SchemaObjects before = *schema();
+    bool copied_table = false;
+    db::Result result = rows_.trace_routine(session, send, step, copied_table);
+    step.unseen = "the locks inside it, which we infer from what it did";
+    if (!copied_table) return result;
+    const db::SchemaObjects after = *schema();
+    for (const auto& [name, rows] : sizes_) {
+      const std::string key = "table " + name;
+      if (!after.contains(key) || after.at(key) == before.at(key)) continue;
+      std::erase_if(step.work, [&, &table = name](auto& work) { return work.table.name == table; });
+      step.locks.push_back({{"", name}, "SHARED NO WRITE", ShutsOut::row_lockers});
+      step.work.push_back({.table = {"", name}, .rewritten = true, .rows_read = rows});
+    }
     return result;
   }
 
@@ -202,7 +212,7 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
                          .rewritten = !builds_index,
                          .indexes_built = builds_index ? 1.0 : 0.0,
                          .whole_scans = 1,
-                         .rows_read = rows_.at(table.name)});
+                         .rows_read = sizes_.at(table.name)});
   }
 
   // The server decides whether it can do as asked before it takes the exclusive lock. Our open
@@ -219,7 +229,8 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
   }
 
   ProbeConnection probe_;
-  std::map<std::string, double> rows_;       // by table
+  std::map<std::string, double> sizes_;  // in rows, by table
+  RowLockTracer rows_{probe_, sizes_};
   std::vector<HeldLock> held_;               // by LOCK TABLES
   std::vector<std::string> only_by_choice_;  // statements that block only because they ask to
   bool has_limit_ = false;

@@ -28,14 +28,14 @@ class PostgresMigrationProbes final : public db::MigrationProbes {
   }
 
   std::optional<db::SchemaObjects> schema() override {
-    const db::Connected connected = host_.connect(database_, {.statement_timeout = Duration(0)});
-    if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);
-    db::require(*connected.session, "read the schema", marked("SET jit = off"));
     db::SchemaObjects objects;
-    for (const db::Row& row :
-         db::require(*connected.session, "read the schema", query("migration_schema")).rows) {
-      objects[*row[0]] = row[1].value_or("");
-    }
+    for (const db::Row& row : read("migration_schema")) objects[*row[0]] = row[1].value_or("");
+    return objects;
+  }
+
+  db::ObjectRights rights() override {
+    db::ObjectRights objects;
+    for (const db::Row& row : read("migration_rights")) objects[*row[0]].insert(*row[1]);
     return objects;
   }
 
@@ -54,9 +54,20 @@ class PostgresMigrationProbes final : public db::MigrationProbes {
   }
 
  private:
+  std::unique_ptr<db::Session> open() const {
+    db::Connected connected = host_.connect(database_, {.statement_timeout = Duration(0)});
+    if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);
+    db::require(*connected.session, "look at the store", marked("SET jit = off"));
+    return std::move(connected.session);
+  }
+
+  std::vector<db::Row> read(std::string_view name) const {
+    return db::require(*open(), "read the schema", query(name)).rows;
+  }
+
   const Host& host_;
   std::string database_;
-  Tracer tracer_;
+  Tracer tracer_{[this] { return open(); }};
   std::map<std::string, MigrationStep> traced_;  // by their SQL
 };
 

@@ -78,12 +78,29 @@ class Difference {
     }
   }
 
-  // SELECT ... FOR UPDATE moves no counter, but it marks the rows.
-  void count_marked_rows(Oid table) {
-    if (!after_.contains(table) || after_.at(table).kind != 'r') return;
-    if (const double rows = count("migration_locked_rows", table, {}); rows > 0) {
-      work_on(table).rows_locked += rows;
+  // SELECT ... FOR UPDATE moves no counter, and the check of a foreign key marks rows in a way that
+  // lets updates through. So another session tries the rows. `so_far` is for the transaction.
+  void count_locked_rows(Oid table, const Tracer::Open& open, double& so_far) {
+    constexpr double kFewRows = 20;
+    if (!after_.contains(table) || after_.at(table).kind != 'r' ||
+        work_on(table).rows_read < kFewRows) {
+      return;
     }
+    const auto other = open();
+    // Behind a lock on the whole table, its rows make no difference.
+    db::require(*other, kPurpose, marked("SET lock_timeout = '50ms'"));
+    const std::string sql =
+        fmt::format(fmt::runtime(query("migration_locked_rows")), *about(table)[0]);
+    const db::Result result = other->run(sql, {}, db::Fetch::rows);
+    if (!result.ok()) return;
+    const double more = std::max(0.0, db::number(result.rows.at(0).at(0)) - so_far);
+    work_on(table).rows_locked += more;
+    so_far += more;
+  }
+
+  void add_rows_changed(std::map<Oid, double>& totals) const {
+    for (const auto& [oid, now] : after_)
+      totals[oid] += now.updated + now.deleted - was(oid).updated - was(oid).deleted;
   }
 
   // Rows carry the id of the transaction that wrote them. Deleted ones are gone, and are taken to
@@ -119,12 +136,6 @@ class Difference {
       if (work.rewritten || done > 0) all.push_back(work);
     }
     return all;
-  }
-
-  bool wrote() const {
-    return std::ranges::any_of(work_, [](const auto& entry) {
-      return entry.second.rows_inserted + entry.second.rows_locked > 0;
-    });
   }
 
  private:
@@ -214,6 +225,7 @@ Tracer::Start Tracer::start(db::Session& session, MigrationStep& step) {
     const bool is_new_table = known_.contains(now.table) && known_.at(now.table).born_in != 0;
     if (is_new_table && step.transaction != last_transaction_) known_.at(oid).name = now.root;
   }
+  if (step.transaction != last_transaction_) rows_locked_.clear();
   last_transaction_ = step.transaction;
   return start;
 }
@@ -261,7 +273,6 @@ db::Result Tracer::in_transaction(db::Session& session, const db::Send& send, Mi
   // A tool may go on sending in a transaction that has failed.
   if (!session.run(marked("SELECT 1"), {}, db::Fetch::count).ok()) return send();
   const Start before = start(session, step);
-  const std::vector<db::Row> held_before = locks_of(session);
   db::Result result = send();
   if (!result.ok()) return result;
 
@@ -269,8 +280,7 @@ db::Result Tracer::in_transaction(db::Session& session, const db::Send& send, Mi
   const Look after = look_at_relations(session, before.look);
   learn(after, step.transaction);
   Difference difference(session, known_, before.look, after, step.sql);
-  // The checks of foreign keys mark rows too, but in a way that lets updates through.
-  const bool may_lock_rows = !difference.wrote();
+  difference.add_rows_changed(rows_locked_);
   StrongestLocks locks;
   for (const db::Row& lock : held) {
     const auto known = known_.find(db::integer(lock[0]));
@@ -281,9 +291,8 @@ db::Result Tracer::in_transaction(db::Session& session, const db::Send& send, Mi
     } else if (lock[1] == "AccessExclusiveLock") {
       locks.add(known->second.name, "index");
     }
-    if (may_lock_rows && lock[1] == "RowShareLock" && std::ranges::count(held_before, lock) == 0) {
-      difference.count_marked_rows(known->first);
-    }
+    if (lock[1] == "RowShareLock")
+      difference.count_locked_rows(known->first, open_, rows_locked_[known->first]);
   }
   step.locks = locks.all();
   step.work = difference.work();

@@ -11,6 +11,11 @@ namespace headroom::postgres {
 // own transaction before and after it. Nothing is sampled, so the result does not depend on timing.
 class Tracer {
  public:
+  using Open = std::function<std::unique_ptr<db::Session>()>;
+
+  // `open` gives another session in the same database.
+  explicit Tracer(Open open) : open_(std::move(open)) {}
+
   // As MigrationProbes::trace().
   db::Result trace(db::Session& session, const db::Send& send, MigrationStep& step);
 
@@ -32,7 +37,9 @@ class Tracer {
   Relation name_for(const RelationState& fresh) const;
   void learn(const Look& look, int transaction);
 
+  Open open_;
   KnownRelations known_;
+  std::map<Oid, double> rows_locked_;  // by the transaction so far
   bool has_looked_ = false;
   int last_transaction_ = 0;
 };

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "engines/common/process.h"
 #include "engines/common/scratch.h"
+#include "engines/postgres/roles.h"
 #include "engines/postgres/server/backup.h"
 #include "engines/postgres/server/locale.h"
 #include "engines/postgres/server/programs.h"
@@ -106,7 +107,8 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const fs::path
          .kill_signal = SIGQUIT});
 
   write("postgresql.conf", configuration(options, folder(), conninfo_["port"]));
-  write("pg_hba.conf", fmt::format("host all {} 127.0.0.1/32 scram-sha-256\n", conninfo_["user"]));
+  write("pg_hba.conf", fmt::format("host all {},+{} 127.0.0.1/32 scram-sha-256\n",
+                                   conninfo_["user"], kLoginGroup));
   if (from_backup) {
     write("login.sql", fmt::format("CREATE ROLE {} SUPERUSER LOGIN PASSWORD '{}';\n",
                                    conninfo_["user"], conninfo_["password"]));

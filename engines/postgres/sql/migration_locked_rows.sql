@@ -1,4 +1,4 @@
--- The rows that this transaction has locked without changing them.
-SELECT count(*) FROM ONLY {}
- WHERE xmax = ANY (ARRAY(SELECT transactionid FROM pg_locks
-                          WHERE pid = pg_backend_pid() AND locktype = 'transactionid'))
+-- From another session: the rows that a writer would have to wait for.
+SELECT (SELECT count(*) FROM ONLY {0} WHERE xmax::text <> '0')
+     - (SELECT count(*) FROM (SELECT FROM ONLY {0} WHERE xmax::text <> '0'
+                                 FOR NO KEY UPDATE SKIP LOCKED) free)

@@ -15,6 +15,7 @@ SELECT CASE WHEN relkind IN ('v', 'm') THEN 'view ' ELSE 'table ' END || name,
                  'PARTITION BY ' || pg_get_partkeydef(oid), pg_get_expr(relpartbound, oid),
                  (SELECT 'WITH (' || string_agg(o, ', ' ORDER BY o) || ')' FROM unnest(reloptions) o),
                  CASE WHEN relrowsecurity THEN 'ROW LEVEL SECURITY' END,
+                 CASE WHEN relforcerowsecurity THEN 'FORCED' END,
                  CASE WHEN relreplident NOT IN ('d', 'n') THEN 'REPLICA IDENTITY ' || relreplident::text END)
   FROM relations WHERE relkind IN ('r', 'p', 'v', 'm', 'f')
 UNION ALL

@@ -222,7 +222,7 @@ TEST_F(OnMariadb, TellsAMigrationThatBlocksFromOneThatDoesNot) {
   EXPECT_EQ(traced(*probes, "CREATE INDEX by_lane ON job (lane)"), "EXCLUSIVE");
   EXPECT_EQ(traced(*probes, "ALTER TABLE job MODIFY lane bigint NOT NULL"),
             "SHARED NO WRITE at work");
-  EXPECT_EQ(traced(*probes, "UPDATE job SET note = ''"), "no lock at work");
+  EXPECT_EQ(traced(*probes, "UPDATE job SET note = ''"), "locks on every row and gap at work");
   const std::string needless = "ALTER TABLE job ADD INDEX again (lane, id), LOCK=SHARED";
   EXPECT_EQ(traced(*probes, needless), "SHARED NO WRITE at work");
   EXPECT_THAT(

@@ -56,7 +56,7 @@ class StoppedFiles : public OnAServer {
 
   // As --apply does.
   void run_whole(const std::string& text) {
-    loadgen::run_sql_file(*database_, folder_.write("file.sql", text), {}, true, {},
+    loadgen::run_sql_file(*database_, {folder_.write("file.sql", text)}, {}, true, {},
                           Dialect::postgres);
   }
 

@@ -94,16 +94,9 @@ TEST_F(SqlFileTest, RefusesADumpThatEndsInsideItsRows) {
               HasSubstr("a.sql:2: the rows of this COPY do not end"));
 }
 
-TEST_F(SqlFileTest, LeavesOutOwnersAndPrivileges) {
-  EXPECT_THAT(read("\\restrict k3y\nSET transaction_timeout = 0;\n"
-                   "ALTER FUNCTION f(a int, b int) OWNER TO app; ALTER TABLE owner OWNER TO app;\n"
-                   "GRANT ALL ON t TO app; REVOKE ALL ON t FROM PUBLIC;\n"
-                   "ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO app;\n"
-                   "SET SESSION AUTHORIZATION 'app';\n"
-                   "ALTER TABLE t RENAME owner TO holder;\n"
-                   "ALTER TABLE t ADD c int, OWNER TO app;\n\\unrestrict k3y"),
-              ElementsAre("7: ALTER TABLE t RENAME owner TO holder",
-                          "8: ALTER TABLE t ADD c int, OWNER TO app"));
+TEST_F(SqlFileTest, LeavesOutWhatOnlyANewerServerKnows) {
+  EXPECT_THAT(read("\\restrict k3y\nSET transaction_timeout = 0;\nSELECT 1;\n\\unrestrict k3y"),
+              ElementsAre("3: SELECT 1"));
 }
 
 TEST_F(SqlFileTest, WritesVariablesInAsPsqlDoes) {

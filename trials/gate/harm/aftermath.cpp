@@ -14,10 +14,54 @@ namespace {
 // Taken where the work has not doubled; three pairs do otherwise.
 constexpr std::size_t kMostPairs = 5;
 
+bool all_rise(const Confirmed& confirmed, double factor) {
+  return std::ranges::all_of(confirmed.pairs,
+                             [&](const Pair& pair) { return pair.after >= factor * pair.before; });
+}
+
+double rows_handled(const PlanNode& node) {
+  double rows = (node.rows + node.rows_removed) * node.loops;
+  for (const PlanNode& child : node.children) rows += rows_handled(child);
+  return rows;
+}
+
+// Time alone is noisy. It counts where the plan handles more rows too, or it is far past any noise.
+bool weigh_time(Confirmed& confirmed, const Trial& plans, const GateLimits& limits) {
+  constexpr double kFarPastNoise = 3;
+  constexpr double kLeastMs = 0.25;
+  if (plans.plan_before && plans.plan_after) {
+    const Pair rows{rows_handled(*plans.plan_before), rows_handled(*plans.plan_after)};
+    if (rows.after >= rows.before * (1 + limits.work_rise) &&
+        rows.after - rows.before >= kLeastRows) {
+      confirmed.rows = rows;
+      return true;
+    }
+  }
+  return all_rise(confirmed, kFarPastNoise) &&
+         std::ranges::all_of(confirmed.pairs,
+                             [](const Pair& pair) { return pair.after - pair.before >= kLeastMs; });
+}
+
+// More work takes more time, which is no second harm. A crawl, for its part, leaves so few passes
+// that their work looks a little higher.
+void keep_one_harm_each(std::vector<Confirmed>& harms) {
+  const std::vector<Confirmed> all = harms;
+  std::erase_if(harms, [&](const Confirmed& one) {
+    return std::ranges::any_of(all, [&](const Confirmed& other) {
+      const bool is_time = one.harm.kind == Harm::Kind::more_time;
+      if (other.harm.subject != one.harm.subject || one.harm.breaks() ||
+          is_time == (other.harm.kind == Harm::Kind::more_time)) {
+        return false;
+      }
+      return is_time !=
+             (all_rise(is_time ? one : other, 10) && !all_rise(is_time ? other : one, 2));
+    });
+  });
+}
+
 // Three pairs settle a harm that is plain. One that is near the limit must show in more.
 bool is_settled(const Confirmed& confirmed) {
-  const bool is_plain = std::ranges::all_of(
-      confirmed.pairs, [](const Pair& pair) { return pair.after >= 2 * pair.before; });
+  const bool is_plain = all_rise(confirmed, confirmed.harm.kind == Harm::Kind::more_time ? 10 : 2);
   return confirmed.pairs.size() >= (is_plain || confirmed.harm.kind == Harm::Kind::finds_nothing
                                         ? std::size_t{limits::kPairs}
                                         : kMostPairs);
@@ -36,12 +80,22 @@ void add_work(const CheckContext& context, const std::deque<RunPair>& pairs) {
                        sum.wal_bytes.after + now->work->wal_bytes};
       ++count;
     }
-    if (count == 0) {
+    // The user wrote each script to be judged. A scenario and a log have their rare operations.
+    const loadgen::Description& load = context.runner.load();
+    const bool is_script =
+        operation.background ? operation.failed > 0 : load.counts_passes && !load.is_log;
+    if (count == 0 && is_script && pairs.front().after.find_operation(operation.name)) {
+      context.doubts.push_back(
+          fmt::format("{} succeeded too seldom for its work to be compared{}", operation.name,
+                      operation.first_error.empty()
+                          ? ""
+                          : ": " + shown_message(operation.first_error, context.baseline.catalog)));
+    } else if (count == 0) {
       context.report.not_checked.push_back(
           {kMigrationRegresses,
            fmt::format("{} succeeded too seldom for its work to be compared.", operation.name)});
-      continue;
     }
+    if (count == 0) continue;
     for (Pair* total : {&sum.work, &sum.wal_bytes}) {
       *total = {total->before / count, total->after / count};
     }
@@ -85,7 +139,15 @@ void check_every_statement(const CheckContext& context, const Rehearsal& rehears
 std::vector<Confirmed> confirm(const std::function<std::vector<Harm>()>& next_pair) {
   std::vector<Confirmed> left;
   for (const Harm& harm : next_pair()) left.push_back({harm, {harm.figures}});
-  while (!std::ranges::all_of(left, is_settled)) {
+  const auto needs_a_pair = [&](const Confirmed& one) {
+    // Its time adds nothing to work that has plainly risen.
+    const auto explains_it = [&](const Confirmed& other) {
+      return other.harm.subject == one.harm.subject && other.harm.kind == Harm::Kind::more_work &&
+             all_rise(other, 2) && is_settled(other);
+    };
+    return !is_settled(one) && std::ranges::none_of(left, explains_it);
+  };
+  while (std::ranges::any_of(left, needs_a_pair)) {
     const std::vector<Harm> harms = next_pair();
     std::vector<Confirmed> still;
     for (Confirmed& confirmed : left) {
@@ -110,12 +172,13 @@ void report_aftermath(const CheckContext& context, const Rehearsal& rehearsal) {
   Arms arms(context, context.runner.workload(), context.request.load_after.get(), context.store,
             *rehearsal.migrated);
   std::deque<RunPair> pairs;
-  const std::vector<Confirmed> harms = confirm([&] {
+  std::vector<Confirmed> harms = confirm([&] {
     context.runner.progress().step(
         fmt::format("Comparing the load before and after, pair {}", pairs.size() + 1));
     const RunPair& pair = pairs.emplace_back(arms.run_pair());
     return harms_in(pair.before, pair.after, limits);
   });
+  keep_one_harm_each(harms);
   add_work(context, pairs);
   // The runs tell more of the same statement.
   const auto fails = [](const Confirmed& one) { return one.harm.kind == Harm::Kind::fails; };
@@ -123,9 +186,11 @@ void report_aftermath(const CheckContext& context, const Rehearsal& rehearsal) {
 
   if (!harms.empty()) context.runner.progress().step("Finding the statements at fault");
   Culprits culprits(context, rehearsal.quiet.steps, arms, pairs.front().before);
-  for (const Confirmed& confirmed : harms) {
+  for (Confirmed& confirmed : harms) {
     Trial plans;
     add_plans(arms, context.baseline, pairs.front(), confirmed.harm, plans);
+    if (confirmed.harm.kind == Harm::Kind::more_time && !weigh_time(confirmed, plans, limits))
+      continue;
     Finding& finding = findings.emplace_back(finding_of(
         confirmed, culprits.of(confirmed.harm, plans.plan_before), pairs.front(), context));
     finding.trial->statement = plans.statement;

@@ -10,6 +10,7 @@ namespace headroom::gate {
 struct Confirmed {
   Harm harm;  // as the first pair showed it
   std::vector<Pair> pairs;
+  std::optional<Pair> rows;  // that the plans of its statement handle, where those explain its time
 };
 
 // Calls `next_pair` until no harm is left, or those that are left have shown often enough.

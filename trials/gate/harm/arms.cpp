@@ -18,12 +18,13 @@ loadgen::Plan pair_plan(const CheckContext& context) {
   const loadgen::Description& load = context.runner.load();
   loadgen::Plan plan = trials::trial_plan(trials::TrialKind::counted, load, context.baseline);
   plan.parts = 1;
+  plan.fewest_passes = kFewestPasses;
+  plan.runs_everything = true;
   if (!load.counts_passes) {
     plan.duration = context.request.duration.value_or(kScenarioLength);
     plan.warm_up = 500ms;
     return plan;
   }
-  plan.fewest_passes = kFewestPasses;
   if (load.is_log) return plan;
   // Enough that the rarest operation still runs some twenty times.
   double all = 0;
@@ -121,6 +122,7 @@ std::optional<PlanNode> Arms::plan_after(const std::string& sql) {
 
 loadgen::Plan baseline_plan(const loadgen::Description& load, const Request& request) {
   loadgen::Plan plan{.fewest_passes = kFewestPasses,
+                     .runs_everything = true,
                      .sets_flaws_aside = true,
                      .skips_idle_time = true,
                      .checks_invariants = true};

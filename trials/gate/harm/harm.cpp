@@ -53,8 +53,8 @@ std::optional<Harm> emptiness_of(const Operation& operation, const Run& before, 
   if (operation.background || ratio(operation.ok, all) < kLeastShareOfCalls) return std::nullopt;
   for (const Statement& was : before.statements) {
     const Statement* now = find_statement(after, was.sql, was.nested);
-    const bool writes = was.work.wal_bytes > 0 && ratio(was.work.rows, was.calls) >= 0.5;
-    if (writes && belongs_to(was, operation.name) && now && now->work.rows == 0 &&
+    const bool finds = was.work.buffers > 0 && ratio(was.work.rows, was.calls) >= 0.5;
+    if (finds && belongs_to(was, operation.name) && now && now->work.rows == 0 &&
         std::min(was.calls, now->calls) >= kFewestCalls) {
       return Harm{
           Kind::finds_nothing, operation.name, {ratio(was.work.rows, was.calls), 0}, was.sql};
@@ -77,6 +77,24 @@ std::optional<Harm> rise_of(const Operation& was, const Operation& now, const Ga
     return Harm{Kind::more_wal, was.name, wal};
   }
   return std::nullopt;
+}
+
+// The server's mean leaves out planning and commits, which the client's median has.
+std::optional<Harm> slowing_of(const Operation& was, const Operation& now,
+                               const GateLimits& limits) {
+  constexpr std::uint64_t kEnoughForAMean = 20;
+  constexpr double kLeastMs = 0.05;
+  constexpr double kLeastMsOfFew = 5;  // a session's first calls also compile functions
+  const bool are_few = std::min(was.ok, now.ok) < kEnoughForAMean;
+  std::optional<Harm> harm;
+  for (const Pair ms : {Pair{was.work->server_ms, now.work->server_ms},
+                        Pair{was.service_ms.quantile(0.5), now.service_ms.quantile(0.5)}}) {
+    const bool rose = ms.after >= ms.before * (1 + limits.work_rise) &&
+                      ms.after - ms.before >= (are_few ? kLeastMsOfFew : kLeastMs);
+    if (rose && (!harm || ms.after * harm->figures.before > harm->figures.after * ms.before))
+      harm = Harm{Kind::more_time, was.name, ms};
+  }
+  return harm;
 }
 
 std::optional<Harm> harm_to(const Operation& now, const Run& before, const Run& after,
@@ -106,8 +124,10 @@ double earlier_growth(const Statement& statement, const Run& smaller, const Run&
 bool can_compare(const Operation& before, const Operation* after) {
   if (!after || !before.work || !after->work) return false;
   // A log may have only one or two, and both arms then send those very ones.
-  if (before.ok < kFewestOperations)
-    return !before.background && before.ok == before.scheduled && after->ok == before.ok;
+  if (before.ok < kFewestOperations) {
+    return before.background ? before.ok > 0 && after->ok > 0
+                             : before.ok == before.scheduled && after->ok == before.ok;
+  }
   // What the migration has made crawl ends only once or twice before its run is cut.
   const bool crawls = after->ok > 0 && before.ok >= 2 * kFewestOperations * after->ok;
   return after->ok >= kFewestOperations || crawls;
@@ -118,6 +138,16 @@ std::vector<Harm> harms_in(const Run& before, const Run& after, const GateLimits
   for (const Operation& operation : after.operations) {
     if (std::optional<Harm> harm = harm_to(operation, before, after, limits)) {
       harms.push_back(std::move(*harm));
+      if (harms.back().breaks()) continue;
+    }
+    // Beside any other, so that neither hides the other in some pairs.
+    const Operation* was = before.find_operation(operation.name);
+    if (!was || !can_compare(*was, &operation) || was->work->buffers == 0) continue;
+    if (std::optional<Harm> slowing = slowing_of(*was, operation, limits)) {
+      const Statement* slower =
+          largest_regression(before, after, operation.name, false, &Work::server_ms);
+      if (slower) slowing->statement = slower->sql;
+      harms.push_back(std::move(*slowing));
     }
   }
   for (const InvariantCheck& now : after.invariants) {
@@ -162,14 +192,16 @@ const Statement* find_statement(const Run& run, const std::string& sql, bool nes
 }
 
 const Statement* largest_regression(const Run& before, const Run& after,
-                                    const std::string& operation, bool nested) {
+                                    const std::string& operation, bool nested,
+                                    double Work::*measure) {
   const Statement* costliest = nullptr;
   double largest_rise = 0;
   for (const Statement& now : after.statements) {
     if (now.nested != nested || (!nested && !belongs_to(now, operation))) continue;
     const Statement* was = find_statement(before, now.sql, nested);
     const double rise =
-        now.work.buffers - (was ? work_of_a_call(*was) * static_cast<double>(now.calls) : 0);
+        now.work.*measure -
+        (was ? ratio(was->work.*measure, was->calls) * static_cast<double>(now.calls) : 0);
     if (rise <= largest_rise) continue;
     largest_rise = rise;
     costliest = &now;

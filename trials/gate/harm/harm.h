@@ -14,10 +14,11 @@ struct Harm {
   enum class Kind {
     fails,          // an operation fails, or fails more often
     violates,       // an invariant
-    finds_nothing,  // a statement that changed rows now changes none
+    finds_nothing,  // a statement that found rows now finds none
     more_work,
     more_wal,
-    grows,  // a statement's work now grows with the store
+    more_time,  // at the same work; only a suspicion, until weigh_time() has seen the plans
+    grows,      // a statement's work now grows with the store
   };
   Kind kind = Kind::fails;
   std::string subject;  // an operation, or an invariant
@@ -49,6 +50,7 @@ std::vector<Harm> growth_in(const RunPair& smaller, const RunPair& larger, doubl
 const Statement* find_statement(const Run& run, const std::string& sql, bool nested = false);
 // The operation's statement, nested or not, whose work rose most.
 const Statement* largest_regression(const Run& before, const Run& after,
-                                    const std::string& operation, bool nested);
+                                    const std::string& operation, bool nested,
+                                    double Work::*measure = &Work::buffers);
 
 }  // namespace headroom::gate

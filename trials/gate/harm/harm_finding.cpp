@@ -54,7 +54,7 @@ Wording wording_of(const Harm& harm, const Trial& trial, const MigrationStep& st
       return {"violations", fmt::format("the invariant \"{}\" no longer holds.", name),
               "Leave this change out, or fix the statements that rely on the old behaviour."};
     case Kind::finds_nothing:
-      return {"rows changed by each call",
+      return {"rows found by each call",
               fmt::format("a statement of {} still runs, but no longer finds any row.", name),
               "Keep the values that the running release looks for, or give the new statements with "
               "--script-after."};
@@ -62,6 +62,12 @@ Wording wording_of(const Harm& harm, const Trial& trial, const MigrationStep& st
       return {"bytes of WAL per " + name,
               fmt::format("each {} writes {} WAL ({} bytes).", name, rise_in_words(trial), figures),
               fix_for(step)};
+    case Kind::more_time:
+      return {
+          "time per " + name,
+          fmt::format("each {} takes {} time ({} → {}), which its {} do not explain.", name,
+                      rise_in_words(trial), format_ms(trial.before), format_ms(trial.after), unit),
+          "Find what the statement now computes or waits for, or leave this change out."};
     case Kind::grows:
       return {unit + " per call, on the smaller store and on the larger",
               fmt::format("the work of a statement of {} now grows with the table ({} {}).", name,
@@ -110,6 +116,7 @@ Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const 
     trial.reason +=
         fmt::format(" The limit is a rise of {}.", format_share(context.request.limits.work_rise));
   }
+  if (harm.kind == Kind::more_time) trial.unit = Effect::Unit::ms;
   Wording wording = wording_of(harm, trial, step, context.baseline);
   trial.metric = std::move(wording.metric);
   Finding finding =
@@ -120,6 +127,11 @@ Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const 
   finding.action = std::move(wording.action);
   finding.trial = std::move(trial);
   add_statements(harm, first, finding);
+  if (confirmed.rows) {
+    finding.evidence.push_back(fmt::format("Its plan handles {} rows, where it handled {}.",
+                                           format_number(confirmed.rows->after),
+                                           format_number(confirmed.rows->before)));
+  }
   return finding;
 }
 
@@ -130,7 +142,9 @@ void add_plans(Arms& arms, const Run& baseline, const RunPair& first, const Harm
   // Where the next release words it otherwise, the operation's costliest statement stands in.
   std::string earlier = harm.statement;
   if (!find_statement(first.before, earlier)) {
-    const Statement* costliest = largest_regression({}, first.before, harm.subject, false);
+    const Statement* costliest =
+        largest_regression({}, first.before, harm.subject, false,
+                           harm.kind == Kind::more_time ? &Work::server_ms : &Work::buffers);
     earlier = costliest ? costliest->sql : "";
   }
   if (const Statement* known = find_statement(baseline, earlier); known && known->plan) {

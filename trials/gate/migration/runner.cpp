@@ -12,8 +12,10 @@
 #include "db/migration.h"
 #include "db/require.h"
 #include "loadgen/sleep.h"
+#include "sql/files/rights.h"
 #include "sql/message.h"
 #include "sql/tokens.h"
+#include "trials/gate/migration/revisions.h"
 
 namespace headroom::gate {
 namespace {
@@ -49,6 +51,7 @@ class MigrationRunner {
       : database_(database),
         options_(options),
         probes_(database.migration_probes()),
+        roles_(database.roles()),
         stop_(std::move(stop)),
         watchdog_([this](const std::stop_token& done) { watch(done); }) {}
 
@@ -66,6 +69,7 @@ class MigrationRunner {
       applied_.ending = ending_;
       applied_.stopped_at = applied_.steps.size() - 1;
     }
+    if (!migration.command.empty()) name_revisions(applied_.steps);
     if (options_.traces && probes_ && probes_->traces()) applied_.tracer = probes_;
     return std::move(applied_);
   }
@@ -92,7 +96,15 @@ class MigrationRunner {
   db::Result take_step(db::Session& session, MigrationStep fresh, const db::Send& send) {
     if (abort_.stop_requested()) return refusal("Headroom has stopped the migration");
     int& transaction = transactions_[&session];
-    if (!session.in_transaction()) transaction = ++transactions_begun_;
+    if (answered_ && fresh.file.empty())
+      applied_.steps.back().tool_ms = to_ms(Clock::now() - *answered_);
+    if (!session.in_transaction()) {
+      transaction = ++transactions_begun_;
+      options_.before_transaction(transaction);
+    }
+    const Rights rights = rights_in(fresh.sql, dialect_);
+    if (roles_ && options_.is_first && (rights == Rights::grants || rights == Rights::names_roles))
+      roles_->create_missing(session, fresh.sql);
     fresh.transaction = transaction;
     fresh.dialect = dialect_;
     MigrationStep& step = applied_.steps.emplace_back(std::move(fresh));
@@ -115,11 +127,14 @@ class MigrationRunner {
     } else if (result.ok() && !session.in_transaction()) {
       options_.after_commit(applied_.steps.size());
     }
+    answered_ = Clock::now();
     return result;
   }
 
   db::Result send(db::Session& session, const MigrationStatement& statement) const {
     if (!options_.is_first && changes_roles(statement.sql, dialect_)) return {};
+    if (rights_in(statement.sql, dialect_) >= (roles_ ? Rights::elsewhere : Rights::grants))
+      return {};
     if (!statement.copy_data) return session.run(statement.sql, {}, db::Fetch::count);
     return session.bulk_load(statement.sql, [&, is_sent = false](std::string& chunk) mutable {
       chunk = is_sent ? "" : *statement.copy_data;
@@ -217,6 +232,8 @@ class MigrationRunner {
   Dialect dialect_{};
   const RunOptions& options_;
   std::shared_ptr<db::MigrationProbes> probes_;
+  std::unique_ptr<db::Roles> roles_;
+  std::optional<Clock::time_point> answered_;  // the last statement
   std::stop_token stop_;
   std::stop_source abort_;
   std::atomic<Ending> ending_ = Ending::done;  // as the watchdog decided

@@ -38,6 +38,7 @@ struct RunOptions {
   bool traces = false;
   bool is_first = false;                  // no earlier run has made its roles on this server
   std::optional<std::size_t> stop_after;  // this step, committing what there is
+  std::function<void(int)> before_transaction = [](int /*its_number*/) {};
   std::function<void(std::size_t)> after_commit = [](std::size_t /*steps_done*/) {};
   std::function<bool()> gives_up = [] { return false; };  // called from another thread
 };

@@ -30,11 +30,7 @@ class Rewrite {
     for (const Block& block : rehearsal.blocking.blocks)
       plan(block, rehearsal.safe_forms.at(block.step));
     for (const Stall& stall : rehearsal.stalls) plan(stall);
-    for (std::size_t at = 0; at < steps_.size(); ++at) {
-      add_left_out(at);
-      add(at);
-    }
-    add_left_out(steps_.size());
+    for (std::size_t at = 0; at < steps_.size(); ++at) add(at);
   }
 
   const OtherForm& form() const { return form_; }
@@ -60,12 +56,14 @@ class Rewrite {
 
   // SQL that has lost a password or a value must not be taken for the migration.
   bool can_be_shown() const {
-    return std::ranges::all_of(printed_, [&](const MigrationStatement& statement) {
-      const bool has_literals =
-          std::ranges::any_of(scan(statement.sql, dialect_), &Token::is_literal);
-      if (without_secrets(statement.sql, dialect_) != statement.sql) return false;
-      return !has_literals || shown_sql(statement.sql, statement.file, dialect_) == statement.sql;
-    });
+    return std::ranges::all_of(
+        form_.migration.statements, [&](const MigrationStatement& statement) {
+          const bool has_literals =
+              std::ranges::any_of(scan(statement.sql, dialect_), &Token::is_literal);
+          if (without_secrets(statement.sql, dialect_) != statement.sql) return false;
+          return !has_literals ||
+                 shown_sql(statement.sql, statement.file, dialect_) == statement.sql;
+        });
   }
 
   // In place of the step's file where that is short, or else of the step.
@@ -85,7 +83,7 @@ class Rewrite {
 
   std::string sql_of(const std::function<bool(const MigrationStatement&)>& is_wanted) const {
     std::string sql;
-    for (const MigrationStatement& statement : printed_) {
+    for (const MigrationStatement& statement : form_.migration.statements) {
       if (!is_wanted(statement)) continue;
       // A semicolon must not end up in a comment.
       const std::vector<Token> tokens = scan(statement.sql, dialect_);
@@ -171,11 +169,6 @@ class Rewrite {
     return {sql};
   }
 
-  void add_left_out(std::size_t before) {
-    const auto [first, last] = context_.request.migration.left_out.equal_range(before);
-    for (auto one = first; one != last; ++one) printed_.push_back(one->second);
-  }
-
   void add(std::size_t at) {
     const MigrationStep& step = steps_[at];
     const std::vector<MigrationStatement>& original = context_.request.migration.statements;
@@ -187,7 +180,6 @@ class Rewrite {
           {step.file, step.line, sql,
            at < original.size() ? original[at].copy_data : std::nullopt});
       form_.origins.push_back(step.transaction);
-      printed_.push_back(form_.migration.statements.back());
     }
   }
 
@@ -200,7 +192,6 @@ class Rewrite {
   std::set<int> dissolved_;  // transactions
   std::map<std::size_t, std::string> refusals_;
   OtherForm form_;
-  std::vector<MigrationStatement> printed_;  // its statements, and those that are not sent
 };
 
 // Why the safe form will not do in place of `step`; empty where it will.
@@ -324,6 +315,10 @@ void offer_safe_forms(const CheckContext& context, const Rehearsal& rehearsal,
         "The safe form takes the place of {}, and must not be wrapped in a transaction. "
         "If it fails, its earlier statements stay done.",
         rewrite.is_offered_whole(step) ? "the whole file" : "this statement"));
+    if (const Convention* tool = context.request.migration.convention;
+        tool && !tool->how_to_opt_out.empty()) {
+      finding.action += fmt::format(" With {}, {}.", tool->name, tool->how_to_opt_out);
+    }
     add_trial(*trial, finding);
   }
   if (all_pass && rewrite.can_be_shown())

@@ -1,0 +1,1 @@
+SELECT @@session.tx_isolation IN ('REPEATABLE-READ', 'SERIALIZABLE')

@@ -1,2 +1,0 @@
--- The tool does not read this file.
-SELECT 1 / 0;

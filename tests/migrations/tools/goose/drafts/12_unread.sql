@@ -1,3 +1,0 @@
--- +goose Up
--- The tool does not read this file.
-SELECT 1 / 0;

@@ -1,3 +1,0 @@
--- +migrate Up
--- The tool does not read this file.
-SELECT 1 / 0;

@@ -1,0 +1,127 @@
+#include "trials/gate/downtime.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/units.h"
+#include "sql/mask.h"
+#include "sql/tokens.h"
+#include "trials/gate/migration/migration.h"
+
+namespace headroom::gate {
+namespace {
+
+// The range allows for the rows to go this much faster or slower than here.
+constexpr double kDoubt = 2;
+
+using Weights = std::map<Relation, double>;  // rows handled, by the table that they grow with
+
+class Projector {
+ public:
+  Projector(const std::vector<MigrationStep>& steps, const TableUses& uses)
+      : steps_(steps), uses_(uses) {
+    for (const MigrationStep& step : steps) {
+      Class& one = classes_[class_key(step.sql, step.dialect)];
+      ++one.calls;
+      for (const TableWork& work : step.work) one.rows[work.table] += handled(work);
+    }
+    std::vector<double> fixed;
+    for (const MigrationStep& step : steps) {
+      weights_.push_back(weights_of(step));
+      if (weights_.back().empty() && may_change_store(step.sql, step.dialect))
+        fixed.push_back(step.ms);
+    }
+    std::ranges::sort(fixed);
+    overhead_ms_ = fixed.empty() ? 0 : fixed[fixed.size() / 2];
+  }
+
+  Downtime project() && {
+    for (std::size_t at = 0; at < steps_.size(); ++at) add(steps_[at], weights_[at]);
+    for (const auto& [table, ms] : by_table_) {
+      const TableUse& use = uses_.at(table);
+      total_.tables.push_back({table, use.rows, use.rows * use.growth(), ms});
+    }
+    std::ranges::sort(total_.tables, std::greater(), &DowntimeTable::ms);
+    return std::move(total_);
+  }
+
+ private:
+  struct Class {
+    int calls = 0;
+    Weights rows;
+  };
+
+  static double handled(const TableWork& work) { return work.rows_read + work.rows_locked; }
+
+  // Empty for a step that takes as long on any store. Batches count with the rest of their class.
+  Weights weights_of(const MigrationStep& step) {
+    Weights weights;
+    for (const TableWork& work : step.work) {
+      const Relation table = sources_.contains(work.table) ? sources_.at(work.table) : work.table;
+      if (!uses_.contains(table) || uses_.at(table).is_lookup || uses_.at(table).rows == 0)
+        continue;
+      const double rows = classes_.at(class_key(step.sql, step.dialect)).rows.at(work.table);
+      if (work.rewritten || work.indexes_built > 0 ||
+          rows >= std::min(kLeastRows, kMostOfIt * uses_.at(table).rows)) {
+        weights[table] += std::max(1.0, handled(work));
+      }
+    }
+    for (const TableWork& work : step.work) {
+      if (weights.empty() || work.rows_inserted == 0 || uses_.contains(work.table)) continue;
+      sources_[work.table] =
+          std::ranges::max_element(weights, {}, &Weights::value_type::second)->first;
+    }
+    return weights;
+  }
+
+  void add(const MigrationStep& step, const Weights& weights) {
+    // A tool that reads rows, or sends batches, works on them in between.
+    const bool tool_works = classes_.at(class_key(step.sql, step.dialect)).calls > 1 ||
+                            TokenCursor(step.sql, step.dialect).next().is_any({"select", "fetch"});
+    const double growing =
+        std::max(step.ms - overhead_ms_, step.ms / 10) + (tool_works ? step.tool_ms : 0);
+    const bool sorts = std::ranges::any_of(
+        step.work, [](const TableWork& work) { return work.indexes_built > 0; });
+    double all = 0;
+    for (const auto& [table, weight] : weights) all += weight;
+    const double here = step.ms + step.tool_ms;
+    double ms = here;
+    total_.low_ms += here;
+    total_.high_ms += here;
+    for (const auto& [table, weight] : weights) {
+      const TableUse& use = uses_.at(table);
+      const double part = growing * weight / all;
+      const double there = part * use.growth();
+      const double sorting =
+          sorts ? std::log(use.rows * use.growth() + 2) / std::log(use.rows + 2) : 1;
+      ms += there - part;
+      by_table_[table] += there;
+      total_.low_ms += there / kDoubt - part;
+      total_.high_ms += there * kDoubt * std::max(1.0, sorting) - part;
+    }
+    const std::string& name = step.file.empty() ? step.revision : step.file;
+    if (total_.revisions.empty() || total_.revisions.back().name != name)
+      total_.revisions.push_back({name});
+    total_.revisions.back().measured_ms += here;
+    total_.revisions.back().ms += ms;
+    total_.measured_ms += here;
+    total_.ms += ms;
+  }
+
+  const std::vector<MigrationStep>& steps_;
+  const TableUses& uses_;
+  std::map<std::string, Class> classes_;
+  std::map<Relation, Relation> sources_;  // of each new table, the one that it was filled from
+  std::vector<Weights> weights_;          // of each step
+  double overhead_ms_ = 0;                // of a statement that handles no rows
+  std::map<Relation, double> by_table_;
+  Downtime total_;
+};
+
+}  // namespace
+
+Downtime downtime_of(const std::vector<MigrationStep>& steps, const TableUses& uses) {
+  return Projector(steps, uses).project();
+}
+
+}  // namespace headroom::gate

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "trials/gate/table_use.h"
+
+namespace headroom::gate {
+
+// How long the migration would take on production's rows with the scheduler stopped, from its
+// steps without load.
+Downtime downtime_of(const std::vector<MigrationStep>& steps, const TableUses& uses);
+
+}  // namespace headroom::gate
