@@ -22,6 +22,14 @@ std::vector<FlagGroup> measurement_flags(FlagGroup own, bool has_ranks) {
   return groups;
 }
 
+namespace {
+
+std::string cause_of(const std::exception& error, const trials::LoadRunner& runner) {
+  return runner.stopped() ? "interrupted" : without_passwords(error.what());
+}
+
+}  // namespace
+
 Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacuum,
              const std::function<void(trials::LoadRunner&)>& experiment) {
   Report& report = output.report();
@@ -54,8 +62,7 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
     if (full && !report.run) throw MeasureError(*full);
     // With nothing measured, an earlier report in the folder is worth more than an empty one.
     if (!report.run && !runner.stopped()) throw;
-    report.partial = runner.stopped() ? "interrupted" : without_passwords(error.what());
-    if (full) report.partial = *full;
+    report.partial = full.value_or(cause_of(error, runner));
     if (team && team->loss()) report.partial = without_passwords(*team->loss());
     if (report.command == "tune" || report.command == "stress") advisors::leave_open(report);
     console.clear();

@@ -74,8 +74,8 @@ Token versioned_comment(std::string_view text) {
   const std::size_t start = text.starts_with("/*!") ? 3 : text.starts_with("/*M!") ? 4 : 0;
   const std::string_view mark = text.substr(0, text.find_first_not_of("0123456789", start));
   const std::string_view version = mark.substr(start);
-  const bool is_run = start > 0 && version != "999999" &&
-                      !(start == 3 && version.size() == 5 && version >= "50700");
+  const bool is_for_mysql = start == 3 && version.size() == 5 && version >= "50700";
+  const bool is_run = start > 0 && version != "999999" && !is_for_mysql;
   return is_run ? Token{Kind::version_mark, mark} : block_comment(text, false);
 }
 
@@ -107,6 +107,22 @@ Token after_colon(std::string_view text) {
   const std::size_t length = name_length(text.substr(1));
   if (length > 0) return front(Kind::variable, text, length + 1);
   return front(Kind::symbol, text, text.find_first_not_of(':'));
+}
+
+Token comment_or_symbol(std::string_view text, const Syntax& syntax) {
+  const char c = text[0];
+  const char next = letter_at(text, 1);
+  if (c == '#' && syntax.hash_comments) return line_comment(text, syntax);
+  // In MariaDB, 5--1 is a sum.
+  if (c == '-' && next == '-' && (!syntax.hash_comments || text.size() == 2 || is_space(text[2])))
+    return line_comment(text, syntax);
+  if (c == '/' && next == '*') {
+    return syntax.versioned_comments ? versioned_comment(text)
+                                     : block_comment(text, syntax.nested_comments);
+  }
+  if (c == '*' && next == '/' && syntax.versioned_comments && letter_at(text, 2) != '*')
+    return front(Kind::version_mark, text, 2);
+  return front(Kind::symbol, text, 1);
 }
 
 }  // namespace
@@ -156,17 +172,7 @@ Token first_token(std::string_view text, const Syntax& syntax) {
   if (c == '@' && syntax.at_parameters)
     return front(Kind::parameter, text, end_of_word(text, 0, '@'));
   if (c == '#' && syntax.hash_names) return front(Kind::word, text, end_of_word(text, 0, '#'));
-  if (c == '#' && syntax.hash_comments) return line_comment(text, syntax);
-  // In MariaDB, 5--1 is a sum.
-  if (c == '-' && next == '-' && (!syntax.hash_comments || text.size() == 2 || is_space(text[2])))
-    return line_comment(text, syntax);
-  if (c == '/' && next == '*') {
-    return syntax.versioned_comments ? versioned_comment(text)
-                                     : block_comment(text, syntax.nested_comments);
-  }
-  if (c == '*' && next == '/' && syntax.versioned_comments && letter_at(text, 2) != '*')
-    return front(Kind::version_mark, text, 2);
-  return front(Kind::symbol, text, 1);
+  return comment_or_symbol(text, syntax);
 }
 
 Token TokenCursor::next() {

@@ -57,7 +57,7 @@ std::optional<Proposal> redundancy_proposal(const Table& table, const Run& run,
 
 Advice redundant_index(const Run& run) {
   Advice advice;
-  const std::vector<Relation> taken = dropped_by(index_blocks_hot(run));
+  const std::vector<Relation> taken = dropped_by(kIndexBlocksHot.in_run(run));
   for (const Table& table : run.catalog.tables) {
     if (auto proposal = redundancy_proposal(table, run, taken))
       advice.proposals.push_back(*proposal);

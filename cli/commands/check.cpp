@@ -237,11 +237,11 @@ Usage check_usage() {
                        "'airflow db migrate'"}};
 }
 
-Exit check(const Flags& given) {
-  const Flags flags = with_every_script(given);
+Exit check(const Flags& flags) {
+  const Flags whole = with_every_script(flags);
   Output output(flags, "check");
   const std::optional<double> scale = scale_from(flags);
-  const Flags sized = scale ? at_scale(flags, *scale) : flags;
+  const Flags sized = scale ? at_scale(whole, *scale) : whole;
   gate::Request request = request_from(sized);
   // Of every profile, since the store may not have its scheduler's tables yet.
   for (const Scheduler& profile : output.profiles()) {
@@ -250,7 +250,7 @@ Exit check(const Flags& given) {
   if (scale) {
     request.scale = *scale;
     request.at_scale = [&](double other) {
-      const Flags resized = at_scale(flags, other);
+      const Flags resized = at_scale(whole, other);
       return gate::Loads{workload_from(resized), next_release_from(resized)};
     };
   }

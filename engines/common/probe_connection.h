@@ -12,8 +12,8 @@
 
 namespace headroom::engines {
 
-inline constexpr db::SessionOptions kWithoutTimeouts{.statement_timeout = Duration(0),
-                                                     .lock_timeout = Duration(0)};
+inline const db::SessionOptions kWithoutTimeouts{.statement_timeout = Duration(0),
+                                                 .lock_timeout = Duration(0)};
 
 // The text of sql/NAME.sql, without its opening comment.
 std::string_view sql_named(const EmbeddedFiles& files, std::string_view name);

@@ -9,7 +9,8 @@ airflow_environment=(AIRFLOW__CORE__LOAD_EXAMPLES=False DO_NOT_TRACK=1 SCARF_ANA
 
 # On the throwaway server's database `upgrade`.
 airflow_db() {
-  env "${airflow_environment[@]}" "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=${server_url%/*}/upgrade" \
+  local url=${server_url:?}
+  env "${airflow_environment[@]}" "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=${url%/*}/upgrade" \
     "$HEADROOM_AIRFLOW/bin/airflow" db "$@" &>"$scratch/airflow-db.txt" ||
     { tail -n 5 "$scratch/airflow-db.txt" >&2 && false; }
 }

@@ -267,8 +267,7 @@ bool all_have_a_place(std::vector<Entry> entries, const Convention& convention) 
   const bool is_plain = &convention == &conventions().front();
   std::ranges::sort(entries, {}, &Entry::version);
   const bool has_tie = std::ranges::adjacent_find(entries, {}, &Entry::version) != entries.end();
-  return !(has_tie && !convention.names_tell) &&
-         std::ranges::all_of(entries, [&](const Entry& one) {
+  return (!has_tie || convention.names_tell) && std::ranges::all_of(entries, [&](const Entry& one) {
            return one.fits && !(is_plain && one.version.empty());
          });
 }

@@ -175,7 +175,7 @@ class Wrapper {
   }
 
   std::deque<MigrationFile::Statement> finish() && {
-    if (wraps_ && open_ != Open::no && !(has_ended_ && open_ == Open::by_file)) commit();
+    if (wraps_ && open_ != Open::no && (!has_ended_ || open_ != Open::by_file)) commit();
     return std::move(all_);
   }
 

@@ -5,9 +5,11 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "base/table_text.h"
 #include "base/text.h"
 #include "base/text_stream.h"
+#include "base/units.h"
 
 namespace headroom::trials {
 namespace {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/rules.h"
 #include "base/text.h"
 #include "model/caveats.h"
 #include "model/limits.h"

@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr db::SessionOptions kShortTimeouts{.statement_timeout = 20s, .lock_timeout = 1s};
+const db::SessionOptions kShortTimeouts{.statement_timeout = 20s, .lock_timeout = 1s};
 constexpr std::size_t kShownBytes = 4096;  // as in sessions.sql
 
 ProbeConnection reader_for(const odbc::ConnectionString& target) {

@@ -104,7 +104,7 @@ void RowLockTracer::trace_copy(db::Session& session, Tokens tokens,
                                const std::vector<Relation>& named, MigrationStep& step) {
   std::size_t at = 0;
   while (at < tokens.size() && !tokens[at].is("select") &&
-         !(tokens[at].is("with") && !token_at(tokens, at + 1).is("system"))) {
+         (!tokens[at].is("with") || token_at(tokens, at + 1).is("system"))) {
     ++at;
   }
   if (at == tokens.size() || !step.locks.empty()) return;
