@@ -30,6 +30,7 @@ struct SafeForm {
   std::string advice;  // one sentence
   // Each commits by itself, and has no final semicolon. Empty where there is only advice.
   std::vector<std::string> statements;
+  bool writes_rows = false;
 };
 
 // Hears what the user's own tool sends. Each of its connections calls from its own thread.

@@ -148,7 +148,7 @@ void add_run_remarks(const Run& run, std::vector<Text>& remarks) {
                      format_seconds(fault.at_seconds)));
   }
   if (run.load.generator_limit) {
-    warn("The generator was the limit, not the server: " + *run.load.generator_limit);
+    warn("Headroom's load generator was the limit, not the server: " + *run.load.generator_limit);
   }
   if (run.load.ran_dry_after) {
     warn(fmt::format("The load ran out of rows: after {} its writes found none.",

@@ -6,8 +6,8 @@
 // The errors whose words may be shown, as patterns of sql/message.h.
 namespace headroom {
 
-// Numbered holes hold names from the catalog. A column or a role that does not exist is often a
-// value in the wrong quotes, or a password in the wrong field.
+// Numbered holes hold names from the catalog. A name that does not exist is often a value: in the
+// wrong quotes, in the wrong field, or cast to regclass.
 constexpr auto kKnownMessages = std::to_array<std::string_view>({
     R"(could not connect to server "{0}")",
     "could not connect to the publisher: {}",
@@ -65,10 +65,10 @@ constexpr auto kKnownMessages = std::to_array<std::string_view>({
     "syntax error at end of input",
     "syntax error at or near {}",
     "unterminated {0} at or near {}",
-    "relation \"{0}\" does not exist",
+    "relation {} does not exist",
     "relation \"{0}\" already exists",
-    "schema \"{0}\" does not exist",
-    "type \"{0}\" does not exist",
+    "schema {} does not exist",
+    "type {} does not exist",
     "function {0}({}) does not exist",
     "operator does not exist: {0}",
     "column {} does not exist",

@@ -227,7 +227,7 @@ void explain(const Run& run, const Signs& signs, Bottleneck& bottleneck) {
   if (bottleneck.reached) bottleneck.fix = words.fix;
   const bool looks_idle = !signs.cores || signs.cores->server <= 0.6 * signs.cores->all;
   if (bottleneck.reached && looks_idle && !words.idle_because.empty()) {
-    bottleneck.why_it_looks_idle = "The server is slow yet looks idle: " + words.idle_because + ".";
+    bottleneck.why_it_looks_idle = "Why the server can look idle: " + words.idle_because + ".";
   }
   bottleneck.evidence = evidence_of(run, signs);
   bottleneck.caveats = caveats_of(run, signs);

@@ -10,13 +10,17 @@
 namespace headroom::reports {
 namespace {
 
-std::vector<std::string> downtime_in_words(const Downtime& downtime) {
+std::vector<std::string> downtime_in_words(const Report& report) {
+  const Downtime& downtime = *gate_of(report).downtime;
+  const bool is_online = gate_of(report).passed == true && report.findings.empty();
   constexpr double kWorthAPurge = 0.1;
-  std::vector<std::string> words{fmt::format(
-      "If you stop the scheduler for it, allow about {} at your --rows ({} to {}). That is a "
-      "projection from {} here, for a machine like this one.",
-      format_ms(downtime.ms), format_ms(downtime.low_ms), format_ms(downtime.high_ms),
-      format_ms(downtime.measured_ms))};
+  std::vector<std::string> words{
+      fmt::format("{}, allow about {} at your --rows ({} to {}). That is a "
+                  "projection from {} here, for a machine like this one.",
+                  is_online ? "This load can keep running. If you stop the scheduler anyway"
+                            : "If you stop the scheduler for it",
+                  format_ms(downtime.ms), format_ms(downtime.low_ms), format_ms(downtime.high_ms),
+                  format_ms(downtime.measured_ms))};
   for (const DowntimeTable& table : downtime.tables) {
     if (table.ms < kWorthAPurge * downtime.ms) break;
     words.push_back(fmt::format("Purging half of the {} rows of {} beforehand would save about {}.",
@@ -59,8 +63,7 @@ Section downtime_section(const Report& report) {
   Section section{"Downtime"};
   const std::optional<Downtime>& downtime = gate_of(report).downtime;
   if (!downtime) return section;
-  for (const std::string& sentence : downtime_in_words(*downtime))
-    section.blocks.add(Text(sentence));
+  for (const std::string& sentence : downtime_in_words(report)) section.blocks.add(Text(sentence));
   section.blocks.add(revisions_sheet(*downtime, kMostRevisions));
   Sheet tables{"", {"Table", "Rows here", "Rows in production", "Time that grows with them"}};
   for (const DowntimeTable& table : downtime->tables) {
@@ -71,10 +74,11 @@ Section downtime_section(const Report& report) {
   return section;
 }
 
-void show_downtime(const Downtime& downtime, Screen& screen) {
+void show_downtime(const Report& report, Screen& screen) {
+  const Downtime& downtime = *gate_of(report).downtime;
   constexpr std::size_t kMostOnScreen = 4;
   screen.part("Downtime");
-  for (const std::string& sentence : downtime_in_words(downtime)) screen.entry("- ", sentence, 3);
+  for (const std::string& sentence : downtime_in_words(report)) screen.entry("- ", sentence, 3);
   if (downtime.revisions.size() > 1) screen.table(revisions_sheet(downtime, kMostOnScreen));
 }
 

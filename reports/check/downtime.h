@@ -9,6 +9,6 @@
 namespace headroom::reports {
 
 Section downtime_section(const Report& report);
-void show_downtime(const Downtime& downtime, Screen& screen);
+void show_downtime(const Report& report, Screen& screen);
 
 }  // namespace headroom::reports

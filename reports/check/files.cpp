@@ -107,7 +107,9 @@ std::string annotations(const Report& report) {
 std::string safe_sql(const Report& report) {
   const std::string& sql = gate_of(report).safe_sql;
   if (sql.empty()) return "";
-  return "-- The migration in a form that does not block. Do not wrap it in a transaction.\n" + sql;
+  return "-- The migration in a form that does not block. Each statement must commit by itself:\n"
+         "-- do not wrap it in a transaction, or send it as one query.\n" +
+         sql;
 }
 
 }  // namespace headroom::reports

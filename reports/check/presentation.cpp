@@ -153,13 +153,13 @@ void show_sql(std::string_view sql, Screen& screen) {
 
 void show_gate(const Report& report, Screen& screen) {
   const Gate& gate = gate_of(report);
-  if (gate.downtime) show_downtime(*gate.downtime, screen);
+  if (gate.downtime) show_downtime(report, screen);
   if (!report.findings.empty()) screen.part();
   for (const Finding& finding : report.findings) {
     screen.entry(fails_gate(finding) ? Text("FAIL   ", Tone::bad) : Text("waived ", Tone::warning),
                  finding.summary + " [" + finding.rule + "]", 4);
     if (const std::string words = finding.waived_because.value_or(finding.action); !words.empty()) {
-      screen.more("       ", words, 3);
+      screen.more("       ", words, 6);
     }
     if (fails_gate(finding)) show_sql(finding.apply, screen);
   }

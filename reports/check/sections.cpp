@@ -134,7 +134,11 @@ Sheet work_sheet(const Report& report) {
   const std::string unit = report.run ? report.run->server.work_unit : "buffers";
   const Gate& gate = gate_of(report);
   Sheet sheet{"", {"Operation", "Work in " + unit, "Change", "WAL", "Change"}};
-  for (const WorkChange& one : gate.operations) {
+  std::vector<WorkChange> operations = gate.operations;
+  std::ranges::stable_sort(operations, std::greater(), [](const WorkChange& one) {
+    return std::abs(one.work.after - one.work.before);
+  });
+  for (const WorkChange& one : operations) {
     const bool regresses = std::ranges::any_of(report.findings, [&](const Finding& finding) {
       return finding.rule == kMigrationRegresses && finding.subject.name == one.operation;
     });

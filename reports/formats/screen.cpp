@@ -22,10 +22,15 @@ std::size_t length_of(std::string_view text) {
   return characters;
 }
 
-// Breaks at a space where there is one. The last line ends in "…" where text was left over.
+// Breaks at a space where there is one. The last line ends in "…" where text was left over. One
+// more line is better than a lost ending.
 std::vector<std::string> wrapped(std::string_view text, std::size_t width, std::size_t most_lines) {
   std::vector<std::string> lines;
-  while (lines.size() + 1 < most_lines && length_of(text) > width) {
+  const auto may_go_on = [&] {
+    const bool ends_soon = most_lines > 1 && length_of(text) < width * 3 / 2;
+    return lines.size() + 1 < most_lines + (ends_soon ? 1 : 0);
+  };
+  while (length_of(text) > width && may_go_on()) {
     std::string_view rest = text;
     for (std::size_t taken = 0; taken < width; ++taken) take_character(rest);
     const std::size_t full = text.size() - rest.size();

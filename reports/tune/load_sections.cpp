@@ -157,7 +157,7 @@ Sheet thresholds_sheet(const Report& report) {
 
 Text generator_text(const Load& load) {
   std::string words =
-      fmt::format("The generator was {}the limit: it used {} cores",
+      fmt::format("Headroom's load generator was {}the limit: it used {} cores",
                   load.generator_limit ? "" : "not ", format_number(load.generator_cores));
   if (!load.lag_ms.empty()) words += ", and its p99 lag was " + percentile(load.lag_ms, 0.99);
   return {words + ".", load.generator_limit ? Tone::warning : Tone::plain};

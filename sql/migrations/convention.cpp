@@ -23,7 +23,7 @@ std::span<const Convention> conventions() {
        .ignores_case = true},
       // ResourceNameParser, DbMigrate, PostgreSQLParser, SqlScriptMetadata
       {.name = "flyway",
-       .summary = "Flyway runs it: one transaction for each file",
+       .summary = "Flyway runs it: a transaction for each file, unless it opts out",
        .how_to_opt_out = "set executeInTransaction=false in the file's .sql.conf",
        .up_file = R"((?:.*/)?(?:[Vv](\d[\d._]*?)|[Rr])__[^/]*\.sql)",
        .down_file = R"((?:.*/)?[Uu](\d[\d._]*?)__[^/]*\.sql)",
@@ -40,7 +40,7 @@ std::span<const Convention> conventions() {
        .after_commit = begins_again},
       // internal/sqlparser/parser.go, migration_sql.go
       {.name = "goose",
-       .summary = "goose runs it: one transaction for each file",
+       .summary = "goose runs it: a transaction for each file, unless it opts out",
        .how_to_opt_out = "start the file with -- +goose NO TRANSACTION",
        .up_file = R"((\d+)_[^/]*\.sql)",
        .ignores_case = true,
@@ -55,7 +55,7 @@ std::span<const Convention> conventions() {
        .query = line},
       // pkg/dbmate/migration.go
       {.name = "dbmate",
-       .summary = "dbmate runs it: one transaction for each file",
+       .summary = "dbmate runs it: a transaction for each file, unless it opts out",
        .how_to_opt_out =
            "give each statement a file that starts with -- migrate:up transaction:false",
        .up_file = R"((\d+)[^/]*\.sql)",
@@ -68,7 +68,7 @@ std::span<const Convention> conventions() {
        .query = part},
       // migrate.go, sqlparse/sqlparse.go
       {.name = "sql-migrate",
-       .summary = "sql-migrate runs it: one transaction for each file",
+       .summary = "sql-migrate runs it: a transaction for each file, unless it opts out",
        .how_to_opt_out = "start the file with -- +migrate Up notransaction",
        .up_file = R"((\d+)?[^/]*\.sql)",
        .allows_ties = true,
@@ -90,7 +90,7 @@ std::span<const Convention> conventions() {
        .query = part},
       // migrate/migrate.go
       {.name = "tern",
-       .summary = "tern runs it: one transaction for each file",
+       .summary = "tern runs it: a transaction for each file, unless it opts out",
        .how_to_opt_out = "start the file with ---- tern: disable-tx ----",
        .up_file = R"((\d+)_[^/]+\.sql)",
        .other_file = R"(.*/.*\.sql)",
@@ -104,7 +104,7 @@ std::span<const Convention> conventions() {
        .query_after_opt_out = statement},
       // FileMigrationLoader, MigrationReader, ScriptRunner
       {.name = "mybatis",
-       .summary = "MyBatis runs it: one transaction for each file",
+       .summary = "MyBatis runs it: a transaction for each file",
        .how_to_opt_out = "set auto_commit=true in the environment's properties",
        .up_file = R"((\d+(?:\.\d+)?)_[^/]*\.sql)",
        .other_file = R"((?:bootstrap|onabort)\.sql)",
@@ -130,7 +130,7 @@ std::span<const Convention> conventions() {
        .query_after_opt_out = statement},
       // sqlx-core/src/migrate/source.rs, sqlx-postgres/src/migrate.rs
       {.name = "sqlx",
-       .summary = "sqlx runs it: one transaction for each file",
+       .summary = "sqlx runs it: a transaction for each file, unless it opts out",
        .how_to_opt_out = "give each statement a file that starts with -- no-transaction",
        .up_file = R"((\d+)_[^/]*\.sql)",
        .down_file = R"((\d+)_[^/]*\.down\.sql)",
@@ -140,7 +140,7 @@ std::span<const Convention> conventions() {
        .query = part},
       // migrations_internals/src/lib.rs
       {.name = "diesel",
-       .summary = "Diesel runs it: one transaction for each file",
+       .summary = "Diesel runs it: a transaction for each file, unless it opts out",
        .how_to_opt_out =
            "give each statement a folder with run_in_transaction = false in its metadata.toml",
        .up_file = R"((\d[^/_]*)_[^/]*/up\.sql)",

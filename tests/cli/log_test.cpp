@@ -114,9 +114,8 @@ TEST_F(Logs, DigestAndReplayKeepToThePeriodAskedFor) {
 }
 
 TEST_F(Logs, ReplayOnTheWrongStoreIsInvalid) {
-  EXPECT_THAT(
-      headroom({"stress", "--replay", "server.log"}),
-      exits_with(3, "22 of 22 transactions failed, most with: relation \"step\" does not exist"));
+  EXPECT_THAT(headroom({"stress", "--replay", "server.log"}),
+              exits_with(3, "22 of 22 transactions failed, most with: relation … does not exist"));
 }
 
 }  // namespace

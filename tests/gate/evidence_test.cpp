@@ -40,7 +40,7 @@ TEST_F(CheckEvidence, RunsEveryScriptAndBackgroundWhateverItsWeight) {
   for (const Words& rare : {Words{"--script", "sweep.sql@1"}, Words{"--script", "sweep.sql@0"},
                             Words{"--background", "sweep.sql@0.001"}}) {
     EXPECT_THAT(check("DROP INDEX CONCURRENTLY run_due;", rare + patient_, "beat.sql@900000"),
-                exits_with(1, "each sweep takes"))
+                exits_with(1, "each run of sweep takes"))
         << rare.back();
   }
 }
@@ -96,6 +96,60 @@ TEST_F(CheckEvidence, SeesMoreRowsOrFarMoreTimeAtTheSameBuffers) {
   EXPECT_THAT(check("ALTER TABLE run ADD CHECK (md5(repeat(state, 200000)) <> '') NOT VALID;",
                     Words{"-t", "30"} + patient_),
               exits_with(1, "times the time"));
+}
+
+TEST_F(CheckEvidence, SeesALoadThatSucceedsAndGetsNothingDone) {
+  folder_.write("finish.sql",
+                "\\set id random(1, 20000)\nWITH done AS (UPDATE run SET state = 'done' WHERE id = "
+                ":id AND state = 'open' RETURNING 1) SELECT count(*) FROM done;");
+  EXPECT_THAT(check("CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN OLD; "
+                    "END'; CREATE TRIGGER keep BEFORE UPDATE ON run FOR EACH ROW EXECUTE FUNCTION "
+                    "keep();",
+                    Words{"-t", "100"} + patient_, "finish.sql"),
+              exits_with(1, "no longer leaves"));
+}
+
+TEST_F(CheckEvidence, SeesTheLocksOfARoutineThatCommits) {
+  const Words flags = Words{"-t", "30", "--max-regression", "900%"} + patient_;
+  EXPECT_THAT(check("DO $$ BEGIN LOCK run IN EXCLUSIVE MODE; CREATE TABLE copy AS TABLE run; "
+                    "COMMIT; END $$;",
+                    flags),
+              exits_with(1, "EXCLUSIVE on run"));
+  EXPECT_THAT(
+      check("DO $$ BEGIN ALTER TABLE run ADD lane int; COMMIT; LOOP UPDATE run SET lane = 1 "
+            "WHERE id IN (SELECT id FROM run WHERE lane IS NULL LIMIT 200); EXIT WHEN NOT "
+            "FOUND; COMMIT; END LOOP; END $$;",
+            flags + Words{"--rows", "2M"}),
+      exits_with(0));
+  EXPECT_THAT(gate().at("remarks").dump(), HasSubstr("reads run from its start again"));
+}
+
+TEST_F(CheckEvidence, CountsAFewRowsThatStayLockedThroughOtherWork) {
+  EXPECT_THAT(check("UPDATE run SET host = 'a' WHERE due < 50; ALTER TABLE result ALTER id TYPE "
+                    "bigint;",
+                    Words{"-t", "30", "--single-transaction"} + patient_),
+              exits_with(1, "locks on 49 rows"));
+}
+
+TEST_F(CheckEvidence, OffersNoSafeFormThatFailsOnOtherPartitions) {
+  folder_.write("store.sql", R"(
+    CREATE TABLE run (id int PRIMARY KEY, tries int DEFAULT 0) PARTITION BY RANGE (id);
+    CREATE TABLE first PARTITION OF run FOR VALUES FROM (1) TO (20001);
+    INSERT INTO run SELECT generate_series(1, 20000); VACUUM ANALYZE;)");
+  folder_.write("attach.sql",
+                "BEGIN; CREATE TABLE next (id int NOT NULL, tries int NOT NULL);\nALTER TABLE run "
+                "ATTACH PARTITION next FOR VALUES FROM (30000) TO (40000); ROLLBACK;");
+  const Words flags = Words{"-t", "30", "--max-regression", "900%"} + patient_;
+  EXPECT_THAT(check("ALTER TABLE run ALTER tries SET NOT NULL;",
+                    flags + Words{"--background", "attach.sql@0.1"}),
+              exits_with(1));
+  EXPECT_THAT(folder_.read("headroom-report/summary.md"), HasSubstr("failed between its steps"));
+
+  EXPECT_THAT(check("CREATE INDEX by_tries ON run (tries);", flags), exits_with(1));
+  EXPECT_THAT(check("CREATE TABLE next PARTITION OF run FOR VALUES FROM (30000) TO (40000);\n" +
+                        folder_.read("headroom-report/safe.sql"),
+                    flags + Words{"--show-literals"}),
+              exits_with(1, "other partitions"));
 }
 
 TEST_F(CheckEvidence, JudgesTheRollbackAsAMigration) {

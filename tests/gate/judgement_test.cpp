@@ -175,7 +175,11 @@ TEST(ShownMessage, NamesAMissingColumnOnlyWhereTheStoreHadIt) {
     EXPECT_EQ(shown_message(message, before), message);
   }
   EXPECT_EQ(shown_message(R"(column "a secret" does not exist)", before),
-            "column … does not exist");
+            "column … does not exist (--show-literals shows all of it)");
+  EXPECT_THAT(shown_message(R"(relation "secret" does not exist)", before),
+              testing::StartsWith("relation … does not exist"));
+  EXPECT_THAT(shown_message(R"(relation "public.job" does not exist)", before),
+              testing::StartsWith(R"(relation "public.job")"));
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ TEST(Terminal, StressGivesOperationsWaitsFaultsAndChecks) {
   EXPECT_THAT(text, HasSubstr("recovered in 1.6 s"));
   EXPECT_THAT(text, ContainsRegex("claim.p99<500ms +met"));
   EXPECT_THAT(text, HasSubstr("none violated"));
-  EXPECT_THAT(text, HasSubstr("The generator was not the limit"));
+  EXPECT_THAT(text, HasSubstr("load generator was not the limit"));
 }
 
 TEST(Terminal, TraceGivesArrivalsSizesAndOutcomes) {

@@ -67,7 +67,7 @@ class Judge {
     Transaction& transaction = transactions_[steps_[at].transaction];
     std::optional<Hold> hold = table_lock(at, transaction);
     add_locked_rows(at, transaction);
-    if (!hold) hold = row_locks(transaction);
+    if (!hold) hold = row_locks(at, transaction);
     result_.holds_up_load.push_back(!transaction.shut_since.empty() || !transaction.rows.empty());
 
     const std::optional<Growth> growth = growth_in(at, transaction, false);
@@ -104,10 +104,12 @@ class Judge {
     }
   }
 
-  // Enough of a table's rows that the load is bound to want one.
-  std::optional<Hold> row_locks(const Transaction& transaction) const {
+  // Enough of a table's rows that the load is bound to want one. The few that are still pending
+  // are enough, if they stay locked through other work: a worker that skips them starves.
+  std::optional<Hold> row_locks(std::size_t at, const Transaction& transaction) const {
+    constexpr double kMoreThanAHandful = 20;
     for (const auto& [table, rows] : transaction.rows) {
-      if (are_too_many(rows, table) ||
+      if (are_too_many(rows, table) || (rows.since < at && rows.count >= kMoreThanAHandful) ||
           (!rows.is_batch && rows.count >= kLeastShare * use_of(table).rows)) {
         return Hold{
             rows.since, table,

@@ -129,7 +129,13 @@ std::string shown_message(std::string_view message, const Catalog& before) {
     };
     if (holes && std::ranges::any_of(before.tables, has_it)) return filled(pattern, *holes);
   }
-  return masked_message(message);
+  if (const auto holes = matched(R"(relation "{0}" does not exist)", message)) {
+    const std::string_view name = holes->front().substr(holes->front().rfind('.') + 1);
+    const auto is_it = [&](const auto& relation) { return relation.name.name == name; };
+    if (std::ranges::any_of(before.tables, is_it) || std::ranges::any_of(before.views, is_it))
+      return std::string(message);
+  }
+  return shows_literals() ? std::string(message) : masked_with_hint(message);
 }
 
 }  // namespace headroom::gate

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
 #include "base/units.h"
 #include "sql/mask.h"
 #include "sql/tokens.h"
@@ -35,11 +37,18 @@ class Projector {
     overhead_ms_ = fixed.empty() ? 0 : fixed[fixed.size() / 2];
   }
 
-  Downtime project() && {
+  Downtime project(std::vector<std::string>& remarks) && {
     for (std::size_t at = 0; at < steps_.size(); ++at) add(steps_[at], weights_[at]);
     for (const auto& [table, ms] : by_table_) {
       const TableUse& use = uses_.at(table);
       total_.tables.push_back({table, use.rows, use.rows * use.growth(), ms});
+    }
+    for (const auto& [table, rescan] : rescans_) {
+      remarks.insert(remarks.begin(),
+                     fmt::format("Each batch of {} reads {} from its start again. If it does so in "
+                                 "production too, that "
+                                 "adds about {} to the downtime. Batch by ranges of the key.",
+                                 rescan.first, table.label(), format_ms(rescan.second)));
     }
     std::ranges::sort(total_.tables, std::greater(), &DowntimeTable::ms);
     return std::move(total_);
@@ -74,6 +83,26 @@ class Projector {
     return weights;
   }
 
+  // Batches that each read the whole table take the square of its growth. On a larger table the
+  // planner may find an index, so that only widens the range.
+  void add_rescans(const MigrationStep& step, const TableWork& work, double ms) {
+    constexpr double kFewestBatches = 3;
+    constexpr double kReadsInAWrite = 30;  // in time
+    if (work.rows_locked == 0 || !uses_.contains(work.table)) return;
+    const TableUse& use = uses_.at(work.table);
+    const double inside = work.largest_batch ? ratio(work.rows_locked, *work.largest_batch) : 1;
+    const double batches = inside * classes_.at(class_key(step.sql, step.dialect)).calls;
+    if (batches < kFewestBatches || use.growth() <= 1 ||
+        work.rows_read < std::max(inside * use.rows / 4, kFewestBatches * work.rows_locked)) {
+      return;
+    }
+    const double reading =
+        ms * work.rows_read / (work.rows_read + kReadsInAWrite * work.rows_locked);
+    const double more = reading * use.growth() * (use.growth() - 1);
+    total_.high_ms += more * kDoubt;
+    rescans_.try_emplace(work.table, place_of(step), 0).first->second.second += more;
+  }
+
   void add(const MigrationStep& step, const Weights& weights) {
     // A tool that reads rows, or sends batches, works on them in between.
     const bool tool_works = classes_.at(class_key(step.sql, step.dialect)).calls > 1 ||
@@ -87,6 +116,7 @@ class Projector {
     const double here = step.ms + step.tool_ms;
     double ms = here;
     total_.low_ms += here;
+    for (const TableWork& work : step.work) add_rescans(step, work, growing);
     total_.high_ms += here;
     for (const auto& [table, weight] : weights) {
       const TableUse& use = uses_.at(table);
@@ -115,13 +145,15 @@ class Projector {
   std::vector<Weights> weights_;          // of each step
   double overhead_ms_ = 0;                // of a statement that handles no rows
   std::map<Relation, double> by_table_;
+  std::map<Relation, std::pair<std::string, double>> rescans_;  // the first place, and their time
   Downtime total_;
 };
 
 }  // namespace
 
-Downtime downtime_of(const std::vector<MigrationStep>& steps, const TableUses& uses) {
-  return Projector(steps, uses).project();
+Downtime downtime_of(const std::vector<MigrationStep>& steps, const TableUses& uses,
+                     std::vector<std::string>& remarks) {
+  return Projector(steps, uses).project(remarks);
 }
 
 }  // namespace headroom::gate

@@ -8,6 +8,7 @@ namespace headroom::gate {
 
 // How long the migration would take on production's rows with the scheduler stopped, from its
 // steps without load.
-Downtime downtime_of(const std::vector<MigrationStep>& steps, const TableUses& uses);
+Downtime downtime_of(const std::vector<MigrationStep>& steps, const TableUses& uses,
+                     std::vector<std::string>& remarks);
 
 }  // namespace headroom::gate

@@ -58,6 +58,7 @@ void add_default_timeouts(Client& client, const db::SessionOptions& defaults) {
 struct LoadRunner::Extras {
   analyzer::ObservationOptions options;
   std::function<void()> on_ready = [] {};
+  std::function<void(db::Database&)> on_end;
   double store_bytes = 0;
   double apply_ms = 0;
 };
@@ -178,12 +179,13 @@ Run LoadRunner::run_copy(db::Database& store, const Treatment& treatment, loadge
   extras.options.maintains = true;
   Run result = run(*copy, plan, extras);
   if (stopped()) throw Interrupted();
+  if (extras.on_end) extras.on_end(*copy);
   return result;
 }
 
-Run LoadRunner::run_copy(db::Database& store, const Treatment& treatment,
-                         loadgen::Plan plan) const {
-  Extras extras;
+Run LoadRunner::run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
+                         std::function<void(db::Database&)> on_end) const {
+  Extras extras{.on_end = std::move(on_end)};
   return run_copy(store, treatment, std::move(plan), extras);
 }
 

@@ -39,7 +39,9 @@ class LoadRunner {
   // As observe(), but lighter: what the sessions and the host did, without catalog or plans.
   Run watch(db::Database& database, const loadgen::Plan& plan) const;
   // One run on a fresh copy of `store`, without catalog or activity. Throws ChangeFailed.
-  Run run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan) const;
+  // `on_end` may look at the copy before it goes.
+  Run run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
+               std::function<void(db::Database&)> on_end = {}) const;
   Sample sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
                 const Wanted& wanted = {}) const;
 

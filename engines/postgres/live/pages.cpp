@@ -84,7 +84,7 @@ std::string sentence_about(std::string_view what, std::vector<std::string> names
   if (names.empty()) return "";
   const std::size_t more = names.size() - std::min(names.size(), kMostNames);
   names.resize(names.size() - more);
-  return fmt::format("{} of {}{} was not measured. {}", what, joined(names),
+  return fmt::format("{} was not measured for {}{}. {}", what, joined(names),
                      more > 0 ? fmt::format(" and {} more", more) : "", way_out);
 }
 

@@ -28,23 +28,6 @@ std::size_t next_clause(Tokens tokens, std::size_t from) {
   return std::min(from, tokens.size());
 }
 
-// Only for ALTER TABLE: a concurrent build that timed out would leave an invalid index.
-std::vector<std::string> with_lock_timeout(const std::vector<std::string>& statements) {
-  std::vector<std::string> all;
-  bool is_set = false;
-  const auto set = [&](bool wanted) {
-    if (wanted != is_set)
-      all.emplace_back(wanted ? "SET lock_timeout = '500ms'" : "RESET lock_timeout");
-    is_set = wanted;
-  };
-  for (const std::string& sql : statements) {
-    set(sql.starts_with("ALTER TABLE"));
-    all.push_back(sql);
-  }
-  set(false);
-  return all;
-}
-
 // Turns each action of an ALTER TABLE into statements that hold a blocking lock only briefly.
 class SafeAlter {
  public:
@@ -62,7 +45,7 @@ class SafeAlter {
   std::optional<db::SafeForm> form() && {
     if (advice_.empty()) return std::nullopt;
     if (!is_complete_) statements_.clear();
-    return db::SafeForm{joined(advice_, " "), std::move(statements_)};
+    return db::SafeForm{joined(advice_, " "), std::move(statements_), fills_};
   }
 
  private:
@@ -197,6 +180,7 @@ class SafeAlter {
     const std::optional<std::string> batches = in_batches(
         table_, table_.sql, fmt::format("UPDATE {} SET {} = DEFAULT", table_.sql, column),
         column + " IS NULL", catalog_);
+    fills_ = true;
     if (batches) statements_.push_back(*batches);
     is_complete_ &= batches.has_value();
   }
@@ -207,6 +191,7 @@ class SafeAlter {
   std::vector<std::string> advice_;
   std::vector<std::string> statements_;
   bool is_complete_ = true;
+  bool fills_ = false;
 };
 
 }  // namespace
@@ -222,9 +207,7 @@ std::optional<db::SafeForm> safe_alter_table(Tokens tokens, const MigrationStep&
     safe.add(action);
     take(tokens, action.size() + 1);
   }
-  std::optional<db::SafeForm> form = std::move(safe).form();
-  if (form && !step.has_lock_timeout) form->statements = with_lock_timeout(form->statements);
-  return form;
+  return std::move(safe).form();
 }
 
 }  // namespace headroom::postgres

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "db/require.h"
+#include "engines/postgres/migration/lock_watch.h"
 #include "engines/postgres/probes/queries.h"
 #include "sql/tokens.h"
 
@@ -118,14 +119,14 @@ class Difference {
   }
 
   // For a statement whose locks were gone before we could look: those that its work always needs.
-  std::vector<HeldLock> implied_locks(bool commits_inside) const {
+  StrongestLocks implied_locks(bool commits_inside) const {
     StrongestLocks locks;
     for (const auto& [oid, now] : after_) {
       if (before_.contains(now.table)) {
         locks.add(known_.at(oid).name, implied_lock(oid, now, commits_inside));
       }
     }
-    return locks.all();
+    return locks;
   }
 
   std::vector<TableWork> work() const {
@@ -203,6 +204,18 @@ class Difference {
   std::set<Oid> old_files_;
   std::map<Relation, TableWork> work_;
 };
+
+// As by a routine that alters a table, commits, and then changes its rows in batches.
+bool was_let_go_first(const LockWatch::Seen& lock, Duration took,
+                      const std::vector<TableWork>& work) {
+  constexpr double kFewRows = 100;
+  const auto is_batched = [](const TableWork& one) {
+    return one.largest_batch && *one.largest_batch < one.rows_locked;
+  };
+  const auto is_filled = [](const TableWork& one) { return one.rows_inserted >= kFewRows; };
+  return lock.held * 3 < took && std::ranges::any_of(work, is_batched) &&
+         std::ranges::none_of(work, is_filled);
+}
 
 std::vector<db::Row> locks_of(db::Session& session) {
   return db::require(session, kPurpose, query("migration_locks")).rows;
@@ -302,7 +315,12 @@ db::Result Tracer::in_transaction(db::Session& session, const db::Send& send, Mi
 db::Result Tracer::between_transactions(db::Session& session, const db::Send& send,
                                         MigrationStep& step, bool commits_inside) {
   const Start before = start(session, step);
+  std::optional<LockWatch> watch;
+  if (commits_inside) watch.emplace(session, open_());
+  const auto began = Clock::now();
   db::Result result = send();
+  const Duration took = Clock::now() - began;
+  const std::optional<LockWatch::Locks> seen = watch ? watch->finish() : std::nullopt;
   if (!result.ok()) return result;
 
   const db::Row state = db::require(session, kPurpose, query("migration_session")).rows.at(0);
@@ -311,10 +329,15 @@ db::Result Tracer::between_transactions(db::Session& session, const db::Send& se
   Difference difference(session, known_, before.look, after, step.sql);
   if (commits_inside) {
     difference.count_batches(before.next_id, db::number(state[1]) - db::number(before.next_id));
-    step.unseen = "the table locks between its own commits, which we infer from what it did";
+    if (!seen) step.unseen = "its table locks, since it commits as it goes";
   }
-  step.locks = difference.implied_locks(commits_inside);
   step.work = difference.work();
+  StrongestLocks locks = difference.implied_locks(commits_inside);
+  for (const auto& [table, lock] : seen.value_or(LockWatch::Locks())) {
+    if (!before.look.contains(table) || was_let_go_first(lock, took, step.work)) continue;
+    for (const std::string& mode : lock.modes) locks.add(known_.at(table).name, mode);
+  }
+  step.locks = locks.all();
   return result;
 }
 

@@ -8,7 +8,7 @@
 namespace headroom::postgres {
 
 // Finds what each statement of a migration locks, rewrites and reads, by looking from inside its
-// own transaction before and after it. Nothing is sampled, so the result does not depend on timing.
+// own transaction before and after it. Only a statement that commits as it goes needs a LockWatch.
 class Tracer {
  public:
   using Open = std::function<std::unique_ptr<db::Session>()>;

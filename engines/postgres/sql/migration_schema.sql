@@ -55,8 +55,8 @@ SELECT format('statistics %I on %s', stxname, name), pg_get_statisticsobjdef(s.o
 UNION ALL
 -- By a digest: the body of a function can hold secrets.
 SELECT format('function %I.%I(%s)', nspname, proname, pg_get_function_identity_arguments(p.oid)),
-       'with the digest ' || left(encode(sha256(convert_to(
-         regexp_replace(pg_get_functiondef(p.oid), '\s+', ' ', 'g'), 'UTF8')), 'hex'), 12)
+       quote_literal(left(encode(sha256(convert_to(
+         regexp_replace(pg_get_functiondef(p.oid), '\s+', ' ', 'g'), 'UTF8')), 'hex'), 12))
   FROM pg_proc p JOIN spaces n ON n.oid = pronamespace
  WHERE prokind IN ('f', 'p') AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = p.oid AND deptype = 'e')
 UNION ALL

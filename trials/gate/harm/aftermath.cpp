@@ -45,6 +45,10 @@ bool weigh_time(Confirmed& confirmed, const Trial& plans, const GateLimits& limi
 // More work takes more time, which is no second harm. A crawl, for its part, leaves so few passes
 // that their work looks a little higher.
 void keep_one_harm_each(std::vector<Confirmed>& harms) {
+  // What fails leaves its rows as they were.
+  if (std::ranges::any_of(harms,
+                          [](auto& one) { return one.harm.kind < Harm::Kind::other_states; }))
+    std::erase_if(harms, [](auto& one) { return one.harm.kind == Harm::Kind::other_states; });
   const std::vector<Confirmed> all = harms;
   std::erase_if(harms, [&](const Confirmed& one) {
     return std::ranges::any_of(all, [&](const Confirmed& other) {
@@ -62,7 +66,8 @@ void keep_one_harm_each(std::vector<Confirmed>& harms) {
 // Three pairs settle a harm that is plain. One that is near the limit must show in more.
 bool is_settled(const Confirmed& confirmed) {
   const bool is_plain = all_rise(confirmed, confirmed.harm.kind == Harm::Kind::more_time ? 10 : 2);
-  return confirmed.pairs.size() >= (is_plain || confirmed.harm.kind == Harm::Kind::finds_nothing
+  return confirmed.pairs.size() >= (is_plain || confirmed.harm.kind == Harm::Kind::finds_nothing ||
+                                            confirmed.harm.kind == Harm::Kind::other_states
                                         ? std::size_t{limits::kPairs}
                                         : kMostPairs);
 }
@@ -100,6 +105,19 @@ void add_work(const CheckContext& context, const std::deque<RunPair>& pairs) {
       *total = {total->before / count, total->after / count};
     }
     context.gate.operations.push_back(sum);
+  }
+}
+
+void remark_on_unconfirmed_rises(const CheckContext& context) {
+  for (const WorkChange& one : context.gate.operations) {
+    const auto is_its = [&](const Finding& found) { return found.subject.name == one.operation; };
+    if (one.work.after - one.work.before >= 1 &&
+        one.work.after >= one.work.before * (1 + context.request.limits.work_rise) &&
+        std::ranges::none_of(context.report.findings, is_its)) {
+      context.gate.remarks.push_back(fmt::format(
+          "The work of {} is over the limit on average, but not clearly in every pair of runs.",
+          one.operation));
+    }
   }
 }
 
@@ -176,7 +194,9 @@ void report_aftermath(const CheckContext& context, const Rehearsal& rehearsal) {
     context.runner.progress().step(
         fmt::format("Comparing the load before and after, pair {}", pairs.size() + 1));
     const RunPair& pair = pairs.emplace_back(arms.run_pair());
-    return harms_in(pair.before, pair.after, limits);
+    std::vector<Harm> found = harms_in(pair.before, pair.after, limits);
+    std::ranges::move(other_states_in(pair), std::back_inserter(found));
+    return found;
   });
   keep_one_harm_each(harms);
   add_work(context, pairs);
@@ -197,6 +217,7 @@ void report_aftermath(const CheckContext& context, const Rehearsal& rehearsal) {
     finding.trial->plan_before = plans.plan_before;
     finding.trial->plan_after = plans.plan_after;
   }
+  remark_on_unconfirmed_rises(context);
   if (!arms.invariants_unchecked().empty()) {
     context.report.not_checked.push_back(
         {kMigrationBreaks, "After the migration we " + arms.invariants_unchecked()});

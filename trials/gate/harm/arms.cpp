@@ -70,24 +70,37 @@ Arms::Arms(const CheckContext& context, loadgen::Workload& before, loadgen::Work
       plan_(pair_plan(context)),
       counterparts_(counterparts(before_.load().operations, after_.load().operations)) {
   if (context.baseline.load.replay) counterparts_.clear();  // a log's operations have no order
+  if (!after) states_.emplace(context.baseline);
 }
 
-Run Arms::run(const trials::LoadRunner& runner, db::Database& store, bool explains) {
+Run Arms::run(const trials::LoadRunner& runner, db::Database& store, bool explains,
+              const std::function<void(db::Database&)>& on_end) {
   try {
-    return explains ? runner.observe(*store.clone(), plan_, true)
-                    : runner.run_copy(store, {}, plan_);
+    if (!explains) return runner.run_copy(store, {}, plan_, on_end);
+    const auto copy = store.clone();
+    Run run = runner.observe(*copy, plan_, true);
+    on_end(*copy);
+    return run;
   } catch (const MeasureError& error) {
     // The invariants' own queries may name what the migration has removed.
     if (runner.stopped() || !plan_.checks_invariants || runner.load().counts_passes) throw;
     plan_.checks_invariants = false;
     invariants_unchecked_ = error.what();
-    return runner.run_copy(store, {}, plan_);
+    return runner.run_copy(store, {}, plan_, on_end);
   }
 }
 
 RunPair Arms::run_pair() {
+  const auto count_into = [&](StateCounts& counts, const StateCounts& start) {
+    return [&](db::Database& copy) {
+      if (states_) counts = gains(start, states_->count(copy));
+    };
+  };
+  if (states_ && pairs_ == 0) starts_ = {states_->count(store_), states_->count(migrated_)};
+  RunPair pair;
+  pair.before = before_.run_copy(store_, {}, plan_, count_into(pair.gains_before, starts_.first));
   // There is a second pair only where the first showed harm, which will want its plans.
-  RunPair pair{before_.run_copy(store_, {}, plan_), run(after_, migrated_, ++pairs_ == 2)};
+  pair.after = run(after_, migrated_, ++pairs_ == 2, count_into(pair.gains_after, starts_.second));
   const auto rename = [&](std::string& name) {
     if (counterparts_.contains(name)) name = counterparts_.at(name);
   };

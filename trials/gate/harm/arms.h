@@ -26,7 +26,8 @@ class Arms {
   const std::string& invariants_unchecked() const { return invariants_unchecked_; }
 
  private:
-  Run run(const trials::LoadRunner& runner, db::Database& store, bool explains = false);
+  Run run(const trials::LoadRunner& runner, db::Database& store, bool explains = false,
+          const std::function<void(db::Database&)>& on_end = {});
   std::optional<PlanNode> explain(const trials::LoadRunner& runner, db::Database& store,
                                   const std::string& sql) const;
 
@@ -38,6 +39,8 @@ class Arms {
   std::map<std::string, std::string> counterparts_;  // by the later name
   std::string invariants_unchecked_;
   int pairs_ = 0;
+  std::optional<StateCounter> states_;  // empty where the next release has a load of its own
+  std::pair<StateCounts, StateCounts> starts_;   // of the store, and of the migrated one
   std::map<std::string, PlanNode> plans_after_;  // by Statement::sql
 };
 

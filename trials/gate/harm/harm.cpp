@@ -159,6 +159,36 @@ std::vector<Harm> harms_in(const Run& before, const Run& after, const GateLimits
   return harms;
 }
 
+std::vector<Harm> other_states_in(const RunPair& pair) {
+  constexpr double kFewestRows = 20;
+  constexpr double kLeastShareOfMoves = 0.25;
+  const auto passes = [](const Run& run) {
+    double all = 0;
+    for (const Operation& operation : run.operations) all += static_cast<double>(operation.ok);
+    return all;
+  };
+  // A run that was cut short shows in its time or its failures.
+  if (passes(pair.after) < passes(pair.before) / 2) return {};
+  std::map<std::string, double> moved;
+  for (const auto& [state, rows] : pair.gains_before) moved[state.column] += std::max(0.0, rows);
+  std::map<std::string, Harm> by_column;
+  for (const auto& [state, rows] : gains(pair.gains_before, pair.gains_after)) {
+    const Pair gain{pair.gains_before.contains(state) ? pair.gains_before.at(state) : 0,
+                    pair.gains_after.contains(state) ? pair.gains_after.at(state) : 0};
+    const double least = std::max(kFewestRows, kLeastShareOfMoves * moved[state.column]);
+    const bool is_lost = gain.before >= least && gain.after == 0;
+    const bool is_new = gain.before == 0 && gain.after >= least;
+    if (moved[state.column] < kFewestRows || (!is_lost && !is_new)) continue;
+    if (is_lost || !by_column.contains(state.column))
+      by_column[state.column] = {Kind::other_states, state.column, gain, "",
+                                 state.value.value_or("")};
+  }
+  std::vector<Harm> harms;
+  harms.reserve(by_column.size());
+  for (auto& [column, harm] : by_column) harms.push_back(std::move(harm));
+  return harms;
+}
+
 std::vector<Harm> growth_in(const RunPair& smaller, const RunPair& larger, double factor) {
   // Half-way, on a scale of ratios, between work that stays the same and work in proportion. A
   // statement's fixed work hides its growth on a small store, so a large rise in it counts too.

@@ -5,6 +5,7 @@
 
 #include "model/commands/gate.h"
 #include "model/run.h"
+#include "trials/gate/harm/states.h"
 
 // What one pair of runs, before the migration and after it, shows. A harm counts only if every
 // pair shows it.
@@ -15,32 +16,39 @@ struct Harm {
     fails,          // an operation fails, or fails more often
     violates,       // an invariant
     finds_nothing,  // a statement that found rows now finds none
+    other_states,   // the load leaves its rows in other states
     more_work,
     more_wal,
     more_time,  // at the same work; only a suspicion, until weigh_time() has seen the plans
     grows,      // a statement's work now grows with the store
   };
   Kind kind = Kind::fails;
-  std::string subject;  // an operation, or an invariant
+  std::string subject;  // an operation, an invariant or a column
   Pair figures;
   std::string statement;  // the Statement::sql that is most to blame, after the migration
-  std::string message;    // the server's
+  std::string message;    // the server's, or the state
 
   bool is_same_as(const Harm& other) const {
     return kind == other.kind && subject == other.subject;
   }
-  bool breaks() const { return kind <= Kind::finds_nothing; }
+  bool breaks() const { return kind <= Kind::other_states; }
 };
 
 struct RunPair {
   Run before;
   Run after;
+  // The rows that each run added to each state. Empty where they were not counted.
+  StateCounts gains_before;
+  StateCounts gains_after;
 };
 
 // Whether an operation ran often enough in both runs for its work to be compared.
 bool can_compare(const Operation& before, const Operation* after);
 
 std::vector<Harm> harms_in(const Run& before, const Run& after, const GateLimits& limits);
+
+// Columns where one run fills a state and the other does not.
+std::vector<Harm> other_states_in(const RunPair& pair);
 
 // Statements whose work is larger on the larger store after the migration, and was not before.
 // `factor` is the ratio of the sizes. Figures are the work of one call on each store.

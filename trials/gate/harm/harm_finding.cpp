@@ -1,7 +1,9 @@
+#include <algorithm>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "sql/message.h"
 #include "sql/tokens.h"
 #include "trials/gate/harm/aftermath.h"
 
@@ -33,7 +35,20 @@ std::string fix_for(const MigrationStep& step) {
     return "Keep the columns that the load changes out of the index, or waive the cost if the "
            "index is worth it.";
   }
+  if (std::ranges::any_of(step.work, [](const TableWork& work) { return work.rows_locked > 0; })) {
+    return "Changed rows leave the table and its indexes larger. Change fewer, or REINDEX "
+           "CONCURRENTLY afterwards.";
+  }
   return "Give the statement an index that fits, or leave this change out.";
+}
+
+// A value is private, unless the load's statements already show it.
+std::string state_in_words(const std::string& value, const Run& baseline) {
+  const std::string quoted = "'" + value + "'";
+  const bool is_public = std::ranges::any_of(baseline.statements, [&](const Statement& statement) {
+    return statement.sql.find(quoted) != std::string::npos;
+  });
+  return !value.empty() && (is_public || shows_literals()) ? "state " + quoted : "one state";
 }
 
 Wording wording_of(const Harm& harm, const Trial& trial, const MigrationStep& step,
@@ -58,14 +73,22 @@ Wording wording_of(const Harm& harm, const Trial& trial, const MigrationStep& st
               fmt::format("a statement of {} still runs, but no longer finds any row.", name),
               "Keep the values that the running release looks for, or give the new statements with "
               "--script-after."};
+    case Kind::other_states:
+      return {"rows that a run leaves in that state",
+              fmt::format("the load still runs, but {} rows in {} of {} ({} rows).",
+                          trial.after == 0 ? "no longer leaves" : "now leaves",
+                          state_in_words(harm.message, before), name, figures),
+              "Look for a trigger, a policy or a default that changes what the load writes. If "
+              "that is meant, waive this."};
     case Kind::more_wal:
       return {"bytes of WAL per " + name,
-              fmt::format("each {} writes {} WAL ({} bytes).", name, rise_in_words(trial), figures),
+              fmt::format("each run of {} writes {} WAL ({} bytes).", name, rise_in_words(trial),
+                          figures),
               fix_for(step)};
     case Kind::more_time:
       return {
           "time per " + name,
-          fmt::format("each {} takes {} time ({} → {}), which its {} do not explain.", name,
+          fmt::format("each run of {} takes {} time ({} → {}), which its {} do not explain.", name,
                       rise_in_words(trial), format_ms(trial.before), format_ms(trial.after), unit),
           "Find what the statement now computes or waits for, or leave this change out."};
     case Kind::grows:
@@ -74,10 +97,10 @@ Wording wording_of(const Harm& harm, const Trial& trial, const MigrationStep& st
                           figures, unit),
               fix_for(step)};
     default:
-      return {
-          fmt::format("{} per {}", unit, name),
-          fmt::format("each {} takes {} work ({} {}).", name, rise_in_words(trial), figures, unit),
-          fix_for(step)};
+      return {fmt::format("{} per {}", unit, name),
+              fmt::format("each run of {} takes {} work ({} {}).", name, rise_in_words(trial),
+                          figures, unit),
+              fix_for(step)};
   }
 }
 
@@ -119,10 +142,10 @@ Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const 
   if (harm.kind == Kind::more_time) trial.unit = Effect::Unit::ms;
   Wording wording = wording_of(harm, trial, step, context.baseline);
   trial.metric = std::move(wording.metric);
-  Finding finding =
-      finding_at(step, harm.breaks() ? kMigrationBreaks : kMigrationRegresses,
-                 {harm.kind == Kind::violates ? About::server : About::operation, harm.subject},
-                 wording.summary);
+  const bool is_an_operation = harm.kind != Kind::violates && harm.kind != Kind::other_states;
+  Finding finding = finding_at(step, harm.breaks() ? kMigrationBreaks : kMigrationRegresses,
+                               {is_an_operation ? About::operation : About::server, harm.subject},
+                               wording.summary);
   if (!harm.breaks()) finding.severity = Severity::warning;
   finding.action = std::move(wording.action);
   finding.trial = std::move(trial);

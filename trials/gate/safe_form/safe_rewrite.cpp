@@ -131,10 +131,7 @@ class Rewrite {
       dissolved_.insert(step.transaction);
       form_.rewritten.insert(step.transaction);
       if (form) replaced_[block.step] = form->statements;
-      const auto is_backfill = [&](const std::string& sql) {
-        return TokenCursor(sql, dialect_).skip("do");
-      };
-      if (form) form_.writes_rows |= std::ranges::any_of(form->statements, is_backfill);
+      if (form) form_.writes_rows |= form->writes_rows;
     }
     advice_[block.step] =
         advice.empty() ? "Take the lock in a short transaction, and do the long work outside "
@@ -210,7 +207,7 @@ std::string objection_to(const Rehearsal& trial, const Rehearsal& original, std:
   const bool still_blocks = std::ranges::any_of(trial.quiet.steps, [&](const MigrationStep& other) {
     return other.blocks && other.file == step.file && other.line == step.line;
   });
-  return still_blocks ? "it blocks too" : "";
+  return still_blocks ? "it also blocks" : "";
 }
 
 // The names that the server makes up for indexes and constraints are not always those that we do.
@@ -282,10 +279,10 @@ void add_trial(const FormTrial& tried, Finding& finding) {
 // Empty where nothing stands against the safe form of this step.
 std::string why_not_offered(const std::optional<FormTrial>& trial, const Rehearsal& original,
                             std::size_t step) {
-  if (!trial) return "ours could not be tried, as the command binds values that we do not keep";
+  if (!trial) return "we could not try one, as the command binds values that we do not keep";
   std::string objection = objection_to(trial->rehearsal, original, step);
   if (objection.empty() && !trial->outcome.agree) objection = trial->outcome.words;
-  return objection.empty() ? "" : "ours was tried, but " + objection;
+  return objection.empty() ? "" : "we tried one, but " + objection;
 }
 
 }  // namespace

@@ -93,9 +93,14 @@ class RowComparison {
   }
 
   // Empty where the original itself does not leave the same rows twice.
-  std::optional<RowVerdict> verdict() const {
+  std::optional<RowVerdict> verdict() {
     const RowSums first = after_original(false);
+    const std::set<std::string> failed_anyway = std::exchange(failed_, {});
     const RowSums found = after_form();
+    for (const std::string& operation : failed_) {
+      if (!failed_anyway.contains(operation))
+        return RowVerdict{false, operation + " failed between its steps"};
+    }
     if (found == first) return agreement({});
     // What the clock or chance fills in differs between any two runs.
     const std::set<Summed> unsteady = unequal_sums(first, after_original(false));
@@ -133,21 +138,26 @@ class RowComparison {
   }
 
   // One client with one seed sends the same statements every time.
-  void send_burst(db::Database& copy, std::size_t number) const {
+  void send_burst(db::Database& copy, std::size_t number) {
     constexpr std::uint64_t kPasses = 20;
-    context_.runner.workload().run(context_.runner.engine(), copy,
-                                   {.passes = kPasses,
-                                    .fewest_passes = 1,
-                                    .skips_idle_time = true,
-                                    .is_trial = true,
-                                    .adjustments = {.rate = 0, .clients = 1},
-                                    .seed = number + 1},
-                                   {}, context_.runner.stop());
+    const loadgen::Measured burst =
+        context_.runner.workload().run(context_.runner.engine(), copy,
+                                       {.passes = kPasses,
+                                        .fewest_passes = 1,
+                                        .runs_everything = true,
+                                        .skips_idle_time = true,
+                                        .is_trial = true,
+                                        .adjustments = {.rate = 0, .clients = 1},
+                                        .seed = number + 1},
+                                       {}, context_.runner.stop());
+    for (const Operation& operation : burst.operations) {
+      if (count_of(operation.errors, FailureKind::other) > 0) failed_.insert(operation.name);
+    }
   }
 
   // Each burst is sent once `is_due(burst, steps_done)`, and the rest at the end.
   RowSums after(const Migration& migration,
-                const std::function<bool(std::size_t, std::size_t)>& is_due) const {
+                const std::function<bool(std::size_t, std::size_t)>& is_due) {
     const auto copy = context_.store.clone();
     std::size_t sent = 0;
     std::exception_ptr error;  // a tool's commits come on threads of their own
@@ -167,13 +177,13 @@ class RowComparison {
     return row_sums_of(*copy);
   }
 
-  RowSums after_form() const {
+  RowSums after_form() {
     return after(form_.migration,
                  [&](std::size_t burst, std::size_t done) { return bursts_[burst] < done; });
   }
 
   // `late`: each transaction takes effect at the last of the other form's commits, not the first.
-  RowSums after_original(bool late) const {
+  RowSums after_original(bool late) {
     return after(context_.request.migration, [&](std::size_t burst, std::size_t done) {
       const int origin = form_.origins[bursts_[burst]];
       const bool is_last =
@@ -189,6 +199,7 @@ class RowComparison {
   const OtherForm& form_;
   bool has_load_;
   std::vector<std::size_t> bursts_;  // the other form's statements that a burst of load follows
+  std::set<std::string> failed_;     // operations, in the bursts so far
 };
 
 }  // namespace
