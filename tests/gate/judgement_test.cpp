@@ -169,7 +169,7 @@ TEST(GateOutputs, NeverPassACheckThatWasCutShort) {
 }
 
 TEST(ShownMessage, NamesAMissingColumnOnlyWhereTheStoreHadIt) {
-  const Catalog before{.tables = {{.columns = {{.name = "owner"}}}}};
+  const Catalog before{.tables = {{.name = {"public", "job"}, .columns = {{.name = "owner"}}}}};
   for (const char* message : {R"(column "owner" does not exist)", "column j.owner does not exist",
                               R"(column "owner" of relation "job" does not exist)"}) {
     EXPECT_EQ(shown_message(message, before), message);
