@@ -51,7 +51,8 @@ struct MigrationStep {
   std::vector<HeldLock> locks;  // the strongest on each table, at its end; also earlier steps'
   std::vector<TableWork> work;
   bool has_lock_timeout = false;
-  std::string unseen;  // what the probes could not see of it, as a clause; mostly empty
+  bool has_advisory_lock = false;  // not stored
+  std::string unseen;              // what the probes could not see of it, as a clause; mostly empty
 
   bool blocks = false;  // our verdict
 

@@ -28,7 +28,7 @@ std::vector<std::string> wrapped(std::string_view text, std::size_t width, std::
   std::vector<std::string> lines;
   const auto may_go_on = [&] {
     const bool ends_soon = most_lines > 1 && length_of(text) < width * 3 / 2;
-    return lines.size() + 1 < most_lines + (ends_soon ? 1 : 0);
+    return lines.size() + (ends_soon ? 0 : 1) < most_lines;
   };
   while (length_of(text) > width && may_go_on()) {
     std::string_view rest = text;

@@ -107,6 +107,30 @@ TEST_F(CheckEvidence, SeesALoadThatSucceedsAndGetsNothingDone) {
                     "keep();",
                     Words{"-t", "100"} + patient_, "finish.sql"),
               exits_with(1, "no longer leaves"));
+  EXPECT_THAT(check(folder_.read("m.sql"), Words{"-t", "100"} + patient_),
+              exits_with(1, "no longer changes run.tries"));
+}
+
+TEST_F(CheckEvidence, SeesNewRowsThatAreNotDue) {
+  folder_.write("store.sql",
+                "CREATE TABLE job AS SELECT now() AS due FROM generate_series(1, 500);"
+                "ALTER TABLE job ALTER due SET DEFAULT now();");
+  folder_.write("add.sql",
+                "INSERT INTO job DEFAULT VALUES;\nSELECT 1 FROM job WHERE due <= now() LIMIT 1;");
+  EXPECT_THAT(check("ALTER TABLE job ALTER due SET DEFAULT now() + interval '9 hours';",
+                    Words{"-t", "100"} + patient_, "add.sql"),
+              exits_with(1, "job.due"));
+}
+
+TEST_F(CheckEvidence, SeesAnAdvisoryLockOnlyIfTheLoadWaitsForIt) {
+  folder_.write("lead.sql", "SELECT pg_advisory_xact_lock(7), count(*) FROM result WHERE id = 1;");
+  const std::string work = "UPDATE run SET host = 'a';";
+  EXPECT_THAT(
+      check("SELECT pg_advisory_lock(7); " + work, Words{"-t", "30"} + patient_, "lead.sql"),
+      exits_with(1, "an advisory lock"));
+  EXPECT_THAT(
+      check("SELECT pg_advisory_lock(8); " + work, Words{"-t", "30"} + patient_, "lead.sql"),
+      exits_with(0));
 }
 
 TEST_F(CheckEvidence, SeesTheLocksOfARoutineThatCommits) {

@@ -151,7 +151,16 @@ void doubt_the_rights(const CheckContext& context, const Rehearsal& rehearsal) {
                            ? "and we cannot tell the scheduler's role. Name it with --role"
                            : "and only the private PostgreSQL server lets us try that";
   for (const MigrationStep& step : rehearsal.quiet.steps) {
-    if (step.failure || !may_take_rights(step.sql, step.dialect)) continue;
+    if (step.failure) continue;
+    const std::string text = lower_case(step.sql);
+    if (TokenCursor(step.sql, step.dialect).skip("do") &&
+        (text.find("alter role") != std::string::npos ||
+         text.find("alter user") != std::string::npos)) {
+      context.doubts.push_back(
+          place_of(step) +
+          " changes a role, which a copy cannot show. Check the migration without it");
+    }
+    if (!may_take_rights(step.sql, step.dialect)) continue;
     std::set<std::string> names;
     add_names(step.sql, step.dialect, names);
     // A role's own settings hold for every copy, so no run is without them.

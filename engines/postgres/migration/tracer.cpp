@@ -231,6 +231,7 @@ struct Tracer::Start {
 Tracer::Start Tracer::start(db::Session& session, MigrationStep& step) {
   const db::Row state = db::require(session, kPurpose, query("migration_session")).rows.at(0);
   step.has_lock_timeout = state[0] == "t";
+  step.has_advisory_lock = state.back() == "t";
   Start start{look_at_relations(session), state[1]};
   learn(start.look, step.transaction);
   // A table that the migration made may since have taken the name of one that the load uses.

@@ -45,10 +45,11 @@ bool weigh_time(Confirmed& confirmed, const Trial& plans, const GateLimits& limi
 // More work takes more time, which is no second harm. A crawl, for its part, leaves so few passes
 // that their work looks a little higher.
 void keep_one_harm_each(std::vector<Confirmed>& harms) {
-  // What fails leaves its rows as they were.
-  if (std::ranges::any_of(harms,
-                          [](auto& one) { return one.harm.kind < Harm::Kind::other_states; }))
-    std::erase_if(harms, [](auto& one) { return one.harm.kind == Harm::Kind::other_states; });
+  // What fails leaves its rows as they were, and one column tells of the others.
+  bool is_broken = false;
+  std::erase_if(harms, [&](const Confirmed& one) {
+    return std::exchange(is_broken, is_broken || one.harm.breaks()) && one.harm.is_about_a_column();
+  });
   const std::vector<Confirmed> all = harms;
   std::erase_if(harms, [&](const Confirmed& one) {
     return std::ranges::any_of(all, [&](const Confirmed& other) {
@@ -67,7 +68,7 @@ void keep_one_harm_each(std::vector<Confirmed>& harms) {
 bool is_settled(const Confirmed& confirmed) {
   const bool is_plain = all_rise(confirmed, confirmed.harm.kind == Harm::Kind::more_time ? 10 : 2);
   return confirmed.pairs.size() >= (is_plain || confirmed.harm.kind == Harm::Kind::finds_nothing ||
-                                            confirmed.harm.kind == Harm::Kind::other_states
+                                            confirmed.harm.is_about_a_column()
                                         ? std::size_t{limits::kPairs}
                                         : kMostPairs);
 }

@@ -53,8 +53,8 @@ MigrationStep Culprits::of(const Harm& harm, const std::optional<PlanNode>& plan
   if (!harm.breaks() && drops_one_of(steps_[naming_index], names)) return steps_[naming_index];
 
   // The next release's statements need not run on half a migration, and growth needs two stores.
-  const bool can_bisect = !context_.request.load_after && harm.kind != Harm::Kind::grows &&
-                          harm.kind != Harm::Kind::other_states;
+  const bool can_bisect =
+      !context_.request.load_after && harm.kind != Harm::Kind::grows && !harm.is_about_a_column();
   std::size_t low = 0;
   std::size_t high = candidates_.size() - 1;
   while (can_bisect && low < high) {
@@ -68,7 +68,7 @@ MigrationStep Culprits::of(const Harm& harm, const std::optional<PlanNode>& plan
   }
   if (low == high) return steps_[candidates_[high]];
 
-  const std::string& sql = harm.kind == Harm::Kind::other_states ? harm.subject : harm.statement;
+  const std::string& sql = harm.is_about_a_column() ? harm.subject : harm.statement;
   for (std::string& name : names_in(sql, harm.message, context_.baseline.catalog)) {
     names.push_back(std::move(name));
   }

@@ -170,15 +170,21 @@ std::vector<Harm> other_states_in(const RunPair& pair) {
   // A run that was cut short shows in its time or its failures.
   if (passes(pair.after) < passes(pair.before) / 2) return {};
   std::map<std::string, double> moved;
-  for (const auto& [state, rows] : pair.gains_before) moved[state.column] += std::max(0.0, rows);
   std::map<std::string, Harm> by_column;
+  for (const auto& [state, gain] : pair.gains_before) {
+    if (!state.is_checksum) {
+      moved[state.column] += std::max(0.0, gain);
+    } else if (gain != 0 && pair.gains_after.contains(state) && pair.gains_after.at(state) == 0) {
+      by_column[state.column] = {Kind::writes_nothing, state.column, {1, 0}};
+    }
+  }
   for (const auto& [state, rows] : gains(pair.gains_before, pair.gains_after)) {
     const Pair gain{pair.gains_before.contains(state) ? pair.gains_before.at(state) : 0,
                     pair.gains_after.contains(state) ? pair.gains_after.at(state) : 0};
     const double least = std::max(kFewestRows, kLeastShareOfMoves * moved[state.column]);
     const bool is_lost = gain.before >= least && gain.after == 0;
     const bool is_new = gain.before == 0 && gain.after >= least;
-    if (moved[state.column] < kFewestRows || (!is_lost && !is_new)) continue;
+    if (state.is_checksum || moved[state.column] < kFewestRows || (!is_lost && !is_new)) continue;
     if (is_lost || !by_column.contains(state.column))
       by_column[state.column] = {Kind::other_states, state.column, gain, "",
                                  state.value.value_or("")};
@@ -186,6 +192,7 @@ std::vector<Harm> other_states_in(const RunPair& pair) {
   std::vector<Harm> harms;
   harms.reserve(by_column.size());
   for (auto& [column, harm] : by_column) harms.push_back(std::move(harm));
+  std::ranges::stable_sort(harms, {}, &Harm::kind);
   return harms;
 }
 

@@ -13,10 +13,11 @@ namespace headroom::gate {
 
 struct Harm {
   enum class Kind {
-    fails,          // an operation fails, or fails more often
-    violates,       // an invariant
-    finds_nothing,  // a statement that found rows now finds none
-    other_states,   // the load leaves its rows in other states
+    fails,           // an operation fails, or fails more often
+    violates,        // an invariant
+    finds_nothing,   // a statement that found rows now finds none
+    other_states,    // the load leaves its rows in other states
+    writes_nothing,  // to a column that it used to change
     more_work,
     more_wal,
     more_time,  // at the same work; only a suspicion, until weigh_time() has seen the plans
@@ -31,7 +32,10 @@ struct Harm {
   bool is_same_as(const Harm& other) const {
     return kind == other.kind && subject == other.subject;
   }
-  bool breaks() const { return kind <= Kind::other_states; }
+  bool breaks() const { return kind <= Kind::writes_nothing; }
+  bool is_about_a_column() const {
+    return kind == Kind::other_states || kind == Kind::writes_nothing;
+  }
 };
 
 struct RunPair {
@@ -47,7 +51,7 @@ bool can_compare(const Operation& before, const Operation* after);
 
 std::vector<Harm> harms_in(const Run& before, const Run& after, const GateLimits& limits);
 
-// Columns where one run fills a state and the other does not.
+// Columns where one run fills a state and the other does not, or that only the first changes.
 std::vector<Harm> other_states_in(const RunPair& pair);
 
 // Statements whose work is larger on the larger store after the migration, and was not before.

@@ -13,6 +13,9 @@ namespace {
 using Kind = Harm::Kind;
 
 constexpr std::size_t kLongestSql = 300;
+constexpr const char* kFindWhatSwallows =
+    "Look for a trigger, a policy or a default that changes what the load writes. If that is "
+    "meant, waive this.";
 
 struct Wording {
   std::string metric;
@@ -78,8 +81,11 @@ Wording wording_of(const Harm& harm, const Trial& trial, const MigrationStep& st
               fmt::format("the load still runs, but {} rows in {} of {} ({} rows).",
                           trial.after == 0 ? "no longer leaves" : "now leaves",
                           state_in_words(harm.message, before), name, figures),
-              "Look for a trigger, a policy or a default that changes what the load writes. If "
-              "that is meant, waive this."};
+              kFindWhatSwallows};
+    case Kind::writes_nothing:
+      return {"runs that change the column",
+              fmt::format("the load still runs, but no longer changes {}.", name),
+              kFindWhatSwallows};
     case Kind::more_wal:
       return {"bytes of WAL per " + name,
               fmt::format("each run of {} writes {} WAL ({} bytes).", name, rise_in_words(trial),
@@ -142,7 +148,7 @@ Finding finding_of(const Confirmed& confirmed, const MigrationStep& step, const 
   if (harm.kind == Kind::more_time) trial.unit = Effect::Unit::ms;
   Wording wording = wording_of(harm, trial, step, context.baseline);
   trial.metric = std::move(wording.metric);
-  const bool is_an_operation = harm.kind != Kind::violates && harm.kind != Kind::other_states;
+  const bool is_an_operation = harm.kind != Kind::violates && !harm.is_about_a_column();
   Finding finding = finding_at(step, harm.breaks() ? kMigrationBreaks : kMigrationRegresses,
                                {is_an_operation ? About::operation : About::server, harm.subject},
                                wording.summary);

@@ -12,8 +12,9 @@
 namespace headroom::gate {
 
 struct State {
-  std::string column;  // with its table
-  db::Value value;     // of a column with many values, only whether it is set
+  std::string column;        // with its table
+  db::Value value;           // of a column with many values, only whether it is set, or lies ahead
+  bool is_checksum = false;  // it stands for all of the column's values, and has no rows
 
   auto operator<=>(const State&) const = default;
 };
@@ -22,14 +23,16 @@ using StateCounts = std::map<State, double>;  // rows
 
 class StateCounter {
  public:
-  // For the columns that the load filters on, in the tables that it writes.
+  // For the columns that the load filters on or sets, in the tables that it writes.
   explicit StateCounter(const Run& baseline);
 
   // Leaves out the columns that are gone.
   StateCounts count(db::Database& database) const;
 
  private:
-  std::map<std::string, std::string> queries_;  // by State::column
+  void add(const Access& access, const Catalog& catalog);
+
+  std::map<State, std::string> queries_;
 };
 
 // For each state of `end`'s columns, the rows that it has gained since `start`.
