@@ -69,4 +69,23 @@ inline auto as_list(const std::vector<const char*>& values) {
 
 #endif
 
+// These have other names from 7.10.
+inline pqxx::result exec_prepared(pqxx::transaction_base& work, const std::string& name,
+                                  const std::vector<const char*>& values) {
+#if PQXX_VERSION_MAJOR * 100 + PQXX_VERSION_MINOR >= 710
+  return work.exec(pqxx::prepped(name), as_list(values));
+#else
+  return work.exec_prepared(name, as_list(values));
+#endif
+}
+
+inline pqxx::result exec_params(pqxx::transaction_base& work, const std::string& sql,
+                                const std::vector<const char*>& values) {
+#if PQXX_VERSION_MAJOR * 100 + PQXX_VERSION_MINOR >= 710
+  return work.exec(sql, as_list(values));
+#else
+  return work.exec_params(sql, as_list(values));
+#endif
+}
+
 }  // namespace headroom::postgres

@@ -65,8 +65,7 @@ class PqxxSession final : public db::Session {
       return {.failure = std::move(refusal)};
     const auto& values = pointers_to(parameters);
     if (!await_readable_)
-      return attempt(fetch,
-                     [&] { return autocommit_.exec_prepared(names_[slot], as_list(values)); });
+      return attempt(fetch, [&] { return exec_prepared(autocommit_, names_[slot], values); });
     return await(fetch,
                  PQsendQueryPrepared(raw_, names_[slot].c_str(), static_cast<int>(values.size()),
                                      values.data(), nullptr, nullptr, 0));
@@ -85,7 +84,7 @@ class PqxxSession final : public db::Session {
                                                nullptr, values.data(), nullptr, nullptr, 0));
     }
     return attempt(fetch, [&] {
-      return values.empty() ? autocommit_.exec(sql) : autocommit_.exec_params(sql, as_list(values));
+      return values.empty() ? autocommit_.exec(sql) : exec_params(autocommit_, sql, values);
     });
   }
 

@@ -24,7 +24,7 @@ void check_format(const toml::node& node) {
             fmt::format("this release reads format {}, not {}", kScenarioFormat, text_of(node)));
 }
 
-const toml::array& tables_in(const toml::node& node, const std::string& key) {
+const toml::array& tables_in(const toml::node& node, std::string_view key) {
   if (!node.is_array_of_tables()) refuse_at(node, fmt::format("write each {0} under [[{0}]]", key));
   return *node.as_array();
 }

@@ -33,6 +33,8 @@ struct TableWork {
   double rows_locked = 0;  // updated, deleted or selected for update
   // Set where the statement commits as it goes: the most rows that it held locked at one time.
   std::optional<double> largest_batch;
+  double rows_pinned =
+      0;  // others, that a foreign key keeps from DELETE and FOR UPDATE; not stored
 };
 
 struct MigrationStep {
@@ -51,14 +53,14 @@ struct MigrationStep {
   std::vector<HeldLock> locks;  // the strongest on each table, at its end; also earlier steps'
   std::vector<TableWork> work;
   bool has_lock_timeout = false;
-  bool has_advisory_lock = false;  // not stored
-  std::string unseen;              // what the probes could not see of it, as a clause; mostly empty
+  std::string unseen;  // what the probes could not see of it, as a clause; mostly empty
 
   bool blocks = false;  // our verdict
 
   // Under load. Empty where it did not get that far.
   std::optional<double> loaded_ms;
   std::optional<double> stall_ms;  // the longest that a statement of the load waited meanwhile
+  bool held_up_load = false;       // the server showed the load waiting for its locks; not stored
 };
 
 }  // namespace headroom

@@ -216,7 +216,8 @@ void refuse_unfollowed_settings(const Convention& convention, const Entry& entry
 void refuse_skipped(const Entry& entry, const Convention& convention) {
   if (entry.was_named || (entry.fits && (entry.marked_by || !convention.up_line))) return;
   throw InputError(fmt::format(
-      "{} would not run {}, since {}. Mend or move the file, or name another --convention. {}",
+      "{} would not run {} as a migration, since {}. Mend or move the file, or name another "
+      "--convention. {}",
       convention.name, entry.path.string(),
       entry.fits ? "it has no comment that starts the way up" : "its name or place does not fit",
       kUseTheTool));

@@ -124,10 +124,10 @@ TEST_F(CheckEvidence, SeesNewRowsThatAreNotDue) {
 
 TEST_F(CheckEvidence, SeesAnAdvisoryLockOnlyIfTheLoadWaitsForIt) {
   folder_.write("lead.sql", "SELECT pg_advisory_xact_lock(7), count(*) FROM result WHERE id = 1;");
-  const std::string work = "UPDATE run SET host = 'a';";
+  const std::string work = "UPDATE run SET host = left(md5(repeat(state, 500)), 9);";
   EXPECT_THAT(
       check("SELECT pg_advisory_lock(7); " + work, Words{"-t", "30"} + patient_, "lead.sql"),
-      exits_with(1, "an advisory lock"));
+      exits_with(1, "that the load waited for"));
   EXPECT_THAT(
       check("SELECT pg_advisory_lock(8); " + work, Words{"-t", "30"} + patient_, "lead.sql"),
       exits_with(0));
@@ -146,6 +146,38 @@ TEST_F(CheckEvidence, SeesTheLocksOfARoutineThatCommits) {
             flags + Words{"--rows", "2M"}),
       exits_with(0));
   EXPECT_THAT(gate().at("remarks").dump(), HasSubstr("reads run from its start again"));
+}
+
+TEST_F(CheckEvidence, SeesLocksThatMoveNoCounter) {
+  folder_.write("claim.sql",
+                "SELECT id FROM run ORDER BY due LIMIT 1 FOR UPDATE SKIP LOCKED;\n"
+                "INSERT INTO ticket DEFAULT VALUES;");
+  folder_.write("more.sql",
+                "CREATE TABLE ticket (id serial); CREATE TABLE note (id int REFERENCES run);");
+  const Words flags = Words{"-t", "30", "--setup", "more.sql"} + patient_;
+  for (const auto& [sql, lock] : std::map<std::string, std::string>{
+           {"INSERT INTO note SELECT id FROM run;", "locks on 20,000 rows"},
+           {"INSERT INTO run TABLE run ON CONFLICT (id) DO UPDATE SET due = 0 WHERE false;",
+            "locks on 20,000 rows"},
+           {"BEGIN; ALTER SEQUENCE ticket_id_seq CACHE 9; CREATE INDEX ON result (id); COMMIT;",
+            "(sequence)"}}) {
+    EXPECT_THAT(check(sql, flags, "claim.sql"), exits_with(1)) << sql;
+    EXPECT_THAT(report_in(folder_).at("findings").dump(), HasSubstr(lock));
+  }
+}
+
+TEST_F(CheckEvidence, SeesATriggerThatIsOff) {
+  folder_.write(
+      "more.sql",
+      "CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO "
+      "result VALUES (NEW.id); RETURN NULL; END'; CREATE TRIGGER note AFTER UPDATE ON run "
+      "FOR EACH ROW EXECUTE FUNCTION note();");
+  folder_.write("look.sql", "SELECT id FROM result LIMIT 1;");
+  const Words flags = Words{"-t", "100", "--setup", "more.sql", "-f", "look.sql"} + patient_;
+  const std::string off = "ALTER TABLE run DISABLE TRIGGER note;";
+  EXPECT_THAT(check(off, flags), exits_with(1, "no longer changes result"));
+  EXPECT_THAT(check(off + "ALTER TABLE run ENABLE TRIGGER note;", flags),
+              exits_with(1, "no disabled trigger"));
 }
 
 TEST_F(CheckEvidence, CountsAFewRowsThatStayLockedThroughOtherWork) {

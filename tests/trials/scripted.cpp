@@ -142,7 +142,8 @@ std::vector<std::string> reviewed(const Report& report) {
   return sql;
 }
 
-const Finding& finding_for(const Report& report, const std::string& statement) {
+const Finding& finding_for(const Report& report, std::string_view name) {
+  const std::string statement(name);
   const auto found = std::ranges::find(report.findings, "rule of " + statement, &Finding::rule);
   if (found == report.findings.end()) throw std::runtime_error("no finding for " + statement);
   return *found;

@@ -60,6 +60,6 @@ Proposal proposal(const std::string& statement, std::vector<Option> options,
 std::vector<std::string> applied(const Report& report);
 std::vector<std::string> reviewed(const Report& report);
 // Throws where there is none.
-const Finding& finding_for(const Report& report, const std::string& statement);
+const Finding& finding_for(const Report& report, std::string_view name);
 
 }  // namespace headroom::trials::scripted

@@ -68,6 +68,7 @@ class Judge {
     std::optional<Hold> hold = table_lock(at, transaction);
     add_locked_rows(at, transaction);
     if (!hold) hold = row_locks(at, transaction);
+    if (!hold) hold = awaited_lock(at);
     result_.holds_up_load.push_back(!transaction.shut_since.empty() || !transaction.rows.empty());
 
     const std::optional<Growth> growth = growth_in(at, transaction, false);
@@ -93,6 +94,19 @@ class Judge {
                           lock.shuts_out == ShutsOut::readers ? "reads and writes" : "writes")};
     }
     return hold;
+  }
+
+  // Whatever lock it is: an advisory one, or a new key that the load inserts too.
+  std::optional<Hold> awaited_lock(std::size_t at) const {
+    constexpr double kLeastMs = 10;
+    const MigrationStep& step = steps_[at];
+    if (!step.held_up_load || step.work.empty()) return std::nullopt;
+    // The load may well wait for one batch of many.
+    const bool has_batches = std::ranges::any_of(
+        step.work, [](const TableWork& work) { return work.largest_batch.has_value(); });
+    if (step.stall_ms < std::max(kLeastMs, has_batches ? 0.7 * *step.loaded_ms : step.ms / 3))
+      return std::nullopt;
+    return Hold{at, step.work.front().table, "a lock that the load waited for"};
   }
 
   void add_locked_rows(std::size_t at, Transaction& transaction) const {
@@ -151,7 +165,7 @@ class Judge {
                rows_of(work.largest_batch.value_or(work.rows_locked), work.table);
       }
       // The planner scans a small table to find a few rows. Only a table lock makes that matter.
-      if (transaction.shut_since.empty()) return "";
+      if (transaction.shut_since.empty() && (!work.largest_batch || !awaited_lock(at))) return "";
     }
     if (work.whole_scans > 0 && use_of(work.table).rows == 0) return "scans " + table;
     const bool reads_all = work.rows_read >= use_of(work.table).rows * (1 - kLeastShare);
@@ -214,8 +228,14 @@ class Judge {
 
 }  // namespace
 
-Blocking find_blocks(const std::vector<MigrationStep>& steps, const TableUses& uses,
+Blocking find_blocks(std::vector<MigrationStep> steps, const TableUses& uses,
                      const Catalog& catalog, const GateLimits& limits) {
+  for (MigrationStep& step : steps) {
+    for (TableWork& work : step.work) {
+      if (uses.contains(work.table) && uses.at(work.table).locks_keys)
+        work.rows_locked += work.rows_pinned;
+    }
+  }
   return Judge(steps, uses, catalog, limits).judge();
 }
 

@@ -25,7 +25,7 @@ struct Blocking {
   std::vector<bool> holds_up_load;
 };
 
-Blocking find_blocks(const std::vector<MigrationStep>& steps, const TableUses& uses,
+Blocking find_blocks(std::vector<MigrationStep> steps, const TableUses& uses,
                      const Catalog& catalog, const GateLimits& limits);
 
 }  // namespace headroom::gate

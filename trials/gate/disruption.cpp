@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sql/mask.h"
+#include "sql/tokens.h"
 #include "trials/gate/harm/aftermath.h"
 
 namespace headroom::gate {
@@ -128,9 +129,33 @@ void report_ending(const CheckContext& context, const LoadedRun& loaded) {
                    place)});
 }
 
+// Switched off and on again in different transactions, they miss what the load writes in between.
+void report_paused_triggers(const CheckContext& context, const Rehearsal& rehearsal) {
+  const std::vector<MigrationStep>& steps = rehearsal.quiet.steps;
+  const auto switches = [](const MigrationStep& step, const char* way) {
+    const std::vector<Token> tokens = scan(step.sql, step.dialect);
+    return has_word(tokens, {way}) && has_word(tokens, {"trigger"});
+  };
+  for (auto off = steps.begin(); off != steps.end(); ++off) {
+    if (!rehearsal.blocking.holds_up_load[off - steps.begin()] || !switches(*off, "disable"))
+      continue;
+    const auto on =
+        std::find_if(off, steps.end(), [&](auto& step) { return switches(step, "enable"); });
+    if (on == steps.end() || on->transaction == off->transaction) continue;
+    Finding& finding = context.report.findings.emplace_back(finding_at(
+        *off, kMigrationBreaks, {About::load, "the load"},
+        fmt::format("until {}, the load's writes fire no disabled trigger.", place_of(*on))));
+    finding.action =
+        "Leave the trigger on, and SET session_replication_role = replica in the migration's own "
+        "session.";
+    return;
+  }
+}
+
 }  // namespace
 
 void report_disruption(const CheckContext& context, const Rehearsal& rehearsal) {
+  report_paused_triggers(context, rehearsal);
   const LoadedRun& loaded = *rehearsal.loaded;
   report_ending(context, loaded);
   for (const LoadFailure& failure : loaded.failures) {

@@ -43,6 +43,7 @@ void add_loaded_figures(const LoadedRun& loaded, std::vector<MigrationStep>& qui
     if (!matches[at]) continue;
     quiet[*matches[at]].loaded_ms = loaded.applied.steps[at].ms;
     quiet[*matches[at]].stall_ms = loaded.applied.steps[at].stall_ms;
+    quiet[*matches[at]].held_up_load = loaded.applied.steps[at].held_up_load;
   }
 }
 
@@ -67,27 +68,14 @@ std::set<int> transactions_to_overlap(const Rehearsal& rehearsal) {
   return chosen;
 }
 
-// An advisory lock stops only those who ask for the same key, which the load's waiting shows.
-void add_advisory_blocks(const CheckContext& context, TableUses uses, Rehearsal& rehearsal) {
-  constexpr double kLeastMs = 10;
-  const auto takes_one = [](const Statement& one) {
-    return lower_case(one.sql).find("pg_advisory") != std::string::npos;
-  };
-  if (std::ranges::none_of(context.baseline.statements, takes_one)) return;
-  const Relation key{"", "a key that the load takes"};
-  uses[key].reads = true;
-  std::vector<MigrationStep> steps = rehearsal.quiet.steps;
-  for (MigrationStep& step : steps) {
-    if (step.has_advisory_lock && step.stall_ms >= std::max(kLeastMs, step.ms / 2))
-      step.locks.push_back({key, "an advisory lock", ShutsOut::readers});
-  }
-  std::vector<Block>& blocks = rehearsal.blocking.blocks;
+// Those that only the load's waiting has shown.
+void add_awaited_blocks(const CheckContext& context, const TableUses& uses, Rehearsal& rehearsal) {
+  std::vector<MigrationStep>& steps = rehearsal.quiet.steps;
   for (Block& block :
        find_blocks(steps, uses, context.baseline.catalog, context.request.limits).blocks) {
-    if (std::exchange(rehearsal.quiet.steps[block.step].blocks, true)) continue;
-    rehearsal.safe_forms[block.step] =
-        db::SafeForm{"Use another key, or take the lock anew in each short batch."};
-    blocks.push_back(std::move(block));
+    if (std::exchange(steps[block.step].blocks, true)) continue;
+    rehearsal.safe_forms[block.step] = std::nullopt;
+    rehearsal.blocking.blocks.push_back(std::move(block));
   }
 }
 
@@ -122,7 +110,7 @@ Rehearsal rehearse(const CheckContext& context, const Migration& migration, cons
   const std::set<int> overlapped = transactions_to_overlap(rehearsal);
   rehearsal.loaded = run_under_load(context, migration, overlapped);
   add_loaded_figures(*rehearsal.loaded, steps);
-  add_advisory_blocks(context, uses, rehearsal);
+  add_awaited_blocks(context, uses, rehearsal);
   rehearsal.stalls = unexplained_stalls(rehearsal, *rehearsal.loaded, limits.stall_ms);
   if (rehearsal.stalls.empty()) return rehearsal;
 

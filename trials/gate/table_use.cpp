@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "sql/tokens.h"
 #include "trials/gate/migration/revisions.h"
@@ -10,14 +11,17 @@ namespace headroom::gate {
 namespace {
 
 // A statement takes its locks even where it finds no row, which the counters do not show.
-void add_accesses(const Shape& shape, const Catalog& catalog, TableUses& uses) {
-  for (const Access& access : shape.accesses) {
+void add_accesses(const Statement& statement, const Catalog& catalog, TableUses& uses) {
+  const bool is_for_update =
+      on_one_line(lower_case(statement.sql)).find("for update") != std::string::npos;
+  for (const Access& access : statement.shape->accesses) {
     const Table* table = catalog.find_table(access.table);
     if (!table) continue;
     TableUse& use = uses[table->name];
     use.reads = true;
     use.writes |= access.write != Write::none;
     use.inserts |= access.write == Write::insert;
+    use.locks_keys |= access.write == Write::remove || (access.locks_rows && is_for_update);
     use.locks_rows |=
         access.locks_rows || access.write == Write::update || access.write == Write::remove;
   }
@@ -44,12 +48,13 @@ TableUses table_uses(const Run& baseline, const GateLimits& limits,
     uses[table.name] = {.rows = table.before.rows,
                         .reads = writes || did.whole_scans + did.index_scans > 0,
                         .locks_rows = did.updates + did.deletes > 0,
+                        .locks_keys = did.deletes > 0,
                         .writes = writes,
                         .inserts = did.inserts > 0};
     if (!is_bookkeeping(table.name.name)) most_rows = std::max(most_rows, table.before.rows);
   }
   for (const Statement& statement : baseline.statements) {
-    if (statement.shape) add_accesses(*statement.shape, baseline.catalog, uses);
+    if (statement.shape) add_accesses(statement, baseline.catalog, uses);
     add_views(statement, baseline.catalog, uses);
   }
   // Where every table is small, the store is merely a small one.

@@ -28,6 +28,7 @@ struct TableUse {
   double rows = 0;
   bool reads = false;
   bool locks_rows = false;  // updates, deletes or selects for update
+  bool locks_keys = false;  // deletes or selects for update, which a foreign key's check stops
   bool writes = false;
   bool inserts = false;
   bool is_lookup = false;  // a handful of rows, here and in production alike

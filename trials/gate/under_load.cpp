@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "loadgen/sleep.h"
 #include "sql/idiom.h"
 #include "sql/mask.h"
 #include "sql/quote.h"
@@ -76,6 +78,34 @@ std::vector<loadgen::CheckedScript> slow_logged_statements(const CheckContext& c
   return scripts;
 }
 
+// The running statements that another session was waiting for, by when we looked.
+using Holders = std::multimap<Clock::time_point, std::string>;
+
+Holders watch_holders(db::Probes& probes, const std::stop_token& stop) {
+  Holders holders;
+  while (loadgen::sleep_for(5ms, stop)) {
+    const auto now = Clock::now();
+    for (const db::BusySession& session : probes.busy_sessions()) {
+      if (session.blocking && !session.blocking->holder_idle)
+        holders.emplace(now, trimmed(session.blocking->holder_sql));
+    }
+  }
+  return holders;
+}
+
+// The server may cut a statement's text short, or keep its semicolon.
+void mark_holders(const Holders& holders, Applied& applied) {
+  for (std::size_t at = 0; at < applied.steps.size(); ++at) {
+    const std::string_view sql = trimmed(applied.steps[at].sql);
+    applied.steps[at].held_up_load =
+        std::any_of(holders.lower_bound(applied.spans[at].start),
+                    holders.upper_bound(applied.spans[at].end), [&](const auto& one) {
+                      return !one.second.empty() &&
+                             (sql.starts_with(one.second) || one.second.starts_with(sql));
+                    });
+  }
+}
+
 Applied migrate_beside(const CheckContext& context, db::Database& copy, const Migration& migration,
                        const std::set<int>& overlapped, LoadWatch& watch) {
   const auto extra = context.runner.workload().extra_passes(watch, slow_logged_statements(context),
@@ -94,9 +124,16 @@ Applied migrate_beside(const CheckContext& context, db::Database& copy, const Mi
   const auto stands_too_long = [&] {
     return watch.longest_wait() > longest_stall(context.request.limits);
   };
+  const auto probes = copy.probes();
+  std::packaged_task<Holders(std::stop_token)> watching(
+      [&](const std::stop_token& stop) { return watch_holders(*probes, stop); });
+  std::future<Holders> holders = watching.get_future();
+  std::jthread watcher(std::move(watching));
   Applied applied = context.migrate(
       copy, migration,
       {.before_transaction = overlap, .after_commit = pause, .gives_up = stands_too_long});
+  watcher.request_stop();
+  mark_holders(holders.get(), applied);
   if (applied.ending == Applied::Ending::done) watch.await_calls(kCallsAfter, 2s);
   return applied;
 }

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "db/require.h"
 #include "engines/postgres/migration/lock_watch.h"
 #include "engines/postgres/probes/queries.h"
@@ -32,6 +33,7 @@ constexpr std::array kModes{
     Mode{"ShareUpdateExclusiveLock", "SHARE UPDATE EXCLUSIVE", ShutsOut::nobody},
     Mode{"ShareLock", "SHARE", ShutsOut::writers},
     Mode{"ShareRowExclusiveLock", "SHARE ROW EXCLUSIVE", ShutsOut::writers},
+    Mode{"sequence", "SHARE ROW EXCLUSIVE (sequence)", ShutsOut::writers},
     Mode{"ExclusiveLock", "EXCLUSIVE", ShutsOut::row_lockers},
     Mode{"index", "ACCESS EXCLUSIVE (index)", ShutsOut::readers},
     Mode{"AccessExclusiveLock", "ACCESS EXCLUSIVE", ShutsOut::readers}};
@@ -79,12 +81,12 @@ class Difference {
     }
   }
 
-  // SELECT ... FOR UPDATE moves no counter, and the check of a foreign key marks rows in a way that
-  // lets updates through. So another session tries the rows. `so_far` is for the transaction.
-  void count_locked_rows(Oid table, const Tracer::Open& open, double& so_far) {
+  // Locking a row moves no counter, so another session tries the rows. `so_far` is for the
+  // transaction.
+  void count_locked_rows(Oid table, const Tracer::Open& open, bool may_not_read, double& so_far) {
     constexpr double kFewRows = 20;
     if (!after_.contains(table) || after_.at(table).kind != 'r' ||
-        work_on(table).rows_read < kFewRows) {
+        (work_on(table).rows_read < kFewRows && !may_not_read)) {
       return;
     }
     const auto other = open();
@@ -97,6 +99,8 @@ class Difference {
     const double more = std::max(0.0, db::number(result.rows.at(0).at(0)) - so_far);
     work_on(table).rows_locked += more;
     so_far += more;
+    work_on(table).rows_pinned =
+        std::clamp(db::number(result.rows.at(0).at(1)) - so_far, 0.0, work_on(table).rows_read);
   }
 
   void add_rows_changed(std::map<Oid, double>& totals) const {
@@ -231,7 +235,6 @@ struct Tracer::Start {
 Tracer::Start Tracer::start(db::Session& session, MigrationStep& step) {
   const db::Row state = db::require(session, kPurpose, query("migration_session")).rows.at(0);
   step.has_lock_timeout = state[0] == "t";
-  step.has_advisory_lock = state.back() == "t";
   Start start{look_at_relations(session), state[1]};
   learn(start.look, step.transaction);
   // A table that the migration made may since have taken the name of one that the load uses.
@@ -295,6 +298,7 @@ db::Result Tracer::in_transaction(db::Session& session, const db::Send& send, Mi
   learn(after, step.transaction);
   Difference difference(session, known_, before.look, after, step.sql);
   difference.add_rows_changed(rows_locked_);
+  const bool upserts = lower_case(step.sql).find("conflict") != std::string::npos;
   StrongestLocks locks;
   for (const db::Row& lock : held) {
     const auto known = known_.find(db::integer(lock[0]));
@@ -305,8 +309,9 @@ db::Result Tracer::in_transaction(db::Session& session, const db::Send& send, Mi
     } else if (lock[1] == "AccessExclusiveLock") {
       locks.add(known->second.name, "index");
     }
-    if (lock[1] == "RowShareLock")
-      difference.count_locked_rows(known->first, open_, rows_locked_[known->first]);
+    // An upsert also locks the rows that it leaves as they are.
+    if (lock[1] == "RowShareLock" || (lock[1] == "RowExclusiveLock" && upserts))
+      difference.count_locked_rows(known->first, open_, upserts, rows_locked_[known->first]);
   }
   step.locks = locks.all();
   step.work = difference.work();

@@ -38,7 +38,7 @@ StateCounter::StateCounter(const Run& baseline) {
 }
 
 void StateCounter::add(const Access& access, const Catalog& catalog) {
-  constexpr double kFewestUpdates = 20;
+  constexpr double kFewestWrites = 20;
   const Dialect dialect = catalog.dialect;
   const Table* table = catalog.find_table(access.table);
   if (!table || table->activity.inserts + table->activity.updates == 0) return;
@@ -52,7 +52,11 @@ void StateCounter::add(const Access& access, const Catalog& catalog) {
     queries_[{table->name.label() + "." + filter.column}] =
         fmt::format("SELECT {0}, count(*) FROM {1} GROUP BY {0}", state, from);
   }
-  if (table->activity.updates < kFewestUpdates) return;
+  if (access.write == Write::none && table->activity.inserts >= kFewestWrites &&
+      table->activity.deletes == 0) {
+    queries_[{table->name.label(), {}, true}] = "SELECT count(*) FROM " + from;
+  }
+  if (table->activity.updates < kFewestWrites) return;
   for (const std::string& column : access.columns_written) {
     queries_[{table->name.label() + "." + column, {}, true}] = fmt::format(
         "SELECT {} FROM {}", idiom_of(dialect).checksum({sql_name(column, dialect)}), from);

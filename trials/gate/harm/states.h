@@ -12,7 +12,7 @@
 namespace headroom::gate {
 
 struct State {
-  std::string column;        // with its table
+  std::string column;        // with its table; or only a table, whose rows the load adds and reads
   db::Value value;           // of a column with many values, only whether it is set, or lies ahead
   bool is_checksum = false;  // it stands for all of the column's values, and has no rows
 
