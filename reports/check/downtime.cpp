@@ -75,8 +75,10 @@ Section downtime_section(const Report& report) {
 }
 
 void show_downtime(const Report& report, Screen& screen) {
-  const Downtime& downtime = *gate_of(report).downtime;
   constexpr std::size_t kMostOnScreen = 4;
+  // Longest first, since a full screen drops rows from the end.
+  Downtime downtime = *gate_of(report).downtime;
+  std::ranges::stable_sort(downtime.revisions, std::greater(), &DowntimePart::ms);
   screen.part("Downtime");
   for (const std::string& sentence : downtime_in_words(report)) screen.entry("- ", sentence, 3);
   if (downtime.revisions.size() > 1) screen.table(revisions_sheet(downtime, kMostOnScreen));

@@ -151,9 +151,15 @@ class Projector {
 
 }  // namespace
 
-Downtime downtime_of(const std::vector<MigrationStep>& steps, const TableUses& uses,
+Downtime downtime_of(const Applied& applied, const TableUses& uses,
                      std::vector<std::string>& remarks) {
-  return Projector(steps, uses).project(remarks);
+  Downtime total = Projector(applied.steps, uses).project(remarks);
+  if (applied.tool_ms == 0) return total;
+  total.revisions.insert(total.revisions.begin(),
+                         {"the tool's start and end", applied.tool_ms, applied.tool_ms});
+  for (double* ms : {&total.measured_ms, &total.ms, &total.low_ms, &total.high_ms})
+    *ms += applied.tool_ms;
+  return total;
 }
 
 }  // namespace headroom::gate

@@ -56,7 +56,7 @@ void judge(const CheckContext& context) {
     return;
   }
   if (!context.request.production_rows.empty() && !context.gate.store_is_empty)
-    context.gate.downtime = downtime_of(rehearsal.quiet.steps, uses, context.gate.remarks);
+    context.gate.downtime = downtime_of(rehearsal.quiet, uses, context.gate.remarks);
   let_settle(*rehearsal.migrated);
   list_untouched(context, rehearsal, uses);
   doubt_the_rights(context, rehearsal);

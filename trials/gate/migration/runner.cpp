@@ -202,6 +202,7 @@ class MigrationRunner {
           return hear(session, sql, send, migration.confined);
         }};
     const db::Tool tool{migration.command, migration.url_variables, migration.is_isolated};
+    const auto started = Clock::now();
     const std::optional<db::ToolOutcome> outcome =
         probes_ ? probes_->run_tool(tool, listener, abort_.get_token()) : std::nullopt;
     if (!outcome)
@@ -213,6 +214,8 @@ class MigrationRunner {
     if (applied_.steps.empty()) {
       throw MeasureError(no_statement(outcome->succeeded ? "ended" : "failed"));
     }
+    applied_.tool_ms = to_ms(applied_.spans.front().start - started +
+                             (Clock::now() - answered_.value_or(started)));
     if (!outcome->succeeded) reject(last_refusal());
   }
 

@@ -29,6 +29,7 @@ struct Applied {
   std::vector<Span> spans;     // of each step
   std::size_t stopped_at = 0;  // the step at fault, unless it is done
   std::string tool_output;     // empty unless literals are shown
+  double tool_ms = 0;          // before a tool's first statement, and after its last
   // Those that traced it, if any. They may hold a session, so drop them before a clone.
   std::shared_ptr<db::MigrationProbes> tracer;
 };
