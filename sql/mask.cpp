@@ -195,7 +195,8 @@ std::string masked_sql(std::string_view sql, Dialect dialect) {
   return text;
 }
 
-std::string normalize(std::string_view sql, Dialect dialect) {
+// Flattened, so that its many comparisons with fixed words become tests of length.
+[[gnu::flatten]] std::string normalize(std::string_view sql, Dialect dialect) {
   const std::vector<Token> tokens = scan(sql, dialect);
   std::uint64_t last = highest_parameter(tokens);
   return masked(tokens, [&] { return "$" + std::to_string(++last); });
