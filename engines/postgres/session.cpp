@@ -21,6 +21,8 @@ using db::Result;
 // The first line, without its severity. The lines after it can quote the user's data.
 std::string headline(std::string_view message) {
   std::string_view line = message.substr(0, message.find('\n'));
+  // libpqxx 7.10 puts the name of a prepared statement first.
+  if (line.starts_with("Failure during '")) line.remove_prefix(line.find(':') + 2);
   for (const std::string_view severity : {"ERROR:", "FATAL:"}) {
     if (line.starts_with(severity)) line.remove_prefix(severity.size());
   }

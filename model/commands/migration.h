@@ -33,8 +33,7 @@ struct TableWork {
   double rows_locked = 0;  // updated, deleted or selected for update
   // Set where the statement commits as it goes: the most rows that it held locked at one time.
   std::optional<double> largest_batch;
-  double rows_pinned =
-      0;  // others, that a foreign key keeps from DELETE and FOR UPDATE; not stored
+  double rows_pinned = 0;  // others, that a foreign key keeps from DELETE and FOR UPDATE
 };
 
 struct MigrationStep {
@@ -60,7 +59,7 @@ struct MigrationStep {
   // Under load. Empty where it did not get that far.
   std::optional<double> loaded_ms;
   std::optional<double> stall_ms;  // the longest that a statement of the load waited meanwhile
-  bool held_up_load = false;       // the server showed the load waiting for its locks; not stored
+  bool held_up_load = false;       // the server showed the load waiting for its locks
 };
 
 }  // namespace headroom

@@ -22,12 +22,12 @@ void fields(auto& io, Is<HeldLock> auto& it) { HEADROOM_FIELDS(table, mode, shut
 
 void fields(auto& io, Is<TableWork> auto& it) {
   HEADROOM_FIELDS(table, rewritten, indexes_built, whole_scans, rows_read, rows_inserted,
-                  rows_locked, largest_batch);
+                  rows_locked, largest_batch, rows_pinned);
 }
 
 void fields(auto& io, Is<MigrationStep> auto& it) {
   HEADROOM_FIELDS(file, line, sql, transaction, blocks, ms, loaded_ms, stall_ms, failure, locks,
-                  work, has_lock_timeout, unseen, revision, tool_ms);
+                  work, has_lock_timeout, unseen, revision, tool_ms, held_up_load);
 }
 
 void fields(auto& io, Is<GateLimits> auto& it) {

@@ -48,9 +48,9 @@ TableUses table_uses(const Run& baseline, const GateLimits& limits,
     uses[table.name] = {.rows = table.before.rows,
                         .reads = writes || did.whole_scans + did.index_scans > 0,
                         .locks_rows = did.updates + did.deletes > 0,
-                        .locks_keys = did.deletes > 0,
                         .writes = writes,
-                        .inserts = did.inserts > 0};
+                        .inserts = did.inserts > 0,
+                        .locks_keys = did.deletes > 0};
     if (!is_bookkeeping(table.name.name)) most_rows = std::max(most_rows, table.before.rows);
   }
   for (const Statement& statement : baseline.statements) {

@@ -28,11 +28,11 @@ struct TableUse {
   double rows = 0;
   bool reads = false;
   bool locks_rows = false;  // updates, deletes or selects for update
-  bool locks_keys = false;  // deletes or selects for update, which a foreign key's check stops
   bool writes = false;
   bool inserts = false;
   bool is_lookup = false;  // a handful of rows, here and in production alike
   std::optional<double> production_rows;
+  bool locks_keys = false;  // deletes or selects for update, which a foreign key's check stops
 
   double growth() const { return production_rows && rows > 0 ? *production_rows / rows : 1; }
 

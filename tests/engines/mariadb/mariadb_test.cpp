@@ -220,8 +220,9 @@ TEST_F(OnMariadb, TellsAMigrationThatBlocksFromOneThatDoesNot) {
   tests::run(*session_, "ALTER TABLE job DROP twice");
   EXPECT_EQ(traced(*probes, "ALTER TABLE job ADD COLUMN note text"), "EXCLUSIVE");
   EXPECT_EQ(traced(*probes, "CREATE INDEX by_lane ON job (lane)"), "EXCLUSIVE");
+  const bool copies_online = tests::value_of(*session_, "SELECT @@version >= '11.2'") == "1";
   EXPECT_EQ(traced(*probes, "ALTER TABLE job MODIFY lane bigint NOT NULL"),
-            "SHARED NO WRITE at work");
+            copies_online ? "EXCLUSIVE" : "SHARED NO WRITE at work");
   EXPECT_EQ(traced(*probes, "UPDATE job SET note = ''"), "locks on every row and gap at work");
   const std::string needless = "ALTER TABLE job ADD INDEX again (lane, id), LOCK=SHARED";
   EXPECT_EQ(traced(*probes, needless), "SHARED NO WRITE at work");
