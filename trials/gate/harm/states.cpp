@@ -16,7 +16,7 @@ constexpr double kMostStates = 20;
 
 // As SQL. Empty for a column that has no states.
 std::string state_of(const Column& column, Dialect dialect) {
-  const std::string name = sql_name(column.name, dialect);
+  std::string name = sql_name(column.name, dialect);
   const auto is_a = [&](const char* word) { return column.type.find(word) != std::string::npos; };
   if (is_a("timestamp") || is_a("datetime")) {
     return fmt::format(
