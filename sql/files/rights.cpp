@@ -25,11 +25,11 @@ bool only_changes_owner(TokenCursor tokens) {
   return false;
 }
 
+}  // namespace
+
 bool is_block_with(std::string_view sql, Dialect dialect, std::string_view word) {
   return TokenCursor(sql, dialect).skip("do") && lower_case(sql).find(word) != std::string::npos;
 }
-
-}  // namespace
 
 Rights rights_in(std::string_view sql, Dialect dialect) {
   if (!client_of(dialect).dumps_accounts) return Rights::none;

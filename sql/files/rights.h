@@ -15,6 +15,9 @@ enum class Rights {
   elsewhere     // on a database or a session by name; never sent
 };
 
+// A DO block that has `word`, given in lower case, anywhere in its text.
+bool is_block_with(std::string_view sql, Dialect dialect, std::string_view word);
+
 Rights rights_in(std::string_view sql, Dialect dialect);
 
 // A revoke or a change of a role, after which some role may be able to do less.

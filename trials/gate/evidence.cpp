@@ -133,8 +133,7 @@ void doubt_the_baseline(const CheckContext& context, const TableUses& uses) {
   if (context.gate.store_is_empty) {
     context.doubts.emplace_back(
         "the store has no rows, so neither a backfill nor a lost index can show. Add a few "
-        "thousand "
-        "to each large table in --setup");
+        "thousand to each large table in --setup");
   }
   for (const Operation& operation : context.baseline.operations) {
     if (!was_not_counted(operation, context.baseline)) continue;
@@ -152,10 +151,8 @@ void doubt_the_rights(const CheckContext& context, const Rehearsal& rehearsal) {
                            : "and only the private PostgreSQL server lets us try that";
   for (const MigrationStep& step : rehearsal.quiet.steps) {
     if (step.failure) continue;
-    const std::string text = lower_case(step.sql);
-    if (TokenCursor(step.sql, step.dialect).skip("do") &&
-        (text.find("alter role") != std::string::npos ||
-         text.find("alter user") != std::string::npos)) {
+    if (is_block_with(step.sql, step.dialect, "alter role") ||
+        is_block_with(step.sql, step.dialect, "alter user")) {
       context.doubts.push_back(
           place_of(step) +
           " changes a role, which a copy cannot show. Check the migration without it");
