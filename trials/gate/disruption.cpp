@@ -146,8 +146,8 @@ void report_paused_triggers(const CheckContext& context, const Rehearsal& rehear
         *off, kMigrationBreaks, {About::load, "the load"},
         fmt::format("until {}, the load's writes fire no disabled trigger.", place_of(*on))));
     finding.action =
-        "Leave the trigger on, and SET session_replication_role = replica in the migration's own "
-        "session.";
+        "Leave the trigger on. If it must skip the migration's own rows, have it test a setting "
+        "that only the migration's session sets.";
     return;
   }
 }
