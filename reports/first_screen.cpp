@@ -55,7 +55,7 @@ std::vector<Highlight> top_findings(const Report& report) {
 Text room_left(const Report& report) {
   if (report.capacity) return room_by_search(*report.capacity);
   if (!report.run || (report.command != "tune" && report.command != "stress")) return {};
-  const std::string search = "Run `headroom capacity` to find the highest rate.";
+  const std::string search = "Run headroom capacity to find the highest rate.";
   if (!report.bottleneck) return {"Not measured. " + search, Tone::muted};
   if (report.bottleneck->reached) {
     const Resource limit = report.bottleneck->limit;

@@ -288,6 +288,8 @@ TEST_F(CheckEvidence, ProjectsAToolsDowntimeByItsRevisions) {
   EXPECT_EQ(column.at("ms"), column.at("measured_ms"));
   EXPECT_LT(downtime.at("low_ms"), downtime.at("ms"));
   EXPECT_GT(downtime.at("high_ms"), downtime.at("ms"));
+  EXPECT_LE(gate().at("projected_stall_ms"), downtime.at("ms"));
+  EXPECT_GE(gate().at("projected_stall_ms"), rewrite.at("ms").get<double>() / 2);
 }
 
 TEST_F(CheckEvidence, TakesTheRowsThatMariadbLockedFromTheServer) {

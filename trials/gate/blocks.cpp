@@ -7,29 +7,27 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "sql/tokens.h"
+#include "trials/gate/downtime.h"
 
 namespace headroom::gate {
 namespace {
 
-// The work is taken to grow in proportion to the table. Sorts, and tables that outgrow the cache,
-// grow faster.
-std::optional<double> add_projection(const TableUses& uses, const Block& block,
-                                     const MigrationStep& step, Finding& finding) {
-  if (!uses.contains(block.grows_with)) return std::nullopt;
+// Returns whether `ms` is a projection: without rows here and there, it is only the time here.
+bool add_projection(const TableUses& uses, const Block& block, double ms, Finding& finding) {
+  if (!uses.contains(block.grows_with)) return false;
   const double rows = uses.at(block.grows_with).rows;
   const std::optional<double> wanted = uses.at(block.grows_with).production_rows;
   if (!wanted || rows == 0) {
     finding.caveats.emplace_back(rows == 0
                                      ? "The table is empty here, so no stall can be projected."
                                      : "Give --rows to project the stall to production.");
-    return std::nullopt;
+    return false;
   }
-  const double ms = step.ms * *wanted / rows;
   finding.evidence.push_back(fmt::format(
       "Projection, not a measurement: with {} rows in {} in place of {}, the stall would be about "
       "{}, if the time grows in proportion on a machine like this one.",
       format_number(*wanted), block.grows_with.label(), format_number(rows), format_ms(ms)));
-  return ms;
+  return true;
 }
 
 Finding finding_of(const Block& block, const std::vector<MigrationStep>& steps) {
@@ -129,11 +127,12 @@ TableUses uses_in_production(const CheckContext& context) {
 void report_blocks(const CheckContext& context, const Rehearsal& rehearsal, const TableUses& uses) {
   const std::vector<MigrationStep>& steps = rehearsal.quiet.steps;
   std::map<std::size_t, Finding> findings;
+  const std::vector<double> step_ms = projected_ms_of(steps, uses);
   std::map<int, double> projected;  // by transaction
   for (const Block& block : rehearsal.blocking.blocks) {
     Finding& finding = findings[block.step] = finding_of(block, steps);
-    if (const auto ms = add_projection(uses, block, steps[block.step], finding)) {
-      const double sum = projected[steps[block.step].transaction] += *ms;
+    if (add_projection(uses, block, step_ms[block.step], finding)) {
+      const double sum = projected[steps[block.step].transaction] += step_ms[block.step];
       context.gate.projected_stall_ms = std::max(context.gate.projected_stall_ms.value_or(0), sum);
     }
   }

@@ -37,8 +37,15 @@ class Projector {
     overhead_ms_ = fixed.empty() ? 0 : fixed[fixed.size() / 2];
   }
 
+  std::vector<double> project_steps() {
+    std::vector<double> ms;
+    ms.reserve(steps_.size());
+    for (std::size_t at = 0; at < steps_.size(); ++at) ms.push_back(add(steps_[at], weights_[at]));
+    return ms;
+  }
+
   Downtime project(std::vector<std::string>& remarks) && {
-    for (std::size_t at = 0; at < steps_.size(); ++at) add(steps_[at], weights_[at]);
+    project_steps();
     for (const auto& [table, ms] : by_table_) {
       const TableUse& use = uses_.at(table);
       total_.tables.push_back({table, use.rows, use.rows * use.growth(), ms});
@@ -103,7 +110,8 @@ class Projector {
     rescans_.try_emplace(work.table, place_of(step), 0).first->second.second += more;
   }
 
-  void add(const MigrationStep& step, const Weights& weights) {
+  // Returns the step's projected time.
+  double add(const MigrationStep& step, const Weights& weights) {
     // A tool that reads rows, or sends batches, works on them in between.
     const bool tool_works = classes_.at(class_key(step.sql, step.dialect)).calls > 1 ||
                             TokenCursor(step.sql, step.dialect).next().is_any({"select", "fetch"});
@@ -136,6 +144,7 @@ class Projector {
     total_.revisions.back().ms += ms;
     total_.measured_ms += here;
     total_.ms += ms;
+    return ms;
   }
 
   const std::vector<MigrationStep>& steps_;
@@ -150,6 +159,11 @@ class Projector {
 };
 
 }  // namespace
+
+std::vector<double> projected_ms_of(const std::vector<MigrationStep>& steps,
+                                    const TableUses& uses) {
+  return Projector(steps, uses).project_steps();
+}
 
 Downtime downtime_of(const Applied& applied, const TableUses& uses,
                      std::vector<std::string>& remarks) {

@@ -7,6 +7,9 @@
 
 namespace headroom::gate {
 
+// How long each step would take on production's rows.
+std::vector<double> projected_ms_of(const std::vector<MigrationStep>& steps, const TableUses& uses);
+
 // How long the migration would take on production's rows with the scheduler stopped, from its
 // steps without load.
 Downtime downtime_of(const Applied& applied, const TableUses& uses,
