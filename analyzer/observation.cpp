@@ -68,7 +68,7 @@ void Observation::conclude(Run& run, const std::vector<SentStatement>& sent) {
     run.unseen = probes_->unseen();
     add_shapes(classes, run.catalog);
     const std::vector<Unseen> gaps =
-        add_plans(classes, run.client.added_round_trip_ms, run.server.dialect, *probes_);
+        add_plans(classes, run.client.added_round_trip_ms, run.catalog, *probes_);
     run.unseen.insert(run.unseen.end(), gaps.begin(), gaps.end());
   } else if (!options_.plan_for.empty()) {
     add_plan(classes, options_.plan_for, run.server.dialect, *probes_);

@@ -86,10 +86,7 @@ void hide_values(Index& index, const shapes::States& states, Dialect dialect) {
 
 void hide_indexes(Report& report) {
   Catalog& catalog = report.run->catalog;
-  shapes::States states(catalog);
-  for (const Statement& statement : report.run->statements) {
-    if (statement.shape) states.recall(*statement.shape);
-  }
+  const shapes::States states = shapes::states_in(report.run->statements, catalog);
   for (Index& index : catalog.indexes) {
     const Index whole = index;
     hide_values(index, states, catalog.dialect);

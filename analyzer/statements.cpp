@@ -103,10 +103,14 @@ StatementClass class_of(const Group& group, const CallsByOperation& calls, Diale
                                    .latency_ms = sent.latency_ms,
                                    .by_size = sent.by_size,
                                    .errors = sent.errors,
-                                   .failed_ms = sent.failed_ms},
-                     .source = text,
-                     .sample_sql = sent.sample_sql,
-                     .sample_parameters = sent.sample_parameters};
+                                   .failed_ms = sent.failed_ms,
+                                   .source = text},
+                     .caught = sent.plans};
+  std::vector<SampleCall>& samples = one.statement.samples;
+  if (!sent.sample_sql.empty()) samples = {{sent.sample_sql, sent.sample_parameters}};
+  std::ranges::copy_if(sent.samples, std::back_inserter(samples), [&](const SampleCall& call) {
+    return std::ranges::count(samples, call) == 0;
+  });
   if (group.counted) {
     // PostgreSQL counts a prepared BEGIN or COMMIT only the first time that a session runs it.
     const bool is_undercounted =
@@ -204,6 +208,10 @@ void leave_out_long_polls(std::vector<StatementClass>& classes, const Catalog& c
 }
 
 void add_caller(Statement& nested, const Statement& caller) {
+  if (nested.caller.empty() && nested.function && caller.shape &&
+      std::ranges::count(caller.shape->functions, nested.function->name) > 0) {
+    nested.caller = caller.sql;
+  }
   nested.weight =
       nested.operations.empty() ? caller.weight : std::max(nested.weight, caller.weight);
   for (const std::string& operation : caller.operations) add_once(nested.operations, operation);
@@ -282,16 +290,17 @@ std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
 
 void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog) {
   shapes::States states(catalog);
-  std::map<std::string, std::string> in_functions;
+  std::map<std::string, std::pair<std::string, Relation>> in_functions;
   for (const Definition& function : catalog.functions) {
-    for (std::string& sql : shapes::statements_in(function))
-      in_functions.emplace(class_key(sql, catalog.dialect), std::move(sql));
+    for (const shapes::Embedded& one : shapes::statements_in(function))
+      in_functions.try_emplace(class_key(one.sql, catalog.dialect), one.sql, function.name);
   }
   for (StatementClass& one : classes) {
-    const auto written = in_functions.find(class_key(one.source, catalog.dialect));
-    if (one.statement.nested && written != in_functions.end()) one.source = written->second;
-    one.statement.shape = shapes::shape_of(one.source, catalog);
-    if (one.statement.shape) states.learn(one.source, *one.statement.shape);
+    const auto written = in_functions.find(class_key(one.statement.source, catalog.dialect));
+    if (one.statement.nested && written != in_functions.end())
+      std::tie(one.statement.source, one.statement.function) = written->second;
+    one.statement.shape = shapes::shape_of(one.statement.source, catalog);
+    if (one.statement.shape) states.learn(one.statement.source, *one.statement.shape);
   }
   for (StatementClass& one : classes) {
     if (one.statement.shape) states.keep_in(*one.statement.shape);

@@ -12,13 +12,11 @@ namespace headroom::analyzer {
 std::vector<db::StatementCounters> counted_between(const std::vector<db::StatementCounters>& before,
                                                    const std::vector<db::StatementCounters>& after);
 
-// A class of statements, with what is needed to parse and explain it. That part holds the user's
-// literals, and goes no further than the analyzer.
+// A class of statements, with the plans that the load executed. Those hold the user's literals, and
+// go no further than the analyzer.
 struct StatementClass {
   Statement statement;
-  std::string source;  // its text with constants, as far as we know it
-  std::string sample_sql;
-  std::vector<db::Value> sample_parameters;
+  std::vector<PlanNode> caught;
 };
 
 // Joins the client's view with the server's, most buffers first, and shares the work out among
@@ -27,7 +25,7 @@ std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
                                      const std::vector<db::StatementCounters>& counted,
                                      std::vector<Operation>& operations, Dialect dialect);
 
-// Fills in shapes, and for nested statements their source and the operations that may lead to them.
+// Fills in shapes, and for nested statements their source, their function and what may call them.
 void add_shapes(std::vector<StatementClass>& classes, const Catalog& catalog);
 
 }  // namespace headroom::analyzer

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "model/merge.h"
+#include "model/commands/merge.h"
 #include "trials/threshold.h"
 
 namespace headroom::cli {

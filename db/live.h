@@ -72,6 +72,12 @@ class LiveStore {
   // Adds what only this engine knows to the finished run, before the advisors see it.
   virtual void complete(Run& /*run*/) {}
 
+  // What the planner makes of the statement with these indexes, which it only imagines.
+  virtual PlannerOpinion consult_planner(const std::string& /*sql*/,
+                                         const std::vector<CreateIndex>& /*indexes*/) {
+    return {.why_not = "this engine cannot plan with an index that is not there"};
+  }
+
   // As Engine::render().
   virtual ChangeSql render(const Change& change, const Catalog& catalog) const = 0;
 };

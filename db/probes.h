@@ -57,6 +57,11 @@ class Probes {
   // Empty, with the cause in `why_not`, where that fails or outlasts `limit`.
   virtual std::optional<PlanNode> explain(const std::string& sql, Parameters parameters,
                                           Duration limit, std::string& why_not) = 0;
+  // The same for the plan that a prepared statement keeps, made without the parameters' values.
+  virtual std::optional<PlanNode> explain_generic(const std::string& sql, Parameters parameters,
+                                                  Duration limit, std::string& why_not) {
+    return explain(sql, parameters, limit, why_not);
+  }
   // What a durable commit costs over one that is not.
   virtual double flush_ms() = 0;
   // Empty where sessions use the engine's own client library, or we have none to compare with.

@@ -10,6 +10,7 @@
 
 #include "base/units.h"
 #include "model/failure.h"
+#include "model/plan.h"
 
 namespace headroom::db {
 
@@ -70,6 +71,14 @@ class Session {
   virtual Result bulk_load(const std::string& sql,
                            const std::function<bool(std::string&)>& next) = 0;
 
+  // Readies the session for catch_plans(). Call it outside a transaction.
+  virtual void allow_plans() {}
+  // Has the server send the plan that the next statement executes, with those of the statements
+  // inside it that take `least_ms`. False where it will not. If true, call caught_plan() next.
+  virtual bool catch_plans(double /*least_ms*/) { return false; }
+  // It holds literals. Where the statement itself has no plan, only `nested` is set.
+  virtual PlanNode caught_plan(const std::string& /*sql*/) { return {}; }
+
   // Makes this session's work visible in the server's table counters now, not within a second.
   virtual void publish_counters() = 0;
   // Asks the server to stop the running statement, if any. It then fails as a timeout.
@@ -78,6 +87,9 @@ class Session {
   virtual bool in_transaction() const = 0;  // also in one that has failed
   virtual bool broken() const = 0;
 };
+
+// For catch_plans(), where a call takes `ms`: a long loop must not send a plan for each turn.
+inline double least_ms_inside(double ms) { return ms / 20; }
 
 // Exactly one of the two is set.
 struct Connected {

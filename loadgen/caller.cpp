@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include <boost/random/uniform_01.hpp>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "loadgen/multiplex.h"
+#include "sql/kinds.h"
 
 namespace headroom::loadgen {
 
@@ -38,6 +40,7 @@ void Caller::open(const SqlBySlot& statements) {
   db::Connected connected = database_.connect(options_.session);
   if (connected.failure) throw MeasureError("could not connect: " + connected.failure->message);
   for (const auto& [slot, sql] : statements) connected.session->prepare(slot, sql);
+  if (meter_.catches_plans()) connected.session->allow_plans();
   replace(kept_, std::move(connected.session));
 }
 
@@ -77,12 +80,14 @@ db::Result Caller::send(const Outgoing& statement) {
   if (!failure_ && is_cut_off()) fail({});
   if (failure_) return {.failure = failure_};
   const bool ends_transaction = statement.writes == Writes::commit || !session_->in_transaction();
+  const bool is_catching = meter_.catches_plans() && sample(statement);
   const auto start = Clock::now();
   db::Result result =
       statement.slot
           ? session_->execute(*statement.slot, statement.sql, statement.parameters, statement.fetch)
           : session_->run(statement.sql, statement.parameters, statement.fetch);
   const double ms = to_ms(Clock::now() - start);
+  if (is_catching) meter_.add_plan(statement.id, session_->caught_plan(statement.sql));
 
   ++try_.round_trips;
   try_.has_written |= statement.writes == Writes::rows && result.row_count > 0;
@@ -97,6 +102,21 @@ db::Result Caller::send(const Outgoing& statement) {
   }
   record(statement, result, ms);
   return result;
+}
+
+// The server chooses a prepared statement's lasting plan at its sixth call. From the eighth on,
+// ever fewer calls pay for showing theirs.
+bool Caller::sample(const Outgoing& statement) {
+  if (statement.id >= calls_.size()) calls_.resize(statement.id + 1);
+  const std::uint64_t call = ++calls_[statement.id];
+  if (!std::has_single_bit(call)) return false;
+  meter_.add_sample(statement.id,
+                    {statement.sql, {statement.parameters.begin(), statement.parameters.end()}});
+  // Even SET TRANSACTION must not find that we have taken a snapshot.
+  return call > 1 && std::countr_zero(call) % 3 == 0 && meter_.claim_plan(statement.id, call) &&
+         is_query(scan(statement.sql, Dialect::postgres)) &&
+         session_->catch_plans(
+             db::least_ms_inside(recorder_.statement(statement.id).latency_ms.mean()));
 }
 
 void Caller::record(const Outgoing& statement, const db::Result& result, double ms) {

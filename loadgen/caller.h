@@ -105,6 +105,8 @@ class Caller {
   Ending end(const Call& call, Ending ending, Clock::time_point now);
   void connect(bool own_connection);
   void release(bool own_connection);
+  // True where the session is to catch this call's plan.
+  bool sample(const Outgoing& statement);
   void record(const Outgoing& statement, const db::Result& result, double ms);
   void replace(std::unique_ptr<db::Session>& held, std::unique_ptr<db::Session> with);
 
@@ -122,6 +124,7 @@ class Caller {
   db::Session* session_ = nullptr;  // one of the two, during a try
   Try try_;
   std::optional<Failure> failure_;
+  std::vector<std::uint64_t> calls_;  // by statement, where plans are caught
 };
 
 }  // namespace headroom::loadgen

@@ -62,6 +62,25 @@ void Meter::expect(std::size_t statement, std::string sql, std::optional<LoggedC
   statements_.at(statement).logged = logged;
 }
 
+void Meter::add_sample(std::size_t statement, SampleCall call) {
+  constexpr std::size_t kMostSamples = 12;
+  const std::lock_guard lock(mutex_);
+  std::vector<SampleCall>& samples = statements_.at(statement).samples;
+  if (samples.size() < kMostSamples && std::ranges::count(samples, call) == 0)
+    samples.push_back(std::move(call));
+}
+
+bool Meter::claim_plan(std::size_t statement, std::uint64_t call) {
+  const std::lock_guard lock(mutex_);
+  std::uint64_t& last = last_claimed_[statement];
+  return std::exchange(last, std::max(last, call)) < call;
+}
+
+void Meter::add_plan(std::size_t statement, PlanNode plan) {
+  const std::lock_guard lock(mutex_);
+  statements_.at(statement).plans.push_back(std::move(plan));
+}
+
 Recorder& Meter::add_recorder(bool background) {
   const std::lock_guard lock(mutex_);
   Recorder& recorder = recorders_.emplace_back();

@@ -37,6 +37,13 @@ class Meter {
   std::size_t add_statement(std::size_t operation, std::string name, std::string sql);
   // Keeps the statement in the figures, as `sql` with no calls, even if it is never sent.
   void expect(std::size_t statement, std::string sql, std::optional<LoggedCalls> logged = {});
+  // Callers then sample their calls and catch plans, and bring them here.
+  void catch_plans() { catches_plans_ = true; }
+  bool catches_plans() const { return catches_plans_; }
+  void add_sample(std::size_t statement, SampleCall call);
+  // True for only the first caller that comes to this call of the statement.
+  bool claim_plan(std::size_t statement, std::uint64_t call);
+  void add_plan(std::size_t statement, PlanNode plan);
   // A background recorder stays out of the time series.
   Recorder& add_recorder(bool background = false);
 
@@ -66,6 +73,7 @@ class Meter {
   void describe_generator(Measured& measured) const;
 
   std::function<void(const Tick&)> on_tick_;
+  bool catches_plans_ = false;
   std::atomic<bool> running_ = false;
   std::atomic<bool> measuring_ = false;
   std::atomic<int> busy_ = 0;
@@ -75,6 +83,7 @@ class Meter {
   std::vector<Operation> operations_;
   std::vector<SentStatement> statements_;
   std::map<std::size_t, std::string> expected_;  // by statement
+  std::map<std::size_t, std::uint64_t> last_claimed_;  // by statement
   std::deque<Recorder> recorders_;
   std::vector<Recorder*> foreground_;
   std::function<std::uint64_t()> backlog_;

@@ -3,7 +3,7 @@
 namespace headroom::loadgen {
 
 Adjustments adjustments_of(const Change& change) {
-  Adjustments all;
+  Adjustments all{.rewrites = steps_in<Rewrite>(change)};
   for (const Step& step : change) {
     if (std::holds_alternative<ReuseConnections>(step)) all.reuse_connections = true;
     if (std::holds_alternative<EndHeldTransactions>(step)) all.end_held_transactions = true;

@@ -28,6 +28,7 @@ struct Adjustments {
   std::optional<int> clients;                        // scripts; the cluster has `pool_size`
   std::map<std::string, std::string> scenario_keys;  // as for --set
   bool read_committed = false;
+  std::vector<Rewrite> rewrites;
 };
 
 Adjustments adjustments_of(const Change& change);
@@ -64,6 +65,7 @@ struct Plan {
   Adjustments adjustments;
   std::optional<std::uint64_t> seed;  // in place of the workload's own
   Share share;
+  bool catches_plans = false;  // and sample calls: see SentStatement
 };
 
 // Calls from a run to whoever measures it. Only on_tick can overlap with another.

@@ -7,6 +7,7 @@
 #include "sql/idiom.h"
 #include "sql/kinds.h"
 #include "sql/message.h"
+#include "db/require.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -57,6 +58,16 @@ void check_script(CheckedScript& checked, db::Session& session) {
     }
     checked.as_text[n] = true;
   }
+}
+
+void rewrite_script(CheckedScript& checked, const Stage& stage) {
+  if (stage.plan.adjustments.rewrites.empty()) return;
+  const Script old = checked.script;
+  const std::string text = edited(old.text(), edits_of(stage.plan.adjustments.rewrites));
+  if (text == old.text()) return;
+  checked.script = parse_script(text, old.path(), old.dialect());
+  checked.as_text.assign(checked.script.statements().size(), false);
+  check_script(checked, *db::open_session(stage.database));
 }
 
 ScriptInRun::ScriptInRun(const CheckedScript& checked, const Stage& stage, Protocol protocol,

@@ -24,6 +24,9 @@ struct CheckedScript {
 // Has the server parse each statement and resolve its names. Throws InputError with file and line.
 void check_script(CheckedScript& checked, db::Session& session);
 
+// Makes the edits that the stage's plan has for it, and checks it again. Throws InputError.
+void rewrite_script(CheckedScript& checked, const Stage& stage);
+
 // A script as one run sends it.
 struct ScriptInRun {
   struct Statement {

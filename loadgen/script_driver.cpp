@@ -300,7 +300,8 @@ class ScriptDriver final : public Driver {
   }
 
   Conclusion drive(const Stage& stage) const override {
-    const ScriptLoad load = share_of(load_, stage.plan);
+    ScriptLoad load = share_of(load_, stage.plan);
+    for (WeightedScript& weighted : load.scripts) rewrite_script(weighted.checked, stage);
     ScriptRun run(load, stage);
     run.run();
     return run.conclusion();

@@ -132,9 +132,12 @@ Measured Workload::run(db::Engine& engine, db::Database& database, const Plan& p
   Stage stage{database, plan, observer, meter, session_for(plan), plan.seed.value_or(around.seed),
               stop};
   if (proxy) stage.session.proxy_port = proxy->port();
+  if (plan.catches_plans) meter.catch_plans();
 
+  std::vector<BackgroundScript> scripts = around.backgrounds;
   std::list<Background> backgrounds;
-  for (const BackgroundScript& script : around.backgrounds) {
+  for (BackgroundScript& script : scripts) {
+    rewrite_script(script.checked, stage);
     const int client_id = description_.connections - 1 - static_cast<int>(backgrounds.size());
     backgrounds.emplace_back(script, stage, around.protocol, around.defines, client_id);
   }
@@ -176,6 +179,19 @@ std::unique_ptr<ExtraPasses> Workload::extra_passes(db::Database& database,
   }
   return std::make_unique<ExtraPasses>(std::move(more), database, session_for({}),
                                        surroundings_.protocol, surroundings_.defines, stop);
+}
+
+std::vector<ScriptText> Workload::script_texts() const {
+  std::vector<const CheckedScript*> all = driver_->scripts();
+  for (const BackgroundScript& background : surroundings_.backgrounds)
+    all.push_back(&background.checked);
+  std::vector<ScriptText> texts;
+  for (const CheckedScript* checked : all) {
+    ScriptText& one = texts.emplace_back(ScriptText{checked->script.path(), checked->script.text()});
+    for (const ScriptStatement& statement : checked->script.statements())
+      one.statements.emplace_back(statement.from, statement.to);
+  }
+  return texts;
 }
 
 void Workload::over_the_link(db::Engine& engine,

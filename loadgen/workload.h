@@ -56,6 +56,8 @@ class Workload {
   std::unique_ptr<ExtraPasses> extra_passes(db::Database& database, std::vector<CheckedScript> more,
                                             const std::stop_token& stop) const;
 
+  std::vector<ScriptText> script_texts() const;
+
   // Runs `use` with options that reach the server as the load does, added delay included.
   void over_the_link(db::Engine& engine,
                      const std::function<void(const db::SessionOptions&)>& use) const;

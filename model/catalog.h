@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -28,6 +29,10 @@ struct Column {
   std::optional<double> last_key;
   std::optional<double> largest_key;
   double keys_used = 0;  // during the run
+  // These three serve the planner's advice, and are not stored.
+  double correlation = 0;                     // of its values with the rows' places, from -1 to 1
+  int statistics_target = -1;                 // the server's default
+  std::optional<std::string> distinct_given;  // an n_distinct that overrides what ANALYZE finds
 };
 
 // The settings in force for a table: its own where it has them, or else the server's.
@@ -144,6 +149,12 @@ struct Definition {
   std::string sql;  // a view's SELECT; a function's whole CREATE statement
 };
 
+struct Trigger {
+  std::string name;
+  Relation table;
+  Relation function;
+};
+
 struct Catalog {
   std::vector<Table> tables;
   std::vector<Index> indexes;
@@ -153,6 +164,11 @@ struct Catalog {
   std::vector<Definition> views;
   std::vector<Definition> functions;
   Dialect dialect{};  // of the definitions; not stored either
+  // Nor are these.
+  std::vector<Trigger> triggers;
+  // Those that an index may need and the server has, with the schema of each that is installed.
+  std::map<std::string, std::string> extensions;
+  std::map<std::string, std::string> settings;  // that the database itself overrides
 
   // Null where there is no such table. A partition's name finds its root.
   const Table* find_table(const Relation& name) const;

@@ -8,6 +8,7 @@
 
 #include "model/relation.h"
 #include "model/shape.h"
+#include "model/rewrite.h"
 
 // What an advisor asks for, in terms that no engine owns. The engine renders the SQL, and looks up
 // in the catalog what the undo needs.
@@ -19,6 +20,9 @@ struct CreateIndex {
   std::vector<Key> keys;
   std::vector<std::string> included;
   std::vector<Filter> predicate;  // equal, any_of or not_equal with constants, or a null test
+  std::string method;             // "gin", "gist" or "brin"; empty for a b-tree
+  std::string operator_class;     // of every key; empty for the default
+  std::string extension;          // that has that class, and is created with the index
   bool operator==(const CreateIndex&) const = default;
 };
 
@@ -75,6 +79,37 @@ struct Analyze {
   bool operator==(const Analyze&) const = default;
 };
 
+// The next three take effect with an Analyze.
+
+// Statistics on columns taken together, or on an expression.
+struct CreateStatistics {
+  Relation table;
+  std::vector<Key> keys;
+  bool operator==(const CreateStatistics&) const = default;
+};
+
+struct SetStatisticsTarget {
+  Relation table;
+  std::string column;
+  int target = 0;
+  bool operator==(const SetStatisticsTarget&) const = default;
+};
+
+struct SetDistinctValues {
+  Relation table;
+  std::string column;
+  double values = 0;  // or, below 0, their share of the rows
+  bool operator==(const SetDistinctValues&) const = default;
+};
+
+// For every new session in the store.
+struct SetStoreSetting {
+  std::string name;
+  std::string value;
+  std::string risk;  // why a person must decide on it; empty where it takes nothing away
+  bool operator==(const SetStoreSetting&) const = default;
+};
+
 // For an engine that keeps the choice in the store's file.
 struct SetJournalMode {
   std::string mode;  // "wal"
@@ -121,7 +156,7 @@ struct ReadCommitted {
 using Step = std::variant<CreateIndex, DropIndex, RebuildIndex, SetFillFactor, RewriteTable,
                           SetAutovacuum, Vacuum, Analyze, ReuseConnections, SetPoolSize,
                           SetBatchSize, SetTimeout, EndHeldTransactions, SetJournalMode,
-                          ReorganizeIndex, SetIndexFillFactor, ReadCommitted>;
+                          ReorganizeIndex, SetIndexFillFactor, ReadCommitted, CreateStatistics, SetStatisticsTarget, SetDistinctValues, SetStoreSetting, Rewrite>;
 
 // Steps that are applied in order, and tried and undone as one.
 using Change = std::vector<Step>;
@@ -143,7 +178,17 @@ inline bool is_client_side(const Step& step) {
          std::holds_alternative<SetPoolSize>(step) || std::holds_alternative<SetBatchSize>(step) ||
          std::holds_alternative<SetTimeout>(step) ||
          std::holds_alternative<EndHeldTransactions>(step) ||
-         std::holds_alternative<ReadCommitted>(step);
+         std::holds_alternative<ReadCommitted>(step) || std::holds_alternative<Rewrite>(step);
+}
+
+// The change's steps of one kind.
+template <class Kind>
+std::vector<Kind> steps_in(const Change& change) {
+  std::vector<Kind> found;
+  for (const Step& step : change) {
+    if (const auto* one = std::get_if<Kind>(&step)) found.push_back(*one);
+  }
+  return found;
 }
 
 }  // namespace headroom

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/statistics.h"
-#include "model/shape.h"
+#include "model/plan.h"
 #include "model/subject.h"
 
 namespace headroom {
@@ -108,6 +108,7 @@ struct Finding {
   std::string risk;              // why it is in review.sql
   std::string risk_query;        // SQL for production that would settle that
   std::string left_out_because;  // for verified SQL that neither file holds
+  std::string tracker_note;      // of a verified rewrite, for the scheduler's authors
   std::optional<Trial> trial;
   std::optional<Curve> curve;
   std::vector<Grid> grids;

@@ -27,6 +27,7 @@ void adopt(const Option& option, Finding& finding) {
   finding.action = option.action;
   if (!option.subject.name.empty()) finding.subject = option.subject;
   if (!option.caveats.empty()) finding.caveats = option.caveats;
+  if (!option.snippets.empty()) finding.snippets = option.snippets;
 }
 
 }  // namespace headroom

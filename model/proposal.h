@@ -13,11 +13,17 @@ namespace headroom {
 // What a change must lower in order to count.
 enum class Metric {
   buffers,     // for each of the aimed operations
+  server_time,  // for a call of the aimed statements
   failures,    // the share of their tries that fail
   latency,     // their mean, from the scheduled time
   user_wait,   // the mean of the named UserWait
   lock_waits,  // in 100 operations of any kind
 };
+
+// It needs a fixed amount of work, and not real time.
+inline bool measures_work(Metric metric) {
+  return metric == Metric::buffers || metric == Metric::server_time;
+}
 
 struct Aim {
   Metric metric = Metric::buffers;
@@ -48,6 +54,8 @@ struct Option {
   std::vector<std::string> caveats;
   // Where it is several fixes at once, each by itself. Only those that earn their place stay.
   std::vector<Option> parts;
+  std::vector<Snippet> snippets;
+  bool spares_writers = false;  // so it may win with a smaller gain for readers
 };
 
 // The options as one, which has them as its parts.
@@ -70,6 +78,8 @@ struct Proposal {
   std::string sweep;  // the curve's x label, where the options are a sweep
   std::optional<double> current_x;  // where the store stands on that curve
   std::string summary_if_refuted;   // the answer to give where no option helps; may be empty
+  // Nothing shows that this is the cause. Unless it helps on sample calls, it is never reported.
+  bool is_a_guess = false;
 };
 
 struct Advice {

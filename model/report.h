@@ -8,6 +8,7 @@
 #include "model/commands/trace_summary.h"
 #include "model/finding.h"
 #include "model/run.h"
+#include "model/rewrite.h"
 
 namespace headroom {
 
@@ -44,6 +45,7 @@ struct Report {
   std::optional<Trial> combined;  // all of apply.sql against the store as given
   std::vector<NotChecked> not_checked;
   std::vector<ThresholdResult> thresholds;
+  std::vector<Edit> edits;  // of the verified rewrites; not stored
 
   // What only some commands have; null for the others. Each is defined in the header of its name,
   // which only its users need.

@@ -32,6 +32,13 @@ double Run::total_ms() const {
   return ms;
 }
 
+const Statement* Run::sent_for(const Statement& statement) const {
+  if (!statement.nested) return &statement;
+  const auto found = std::ranges::find_if(
+      statements, [&](const Statement& one) { return !one.nested && one.sql == statement.caller; });
+  return found == statements.end() ? nullptr : &*found;
+}
+
 Work Run::total_work() const {
   Work total;
   for (const Statement& statement : statements) {

@@ -12,7 +12,7 @@
 #include "model/dialect.h"
 #include "model/evidence.h"
 #include "model/load.h"
-#include "model/shape.h"
+#include "model/plan.h"
 
 namespace headroom {
 
@@ -32,6 +32,21 @@ struct LoggedCalls {
   // Empty where the log has no durations.
   std::optional<double> mean_ms;
   std::optional<double> max_ms;
+};
+
+// One call as it was sent.
+struct SampleCall {
+  std::string sql;
+  std::vector<std::optional<std::string>> parameters;
+
+  bool operator==(const SampleCall&) const = default;
+};
+
+// A script of the load, and where each of its statements lies in it.
+struct ScriptText {
+  std::string path;
+  std::string text;
+  std::vector<std::pair<std::size_t, std::size_t>> statements;  // from and to
 };
 
 // A class of statements: those that differ only in their literals.
@@ -61,6 +76,13 @@ struct Statement {
   double planning_ms = 0;
   std::optional<LoggedCalls> logged;  // in a replay
   AccountEntry entry;
+
+  // These are not stored, and the first two hold the user's literals.
+  std::string source;               // its text, as far as we know it
+  std::vector<SampleCall> samples;  // the slowest first
+  // Of a nested one, where we can tell.
+  std::string caller;  // the Statement::sql that the client sent
+  std::optional<Relation> function;
 
   // Its part of the true mix: the server's time, with that of tries that failed or never ended.
   double total_ms() const;
@@ -211,11 +233,14 @@ struct Run {
   std::vector<std::string> doubts;
   std::shared_ptr<HostUsage> host;  // of the machine that sent the load; null if it was not watched
   std::shared_ptr<Live> live;       // null unless we only watched; see model/server/live.h
+  std::vector<ScriptText> scripts;  // not stored
 
   // Null where there is none of that name.
   const Operation* find_operation(const std::string& name) const;
   const UserWait* find_user_wait(const std::string& name) const;
   const Statement* find_statement(const std::string& sql) const;
+  // The statement itself or, for a nested one, its caller.
+  const Statement* sent_for(const Statement& statement) const;
   // Of the statements that are not nested, each by its weight.
   Work total_work() const;
   double total_ms() const;

@@ -17,8 +17,11 @@ enum class Comparison {
   prefix,  // LIKE 'abc%'
   is_null,
   is_not_null,
-  join,   // equal to a column of another table access
-  other,  // the column is tested in a way that a b-tree cannot serve
+  join,       // equal to a column of another table access
+  contains,   // a document, an array or a range holds a value: @>
+  overlaps,   // the other tests of its parts: &&, <@, ? and @@
+  substring,  // LIKE '%abc%', ILIKE, or a regular expression
+  other,      // the column is tested in a way that no index can serve
 };
 
 // One of the conditions that are ANDed together for a table.
@@ -28,7 +31,7 @@ struct Filter {
   // SQL literals ('ready', true, 3), where the statement's text fixes them. Empty for parameters,
   // and for anything that is not a state constant: reports get passed around.
   std::vector<std::string> constants;
-  // Set where the test is on an expression of the column, such as lower(name).
+  // Set where the test is on an expression, such as lower(name). `column` is its first.
   std::string expression;
 
   bool operator==(const Filter&) const = default;
@@ -44,6 +47,9 @@ struct Key {
   bool operator==(const Key&) const = default;
 };
 
+// The conditions of each arm of an OR.
+using Choice = std::vector<std::vector<Filter>>;
+
 enum class Write { none, insert, update, remove };
 
 // One mention of a table in a statement, its subqueries or its CTEs.
@@ -57,30 +63,17 @@ struct Access {
   bool locks_rows = false;
   Write write = Write::none;
   std::vector<std::string> columns_written;  // by an update
+
+  // The rest is not stored.
+  std::vector<Choice> choices;
+  // From a plan: the keys that each of its joins gives at once, and whether it sorts by `order`.
+  std::vector<std::vector<Key>> joins;
+  bool sorted = false;
 };
 
 struct Shape {
   std::vector<Access> accesses;
   std::vector<std::string> functions;  // the names of those it calls, without schema
-};
-
-// A step of an executed plan. Rows are for one loop, buffers for all loops and all children.
-struct PlanNode {
-  std::string operation;  // "Seq Scan", "Sort", ...
-  std::optional<Relation> table;
-  std::string index;
-  std::vector<std::string> details;  // conditions and sort keys, without literals
-  double estimated_rows = 0;
-  double rows = 0;
-  double rows_removed = 0;  // read, then dropped by a filter
-  double loops = 0;
-  double buffers = 0;
-  std::vector<PlanNode> children;
-  std::optional<double> rows_locked;  // by the whole statement, gaps included; on the root only
-  // To run the whole statement, and to plan it; on the root only.
-  std::optional<double> ms;
-  std::optional<double> planning_ms;
-  bool adds_up = false;  // it computes a sum, count or the like, which needs every row it is given
 };
 
 }  // namespace headroom

@@ -26,6 +26,8 @@ constexpr Traits traits_for(Dialect d) {
           .expression_indexes = holds_in(d, yes, no, yes, no),
           .null_order = holds_in(d, yes, no, no, no),
           .pattern_indexes = holds_in(d, yes, no, no, no),
+          .index_methods = holds_in(d, yes, no, no, no),
+          .planner_settings = holds_in(d, yes, no, no, no),
           .clustered_keys = holds_in(d, no, yes, no, yes),
           .indexes_foreign_keys = holds_in(d, no, yes, no, no),
           // innodb_fill_factor affects only the building of an index.

@@ -21,6 +21,8 @@ struct Traits {
   bool expression_indexes = false;
   bool null_order = false;       // an index can put NULLs first or last
   bool pattern_indexes = false;  // a prefix LIKE needs an index in the C collation
+  bool index_methods = false;    // it has GIN, GiST and BRIN
+  bool planner_settings = false;  // extended statistics, and settings for one database
   // A table's rows lie in its primary key, whose columns every other index holds.
   bool clustered_keys = false;
   bool indexes_foreign_keys = false;  // by itself, and refuses to drop such an index

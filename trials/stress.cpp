@@ -57,7 +57,7 @@ void stress(LoadRunner& runner, const std::vector<Threshold>& thresholds, Report
   if (runner.load().length) runner.progress().time_left(*runner.load().length);
   runner.progress().step("Running " + runner.load().label);
   const loadgen::Plan plan{
-      .fewest_passes = 1, .sets_flaws_aside = true, .with_faults = true, .checks_invariants = true};
+      .fewest_passes = 1, .sets_flaws_aside = true, .with_faults = true, .checks_invariants = true, .catches_plans = true};
   Run& run = report.run.emplace(runner.observe(*store, plan, false));
   run.connection = connection;
   report.not_checked = run.not_checked;

@@ -18,26 +18,12 @@ namespace {
 
 constexpr double kRowSlack = 10;  // times the rows that the result needs
 
-double rows_out(const PlanNode& step) { return step.rows * step.loops; }
-double rows_met(const PlanNode& step) { return (step.rows + step.rows_removed) * step.loops; }
-
-void list_steps(const PlanNode& step, std::vector<const PlanNode*>& steps) {
-  steps.push_back(&step);
-  for (const PlanNode& child : step.children) list_steps(child, steps);
-}
-
-std::vector<const PlanNode*> steps_of(const PlanNode& plan) {
-  std::vector<const PlanNode*> steps;
-  list_steps(plan, steps);
-  return steps;
-}
-
 // Its last child gives it the rows; those before are subqueries.
 double rows_written_in(const PlanNode& step) {
   const bool writes = step.operation == "Insert" || step.operation == "Update" ||
                       step.operation == "Delete" || step.operation == "Merge";
   if (!writes || step.children.empty()) return 0;
-  return step.rows > 0 ? rows_out(step) : rows_out(step.children.back());
+  return step.rows > 0 ? step.rows_out() : step.children.back().rows_out();
 }
 
 std::optional<PlanEffort> plan_effort(const Statement& statement, double buffers) {
@@ -49,11 +35,11 @@ std::optional<PlanEffort> plan_effort(const Statement& statement, double buffers
   double scanned = 0;
   PlanEffort effort{.ms = plan.ms};
   for (const PlanNode* step : steps_of(plan)) {
-    if (step->children.empty()) scanned += rows_met(*step);
-    effort.rows_handled = std::max({effort.rows_handled, scanned, rows_met(*step)});
+    if (step->children.empty()) scanned += step->rows_met();
+    effort.rows_handled = std::max({effort.rows_handled, scanned, step->rows_met()});
     effort.rows_written += rows_written_in(*step);
     if (!step->adds_up) continue;
-    for (const PlanNode& child : step->children) effort.rows_summed += rows_out(child);
+    for (const PlanNode& child : step->children) effort.rows_summed += child.rows_out();
   }
   // The plan is of the slowest call.
   const double scale = std::min(1.0, (buffers + kFewBuffers) / (plan.buffers + kFewBuffers));
@@ -233,16 +219,15 @@ Allowance allowance_for(const Statement& statement, const Effort& effort, double
 }
 
 std::optional<BusiestStep> busiest_step(const PlanNode& plan, const Server& server) {
-  constexpr double kRowsInABuffer = 20;  // that take as long as one buffer does
   const std::vector<const PlanNode*> steps = steps_of(plan);
   // The deepest among equals: it is where the rows come from.
   const PlanNode& step = **std::max_element(
       steps.rbegin(), steps.rend(), [](const PlanNode* one, const PlanNode* other) {
-        return own_buffers(*one) + rows_met(*one) / kRowsInABuffer <
-               own_buffers(*other) + rows_met(*other) / kRowsInABuffer;
+        return own_buffers(*one) + one->rows_met() / kRowsInABuffer <
+               own_buffers(*other) + other->rows_met() / kRowsInABuffer;
       });
   std::vector<std::string> figures;
-  if (rows_met(step) >= 1) figures.push_back(rows_words(rows_met(step)));
+  if (step.rows_met() >= 1) figures.push_back(rows_words(step.rows_met()));
   if (own_buffers(step) >= 1 && !traits_of(server.dialect).work_in_rows)
     figures.push_back(format_number(own_buffers(step)) + " " + server.work_unit);
   if (figures.empty()) return std::nullopt;

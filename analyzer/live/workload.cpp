@@ -82,8 +82,8 @@ void note_timeouts(Statement& statement, const Sample& sample) {
 
 StatementClass class_of(const Sample& sample, Dialect dialect) {
   const std::string text = constant_text(sample, dialect);
-  return {.statement = {.sql = normalize(sample.first, dialect) + (sample.cut_off ? " …" : "")},
-          .source = sample.cut_off ? whole_part_of(text, dialect) : text};
+  return {.statement = {.sql = normalize(sample.first, dialect) + (sample.cut_off ? " …" : ""),
+          .source = sample.cut_off ? whole_part_of(text, dialect) : text}};
 }
 
 // `share` of the sample's time, as a statement of which nothing else is known.
@@ -126,7 +126,7 @@ Unpaired join_samples(Classes& classes, const Samples& samples, const Run& run,
   const Dialect dialect = run.server.dialect;
   std::multimap<std::string, StatementClass*> by_key;
   for (StatementClass& one : classes) {
-    if (!one.statement.nested) by_key.emplace(class_key(one.source, dialect), &one);
+    if (!one.statement.nested) by_key.emplace(class_key(one.statement.source, dialect), &one);
   }
   Unpaired unpaired;
   std::map<StatementClass*, const Sample*> best;
@@ -142,7 +142,7 @@ Unpaired join_samples(Classes& classes, const Samples& samples, const Run& run,
   }
   for (const auto& [one, sample] : best) {
     const std::string text = constant_text(*sample, dialect);
-    one->source = sample->cut_off ? with_constants(one->source, text, dialect) : text;
+    one->statement.source = sample->cut_off ? with_constants(one->statement.source, text, dialect) : text;
     add_sample(*one, *sample, shows_literals, dialect);
   }
   for (const auto& [key, one] : by_key) {
@@ -198,7 +198,7 @@ void add_longest(Classes& classes, const std::vector<db::StatementCounters>& cou
     ms = std::max(ms, *one.longest_ms);
   }
   for (StatementClass& one : classes) {
-    const auto found = longest.find(class_key(one.source, dialect));
+    const auto found = longest.find(class_key(one.statement.source, dialect));
     if (found != longest.end()) one.statement.longest_ms = found->second;
   }
 }
@@ -215,9 +215,9 @@ void look_into_functions(Classes& classes, const Catalog& catalog) {
     shapes::States states(catalog);
     for (const Definition& function : catalog.functions) {
       if (std::ranges::count(shape->functions, function.name.name) == 0) continue;
-      for (const std::string& sql : shapes::statements_in(function)) {
-        const Shape inner = shapes::shape_of(sql, catalog).value_or(Shape{});
-        states.learn(sql, inner);
+      for (const shapes::Embedded& embedded : shapes::statements_in(function)) {
+        const Shape inner = shapes::shape_of(embedded.sql, catalog).value_or(Shape{});
+        states.learn(embedded.sql, inner);
         std::ranges::copy(inner.accesses, std::back_inserter(shape->accesses));
       }
     }
@@ -272,7 +272,7 @@ std::vector<Statement> watched_statements(const std::vector<db::StatementCounter
   add_unpaired(classes, unpaired, run, shows_literals);
   add_shapes(classes, run.catalog);
   for (StatementClass& one : classes) {
-    if (one.source.empty()) one.statement.shape.reset();
+    if (one.statement.source.empty()) one.statement.shape.reset();
   }
   if (live.statements_sampled) {
     for (const Table& table : run.catalog.tables) estimate_buffers(classes, table);
@@ -297,7 +297,7 @@ std::vector<Statement> earlier_statements(const std::vector<db::StatementCounter
   Classes rest;
   for (StatementClass& one : classes_of(totals, dialect)) {
     const bool matters = ratio(one.statement.work.buffers, buffers) >= limits::kWarningShare &&
-                         !ran.contains(class_key(one.source, dialect));
+                         !ran.contains(class_key(one.statement.source, dialect));
     (matters ? costly : rest).push_back(std::move(one));
   }
   if (costly.empty()) return {};

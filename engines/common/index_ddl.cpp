@@ -61,11 +61,17 @@ std::string index_body(const CreateIndex& index, Quote quote) {
   std::vector<std::string> included;
   std::vector<std::string> filters;
   std::ranges::transform(index.keys, std::back_inserter(keys),
-                         [&](const Key& key) { return key_sql(key, quote); });
+                         [&](const Key& key) {
+    return key_sql(key, quote) + (index.operator_class.empty() ? "" : " " + index.operator_class);
+  });
   std::ranges::transform(index.included, std::back_inserter(included), quote);
   std::ranges::transform(index.predicate, std::back_inserter(filters),
                          [&](const Filter& filter) { return filter_sql(filter, quote); });
   std::string body = "(" + joined(keys) + ")";
+  if (!index.method.empty()) body = fmt::format("USING {} {}", index.method, body);
+  // A pending list would hide from a trial what writers pay, and every reader would scan it.
+  if (index.method == "gin") body += " WITH (fastupdate = off)";
+  if (index.method == "brin") body += " WITH (pages_per_range = 16, autosummarize = on)";
   if (!included.empty()) body += " INCLUDE (" + joined(included) + ")";
   if (!filters.empty()) body += " WHERE " + joined(filters, " AND ");
   return body;

@@ -12,6 +12,7 @@
 #include "engines/postgres/rerunnable.h"
 #include "sql/quote.h"
 #include "sql/shapes/identifier.h"
+#include "engines/postgres/planner_ddl.h"
 
 namespace headroom::postgres {
 namespace {
@@ -76,7 +77,20 @@ class Renderer {
                 {rerunnable::drop(index.name(), index.partitioned, dropped_later())},
                 index.partitioned ? Lock::brief : Lock::gentle};
     if (index.partitioned) sql.undo.push_back(rerunnable::drop_unattached(index));
+    if (step.extension.empty()) return sql;
+    sql.apply.insert(sql.apply.begin(), fmt::format("CREATE EXTENSION IF NOT EXISTS {} SCHEMA {};",
+                                                    step.extension, extension_schema(step)));
+    if (!is_installed(step.extension)) sql.undo.push_back(rerunnable::drop_if_unused(step.extension));
     return sql;
+  }
+
+  template <class PlannerStep>
+    requires requires(const PlannerStep& step, const Catalog& catalog) { planner_sql(step, catalog); }
+  StepSql operator()(const PlannerStep& step) const {
+    ChangeSql sql = planner_sql(step, catalog_);
+    const bool locks = requires { step.table; };
+    return {std::move(sql.apply), std::move(sql.undo), locks ? Lock::gentle : Lock::none,
+            joined(sql.risk_queries, "\n")};
   }
 
   StepSql operator()(const DropIndex& step) const {
@@ -167,8 +181,18 @@ class Renderer {
     return {{fmt::format("{} {};", command, identifier(relation))}, {}, Lock::gentle};
   }
 
-  rerunnable::Build build_of(const CreateIndex& step) const {
+  bool is_installed(const std::string& extension) const {
+    return catalog_.extensions.contains(extension) && !catalog_.extensions.at(extension).empty();
+  }
+
+  std::string extension_schema(const CreateIndex& step) const {
+    return identifier(is_installed(step.extension) ? catalog_.extensions.at(step.extension)
+                                                   : step.table.schema);
+  }
+
+  rerunnable::Build build_of(CreateIndex step) const {
     const Table& table = table_of(step.table);
+    if (!step.extension.empty()) step.operator_class.insert(0, extension_schema(step) + ".");
     return {.parts = {{table.name, index_name(step, table.name, catalog_), index_body(step)}},
             .partitioned = !table.partitions.empty(),
             .mark = fmt::format("indnatts = {} AND indpred IS {}NULL",

@@ -9,14 +9,6 @@
 namespace headroom::postgres::rerunnable {
 namespace {
 
-std::string block(const std::string& body, const std::string& declarations = "") {
-  const std::string code =
-      without_controls(fmt::format("{}BEGIN\n  {}\nEND", declarations, body), Dialect::postgres);
-  std::string tag = "$$";
-  while (code.find(tag) != std::string::npos) tag.insert(1, "x");
-  return fmt::format("DO {0} {1} {0};", tag, code);
-}
-
 std::string row_of(const Relation& index) {
   return fmt::format("SELECT FROM pg_index WHERE indexrelid = to_regclass({})",
                      literal(identifier(index)));
@@ -79,6 +71,14 @@ std::string is_valid(const Relation& index) {
   return fmt::format("EXISTS ({} AND indisvalid)", row_of(index));
 }
 
+std::string block(const std::string& body, const std::string& declarations) {
+  const std::string code =
+      without_controls(fmt::format("{}BEGIN\n  {}\nEND", declarations, body), Dialect::postgres);
+  std::string tag = "$$";
+  while (code.find(tag) != std::string::npos) tag.insert(1, "x");
+  return fmt::format("DO {0} {1} {0};", tag, code);
+}
+
 std::string with_lock_timeout(const std::string& body, const std::string& declarations) {
   return block("SET LOCAL lock_timeout = '5s';\n  " + body, declarations);
 }
@@ -133,6 +133,12 @@ std::string drop_unattached(const Build& index) {
 SELECT 'DROP INDEX CONCURRENTLY ' || path
 FROM part JOIN pg_index ON indexrelid = to_regclass(path) AND indrelid = relid
 WHERE isleaf AND pg_partition_root(indexrelid) IS NULL \gexec)";
+}
+
+std::string drop_if_unused(const std::string& extension) {
+  return block(fmt::format(
+      "DROP EXTENSION IF EXISTS {};\nEXCEPTION WHEN dependent_objects_still_exist THEN NULL;",
+      extension));
 }
 
 std::string drop_reindex_leftovers(const Relation& index) {

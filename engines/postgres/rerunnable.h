@@ -24,6 +24,8 @@ struct Build {
 std::string literal(const std::string& text);
 // The condition that the index is there, and valid.
 std::string is_valid(const Relation& index);
+// A DO statement.
+std::string block(const std::string& body, const std::string& declarations = "");
 // PL/pgSQL that gives up on a lock soon, since the scheduler queues behind whoever waits for one.
 std::string with_lock_timeout(const std::string& body, const std::string& declarations = "");
 
@@ -33,6 +35,8 @@ Statements build(const Build& index);
 std::string drop(const Relation& index, bool partitioned, const std::vector<Relation>& successors);
 // What a stopped build left on partitions.
 std::string drop_unattached(const Build& index);
+// Leaves an extension that something else has come to need.
+std::string drop_if_unused(const std::string& extension);
 // What a stopped REINDEX CONCURRENTLY left.
 std::string drop_reindex_leftovers(const Relation& index);
 

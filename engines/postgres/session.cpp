@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "engines/postgres/async_reply.h"
 #include "engines/postgres/pqxx_versions.h"
+#include "engines/postgres/plan_catcher.h"
 
 namespace headroom::postgres {
 namespace {
@@ -56,8 +57,11 @@ class PqxxSession final : public db::Session {
         autocommit_(*connection_),
         prepares_(options.prepares),
         await_readable_(options.await_readable) {
-    PQsetNoticeProcessor(
-        raw_, [](void*, const char*) {}, nullptr);
+    const auto receive = [](void* catcher, const PGresult* notice) {
+      if (const char* message = PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY))
+        static_cast<PlanCatcher*>(catcher)->note(message);
+    };
+    PQsetNoticeReceiver(raw_, receive, &catcher_);
   }
 
   Result execute(std::size_t slot, const std::string& sql, Parameters parameters,
@@ -107,6 +111,10 @@ class PqxxSession final : public db::Session {
     }
     return result;
   }
+
+  void allow_plans() override { catcher_.allow_plans(); }
+  bool catch_plans(double least_ms) override { return catcher_.catch_plans(least_ms); }
+  PlanNode caught_plan(const std::string& sql) override { return catcher_.caught_plan(sql); }
 
   void publish_counters() override {
     if (PQserverVersion(raw_) < 150000 || in_transaction()) return;
@@ -183,6 +191,7 @@ class PqxxSession final : public db::Session {
     return failure(code ? code : "", PQerrorMessage(raw_));
   }
 
+  PlanCatcher catcher_{*this};
   PGconn* raw_;  // owned by connection_
   std::unique_ptr<PGcancel, decltype(&PQfreeCancel)> canceller_;
   std::unique_ptr<PqxxConnection> connection_;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "model/shape.h"
+#include "model/plan.h"
 
 namespace headroom::sqlserver {
 

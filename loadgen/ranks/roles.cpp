@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "loadgen/ranks/messages.h"
-#include "model/merge.h"
+#include "model/commands/merge.h"
 
 namespace headroom::loadgen {
 namespace {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "loadgen/replay/rewriting.h"
+#include "sql/mask.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -42,6 +43,14 @@ Player::Player(const PreparedReplay& replay, const Stage& stage)
     const Recording::Text& text = recording_.texts[line.text];
     lines_.push_back(add_statement(line.operation, text));
     stage.meter.expect(lines_.back(), text.sql, line.logged);
+  }
+  for (const Rewrite& rewrite : stage.plan.adjustments.rewrites) {
+    const std::string key = class_key(rewrite.before, Dialect::postgres);
+    for (std::size_t at = 0; rewrite.of_a_call && at < recording_.texts.size(); ++at) {
+      const std::string& sql = recording_.texts[at].sql;
+      if (class_key(sql, Dialect::postgres) == key)
+        other_forms_[at] = (*rewrite.of_a_call)(sql).value_or(sql);
+    }
   }
 }
 
@@ -130,12 +139,14 @@ db::Result Player::send(const Cue& cue, const Recording::Statement& statement, C
                                   replay_.sequences.at(text.statement_class),
                                   *statement.given_key));
   }
+  const auto other_form = other_forms_.find(statement.text);
+  const std::string& sql = other_form == other_forms_.end() ? text.sql : other_form->second;
   const std::optional<std::string> rewritten =
-      replay_.as_text[statement.text] ? with_parameters_inlined(text.sql, statement.parameters)
-                                      : with_timeouts_adjusted(text.sql, stage_.plan.adjustments);
+      replay_.as_text[statement.text] ? with_parameters_inlined(sql, statement.parameters)
+                                      : with_timeouts_adjusted(sql, stage_.plan.adjustments);
   db::Result result =
       rewritten ? caller.send({numbers.id, *rewritten, {}, std::nullopt, writes})
-                : caller.send({numbers.id, text.sql, statement.parameters, numbers.slot, writes});
+                : caller.send({numbers.id, sql, statement.parameters, numbers.slot, writes});
   if (!result.ok() || !numbers.is_keyed || !cue.misses_no_write) return result;
   const std::lock_guard lock(mutex_);
   const auto count = [&](Played::Part& part) {

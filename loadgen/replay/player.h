@@ -49,6 +49,7 @@ class Player {
   // The meter's ids.
   std::vector<std::size_t> operations_;
   std::vector<std::size_t> lines_;
+  std::map<std::size_t, std::string> other_forms_;  // by text, where a rewrite is tried
 
   std::timed_mutex key_mutex_;    // from setting a sequence until the insert has drawn on it
   std::timed_mutex claim_mutex_;  // from a claim that writes until its transaction ends

@@ -85,6 +85,7 @@ struct Step {
 struct Program {
   std::string name;
   std::string path;
+  std::string text;
   std::vector<ScriptStatement> statements;
   std::vector<Step> steps;
   VariableNames variables;

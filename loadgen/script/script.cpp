@@ -17,6 +17,7 @@ const EmbeddedFiles& builtin_files();
 
 const std::string& Script::name() const { return program_->name; }
 const std::string& Script::path() const { return program_->path; }
+const std::string& Script::text() const { return program_->text; }
 Dialect Script::dialect() const { return program_->dialect; }
 const std::vector<ScriptStatement>& Script::statements() const { return program_->statements; }
 

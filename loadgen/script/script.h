@@ -24,6 +24,8 @@ struct ScriptStatement {
   bool preparable = true;
   Sets sets = Sets::nothing;  // the statement is SET [LOCAL | SESSION] of this timeout
   bool sets_local = false;    // ... with LOCAL
+  std::size_t from = 0;       // its place in the script's text
+  std::size_t to = 0;
 };
 
 // A parsed pgbench script. Immutable, cheap to copy, and safe to share between threads.
@@ -33,6 +35,7 @@ class Script {
 
   const std::string& name() const;  // the file's stem
   const std::string& path() const;
+  const std::string& text() const;
   Dialect dialect() const;
   const std::vector<ScriptStatement>& statements() const;
 

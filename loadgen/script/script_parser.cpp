@@ -57,20 +57,20 @@ std::string with_plain_spaces(std::string_view text) {
 
 class ScriptParser {
  public:
-  ScriptParser(std::string_view text, Program& program)
-      : rest_(text), program_(program), place_{program.path, 1}, statement_(program.dialect) {}
+  explicit ScriptParser(Program& program)
+      : rest_(program.text), program_(program), place_{program.path, 1}, statement_(program.dialect) {}
 
   void parse() {
     while (!rest_.empty()) {
       const Token token = first_token(rest_, script_syntax_of(program_.dialect));
       if (rest_.starts_with("\\;") || rest_.starts_with("\\:")) {
-        statement_.add({Token::Kind::symbol, rest_.substr(1, 1)}, place_);
+        add_token({Token::Kind::symbol, rest_.substr(1, 1)});
         advance(2);
       } else if (token.is("\\")) {
         end_statement();
         read_meta_command();
       } else {
-        statement_.ends_at(token) ? end_statement() : statement_.add(token, place_);
+        statement_.ends_at(token) ? end_statement() : add_token(token);
         advance(token.text.size());
       }
     }
@@ -109,6 +109,13 @@ class ScriptParser {
     return parse_expression(text, place_, program_.variables);
   }
 
+  void add_token(const Token& token) {
+    const auto at = static_cast<std::size_t>(token.text.data() - program_.text.data());
+    if (statement_.empty()) from_ = at;
+    if (!token.is_blank()) to_ = at + token.text.size();
+    statement_.add(token, place_);
+  }
+
   void end_statement() {
     StatementBuilder built = std::exchange(statement_, StatementBuilder(program_.dialect));
     if (built.empty()) return;
@@ -125,7 +132,7 @@ class ScriptParser {
          .line = line,
          .target = program_.statements.size(),
          .references = find_references(text, program_.variables, program_.dialect)});
-    program_.statements.push_back({.text = std::move(text), .line = line});
+    program_.statements.push_back({.text = std::move(text), .line = line, .from = from_, .to = to_});
     after_statement_ = true;
   }
 
@@ -266,6 +273,8 @@ class ScriptParser {
   Program& program_;
   Place place_;
   StatementBuilder statement_;
+  std::size_t from_ = 0;  // of that statement
+  std::size_t to_ = 0;
   std::vector<Branch> branches_;
   std::optional<int> pipeline_line_;
   bool pipeline_in_branch_ = false;
@@ -280,7 +289,8 @@ Script parse_script(std::string_view text, const std::string& path, Dialect dial
   program->path = path;
   program->dialect = dialect;
   program->name = std::filesystem::path(path).stem().string();
-  ScriptParser(text, *program).parse();
+  program->text = text;
+  ScriptParser(*program).parse();
   return Script(std::move(program));
 }
 

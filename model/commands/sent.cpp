@@ -39,6 +39,8 @@ void merge(SentStatement& into, const SentStatement& other) {
     into.sample_parameters = other.sample_parameters;
   }
   if (other.logged) add_logged(into.logged ? *into.logged : into.logged.emplace(), *other.logged);
+  into.samples.insert(into.samples.end(), other.samples.begin(), other.samples.end());
+  into.plans.insert(into.plans.end(), other.plans.begin(), other.plans.end());
   into.latency_ms.merge(other.latency_ms);
   into.failed_ms.merge(other.failed_ms);
   for (const SizePoint& point : other.by_size) add_size_point(into.by_size, point);

@@ -23,6 +23,10 @@ struct SentStatement {
   std::vector<std::optional<std::string>> sample_parameters;
 
   std::optional<LoggedCalls> logged;  // in a replay: of this operation's calls
+
+  // Where the run catches plans: calls from all along it, and plans that the load executed.
+  std::vector<SampleCall> samples;
+  std::vector<PlanNode> plans;
 };
 
 // Notes a successful call, keeping one point for each power of two of `rows`, in ascending order.

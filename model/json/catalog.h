@@ -4,7 +4,7 @@
 
 #include "model/catalog.h"
 #include "model/json/names.h"
-#include "model/shape.h"
+#include "model/plan.h"
 
 // The stored fields of shapes, plans and the catalog.
 namespace headroom::json {
@@ -18,7 +18,7 @@ inline auto names(Tag<Comparison>) {
                                            {prefix, "prefix"},
                                            {is_null, "is_null"},
                                            {is_not_null, "is_not_null"},
-                                           {join, "join"},
+                                           {join, "join"}, {contains, "contains"}, {overlaps, "overlaps"}, {substring, "substring"},
                                            {other, "other"}});
 }
 

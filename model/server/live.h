@@ -87,6 +87,14 @@ struct Outage {
   std::string error;  // the first that we got; empty where the server was back before we looked
 };
 
+// On indexes that are not there.
+struct PlannerOpinion {
+  bool uses_all = false;
+  double cost_before = 0;  // in the planner's own units
+  double cost_after = 0;
+  std::string why_not;  // set where it could not be asked
+};
+
 struct Live {
   LiveFacts facts;
   std::optional<Scheduler> scheduler;

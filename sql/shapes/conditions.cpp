@@ -99,16 +99,37 @@ bool is_prefix_pattern(const Node& pattern) {
   return !literal || !(literal->starts_with("'%") || literal->starts_with("'_"));
 }
 
+std::optional<Comparison> search_by(const std::string& sign) {
+  const auto is_any = [&](std::initializer_list<std::string_view> signs) {
+    return std::ranges::count(signs, sign) > 0;
+  };
+  if (is_any({"@>", "@?"})) return Comparison::contains;
+  if (is_any({"<@", "&&", "?", "?|", "?&", "@@"})) return Comparison::overlaps;
+  if (is_any({"~~", "~~*", "~", "~*"})) return Comparison::substring;
+  return std::nullopt;
+}
+
 Conditions operation(const Node& node, const Scope& scope) {
   const std::string& kind = node["kind"].text;
   const std::string& sign = node["name"].back().text;
   const Node& value = node["rexpr"];
-  if (kind == "AEXPR_OP" && sign != "~~") return comparison(node["lexpr"], sign, value, scope);
+  const std::optional<Comparison> search = search_by(sign);
+  if (kind == "AEXPR_OP" && !search) return comparison(node["lexpr"], sign, value, scope);
+  if (const std::optional<Term> right = search ? term_of(value, scope) : std::nullopt) {
+    if (search == Comparison::substring || !columns_in(node["lexpr"], scope).empty()) return {};
+    return {condition(*right, sign == "<@" ? Comparison::contains : Comparison::overlaps)};
+  }
 
   const std::optional<Term> term = term_of(node["lexpr"], scope);
   if (!term || !columns_in(value, scope).empty()) return {};
   if (kind == "AEXPR_BETWEEN") return {condition(*term, Comparison::range)};
-  if (sign == "~~" && is_prefix_pattern(value)) return {condition(*term, Comparison::prefix)};
+  if (sign == "~~" && is_prefix_pattern(value)) {
+    // A pattern that we cannot see may start with a wildcard.
+    if (!literal_of(value) && value.kind != "A_Expr")
+      return {condition(*term, Comparison::prefix), condition(*term, Comparison::substring)};
+    return {condition(*term, Comparison::prefix)};
+  }
+  if (search) return {condition(*term, *search)};
   if (sign == "=" && kind == "AEXPR_IN" && value.size() == 1) {
     return {condition(*term, Comparison::equal, literals_of(value))};
   }
@@ -171,11 +192,8 @@ Conditions test_of_one_value(const Node& node, const Scope& scope) {
     const bool is_null = node["nulltesttype"].text == "IS_NULL";
     return {condition(*term, is_null ? Comparison::is_null : Comparison::is_not_null)};
   }
-  if (subject.kind != "ColumnRef") return {};
-  if (!is_test) return {condition(*term, Comparison::equal, {negated ? "false" : "true"})};
-  std::string test = node["booltesttype"].text;  // IS_NOT_TRUE
-  std::ranges::replace(test, '_', ' ');
-  return {holds(*term, expression_sql(subject).value_or("") + " " + test)};
+  if (subject.kind != "ColumnRef" || is_test) return {};
+  return {condition(*term, Comparison::equal, {negated ? "false" : "true"})};
 }
 
 Conditions servable(const Node& node, const Scope& scope) {
@@ -184,14 +202,42 @@ Conditions servable(const Node& node, const Scope& scope) {
   return test_of_one_value(node, scope);
 }
 
+std::vector<const Node*> parts_of(const Node& clause, std::string_view joined_by) {
+  if (clause["boolop"].text != joined_by) return {&clause};
+  std::vector<const Node*> all;
+  for (const Node& part : clause["args"]) {
+    const std::vector<const Node*> more = parts_of(part, joined_by);
+    all.insert(all.end(), more.begin(), more.end());
+  }
+  return all;
+}
+
+// An expression is written with the names that the query used, so those must be the table's own.
+bool are_of_one_table(const std::vector<Reference>& columns) {
+  const auto is_stored_beside_first = [&](const Reference& one) {
+    return one.is_same_source(columns.front()) &&
+           std::ranges::equal(one.column.origins, columns.front().column.origins, {},
+                              &Origin::access, &Origin::access) &&
+           std::ranges::all_of(one.column.origins, [&](const Origin& origin) {
+             return origin.column == one.column.name;
+           });
+  };
+  return columns.size() == 1 ||
+         (!columns.empty() && std::ranges::all_of(columns, is_stored_beside_first));
+}
+
 }  // namespace
 
 std::optional<Term> term_of(const Node& expression, const Scope& scope) {
   const std::vector<Reference> columns = columns_in(expression, scope);
-  if (columns.size() != 1) return std::nullopt;
-  const std::string& type = columns.front().column.type;
-  const bool is_text = type.empty() || type == "text" || type == "character varying";
-  if ((is_text ? without_text_casts(expression) : expression).kind == "ColumnRef") {
+  if (!are_of_one_table(columns)) return std::nullopt;
+  std::vector<std::string> not_text;
+  for (const Reference& one : columns) {
+    const std::string& type = one.column.type;
+    if (!type.empty() && type != "text" && type != "character varying")
+      not_text.push_back(one.column.name);
+  }
+  if ((not_text.empty() ? without_text_casts(expression) : expression).kind == "ColumnRef") {
     return Term{columns.front(), ""};
   }
   bool has_variable = false;
@@ -201,25 +247,21 @@ std::optional<Term> term_of(const Node& expression, const Scope& scope) {
     has_variable = has_variable || !column || column->scope != &scope;
     return false;
   });
-  const std::optional<std::string> sql = expression_sql(expression);
+  const std::optional<std::string> sql = expression_sql(expression, not_text);
   if (has_variable || !sql) return std::nullopt;
   return Term{columns.front(), *sql};
 }
 
-std::vector<const Node*> conjuncts_of(const Node& clause) {
-  if (clause["boolop"].text != "AND_EXPR") return {&clause};
-  std::vector<const Node*> all;
-  for (const Node& part : clause["args"]) {
-    const std::vector<const Node*> more = conjuncts_of(part);
-    all.insert(all.end(), more.begin(), more.end());
-  }
-  return all;
-}
+std::vector<const Node*> conjuncts_of(const Node& clause) { return parts_of(clause, "AND_EXPR"); }
 
 std::vector<Condition> conditions_of(const Node& clause, const Scope& scope) {
   Conditions all;
   for (const Node* conjunct : conjuncts_of(clause)) {
     Conditions found = servable(*conjunct, scope);
+    if (const std::optional<Term> test = found.empty() ? term_of(*conjunct, scope) : std::nullopt) {
+      all.push_back(holds(*test, test->expression));
+      continue;
+    }
     for (const Reference& column : columns_in(*conjunct, scope)) {
       const auto tests_it = [&](const Condition& c) { return c.reference.is_same_column(column); };
       if (std::ranges::none_of(found, tests_it)) {
@@ -229,6 +271,25 @@ std::vector<Condition> conditions_of(const Node& clause, const Scope& scope) {
     append(all, found);
   }
   return all;
+}
+
+std::vector<std::vector<Conditions>> choices_of(const Node& clause, const Scope& scope) {
+  constexpr std::size_t kMostArms = 8;
+  const std::vector<const Node*> arms = parts_of(clause, "OR_EXPR");
+  std::vector<std::vector<Conditions>> choices;
+  if (arms.size() < 2 || arms.size() > kMostArms) return choices;
+  for (std::size_t source = 0; source < scope.sources.size(); ++source) {
+    std::vector<Conditions> choice;
+    for (const Node* arm : arms) {
+      Conditions own = conditions_of(*arm, scope);
+      std::erase_if(own, [&](const Condition& one) {
+        return one.reference.source != source || one.filter.comparison == Comparison::other;
+      });
+      if (!own.empty()) choice.push_back(std::move(own));
+    }
+    if (choice.size() == arms.size()) choices.push_back(std::move(choice));
+  }
+  return choices;
 }
 
 std::vector<Condition> join_of(const Reference& left, const Reference& right) {

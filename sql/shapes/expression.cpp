@@ -38,35 +38,102 @@ std::vector<std::string> items_of_array_literal(std::string_view literal) {
   return items;
 }
 
-Sql operand_sql(const Node& node) {
-  const Node& bare = without_text_casts(node);
-  const Sql sql = expression_sql(bare);
-  return sql && bare.kind == "A_Expr" ? "(" + *sql + ")" : sql;
-}
+class ExpressionWriter {
+ public:
+  explicit ExpressionWriter(const std::vector<std::string>& not_text) : not_text_(not_text) {}
 
-Sql call_sql(const std::string& name, const Node& arguments) {
-  std::vector<std::string> parts;
-  for (const Node& argument : arguments) {
-    const Sql sql = expression_sql(without_text_casts(argument));
-    if (!sql) return std::nullopt;
-    parts.push_back(*sql);
+  Sql sql_of(const Node& node) {
+    const std::string sql = written(node);
+    return is_whole_ ? Sql(sql) : std::nullopt;
   }
-  return name + "(" + joined(parts) + ")";
-}
 
-Sql operator_sql(const Node& node) {
-  const Sql left = operand_sql(node["lexpr"]);
-  const Sql right = operand_sql(node["rexpr"]);
-  if (node["kind"].text != "AEXPR_OP" || !left || !right) return std::nullopt;
-  return *left + " " + node["name"].back().text + " " + *right;
-}
+ private:
+  std::string written(const Node& node) {
+    if (node.kind == "A_Const") return node.text;
+    if (Sql literal = literal_of(node)) return *literal;
+    if (node.kind == "ColumnRef") return identifier(node["fields"].back().text);
+    if (node.kind == "A_Expr") return operation(node);
+    if (node.kind == "BoolExpr") return logic(node);
+    if (node.kind == "TypeCast") return cast(node);
+    if (node.kind == "CaseExpr") return choice(node);
+    if (node.kind == "NullTest" || node.kind == "BooleanTest") {
+      std::string test = node["nulltesttype"].text + node["booltesttype"].text;  // IS_NOT_TRUE
+      std::ranges::replace(test, '_', ' ');
+      return operand(node["arg"]) + " " + test;
+    }
+    if (node.kind == "CoalesceExpr") return call("coalesce", node["args"]);
+    if (node.kind == "MinMaxExpr")
+      return call(node["op"].text == "IS_LEAST" ? "least" : "greatest", node["args"]);
+    if (node.kind == "FuncCall" && node["args"] && !node["over"])
+      return call(qualified_name(node["funcname"]), node["args"]);
+    return refuse();
+  }
 
-Sql cast_sql(const Node& node) {
-  const Node& type = node["typeName"];
-  const Sql operand = operand_sql(node["arg"]);
-  if (!operand || type["typmods"] || type["arrayBounds"]) return std::nullopt;
-  return *operand + "::" + qualified_name(type["names"]);
-}
+  std::string refuse() {
+    is_whole_ = false;
+    return "";
+  }
+
+  const Node& bare(const Node& node) const {
+    const Node& inner = without_text_casts(node);
+    return std::ranges::count(not_text_, inner["fields"].back().text) > 0 ? node : inner;
+  }
+
+  std::string operand(const Node& node) {
+    const Node& inner = bare(node);
+    const bool binds_loosely = inner.kind == "A_Expr" || inner.kind == "BoolExpr" ||
+                               inner.kind == "NullTest" || inner.kind == "BooleanTest";
+    return binds_loosely ? "(" + written(inner) + ")" : written(inner);
+  }
+
+  std::string call(const std::string& name, const Node& arguments) {
+    std::vector<std::string> parts;
+    for (const Node& argument : arguments) parts.push_back(written(bare(argument)));
+    return name + "(" + joined(parts) + ")";
+  }
+
+  std::string operation(const Node& node) {
+    const std::string& kind = node["kind"].text;
+    const std::string& sign = node["name"].back().text;
+    const std::string left = operand(node["lexpr"]);
+    const Node& right = node["rexpr"];
+    if (kind == "AEXPR_OP" || kind == "AEXPR_LIKE" || kind == "AEXPR_ILIKE")
+      return left + " " + sign + " " + operand(right);
+    if (kind == "AEXPR_DISTINCT") return left + " IS DISTINCT FROM " + operand(right);
+    if (kind == "AEXPR_NULLIF") return "nullif(" + left + ", " + operand(right) + ")";
+    const bool lists = kind == "AEXPR_IN" || (kind == "AEXPR_OP_ANY" && sign == "=") ||
+                       (kind == "AEXPR_OP_ALL" && sign == "<>");
+    const std::vector<std::string> values = literals_of(right);
+    if (!lists || values.empty()) return refuse();
+    return left + (sign == "=" ? " IN (" : " NOT IN (") + joined(values) + ")";
+  }
+
+  std::string logic(const Node& node) {
+    std::vector<std::string> parts;
+    for (const Node& argument : node["args"]) parts.push_back(operand(argument));
+    const std::string& word = node["boolop"].text;
+    return word == "NOT_EXPR" ? "NOT " + joined(parts)
+                              : joined(parts, word == "OR_EXPR" ? " OR " : " AND ");
+  }
+
+  std::string cast(const Node& node) {
+    const Node& type = node["typeName"];
+    if (node["arg"].text == "NULL") return "NULL";
+    if (type["typmods"] || type["arrayBounds"]) return refuse();
+    return operand(node["arg"]) + "::" + qualified_name(type["names"]);
+  }
+
+  std::string choice(const Node& node) {
+    std::string sql = node["arg"] ? "CASE " + operand(node["arg"]) : "CASE";
+    for (const Node& arm : node["args"])
+      sql += " WHEN " + written(bare(arm["expr"])) + " THEN " + operand(arm["result"]);
+    const std::string otherwise = node["defresult"] ? operand(node["defresult"]) : "NULL";
+    return sql + (otherwise == "NULL" ? "" : " ELSE " + otherwise) + " END";
+  }
+
+  const std::vector<std::string>& not_text_;
+  bool is_whole_ = true;
+};
 
 }  // namespace
 
@@ -99,16 +166,9 @@ const Node& without_text_casts(const Node& node) {
   return is_cast ? without_text_casts(node["arg"]) : node;
 }
 
-std::optional<std::string> expression_sql(const Node& node) {
-  if (Sql literal = literal_of(node)) return literal;
-  if (node.kind == "ColumnRef") return identifier(node["fields"].back().text);
-  if (node.kind == "A_Expr") return operator_sql(node);
-  if (node.kind == "TypeCast") return cast_sql(node);
-  if (node.kind == "CoalesceExpr") return call_sql("coalesce", node["args"]);
-  if (node.kind == "FuncCall" && node["args"] && !node["over"]) {
-    return call_sql(qualified_name(node["funcname"]), node["args"]);
-  }
-  return std::nullopt;
+std::optional<std::string> expression_sql(const Node& node,
+                                          const std::vector<std::string>& not_text) {
+  return ExpressionWriter(not_text).sql_of(node);
 }
 
 Key directed_key(const Node& direction, const Node& nulls) {

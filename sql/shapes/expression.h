@@ -21,8 +21,9 @@ std::vector<std::string> literals_of(const Node& list);
 const Node& without_text_casts(const Node& node);
 
 // SQL that an index could hold, with unqualified columns. Empty where the expression has a
-// parameter, a subquery or a rarer construct.
-std::optional<std::string> expression_sql(const Node& node);
+// parameter, a subquery or a rarer construct. Casts to text are left out, except on `not_text`.
+std::optional<std::string> expression_sql(const Node& node,
+                                          const std::vector<std::string>& not_text = {});
 
 // A key with the direction of a SortBy or an IndexElem, and no column yet.
 Key directed_key(const Node& direction, const Node& nulls);

@@ -291,6 +291,9 @@ class ShapeReader {
       } else {
         read_expression(*conjunct, scope);
         add(conditions_of(*conjunct, scope), narrowed);
+        for (const auto& arms : choices_of(*conjunct, scope)) {
+          if (narrowed.holds(arms.front().front().reference.source)) builder_.add_choice(arms);
+        }
       }
     }
   }

@@ -16,10 +16,19 @@ namespace headroom::shapes {
 // parameter. The result holds the statement's literals: see state_constants.h.
 std::optional<Shape> shape_of(std::string_view sql, const Catalog& catalog);
 
+// A statement as a function has it.
+struct Embedded {
+  std::string sql;       // has the class_key() of the text that pg_stat_statements records for it
+  std::size_t from = 0;  // its place in the definition; both 0 where that is not plain to see
+  std::size_t to = 0;
+  std::string into;       // PL/pgSQL's "INTO a, b", which `sql` lacks
+  bool performs = false;  // PERFORM stands for the SELECT of `sql`
+  bool in_plpgsql = false;
+};
+
 // The statements of a PL/pgSQL or SQL function, and its expressions that hold a subquery, with
-// their constants. Each has the class_key() of the text that pg_stat_statements records for it.
-// Empty for other languages; statements that EXECUTE builds are not seen.
-std::vector<std::string> statements_in(const Definition& function);
+// their constants. Empty for other languages; statements that EXECUTE builds are not seen.
+std::vector<Embedded> statements_in(const Definition& function);
 
 // Fills method, keys, included, predicate (unless it is set), filters, columns and plain_keys from
 // `definition`. A definition that cannot be parsed leaves no keys, and plain_keys false.

@@ -41,6 +41,25 @@ void ShapeBuilder::add(const Condition& condition) {
   }
 }
 
+void ShapeBuilder::add_choice(const std::vector<std::vector<Condition>>& arms) {
+  for (const Origin& first : arms.front().front().reference.column.origins) {
+    Choice choice;
+    for (const std::vector<Condition>& arm : arms) {
+      std::vector<Filter>& filters = choice.emplace_back();
+      for (const Condition& condition : arm) {
+        const Origin own{first.access, condition.filter.column};
+        if (std::ranges::count(condition.reference.column.origins, own) == 0) continue;
+        filters.push_back(condition.filter);
+        // For each row of the other table.
+        if (filters.back().comparison == Comparison::join)
+          filters.back().comparison = Comparison::equal;
+      }
+    }
+    if (std::ranges::none_of(choice, &std::vector<Filter>::empty))
+      add_once(access(first.access).choices, choice);
+  }
+}
+
 void ShapeBuilder::add_filter(const Output& column, Filter filter) {
   mark_read(column);
   for (const Origin& origin : column.origins) {

@@ -14,6 +14,7 @@ class ShapeBuilder {
   Source add_table(const Table& table);
   void add_function(const std::string& name);
   void add(const Condition& condition);
+  void add_choice(const std::vector<std::vector<Condition>>& arms);
   void add_filter(const Output& column, Filter filter);
   void mark_read(const Output& column);
   // For the tables of these columns or, where none is known, the first in the scope.

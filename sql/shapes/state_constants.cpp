@@ -114,13 +114,16 @@ bool writes_row_back(const Access& update, const Table& table) {
   return written > 1 && 4 * written >= 3 * (table.columns.size() - 1);
 }
 
+// `may_stay` is given each literal, with the tokens before it.
 template <class Test>
 bool holds_only(const std::string& expression, Test may_stay) {
   const std::vector<Token> tokens = scan(expression, Dialect::postgres);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view text = tokens[i].text;
-    if (!tokens[i].is_literal() || is_blank(text) || may_stay(text)) continue;
+    if (!tokens[i].is_literal() || is_blank(text) || may_stay(text, Tokens(tokens).first(i)))
+      continue;
     const Token& before = token_at(tokens, i - 1);
+    if (before.is_any({"then", "else"}) && text.size() == 1) continue;  // a rank to sort by
     const bool is_key = before.is(">") && token_at(tokens, i - 2).is_any({"-", ">"});
     const bool is_unit = before.is("(") && token_at(tokens, i - 2)
                                                .is_any({"date_trunc", "date_part", "extract",
@@ -195,30 +198,61 @@ States::Kind States::kind_of(const Relation& name, const std::string& column_nam
   return use.is_updated ? Kind::counter : Kind::key;
 }
 
-void States::keep_in(Shape& shape) const {
-  for (Access& access : shape.accesses) {
-    for (Filter& filter : access.filters) {
-      const Kind kind = kind_of(access.table, filter.column);
-      const auto is_state = [&](std::string_view literal) {
-        return kind == Kind::closed || (kind == Kind::moved && could_be_state(literal)) ||
-               (kind == Kind::counter && is_blank(literal));
-      };
-      const bool tests_a_key =
-          kind == Kind::key && filter.expression.ends_with(" 0") && !filter.constants.empty();
-      if (tests_a_key || !holds_only(filter.expression, is_state))
-        filter = {filter.column, Comparison::other};
-      const auto may_stay = [&](const std::string& literal) {
-        return is_truth(literal) || (filter.expression.empty() && is_state(literal));
-      };
-      if (!std::ranges::all_of(filter.constants, may_stay)) filter.constants.clear();
-    }
-    const auto unsafe = std::ranges::find_if_not(access.order, holds_no_data, &Key::expression);
-    access.order.erase(unsafe, access.order.end());
+bool States::is_state(Kind kind, std::string_view literal) {
+  return kind == Kind::closed || (kind == Kind::moved && could_be_state(literal)) ||
+         (kind == Kind::counter && is_blank(literal));
+}
+
+// A literal belongs to the column that was last named.
+bool States::holds_only_states(const Relation& name, const std::string& expression) const {
+  const Table* table = catalog_.find_table(name);
+  return holds_only(expression, [&](std::string_view literal, Tokens before) {
+    const auto column = std::find_if(before.rbegin(), before.rend(), [&](const Token& token) {
+      return token.is_name() && table && find_column(*table, token.value());
+    });
+    return column != before.rend() && !before.back().is_any({"then", "else"}) &&
+           is_state(kind_of(name, column->value()), literal);
+  });
+}
+
+void States::keep_in(const Relation& table, std::vector<Filter>& filters) const {
+  for (Filter& filter : filters) {
+    const Kind kind = kind_of(table, filter.column);
+    const bool tests_a_key =
+        kind == Kind::key && filter.expression.ends_with(" 0") && !filter.constants.empty();
+    if (tests_a_key || !holds_only_states(table, filter.expression))
+      filter = {filter.column, Comparison::other};
+    const auto may_stay = [&](const std::string& literal) {
+      return is_truth(literal) || (filter.expression.empty() && is_state(kind, literal));
+    };
+    if (!std::ranges::all_of(filter.constants, may_stay)) filter.constants.clear();
   }
 }
 
+void States::keep_in(Access& access) const {
+  keep_in(access.table, access.filters);
+  for (Choice& choice : access.choices) {
+    for (std::vector<Filter>& arm : choice) keep_in(access.table, arm);
+  }
+  const auto is_safe = [&](const Key& key) { return holds_only_states(access.table, key.expression); };
+  access.order.erase(std::ranges::find_if_not(access.order, is_safe), access.order.end());
+  std::erase_if(access.joins, [&](const auto& keys) { return !std::ranges::all_of(keys, is_safe); });
+}
+
+void States::keep_in(Shape& shape) const {
+  for (Access& access : shape.accesses) keep_in(access);
+}
+
+States states_in(const std::vector<Statement>& statements, const Catalog& catalog) {
+  States states(catalog);
+  for (const Statement& statement : statements) {
+    if (statement.shape) states.recall(*statement.shape);
+  }
+  return states;
+}
+
 bool holds_no_data(const std::string& expression) {
-  return holds_only(expression, [](std::string_view) { return false; });
+  return holds_only(expression, [](std::string_view, Tokens) { return false; });
 }
 
 }  // namespace headroom::shapes

@@ -5,8 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/catalog.h"
-#include "model/shape.h"
+#include "model/run.h"
 
 namespace headroom::shapes {
 
@@ -25,6 +24,7 @@ class States {
 
   // Clears the other constants, and removes the expressions that hold one.
   void keep_in(Shape& shape) const;
+  void keep_in(Access& access) const;
 
  private:
   struct Use {
@@ -39,10 +39,16 @@ class States {
 
   void learn_update(std::string_view sql, const Access& update, const Shape& shape);
   Kind kind_of(const Relation& name, const std::string& column_name) const;
+  static bool is_state(Kind kind, std::string_view literal);
+  bool holds_only_states(const Relation& name, const std::string& expression) const;
+  void keep_in(const Relation& table, std::vector<Filter>& filters) const;
 
   const Catalog& catalog_;
   std::map<std::pair<Relation, std::string>, Use> uses_;
 };
+
+// With what the shapes of these statements show to be states.
+States states_in(const std::vector<Statement>& statements, const Catalog& catalog);
 
 // Every literal in the expression is a JSON key, a unit such as date_trunc's, or says nothing.
 bool holds_no_data(const std::string& expression);

@@ -122,7 +122,8 @@ loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first) 
                      .parts = 6,
                      .skips_idle_time = !is_first,
                      .checks_invariants = is_first,
-                     .grace = 10s};
+                     .grace = 10s,
+                     .catches_plans = true};
   if (load.is_log) {
     plan.excerpt = !is_first ? 6s : load.has_own_length ? *load.length : kLongestLog;
     plan.duration = *plan.excerpt * 3 / 2 + kLongestStretch;

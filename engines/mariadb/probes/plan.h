@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engines/mariadb/probes/probe_connection.h"
-#include "model/shape.h"
+#include "model/plan.h"
 
 namespace headroom::mariadb {
 

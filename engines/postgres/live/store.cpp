@@ -1,6 +1,7 @@
 #include "engines/postgres/live/store.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -14,12 +15,16 @@
 #include "engines/postgres/probes/catalog.h"
 #include "engines/postgres/probes/probes.h"
 #include "engines/postgres/probes/queries.h"
+#include "engines/postgres/live/planner.h"
 
 namespace headroom::postgres {
 namespace {
 
 constexpr int kOldestLiveVersion = 130000;
 constexpr int kVersionWithFlush = 150000;
+// These need no form of their own for a live store.
+constexpr std::array kLockFreeProbes{"foreign_keys", "checks",           "index_parts",
+                                     "triggers",     "index_extensions", "own_settings"};
 
 std::optional<double> less(const db::Value& count, double ours) {
   return count ? std::optional(db::number(count) - ours) : std::nullopt;
@@ -90,7 +95,7 @@ class PostgresStore final : public db::LiveStore {
       refusal.clear();
       Catalog catalog = read_catalog([&](std::string_view name) {
         if (!refusal.empty()) return Rows{};
-        const bool is_shared = name == "foreign_keys" || name == "checks" || name == "index_parts";
+        const bool is_shared = std::ranges::count(kLockFreeProbes, name) > 0;
         auto rows = reader_.ask(is_shared ? std::string(name) : fmt::format("live/{}", name));
         if (!rows) refusal = reader_.refusal();
         return std::move(rows).value_or(Rows{});
@@ -148,6 +153,11 @@ class PostgresStore final : public db::LiveStore {
     for (const db::Row& row : reader_.ask("live/generated_columns").value_or(Rows{})) {
       note_generated(run, {*row[0], *row[1]}, *row[2], *row[3]);
     }
+  }
+
+  PlannerOpinion consult_planner(const std::string& sql,
+                                 const std::vector<CreateIndex>& indexes) override {
+    return plan_with_imagined(reader_, sql, indexes);
   }
 
   ChangeSql render(const Change& change, const Catalog& catalog) const override {

@@ -76,7 +76,7 @@ Table to_table(CatalogRow fields) {
 }
 
 Column to_column(CatalogRow& fields) {
-  return {.name = fields.text(),
+  Column column{.name = fields.text(),
           .type = fields.text(),
           .nullable = fields.flag(),
           .sortable = fields.flag(),
@@ -85,6 +85,11 @@ Column to_column(CatalogRow& fields) {
           .average_bytes = fields.maybe_number(),
           .last_key = fields.maybe_number(),
           .largest_key = fields.maybe_number()};
+  if (!fields.has_more()) return column;
+  column.correlation = fields.number();
+  column.statistics_target = static_cast<int>(fields.number());
+  column.distinct_given = fields.next();
+  return column;
 }
 
 Index to_index(CatalogRow fields) {
@@ -159,6 +164,13 @@ Catalog read_catalog(const Ask& ask) {
         .push_back({fields.relation(), fields.text()});
   }
   for (const db::Row& row : ask("search_path")) catalog.search_path.push_back(*row[0]);
+  for (const db::Row& row : ask("triggers")) {
+    CatalogRow fields(row);
+    catalog.triggers.push_back({fields.text(), fields.relation(), fields.relation()});
+  }
+  for (const db::Row& row : ask("index_extensions"))
+    catalog.extensions[*row[0]] = row[1].value_or("");
+  for (const db::Row& row : ask("own_settings")) catalog.settings[*row[0]] = *row[1];
   return catalog;
 }
 

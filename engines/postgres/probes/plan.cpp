@@ -1,6 +1,7 @@
 #include "engines/postgres/probes/plan.h"
 
 #include <algorithm>
+#include <set>
 
 #include <nlohmann/json.hpp>
 
@@ -16,6 +17,38 @@ double sum_of(const json& node, std::initializer_list<const char*> keys) {
   double sum = 0;
   for (const char* key : keys) sum += node.value(key, 0.0);
   return sum;
+}
+
+StepClauses clauses_of(const json& source) {
+  StepClauses clauses{.alias = source.value("Alias", ""),
+                      .sort_keys = source.value("Sort Key", std::vector<std::string>()),
+                      .outputs = source.value("Output", std::vector<std::string>())};
+  for (const char* key :
+       {"Index Cond", "Recheck Cond", "Filter", "Hash Cond", "Merge Cond", "Join Filter"}) {
+    if (source.contains(key)) clauses.conditions.push_back(source.value(key, ""));
+  }
+  return clauses;
+}
+
+// Before version 17, "InitPlan 1 (returns $0)" spells its result as a parameter.
+void add_results(const json& source, std::set<std::string>& results) {
+  const std::string name = source.value("Subplan Name", "");
+  for (const Token& token : scan(name, Dialect::postgres)) results.emplace(token.text);
+  if (!source.contains("Plans")) return;
+  for (const json& child : source["Plans"]) add_results(child, results);
+}
+
+// A plan that was made for the parameters' values shows those in their place.
+bool has_parameters(const PlanNode& plan, const json& source) {
+  std::set<std::string> results;
+  add_results(source, results);
+  for (const PlanNode* step : steps_of(plan)) {
+    const std::string conditions = joined(step->clauses.conditions);
+    for (const Token& token : scan(conditions, Dialect::postgres)) {
+      if (token.position() > 0 && !results.contains(std::string(token.text))) return true;
+    }
+  }
+  return false;
 }
 
 PlanNode to_node(const json& source) {
@@ -34,6 +67,9 @@ PlanNode to_node(const json& source) {
                            (value.is_array() ? joined(value.get<std::vector<std::string>>())
                                              : value.get<std::string>()));
   }
+  node.clauses = clauses_of(source);
+  const std::string relationship = source.value("Parent Relationship", "");
+  node.is_subquery = relationship == "InitPlan" || relationship == "SubPlan";
   node.estimated_rows = source.value("Plan Rows", 0.0);
   node.rows = source.value("Actual Rows", 0.0);
   node.loops = source.value("Actual Loops", 0.0);
@@ -58,13 +94,16 @@ PlanNode to_node(const json& source) {
 }  // namespace
 
 PlanNode parse_plan(const std::string& text) {
-  const json plans = json::parse(text, nullptr, false);
-  const bool has_plan = plans.is_array() && !plans.empty() && plans[0].contains("Plan");
-  if (!has_plan) return {.operation = "Nothing to plan"};
-  PlanNode root = to_node(plans[0]["Plan"]);
-  if (plans[0].contains("Execution Time")) {
-    root.ms = plans[0].value("Execution Time", 0.0);
-    root.planning_ms = plans[0].value("Planning Time", 0.0);
+  const json all = json::parse(text, nullptr, false);
+  const json& document = all.is_array() && !all.empty() ? all[0] : all;
+  if (!document.contains("Plan")) return {.operation = "Nothing to plan"};
+  PlanNode root = to_node(document["Plan"]);
+  root.clauses.statement = document.value("Query Text", "");
+  root.generic = has_parameters(root, document["Plan"]);
+  root.compiled = document.contains("JIT");
+  if (document.contains("Execution Time")) {
+    root.ms = document.value("Execution Time", 0.0);
+    root.planning_ms = document.value("Planning Time", 0.0);
   }
   return root;
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/shape.h"
+#include "model/plan.h"
 
 namespace headroom::postgres {
 

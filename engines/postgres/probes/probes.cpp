@@ -10,6 +10,8 @@
 #include "engines/postgres/probes/catalog.h"
 #include "engines/postgres/probes/plan.h"
 #include "engines/postgres/probes/queries.h"
+#include "base/text.h"
+#include "sql/quote.h"
 
 namespace headroom::postgres {
 namespace {
@@ -90,21 +92,34 @@ class PostgresProbes final : public db::Probes {
 
   std::optional<PlanNode> explain(const std::string& sql, db::Parameters parameters, Duration limit,
                                   std::string& why_not) override {
-    db::Result plan = run_explain(sql, parameters, limit);
+    Explained explained = run_explain(sql, parameters, limit);
     // A replayed insert collides with the row that it made. One of its numbers is likely that key.
-    for (std::size_t n = 0; n < parameters.size() && !plan.ok() && plan.failure->code == "23505";
-         ++n) {
+    for (std::size_t n = 0;
+         n < parameters.size() && explained.failure && explained.failure->code == "23505"; ++n) {
       constexpr std::int64_t kFarAway = 1'000'000'007;
       if (parameters[n] != std::to_string(db::integer(parameters[n]))) continue;
       db::Row shifted(parameters.begin(), parameters.end());
       shifted[n] = std::to_string(db::integer(parameters[n]) % kFarAway + kFarAway);
-      if (db::Result other = run_explain(sql, shifted, limit); other.ok()) plan = std::move(other);
+      if (Explained other = run_explain(sql, shifted, limit); !other.failure)
+        explained = std::move(other);
     }
-    if (plan.ok()) return parse_plan(*plan.rows.at(0).at(0));
-    why_not = plan.failure->kind == FailureKind::timeout
-                  ? "it ran for more than " + format_ms(to_ms(limit))
-                  : "the server answered with SQLSTATE " + plan.failure->code;
-    return std::nullopt;
+    return plan_in(std::move(explained), limit, why_not);
+  }
+
+  // EXPLAIN plans for the values that are bound to it, so only EXECUTE can show the other plan.
+  std::optional<PlanNode> explain_generic(const std::string& sql, db::Parameters parameters,
+                                          Duration limit, std::string& why_not) override {
+    constexpr std::string_view kGeneric = "; SET LOCAL plan_cache_mode = force_generic_plan";
+    if (parameters.empty()) return plan_in(run_explain(sql, {}, limit, kGeneric), limit, why_not);
+    std::vector<std::string> values;
+    for (const db::Value& value : parameters)
+      values.push_back(value ? sql_string(*value, Dialect::postgres) : "NULL");
+    db::Session& session = probe_.session();
+    session.run(marked("PREPARE headroom_plan AS " + sql), {}, db::Fetch::count);
+    Explained explained =
+        run_explain(fmt::format("EXECUTE headroom_plan({})", joined(values)), {}, limit, kGeneric);
+    session.run(marked("DEALLOCATE headroom_plan"), {}, db::Fetch::count);
+    return plan_in(std::move(explained), limit, why_not);
   }
 
   double flush_ms() override {
@@ -142,17 +157,50 @@ class PostgresProbes final : public db::Probes {
   }
 
  private:
-  db::Result run_explain(const std::string& sql, db::Parameters parameters, Duration limit) {
+  struct Explained {
+    PlanNode plan;
+    std::optional<Failure> failure;
+  };
+
+  static std::optional<PlanNode> plan_in(Explained explained, Duration limit,
+                                         std::string& why_not) {
+    if (!explained.failure) return std::move(explained.plan);
+    why_not = explained.failure->kind == FailureKind::timeout
+                  ? "it ran for more than " + format_ms(to_ms(limit))
+                  : "the server answered with SQLSTATE " + explained.failure->code;
+    return std::nullopt;
+  }
+
+  // The plans inside it come from a second run, so that they take none of the first one's time.
+  Explained run_explain(const std::string& sql, db::Parameters parameters, Duration limit,
+                        std::string_view settings = "") {
     db::Session& session = probe_.session();
-    db::require(session, "explain",
-                fmt::format("BEGIN; SET LOCAL statement_timeout = {:.0f}", to_ms(limit)));
-    db::Result plan =
+    const std::string begin = fmt::format("BEGIN{}; SET LOCAL statement_timeout = {:.0f}", settings,
+                                          to_ms(limit));
+    db::require(session, "explain", begin);
+    const db::Result result =
         session.run("EXPLAIN (ANALYZE, BUFFERS, VERBOSE, TIMING OFF, FORMAT JSON) " + sql,
                     parameters, db::Fetch::rows);
     session.run("ROLLBACK", {}, db::Fetch::count);
-    return plan;
+    if (!result.ok()) return {.failure = result.failure};
+    PlanNode plan = parse_plan(*result.rows.at(0).at(0));
+    if (!has_routines()) return {std::move(plan)};
+    session.allow_plans();
+    db::require(session, "explain", begin);
+    if (session.catch_plans(db::least_ms_inside(plan.ms.value_or(0)))) {
+      session.run(sql, parameters, db::Fetch::count);
+      plan.nested = session.caught_plan(sql).nested;
+    }
+    session.run("ROLLBACK", {}, db::Fetch::count);
+    return {std::move(plan)};
   }
 
+  bool has_routines() {
+    if (!has_routines_) has_routines_ = probe_.ask("has_routines").at(0).at(0) == "t";
+    return *has_routines_;
+  }
+
+  std::optional<bool> has_routines_;
   ProbeSession probe_;
 };
 

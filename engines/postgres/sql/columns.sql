@@ -3,14 +3,16 @@ SELECT nspname, c.relname, attname,
        CASE WHEN t.typtype = 'e' THEN 'enum ' ELSE '' END || format_type(atttypid, NULL),
        NOT attnotnull,
        t.typcategory IN ('B', 'D', 'E', 'I', 'N', 'S', 'T', 'V') OR t.typname IN ('uuid', 'bytea'),
-       stats.distinct_values, stats.null_frac, stats.avg_width, key.last, key.largest
+       stats.distinct_values, stats.null_frac, stats.avg_width, key.last, key.largest,
+       stats.correlation, coalesce(attstattarget, -1),
+       (SELECT option_value FROM pg_options_to_table(attoptions) WHERE option_name = 'n_distinct')
   FROM pg_class c
   JOIN pg_namespace n ON n.oid = c.relnamespace
   JOIN pg_attribute a ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
   JOIN pg_type t ON t.oid = atttypid
   LEFT JOIN LATERAL (
     SELECT CASE WHEN n_distinct < 0 THEN -n_distinct * greatest(part.reltuples, 1) ELSE n_distinct END
-             AS distinct_values, null_frac, avg_width
+             AS distinct_values, null_frac, avg_width, correlation
       FROM (SELECT c.oid UNION SELECT relid FROM pg_partition_tree(c.oid)) tree
       JOIN pg_class part ON part.oid = tree.oid
       JOIN pg_namespace space ON space.oid = part.relnamespace,

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "db/session.h"
-#include "model/shape.h"
+#include "model/plan.h"
 
 // What SQLite's compiler says of a statement. Nothing here runs it.
 namespace headroom::sqlite {

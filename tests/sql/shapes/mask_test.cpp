@@ -59,8 +59,14 @@ TEST(WithoutLiterals, MasksAPlansCondition) {
             "((lane = ?) AND (owner = ?::text))");
 }
 
+std::vector<std::string> sql_in(const Definition& function) {
+  std::vector<std::string> all;
+  for (const Embedded& one : statements_in(function)) all.push_back(one.sql);
+  return all;
+}
+
 TEST(StatementsIn, FindsTheQueriesOfAPlpgsqlBody) {
-  EXPECT_THAT(statements_in({.sql = R"(CREATE FUNCTION f(q int) RETURNS int LANGUAGE plpgsql AS $f$
+  EXPECT_THAT(sql_in({.sql = R"(CREATE FUNCTION f(q int) RETURNS int LANGUAGE plpgsql AS $f$
     DECLARE n int := (SELECT count(*) FROM a); r record;
     BEGIN
       SELECT id INTO STRICT n FROM t WHERE state = 'ready';
@@ -76,13 +82,13 @@ TEST(StatementsIn, FindsTheQueriesOfAPlpgsqlBody) {
 }
 
 TEST(StatementsIn, ReadsSqlBodiesAndNoOthers) {
-  EXPECT_THAT(statements_in({.sql = "CREATE FUNCTION f() RETURNS int LANGUAGE sql AS "
+  EXPECT_THAT(sql_in({.sql = "CREATE FUNCTION f() RETURNS int LANGUAGE sql AS "
                                     "$$ DELETE FROM t; SELECT 1 $$"}),
               ElementsAre("DELETE FROM t", "SELECT 1"));
-  EXPECT_THAT(statements_in({.sql = "CREATE FUNCTION f() RETURNS void LANGUAGE sql "
+  EXPECT_THAT(sql_in({.sql = "CREATE FUNCTION f() RETURNS void LANGUAGE sql "
                                     "BEGIN ATOMIC DELETE FROM t; END"}),
               ElementsAre("DELETE FROM t"));
-  EXPECT_THAT(statements_in({.sql = "CREATE FUNCTION f() RETURNS int LANGUAGE c AS 'select'"}),
+  EXPECT_THAT(sql_in({.sql = "CREATE FUNCTION f() RETURNS int LANGUAGE c AS 'select'"}),
               IsEmpty());
 }
 

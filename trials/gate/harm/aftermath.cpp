@@ -19,18 +19,12 @@ bool all_rise(const Confirmed& confirmed, double factor) {
                              [&](const Pair& pair) { return pair.after >= factor * pair.before; });
 }
 
-double rows_handled(const PlanNode& node) {
-  double rows = (node.rows + node.rows_removed) * node.loops;
-  for (const PlanNode& child : node.children) rows += rows_handled(child);
-  return rows;
-}
-
 // Time alone is noisy. It counts where the plan handles more rows too, or it is far past any noise.
 bool weigh_time(Confirmed& confirmed, const Trial& plans, const GateLimits& limits) {
   constexpr double kFarPastNoise = 3;
   constexpr double kLeastMs = 0.25;
   if (plans.plan_before && plans.plan_after) {
-    const Pair rows{rows_handled(*plans.plan_before), rows_handled(*plans.plan_after)};
+    const Pair rows{plans.plan_before->all_rows_met(), plans.plan_after->all_rows_met()};
     if (rows.after >= rows.before * (1 + limits.work_rise) &&
         rows.after - rows.before >= kLeastRows) {
       confirmed.rows = rows;

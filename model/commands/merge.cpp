@@ -1,4 +1,4 @@
-#include "model/merge.h"
+#include "model/commands/merge.h"
 
 #include <algorithm>
 #include <functional>
