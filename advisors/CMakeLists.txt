@@ -1,1 +1,1 @@
-headroom_library(advisors headroom_sql)
+headroom_library(advisors headroom_shapes)

@@ -10,17 +10,17 @@ namespace headroom::advisors {
 extern const Rule kOldSnapshot, kStaleStatistics, kInvalidIndex, kSparseIndex, kIndexBlocksHot,
     kRedundantIndex, kUnindexedForeignKey, kMissingIndex, kUnusedIndex, kAutovacuum, kFillFactor,
     kTimeout, kRetryStorm, kBatching, kConnectionPool, kRemoteHosting, kLockContention, kDeadlock,
-    kHistoryGrowth, kKeyExhaustion, kServerSettings, kFilePlacement, kServerErrors,
-    kCostlyStatement;
+    kHistoryGrowth, kKeyExhaustion, kServerSettings, kFilePlacement, kServerErrors, kMisledPlanner,
+    kStatementRewrite, kCostlyStatement;
 
 // Repairs come before additions: where two fixes do equally well, the earlier rule's is kept.
 inline constexpr std::array kRules{
-    &kOldSnapshot,    &kStaleStatistics, &kInvalidIndex,        &kSparseIndex,
-    &kIndexBlocksHot, &kRedundantIndex,  &kUnindexedForeignKey, &kMissingIndex,
-    &kUnusedIndex,    &kAutovacuum,      &kFillFactor,          &kTimeout,
-    &kRetryStorm,     &kBatching,        &kConnectionPool,      &kRemoteHosting,
-    &kLockContention, &kDeadlock,        &kHistoryGrowth,       &kKeyExhaustion,
-    &kServerSettings, &kFilePlacement,   &kServerErrors,        &kCostlyStatement};
+    &kOldSnapshot,    &kStaleStatistics,     &kInvalidIndex,   &kSparseIndex,  &kIndexBlocksHot,
+    &kRedundantIndex, &kUnindexedForeignKey, &kMisledPlanner,  &kMissingIndex, &kUnusedIndex,
+    &kAutovacuum,     &kFillFactor,          &kTimeout,        &kRetryStorm,   &kBatching,
+    &kConnectionPool, &kRemoteHosting,       &kLockContention, &kDeadlock,     &kHistoryGrowth,
+    &kKeyExhaustion,  &kServerSettings,      &kFilePlacement,  &kServerErrors, &kStatementRewrite,
+    &kCostlyStatement};
 
 // One that has no form and needs nothing, where the id is not known.
 const Rule& rule_of(const Finding& finding);

@@ -14,7 +14,7 @@ namespace {
 
 std::string written_out(std::string_view pattern, const Run& run, const Table& table) {
   const Dialect dialect = run.server.dialect;
-  const std::vector<std::string> key = row_key(run, table);
+  const std::vector<std::string> key = row_key(run.catalog, table);
   return fmt::format(fmt::runtime(pattern), fmt::arg("table", sql_name(table.name, dialect)),
                      fmt::arg("key", key.empty() ? std::string(idiom_of(dialect).row_address)
                                                  : sql_names(key, dialect)));
@@ -38,7 +38,7 @@ Snippet batched_delete(const Run& run, const Table& table) {
 }
 
 std::optional<Snippet> ordered_locking(const Run& run, const Table& table) {
-  if (row_key(run, table).empty()) return std::nullopt;
+  if (row_key(run.catalog, table).empty()) return std::nullopt;
   return Snippet{
       "First in each such transaction, with :wanted picking every row that it will write",
       written_out(idiom_of(run.server.dialect).lock_in_order, run, table)};

@@ -86,13 +86,13 @@ std::string cost_sentence(const Run& run, const Statement& statement) {
                      format_share(run.share_of_work(statement)));
 }
 
-std::vector<std::string> row_key(const Run& run, const Table& table) {
+std::vector<std::string> row_key(const Catalog& catalog, const Table& table) {
   const auto is_never_null = [&](const Key& key) {
     const Column* column = find_column(table, key.column);
     return column && !column->nullable;
   };
   std::vector<std::string> best;
-  for (const Index* index : run.catalog.indexes_on(table.name)) {
+  for (const Index* index : catalog.indexes_on(table.name)) {
     if (!index->unique || !index->valid || !index->predicate.empty()) continue;
     if (index->keys.empty() || !std::ranges::all_of(index->keys, is_never_null)) continue;
     if (!best.empty() && best.size() <= index->keys.size()) continue;

@@ -39,6 +39,6 @@ double rows_per_call(const Statement& statement);
 std::string cost_sentence(const Run& run, const Statement& statement);
 
 // The columns of a key that identifies the table's rows. Empty where it has none.
-std::vector<std::string> row_key(const Run& run, const Table& table);
+std::vector<std::string> row_key(const Catalog& catalog, const Table& table);
 
 }  // namespace headroom::advisors

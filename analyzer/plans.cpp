@@ -94,8 +94,8 @@ std::optional<PlanNode> fresh_plan(const Statement& statement, db::Probes& probe
 // How many times a plan's buffers are off those of the statement's average call, either way.
 double times_off(const PlanNode& plan, const Statement& statement) {
   constexpr double kFewBuffers = 10;
-  const double times = (plan.buffers + kFewBuffers) /
-                       (ratio(statement.work.buffers, statement.calls) + kFewBuffers);
+  const double times =
+      (plan.buffers + kFewBuffers) / (ratio(statement.work.buffers, statement.calls) + kFewBuffers);
   return std::max(times, 1 / times);
 }
 

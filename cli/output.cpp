@@ -18,6 +18,7 @@
 #include "model/server/live.h"
 #include "reports/check/files.h"
 #include "reports/reports.h"
+#include "reports/tune/rewrites.h"
 #include "sql/message.h"
 
 namespace headroom::cli {
@@ -171,6 +172,25 @@ void Output::write_changes() const {
   for (const auto& [name, text] : files) write(name, text);
 }
 
+// An earlier run's may have been edited, or hold the only undo of a function, so none is removed.
+void Output::write_rewrites() const {
+  const fs::path folder = folder_ / "rewrites";
+  const std::map<std::string, std::string> files = reports::rewrite_files(report_, shown());
+  std::error_code error;
+  if (fs::exists(folder, error)) {
+    fs::path aside = folder_ / "rewrites.previous";
+    for (int number = 2; fs::exists(aside, error); ++number)
+      aside.replace_filename(fmt::format("rewrites.previous.{}", number));
+    fs::rename(folder, aside, error);
+    if (!error)
+      note(fmt::format("The earlier rewrites are now in {}.", aside.filename().string()).c_str());
+  }
+  if (!files.empty() && !error) fs::create_directory(folder, error);
+  if (error)
+    throw MeasureError(fmt::format("could not write {}: {}", folder.string(), error.message()));
+  for (const auto& [name, text] : files) write("rewrites/" + name, text);
+}
+
 void Output::note_scheduler(std::optional<Scheduler> scheduler) {
   report_.scheduler = scheduler ? std::make_shared<Scheduler>(std::move(*scheduler)) : nullptr;
 }
@@ -208,6 +228,7 @@ void Output::refresh(double seconds) {
 
 void Output::publish() {
   write_json();
+  if (report_.command == "tune") write_rewrites();
   render();
   for (const std::string ending : kReportEndings) discard("report.previous" + ending);
 }

@@ -51,6 +51,7 @@ class Output {
   void fit_to_scheduler();
   void write_json();
   void write_changes() const;
+  void write_rewrites() const;
 
   std::filesystem::path folder_;
   std::vector<Scheduler> profiles_;

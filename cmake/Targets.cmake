@@ -11,6 +11,8 @@ target_compile_options(headroom_options INTERFACE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
   # g++ takes a source in a batch for a header, where an anonymous type would be a fault.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>
+  # By default g++ collects its garbage from 128 MB on, which takes a tenth of a batch's time.
+  $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=655360>
   $<$<BOOL:${HEADROOM_WERROR}>:-Werror>)
 if(HEADROOM_SANITIZE)
   target_compile_options(headroom_options INTERFACE
@@ -27,7 +29,7 @@ add_library(headroom_hot_first INTERFACE)
 # headroom_unity(TARGET): compiles its sources in batches, so that they read each header once.
 function(headroom_unity target)
   set_target_properties(${target} PROPERTIES
-    UNITY_BUILD ${HEADROOM_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+    UNITY_BUILD ${HEADROOM_UNITY} UNITY_BUILD_BATCH_SIZE 32)
 endfunction()
 
 # headroom_library(NAME [LIBRARY...] [HOT GLOB...]): the sources of the current folder, and of those

@@ -82,7 +82,7 @@ class Meter {
   mutable std::mutex mutex_;
   std::vector<Operation> operations_;
   std::vector<SentStatement> statements_;
-  std::map<std::size_t, std::string> expected_;  // by statement
+  std::map<std::size_t, std::string> expected_;        // by statement
   std::map<std::size_t, std::uint64_t> last_claimed_;  // by statement
   std::deque<Recorder> recorders_;
   std::vector<Recorder*> foreground_;

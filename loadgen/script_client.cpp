@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "db/require.h"
 #include "sql/idiom.h"
 #include "sql/kinds.h"
 #include "sql/message.h"
-#include "db/require.h"
 
 namespace headroom::loadgen {
 namespace {

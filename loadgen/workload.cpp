@@ -187,7 +187,8 @@ std::vector<ScriptText> Workload::script_texts() const {
     all.push_back(&background.checked);
   std::vector<ScriptText> texts;
   for (const CheckedScript* checked : all) {
-    ScriptText& one = texts.emplace_back(ScriptText{checked->script.path(), checked->script.text()});
+    ScriptText& one =
+        texts.emplace_back(ScriptText{checked->script.path(), checked->script.text()});
     for (const ScriptStatement& statement : checked->script.statements())
       one.statements.emplace_back(statement.from, statement.to);
   }

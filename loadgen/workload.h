@@ -37,6 +37,7 @@ class Workload {
 
   const Description& description() const { return description_; }
   std::uint64_t seed() const { return surroundings_.seed; }
+  Dialect dialect() const { return surroundings_.dialect; }
 
   // Where the engine lets it, and the user has named no role.
   void run_as_ordinary_role() {

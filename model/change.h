@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "model/relation.h"
-#include "model/shape.h"
 #include "model/rewrite.h"
+#include "model/shape.h"
 
 // What an advisor asks for, in terms that no engine owns. The engine renders the SQL, and looks up
 // in the catalog what the undo needs.
@@ -156,7 +156,8 @@ struct ReadCommitted {
 using Step = std::variant<CreateIndex, DropIndex, RebuildIndex, SetFillFactor, RewriteTable,
                           SetAutovacuum, Vacuum, Analyze, ReuseConnections, SetPoolSize,
                           SetBatchSize, SetTimeout, EndHeldTransactions, SetJournalMode,
-                          ReorganizeIndex, SetIndexFillFactor, ReadCommitted, CreateStatistics, SetStatisticsTarget, SetDistinctValues, SetStoreSetting, Rewrite>;
+                          ReorganizeIndex, SetIndexFillFactor, ReadCommitted, CreateStatistics,
+                          SetStatisticsTarget, SetDistinctValues, SetStoreSetting, Rewrite>;
 
 // Steps that are applied in order, and tried and undone as one.
 using Change = std::vector<Step>;

@@ -108,7 +108,7 @@ struct Finding {
   std::string risk;              // why it is in review.sql
   std::string risk_query;        // SQL for production that would settle that
   std::string left_out_because;  // for verified SQL that neither file holds
-  std::string tracker_note;      // of a verified rewrite, for the scheduler's authors
+  bool in_rewrites = false;  // it is a verified rewrite, with its files and its note in rewrites/
   std::optional<Trial> trial;
   std::optional<Curve> curve;
   std::vector<Grid> grids;

@@ -5,6 +5,8 @@ namespace headroom::limits {
 
 constexpr int kPairs = 3;               // of runs, before a change is verified
 constexpr double kLeastGain = 0.15;     // in every pair, for the aimed operations
+constexpr double kLeastTimeGain = 0.3;  // the same, where only the server's time shows it
+constexpr unsigned kOptionsTried = 4;   // of one proposal, under the load
 constexpr double kSpreads = 2;          // where time decides: the gain, in spreads between repeats
 constexpr double kFading = 0.10;        // the unchanged arm's own fall in work
 constexpr double kWarningShare = 0.05;  // of the load's work

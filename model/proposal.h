@@ -12,12 +12,12 @@ namespace headroom {
 
 // What a change must lower in order to count.
 enum class Metric {
-  buffers,     // for each of the aimed operations
+  buffers,      // for each of the aimed operations
   server_time,  // for a call of the aimed statements
-  failures,    // the share of their tries that fail
-  latency,     // their mean, from the scheduled time
-  user_wait,   // the mean of the named UserWait
-  lock_waits,  // in 100 operations of any kind
+  failures,     // the share of their tries that fail
+  latency,      // their mean, from the scheduled time
+  user_wait,    // the mean of the named UserWait
+  lock_waits,   // in 100 operations of any kind
 };
 
 // It needs a fixed amount of work, and not real time.

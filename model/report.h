@@ -7,8 +7,8 @@
 
 #include "model/commands/trace_summary.h"
 #include "model/finding.h"
-#include "model/run.h"
 #include "model/rewrite.h"
+#include "model/run.h"
 
 namespace headroom {
 

@@ -22,6 +22,12 @@ std::vector<Edit> edits_of(const std::vector<Rewrite>& rewrites) {
   return edits;
 }
 
+std::string rewritten_call(const std::string& sql, const std::vector<Rewrite>& rewrites) {
+  const auto own =
+      std::ranges::find_if(rewrites, [](const Rewrite& one) { return one.of_a_call != nullptr; });
+  return own == rewrites.end() ? sql : (*own->of_a_call)(sql).value_or(sql);
+}
+
 FunctionSql function_sql(const std::vector<Edit>& edits) {
   FunctionSql sql;
   for (const Edit& edit : edits) {

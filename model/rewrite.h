@@ -40,6 +40,9 @@ struct Rewrite {
 
 std::vector<Edit> edits_of(const std::vector<Rewrite>& rewrites);
 
+// What a call sends once the rewrites are made.
+std::string rewritten_call(const std::string& sql, const std::vector<Rewrite>& rewrites);
+
 // The statements that define the functions which the edits are of: as they were, and as edited.
 struct FunctionSql {
   std::vector<std::string> before;

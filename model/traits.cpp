@@ -40,6 +40,7 @@ constexpr Traits traits_for(Dialect d) {
           .row_locks = holds_in(d, yes, yes, no, yes),
           .server = holds_in(d, yes, yes, no, yes),
           .pgbouncer = holds_in(d, yes, no, no, no),
+          .limits_writes = holds_in(d, no, yes, no, no),
           .work_in_rows = holds_in(d, no, yes, no, no),
           .times_commits = holds_in(d, no, yes, yes, yes),
           .counts_log = holds_in(d, yes, no, no, no),

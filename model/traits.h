@@ -19,9 +19,9 @@ struct Traits {
   bool partial_indexes = false;
   bool included_columns = false;
   bool expression_indexes = false;
-  bool null_order = false;       // an index can put NULLs first or last
-  bool pattern_indexes = false;  // a prefix LIKE needs an index in the C collation
-  bool index_methods = false;    // it has GIN, GiST and BRIN
+  bool null_order = false;        // an index can put NULLs first or last
+  bool pattern_indexes = false;   // a prefix LIKE needs an index in the C collation
+  bool index_methods = false;     // it has GIN, GiST and BRIN
   bool planner_settings = false;  // extended statistics, and settings for one database
   // A table's rows lie in its primary key, whose columns every other index holds.
   bool clustered_keys = false;
@@ -35,6 +35,7 @@ struct Traits {
   bool row_locks = false;        // false where one writer locks the whole store
   bool server = false;           // false where the engine runs inside its client
   bool pgbouncer = false;
+  bool limits_writes = false;  // DELETE takes a LIMIT
 
   bool work_in_rows = false;        // Work::buffers counts rows handled, and not pages alone
   bool times_commits = false;       // a write's time includes the flush of its commit

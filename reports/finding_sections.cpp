@@ -83,6 +83,7 @@ Card card_of(const Finding& finding, const std::string& title, const std::string
             {badge_of(finding.status), badge_of(finding.severity), {finding.rule, Tone::muted}}};
   if (finding.in_apply_sql) card.badges.emplace_back("in apply.sql", Tone::good);
   if (finding.in_review_sql) card.badges.emplace_back("in review.sql", Tone::warning);
+  if (finding.in_rewrites) card.badges.emplace_back("in rewrites/", Tone::good);
   card.folded = !finding.is_handed_over() && (refuted || finding.severity == Severity::note) &&
                 !finding.curve;
   card.finding = &finding;

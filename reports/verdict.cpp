@@ -47,11 +47,12 @@ Text tuning_headline(const Report& report) {
   const std::vector<const Finding*> changes = groups_of(report).changes;
   const std::size_t in_sql = findings_to_apply(report).size();
   const auto others = std::ranges::count_if(changes, [](const Finding* finding) {
-    return !finding->is_handed_over() && finding->left_out_because.empty();
+    return !finding->is_handed_over() && !finding->in_rewrites && finding->left_out_because.empty();
   });
   const std::string attention = format_count(others, "finding needs", "findings need");
   const std::size_t in_review = findings_to_review(report).size();
-  if (in_sql + in_review > 0) {
+  const auto rewritten = std::ranges::count_if(report.findings, &Finding::in_rewrites);
+  if (in_sql + in_review > 0 || rewritten > 0) {
     std::string words = in_sql > 0 ? format_count(in_sql, "verified change") + " to apply"
                                    : "There is nothing in apply.sql";
     if (report.combined && report.combined->gain() > 0) {
@@ -63,6 +64,9 @@ Text tuning_headline(const Report& report) {
           fmt::format(". {} your decision, in review.sql",
                       format_count(in_review, "verified change needs", "verified changes need"));
     }
+    if (rewritten > 0)
+      words += fmt::format(". {} in rewrites/",
+                           format_count(rewritten, "verified rewrite is", "verified rewrites are"));
     words += others > 0 ? fmt::format(". {} attention beyond that.", attention) : ".";
     return {words, Tone::warning};
   }

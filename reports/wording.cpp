@@ -152,6 +152,8 @@ const std::string& title_of(const Finding& finding) {
 }
 
 std::string route_of(const Finding& finding) {
+  if (finding.in_rewrites)
+    return finding.in_review_sql ? "in rewrites/ and review.sql" : "in rewrites/";
   if (finding.in_apply_sql) return "in apply.sql";
   if (finding.in_review_sql) return "in review.sql";
   if (!finding.left_out_because.empty()) return "left out of apply.sql";

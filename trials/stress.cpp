@@ -20,10 +20,12 @@ std::vector<std::string> add_untried(const Run& run, Report& report) {
   std::ranges::stable_sort(advice.proposals, std::greater(), &Proposal::load_share);
   std::vector<std::string> unsettled;
   for (Proposal& proposal : advice.proposals) {
+    if (proposal.is_a_guess) continue;
     Finding& finding = proposal.finding;
+    if (is_a_rewrite(proposal)) adopt(proposal.options.front(), finding);
     if (!proposal.options.empty() && !is_only_a_curve(proposal)) {
       if (!is_worth_trying(proposal) && !proposal.aim.per_statement) continue;
-      if (proposal.aim.metric == Metric::buffers && finding.severity != Severity::note) {
+      if (measures_work(proposal.aim.metric) && finding.severity != Severity::note) {
         finding.severity = Severity::note;
         unsettled.push_back(fmt::format("{} on {}", finding.rule, finding.subject.name));
       }
@@ -56,8 +58,11 @@ void stress(LoadRunner& runner, const std::vector<Threshold>& thresholds, Report
   const Connection connection = runner.probe_connection(*store);
   if (runner.load().length) runner.progress().time_left(*runner.load().length);
   runner.progress().step("Running " + runner.load().label);
-  const loadgen::Plan plan{
-      .fewest_passes = 1, .sets_flaws_aside = true, .with_faults = true, .checks_invariants = true, .catches_plans = true};
+  const loadgen::Plan plan{.fewest_passes = 1,
+                           .sets_flaws_aside = true,
+                           .with_faults = true,
+                           .checks_invariants = true,
+                           .catches_plans = true};
   Run& run = report.run.emplace(runner.observe(*store, plan, false));
   run.connection = connection;
   report.not_checked = run.not_checked;

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "advisors/failed_tries.h"
+#include "advisors/routines.h"
 #include "advisors/wording.h"
 #include "base/units.h"
 #include "model/limits.h"
@@ -31,9 +32,9 @@ std::vector<std::string> attempts_at(const Statement& statement,
     }
   }
   if (attempts.empty()) {
-    attempts.emplace_back(run.live
-                              ? "No fix was tried, because inspect only reads."
-                              : "No fix was tried: we know of no index or setting that fits it.");
+    attempts.emplace_back(
+        run.live ? "No fix was tried, because inspect only reads."
+                 : "No fix was tried: we know of no index, setting or rewrite that fits it.");
   }
   return attempts;
 }
@@ -93,6 +94,11 @@ Finding finding_for(const Unfixed& one, const std::vector<Finding>& findings, co
         run.server.work_unit, format_number(effort.rows)));
   }
   if (one.caller) finding.evidence.push_back(fmt::format("It runs inside {}.", cited(*one.caller)));
+  if (const std::string origin = origin_of(statement, run.catalog); !origin.empty())
+    finding.evidence.push_back(fmt::format("It is written in {}.", origin));
+  for (const Definition* routine : routines_behind(statement, run.catalog))
+    finding.evidence.push_back(
+        fmt::format("It runs {}.", name_routine(routine->name, run.catalog)));
   if (statement.planning_ms > 0) {
     finding.evidence.push_back(
         fmt::format("Of that time, planning takes {}.", format_ms(statement.planning_ms)));

@@ -397,4 +397,16 @@ class Assessor {
 
 std::vector<Proportion> proportions_of(const Run& run) { return Assessor(run).all(); }
 
+std::vector<const Statement*> out_of_proportion(const Run& run) {
+  const std::vector<Proportion> proportions = proportions_of(run);
+  std::vector<const Statement*> found;
+  for (std::size_t at = 0; at < proportions.size(); ++at) {
+    const Proportion& one = proportions[at];
+    const bool may_be =
+        one.kind == Kind::excessive || (one.kind == Kind::unknown && one.effort.plan);
+    if (may_be && one.time_share >= limits::kWarningShare) found.push_back(&run.statements[at]);
+  }
+  return found;
+}
+
 }  // namespace headroom::advisors

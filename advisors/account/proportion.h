@@ -29,4 +29,7 @@ struct Proportion {
 // One for each of the run's statements, in their order.
 std::vector<Proportion> proportions_of(const Run& run);
 
+// The statements with a warning's share of the time that are, or may be, out of proportion.
+std::vector<const Statement*> out_of_proportion(const Run& run);
+
 }  // namespace headroom::advisors

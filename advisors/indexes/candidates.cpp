@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "advisors/indexes/facts.h"
+#include "advisors/indexes/other_methods.h"
 #include "model/traits.h"
 
 namespace headroom::advisors::indexes {
@@ -133,30 +134,113 @@ bool exists(const CreateIndex& wanted, const Catalog& catalog) {
   return std::ranges::any_of(catalog.indexes_on(wanted.table), [&](const Index* index) {
     const std::vector<std::string> stored = columns_of(layout_of(*index));
     const auto is_stored = [&](const std::string& column) { return contains(stored, column); };
+    if (!wanted.method.empty()) {
+      const bool has_class =
+          wanted.extension.empty() || index->definition.find("_trgm_ops") != std::string::npos;
+      return index->valid && index->method == wanted.method && has_class && was_scanned(*index) &&
+             has_key(index->keys, wanted.keys.front());
+    }
     return index->valid && index->method == "btree" && is_prefix(wanted.keys, index->keys) &&
            std::ranges::all_of(wanted.included, is_stored) &&
            same_conditions(wanted.predicate, without_ranges(index->filters));
   });
 }
 
+// For where the server will not index a function or a cast.
+Lookup without_calls(Lookup lookup) {
+  const auto calls = [](const auto& part) { return has_call(part.expression); };
+  std::erase_if(lookup.equal, calls);
+  std::erase_if(lookup.checked, calls);
+  std::erase_if(lookup.states, calls);
+  lookup.tail.erase(std::ranges::find_if(lookup.tail, calls), lookup.tail.end());
+  return lookup;
+}
+
+// Empty where the engine cannot build it, or it is there.
+std::optional<CreateIndex> if_new(CreateIndex index, const Table& table, const Run& run) {
+  fit(index, run);
+  ensure_key(index, table);
+  if (index.keys.empty() || exists(index, run.catalog)) return std::nullopt;
+  return index;
+}
+
+bool is_indexed(const Lookup& lookup, const Access& access, const Catalog& catalog) {
+  return std::ranges::any_of(catalog.indexes_on(access.table), [&](const Index* index) {
+    return index->valid && index->method == "btree" && serves(layout_of(*index), lookup, access);
+  });
+}
+
+// An index for each arm that has none. `beside` are conditions that hold in every arm.
+Fix for_each_arm(const Choice& choice, const std::vector<Filter>& beside, bool partial,
+                 const Need& need, const Run& run) {
+  const Table& table = *need.table;
+  Fix fix;
+  for (const std::vector<Filter>& own : choice) {
+    Access arm{.table = table.name, .filters = own};
+    for (const Filter& filter : beside) {
+      if (std::ranges::count(own, filter.column, &Filter::column) == 0)
+        arm.filters.push_back(filter);
+    }
+    if (is_pinned(arm, table, run.catalog)) continue;
+    Need search{.table = &table};
+    if (traits_of(run.server.dialect).index_methods)
+      std::ranges::copy_if(own, std::back_inserter(search.searches), is_search);
+    const std::vector<Lookup> lookups = lookups_of(arm, table, run.catalog);
+    if (search.searches.empty() && lookups.empty()) return {};  // so the table is scanned anyway
+    if (search.searches.empty() && is_indexed(lookups.front(), arm, run.catalog)) continue;
+    const CreateIndex wanted = search.searches.empty() ? index_for(lookups.front(), table, partial)
+                                                       : search_indexes(search).front();
+    if (const auto index = if_new(wanted, table, run)) add_once(fix.indexes, *index);
+  }
+  return fix;
+}
+
 }  // namespace
 
-std::vector<CreateIndex> candidates_for(const Need& need, const Run& run) {
+std::vector<Fix> candidates_for(const Need& need, const Run& run) {
   const Table& table = *need.table;
   const bool partial = traits_of(run.server.dialect).partial_indexes;
-  std::vector<CreateIndex> candidates;
-  const auto offer = [&](std::optional<CreateIndex> index) {
-    if (index) fit(*index, run);
-    if (index) ensure_key(*index, table);
-    if (index && !index->keys.empty() && !exists(*index, run.catalog)) add_once(candidates, *index);
+  std::vector<Fix> fixes;
+  const auto offer = [&](std::optional<CreateIndex> index, bool spares_writers = false) {
+    if (index) index = if_new(*index, table, run);
+    if (index) add_once(fixes, {{*index}, spares_writers});
+  };
+  const auto offer_for_arms = [&](const std::vector<Filter>& beside, bool with_predicates) {
+    for (const Choice& choice : need.choices) {
+      const Fix fix = for_each_arm(choice, beside, with_predicates, need, run);
+      if (!fix.indexes.empty()) add_once(fixes, fix);
+    }
   };
   for (const Lookup& lookup : need.lookups) offer(index_for(lookup, table, partial));
+  offer_for_arms(need.access->filters, partial);
+  for (const CreateIndex& index : search_indexes(need)) offer(index);
   if (!need.lookups.empty()) {
-    offer(index_for(sparing(need.lookups.front(), heap_only_columns(table, run)), table, partial));
+    offer(index_for(sparing(need.lookups.front(), heap_only_columns(table, run)), table, partial),
+          true);
   }
   if (need.to_cover) offer(covering(index_for(*need.to_cover, table, partial), need));
   for (const Lookup& lookup : need.lookups) offer(index_for(lookup, table, false));
-  return candidates;
+  if (!need.reading) return fixes;
+
+  // These are for a trial to choose from.
+  offer_for_arms(need.access->filters, false);
+  offer_for_arms({}, partial);
+  for (const Lookup& lookup : need.lookups) offer(index_for(without_calls(lookup), table, partial));
+  for (const CreateIndex& index : block_range_indexes(need, run)) offer(index, true);
+  return fixes;
+}
+
+std::vector<CreateIndex> candidates_for(const Access& access, const Run& run) {
+  const Table* table = run.catalog.find_table(access.table);
+  std::vector<CreateIndex> indexes;
+  if (!table || is_tiny(*table) || access.write == Write::insert) return indexes;
+  for (const Lookup& lookup : lookups_of(access, *table, run.catalog)) {
+    if (is_indexed(lookup, access, run.catalog)) continue;
+    const bool partial = traits_of(run.server.dialect).partial_indexes;
+    if (const auto index = if_new(index_for(lookup, *table, partial), *table, run))
+      add_once(indexes, *index);
+  }
+  return indexes;
 }
 
 std::vector<std::string> heap_only_columns(const Table& table, const Run& run) {
@@ -181,6 +265,7 @@ std::vector<const Index*> superseded_by(const CreateIndex& index, const Catalog&
       columns_of({.keys = index.keys, .included = index.included});
   const auto is_stored = [&](const std::string& column) { return contains(stored, column); };
   std::vector<const Index*> found;
+  if (!index.method.empty()) return found;
   for (const Index* old : catalog.indexes_on(index.table)) {
     if (is_optional(*old) && old->valid && old->method == "btree" && old->plain_keys &&
         !old->keys.empty() && is_prefix(old->keys, index.keys) &&

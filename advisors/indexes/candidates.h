@@ -7,8 +7,19 @@
 
 namespace headroom::advisors::indexes {
 
+// Indexes that are created together.
+struct Fix {
+  std::vector<CreateIndex> indexes;
+  bool spares_writers = false;  // it serves readers less well than another, and costs writers less
+
+  bool operator==(const Fix& other) const { return indexes == other.indexes; }
+};
+
 // The new indexes that could fix the need, the likeliest first. None of them exists already.
-std::vector<CreateIndex> candidates_for(const Need& need, const Run& run);
+std::vector<Fix> candidates_for(const Need& need, const Run& run);
+
+// The same for an access that has not run yet.
+std::vector<CreateIndex> candidates_for(const Access& access, const Run& run);
 
 // The columns that the load changes in updates which can be heap-only today. Indexing one ends
 // that.

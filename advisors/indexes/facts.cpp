@@ -7,6 +7,7 @@
 #include "model/server/live.h"
 #include "model/traits.h"
 #include "sql/idiom.h"
+#include "sql/tokens.h"
 
 namespace headroom::advisors::indexes {
 namespace {
@@ -140,7 +141,9 @@ bool is_prefix(const std::vector<Key>& keys, const std::vector<Key>& longer) {
 }
 
 CreateIndex layout_of(const Index& index) {
-  return {index.table, index.keys, index.included, index.filters};
+  const bool is_like_a_tree = index.method == "btree" || index.method == "hash";
+  return {index.table, index.keys, index.included, index.filters,
+          is_like_a_tree ? "" : index.method};
 }
 
 std::vector<std::string> columns_of(const CreateIndex& index) {
@@ -153,6 +156,41 @@ std::vector<std::string> columns_of(const CreateIndex& index) {
   return columns;
 }
 
+std::vector<std::string> expressions_of(const CreateIndex& index) {
+  std::vector<std::string> expressions;
+  for (const Key& key : index.keys) add_once(expressions, key.expression);
+  for (const Filter& filter : index.predicate) add_once(expressions, filter.expression);
+  std::erase(expressions, "");
+  return expressions;
+}
+
+bool names_column(const std::string& expression, const std::string& column) {
+  return std::ranges::any_of(scan(expression, Dialect::postgres), [&](const Token& token) {
+    return token.is_name() && token.value() == column;
+  });
+}
+
+bool can_fail(const std::string& expression, const Table& table) {
+  const std::vector<Token> tokens = scan(expression, Dialect::postgres);
+  const bool reads_text = std::ranges::any_of(table.columns, [&](const Column& column) {
+    const std::string& type = column.type;
+    return (type == "text" || type.starts_with("character") || type.starts_with("json")) &&
+           names_column(expression, column.name);
+  });
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const bool converts = tokens[at].is(":") && token_at(tokens, at + 1).is_name() &&
+                          !token_at(tokens, at + 1).is("text");
+    const bool is_own_call =
+        token_at(tokens, at + 1).is("(") && !token_at(tokens, at + 1).spaced &&
+        tokens[at].is_name() &&
+        !tokens[at].is_any({"lower", "upper", "coalesce", "nullif", "least", "greatest", "left",
+                            "right", "length", "md5", "btrim", "date", "date_trunc", "timezone",
+                            "jsonb_extract_path_text", "json_extract_path_text"});
+    if ((converts && reads_text) || is_own_call || tokens[at].is("/")) return true;
+  }
+  return false;
+}
+
 std::string describe(const CreateIndex& index) {
   std::vector<std::string> keys;
   std::vector<std::string> filters;
@@ -161,6 +199,8 @@ std::string describe(const CreateIndex& index) {
   for (const Key& key : index.keys) keys.push_back(describe(key));
   for (const Filter& filter : index.predicate) filters.push_back(describe(filter));
   std::string text = fmt::format("{} ({})", index.table.label(), joined(keys));
+  if (!index.method.empty()) text += " using " + upper_case(index.method);
+  if (!index.operator_class.empty()) text += " with " + index.operator_class;
   if (!index.included.empty()) text += " including " + joined(index.included);
   if (!filters.empty()) text += " where " + joined(filters, " and ");
   return text;

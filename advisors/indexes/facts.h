@@ -62,6 +62,11 @@ bool is_prefix(const std::vector<Key>& keys, const std::vector<Key>& longer);
 CreateIndex layout_of(const Index& index);
 // Every column that keys, INCLUDE or predicate name.
 std::vector<std::string> columns_of(const CreateIndex& index);
+// Those of its keys and its predicate.
+std::vector<std::string> expressions_of(const CreateIndex& index);
+bool names_column(const std::string& expression, const std::string& column);
+// Some value may make it raise an error, as a text that is cast to a number does.
+bool can_fail(const std::string& expression, const Table& table);
 // For people: "task (lane, urgency DESC) where phase = 'ready'".
 std::string describe(const CreateIndex& index);
 std::string names_of(const std::vector<const Index*>& indexes);

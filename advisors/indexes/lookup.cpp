@@ -1,19 +1,17 @@
 #include "advisors/indexes/lookup.h"
 
+#include <ranges>
+
 #include "advisors/indexes/facts.h"
 #include "model/traits.h"
 #include "sql/quote.h"
+#include "sql/tokens.h"
 
 namespace headroom::advisors::indexes {
 namespace {
 
 // A b-tree refuses an entry of over 2,700 bytes, and an average hides longer values.
 constexpr double kWidestKeyBytes = 500;
-
-// A whole condition kept as an expression, such as `state < 'active'`.
-bool is_test(const Filter& filter) {
-  return !filter.expression.empty() && filter.constants == std::vector<std::string>{"true"};
-}
 
 bool is_state(const Filter& filter) {
   return !filter.constants.empty() || filter.comparison == Comparison::is_null ||
@@ -88,7 +86,7 @@ std::vector<Key> fixed_keys(const Lookup& lookup) {
 
 std::vector<Key> useful_order(const Access& access, const Table& table, const Lookup& base) {
   std::vector<Key> order;
-  if (!access.limited) return order;
+  if (!access.limited && !access.sorted) return order;
   for (const Key& key : access.order) {
     if (!can_be_key(key, table)) break;
     if (!has_key(fixed_keys(base), key)) order.push_back(key);
@@ -123,14 +121,24 @@ std::vector<Key> joined_with(const Key& join, const std::vector<Key>& joins, con
   return {};
 }
 
-// A statement such as `a = $1 OR b = $1` needs an index for each column.
-std::vector<Lookup> alternatives_of(const Access& access, const Table& table) {
-  std::vector<Lookup> lookups;
-  for (const Key& key : keys_compared(Comparison::other, access, table)) {
-    lookups.push_back({.equal = {key}});
+// The keys that each join gives at once: as the plan has them, or else as the text suggests.
+std::vector<std::vector<Key>> join_keys(const std::vector<Key>& joins, const Access& access,
+                                        const Table& table, const Catalog& catalog) {
+  std::vector<std::vector<Key>> sets;
+  for (std::vector<Key> keys : access.joins) {
+    std::erase_if(keys, [&](const Key& key) { return !can_be_key(key, table); });
+    if (!keys.empty()) sets.push_back(std::move(keys));
   }
-  if (lookups.size() < 2) lookups.clear();
-  return lookups;
+  for (const Key& join : joins) {
+    if (std::ranges::any_of(sets, [&](const auto& keys) { return has_key(keys, join); })) continue;
+    add_all(sets.emplace_back(1, join), joined_with(join, joins, access, catalog));
+  }
+  return sets;
+}
+
+Lookup base_of(const Access& access, const Table& table) {
+  return {.equal = keys_compared(Comparison::equal, access, table),
+          .states = states_of(access, table)};
 }
 
 bool is_subset(const std::vector<std::string>& some, const std::vector<std::string>& all) {
@@ -174,41 +182,74 @@ bool is_single_state(const Filter& state) {
   return state.comparison == Comparison::equal && !is_test(state);
 }
 
+bool is_test(const Filter& filter) {
+  return !filter.expression.empty() && filter.constants == std::vector<std::string>{"true"};
+}
+
+bool is_search(const Filter& filter) {
+  return filter.comparison == Comparison::contains || filter.comparison == Comparison::overlaps ||
+         filter.comparison == Comparison::substring;
+}
+
+bool has_call(const std::string& expression) {
+  const std::vector<Token> tokens = scan(expression, Dialect::postgres);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    const bool is_called =
+        tokens[at].is("(") && !tokens[at].spaced && token_at(tokens, at - 1).is_name();
+    if (is_called || tokens[at].is(":")) return true;
+  }
+  return false;
+}
+
+Lookup without_tests(Lookup lookup) {
+  std::erase_if(lookup.states, is_test);
+  return lookup;
+}
+
+bool is_pinned(const Access& access, const Table& table, const Catalog& catalog) {
+  std::vector<Key> pinned = fixed_keys(base_of(access, table));
+  add_all(pinned, keys_compared(Comparison::any_of, access, table));
+  return is_unique(pinned, access, catalog);
+}
+
 std::vector<Lookup> lookups_of(const Access& access, const Table& table, const Catalog& catalog) {
-  const Lookup base{.equal = keys_compared(Comparison::equal, access, table),
-                    .states = states_of(access, table)};
+  constexpr std::size_t kMostBounded = 3;
+  if (is_pinned(access, table, catalog)) return {};
+  const Lookup base = base_of(access, table);
   std::vector<Key> bounded = keys_compared(Comparison::any_of, access, table);
-  std::vector<Key> pinned = fixed_keys(base);
-  add_all(pinned, bounded);
-  if (is_unique(pinned, access, catalog)) return {};
   add_all(bounded, keys_compared(Comparison::prefix, access, table,
                                  traits_of(catalog.dialect).pattern_indexes ? prefix_key : key_of));
   add_all(bounded, keys_compared(Comparison::range, access, table));
 
   std::vector<Lookup> lookups;
   const std::vector<Key> order = useful_order(access, table, base);
-  if (!order.empty()) {
-    lookups.push_back(with_tail(base, order, bounded));
+  const auto add_sorted = [&](const Lookup& lookup) {
+    std::vector<Key> tail = order;
+    std::erase_if(tail, [&](const Key& key) { return has_key(lookup.equal, key); });
+    if (tail.empty()) return;
+    lookups.push_back(with_tail(lookup, tail, bounded));
     lookups.back().sorted = true;
-  }
-  if (!bounded.empty() && (order.empty() || !has_key(bounded, order.front()))) {
-    lookups.push_back(with_tail(base, {bounded.front()}, bounded));
+  };
+  if (access.limited) add_sorted(base);
+  for (const Key& key : bounded | std::views::take(kMostBounded)) {
+    if (!access.limited || order.empty() || !has_key({key}, order.front()))
+      lookups.push_back(with_tail(base, {key}, bounded));
   }
   if (lookups.empty() && !(base.equal.empty() && base.states.empty())) lookups.push_back(base);
+  if (!access.limited) add_sorted(base);
 
   const std::vector<Key> joins = keys_compared(Comparison::join, access, table);
-  for (const Key& join : joins) {
-    Lookup lookup = base;
-    lookup.from_join = true;
-    if (has_key(lookup.equal, join)) continue;
-    lookup.equal.insert(lookup.equal.begin(), join);
-    add_all(lookup.equal, joined_with(join, joins, access, catalog));
-    if (is_unique(fixed_keys(lookup), access, catalog)) continue;
+  for (const std::vector<Key>& keys : join_keys(joins, access, table, catalog)) {
+    Lookup lookup{.equal = keys, .states = base.states, .from_join = true};
+    add_all(lookup.equal, base.equal);
+    if (lookup.equal.size() == base.equal.size() || is_unique(fixed_keys(lookup), access, catalog))
+      continue;
     std::vector<Key> others = joins;
     add_all(others, bounded);
     lookups.push_back(with_tail(lookup, {}, others));
+    add_sorted(lookup);
   }
-  return lookups.empty() && joins.empty() ? alternatives_of(access, table) : lookups;
+  return lookups;
 }
 
 bool implies(const Access& access, const std::vector<Filter>& predicate) {

@@ -21,6 +21,17 @@ struct Lookup {
 // b-tree could help, or where a unique index already pins the rows down.
 std::vector<Lookup> lookups_of(const Access& access, const Table& table, const Catalog& catalog);
 
+// A unique index finds the access's rows.
+bool is_pinned(const Access& access, const Table& table, const Catalog& catalog);
+
+// A whole condition kept as an expression, such as `tries < most`.
+bool is_test(const Filter& filter);
+Lookup without_tests(Lookup lookup);
+// It tests the parts of a document, an array, a range or a text.
+bool is_search(const Filter& filter);
+// It calls a function or makes a cast, and an index can hold that only if it is immutable.
+bool has_call(const std::string& expression);
+
 // Every row that the access wants is in an index with this predicate.
 bool implies(const Access& access, const std::vector<Filter>& predicate);
 

@@ -5,6 +5,7 @@
 #include "advisors/indexes/candidates.h"
 #include "advisors/indexes/facts.h"
 #include "advisors/logs/forms.h"
+#include "advisors/routines.h"
 #include "advisors/rules.h"
 #include "advisors/sqlserver/forms.h"
 #include "advisors/wording.h"
@@ -17,15 +18,12 @@ namespace {
 
 using namespace indexes;
 
-constexpr std::size_t kMostOptions = 4;
+constexpr std::size_t kMostOptions = 16;
 constexpr double kLeastLoadShare = 0.01;
-
-// Indexes that are created together.
-using Fix = std::vector<CreateIndex>;
 
 struct Suspect {
   Need need;
-  std::vector<CreateIndex> candidates;
+  std::vector<Fix> candidates;
   double load_share = 0;
   bool settled = false;  // an earlier proposal stands for it
 };
@@ -51,10 +49,9 @@ double relief_of(const Need& need) {
   constexpr double kSomeRelief = 0.4;
   const bool has_other_test =
       std::ranges::count(need.access->filters, Comparison::other, &Filter::comparison) > 0;
-  const bool throws_away =
-      need.reading && need.reading->rows_removed > 10 * need.reading->rows_kept;
-  return need.lookups.empty() || (has_other_test && throws_away) ? kSomeRelief * waste_share(need)
-                                                                 : 1;
+  const bool is_unexplained = has_other_test && need.choices.empty() && need.reading &&
+                              need.reading->rows_removed > 10 * need.reading->rows_kept;
+  return !need.reads_too_many_rows() || is_unexplained ? kSomeRelief * waste_share(need) : 1;
 }
 
 // Foreign keys and invalid indexes have rules of their own.
@@ -82,7 +79,22 @@ void leave_to_foreign_keys(Need& need, const Advice& foreign_keys) {
   }
 }
 
-std::vector<Suspect> suspects_in(const Run& run) {
+// Takes out the candidates that need an extension which the server lacks, and says so.
+void leave_unbuildable(Suspect& suspect, const Catalog& catalog, std::vector<NotChecked>& gaps) {
+  const auto is_unbuildable = [&](const CreateIndex& index) {
+    if (index.extension.empty() || catalog.extensions.contains(index.extension)) return false;
+    add_once(gaps, {.reason = fmt::format(
+                        "An index on {} may help {}, but needs the extension {}, which this server "
+                        "lacks. Its package is postgresql-contrib.",
+                        describe({index.table, index.keys}), cited(*suspect.need.statement),
+                        index.extension)});
+    return true;
+  };
+  std::erase_if(suspect.candidates,
+                [&](const Fix& fix) { return std::ranges::any_of(fix.indexes, is_unbuildable); });
+}
+
+std::vector<Suspect> suspects_in(const Run& run, std::vector<NotChecked>& gaps) {
   const Advice foreign_keys = kUnindexedForeignKey.in_run(run);
   std::vector<Suspect> suspects;
   for (const Statement& statement : run.statements) {
@@ -90,6 +102,7 @@ std::vector<Suspect> suspects_in(const Run& run) {
       if (belongs_to_another_rule(need, run.catalog)) continue;
       leave_to_foreign_keys(need, foreign_keys);
       Suspect suspect{need, candidates_for(need, run), load_share_of(need, run)};
+      leave_unbuildable(suspect, run.catalog, gaps);
       if (!suspect.candidates.empty()) suspects.push_back(std::move(suspect));
     }
   }
@@ -97,29 +110,35 @@ std::vector<Suspect> suspects_in(const Run& run) {
   return suspects;
 }
 
+bool meets(const Fix& fix, const Suspect& suspect) {
+  return contains(suspect.candidates, fix) ||
+         std::ranges::any_of(fix.indexes, [&](const CreateIndex& index) {
+           return would_meet(index, suspect.need);
+         });
+}
+
 // One index for several statements costs writers less than one for each, so it goes first.
-std::vector<CreateIndex> ranked_candidates(const Suspect& suspect,
-                                           const std::vector<Suspect>& all) {
+std::vector<Fix> ranked_candidates(const Suspect& suspect, const std::vector<Suspect>& all) {
   std::vector<const Suspect*> neighbours;
   for (const Suspect& other : all) {
     if (other.need.table == suspect.need.table) neighbours.push_back(&other);
   }
-  const auto others_helped = [&](const CreateIndex& index) {
+  const auto others_helped = [&](const Fix& fix) {
     double load_share = 0;
     for (const Suspect* other : neighbours) {
-      if (other != &suspect && !other->settled && would_meet(index, other->need))
+      if (other != &suspect && !other->settled && meets(fix, *other))
         load_share += other->load_share;
     }
     return load_share;
   };
-  std::vector<CreateIndex> ranked = suspect.candidates;
-  CreateIndex best = ranked.front();
+  std::vector<Fix> ranked = suspect.candidates;
+  Fix best = ranked.front();
   double most = others_helped(best);
   for (const Suspect* other : neighbours) {
-    for (const CreateIndex& index : other->candidates) {
-      if (index == best || !would_meet(index, suspect.need)) continue;
-      if (const double helped = others_helped(index); helped > most + kLeastLoadShare) {
-        best = index;
+    for (const Fix& fix : other->candidates) {
+      if (fix == best || fix.spares_writers || !meets(fix, suspect)) continue;
+      if (const double helped = others_helped(fix); helped > most + kLeastLoadShare) {
+        best = fix;
         most = helped;
       }
     }
@@ -129,36 +148,39 @@ std::vector<CreateIndex> ranked_candidates(const Suspect& suspect,
   return ranked;
 }
 
-// The branches of an OR each need their own index.
-bool needs_every_candidate(const Need& need) {
-  return need.lookups.size() > 1 && std::ranges::all_of(need.access->filters, [](const Filter& f) {
-           return f.comparison == Comparison::other;
-         });
-}
-
 // Each table of a join alone, and then all together: some plans pay only with both sides indexed.
+// A trial that cannot rehearse takes the first few, so each kind has its likeliest among those.
 std::vector<Fix> fixes_for(const std::vector<Suspect*>& group, const std::vector<Suspect>& all) {
-  const std::vector<CreateIndex> first = ranked_candidates(*group.front(), all);
-  std::vector<Fix> others;
-  Fix together{first.front()};
+  const std::vector<Fix> first = ranked_candidates(*group.front(), all);
+  std::vector<Fix> likely;
+  std::vector<Fix> rest;
+  Fix together = first.front();
   for (std::size_t i = 1; i < group.size(); ++i) {
-    const CreateIndex best = ranked_candidates(*group[i], all).front();
-    if (would_meet(first.front(), group[i]->need)) continue;
-    if (others.empty()) others.push_back({best});
-    add_once(together, best);
+    if (meets(first.front(), *group[i])) continue;
+    const std::vector<Fix> own = ranked_candidates(*group[i], all);
+    if (likely.empty()) likely.push_back(own.front());
+    add_all(together.indexes, own.front().indexes);
+    if (group[i]->need.reading) add_all(rest, own);
   }
-  if (needs_every_candidate(group.front()->need)) {
-    for (const CreateIndex& index : first) {
-      if (index.keys.size() == 1 && index.included.empty()) add_once(together, index);
-    }
-  }
-  if (together.size() > 1) others.push_back(together);
+  if (together != first.front()) likely.push_back(together);
 
   std::vector<Fix> fixes;
-  for (const CreateIndex& index : first) {
-    if (fixes.size() + others.size() < kMostOptions) fixes.push_back({index});
+  for (const Fix& fix : first) {
+    if (fixes.size() + likely.size() < limits::kOptionsTried) fixes.push_back(fix);
   }
-  add_all(fixes, others);
+  add_all(fixes, likely);
+  add_all(fixes, first);
+  add_all(fixes, rest);
+  // The rows of one table may be found through another only by an index that is not its likeliest.
+  for (const Fix& fix : first) {
+    if (together == first.front() || !group.front()->need.reading) break;
+    Fix joined = fix;
+    for (const CreateIndex& index : together.indexes) {
+      if (!contains(first.front().indexes, index)) add_once(joined.indexes, index);
+    }
+    add_once(fixes, joined);
+  }
+  fixes.resize(std::min(fixes.size(), kMostOptions));
   return fixes;
 }
 
@@ -174,7 +196,7 @@ std::string summary_of(const Need& need, const std::string& unit) {
   return fmt::format("{} reads {} {} per call, because no index on {} {}.", cited(statement),
                      format_number(std::round(ratio(statement.work.buffers, statement.calls))),
                      unit, table,
-                     need.lookups.empty() ? "holds all the columns that it reads" : fit);
+                     need.reads_too_many_rows() ? fit : "holds all the columns that it reads");
 }
 
 void add_evidence(const Need& need, const Run& run, std::vector<std::string>& evidence) {
@@ -197,24 +219,31 @@ void add_evidence(const Need& need, const Run& run, std::vector<std::string>& ev
                  "One call of {} locks the {} rows that it passes, and their writers wait for it.",
                  cited(statement), format_number(*statement.plan->rows_locked)));
   }
+  if (const std::string origin = origin_of(statement, run.catalog); !origin.empty())
+    add_once(evidence, fmt::format("{} runs in {}.", cited(statement), origin));
   if (!need.reading) return;
   const Reading& reading = *need.reading;
   const bool by_index = !reading.whole && !reading.indexes.empty();
-  add_once(evidence, fmt::format("In one call of {}, {} read {} of the {} rows of {}, and "
-                                 "filtered out {}.",
-                                 cited(statement),
-                                 by_index ? "a scan of " + joined(reading.indexes) : "a scan",
-                                 format_number(reading.rows_kept + reading.rows_removed),
-                                 format_number(std::max(rows_of(*need.table),
-                                                        reading.rows_kept + reading.rows_removed)),
-                                 need.table->name.label(), format_number(reading.rows_removed)));
+  add_once(
+      evidence,
+      fmt::format(
+          "In one call of {}, {} read {} of the {} rows of {}, and "
+          "filtered out {}{}.",
+          cited(statement), by_index ? "a scan of " + joined(reading.indexes) : "a scan",
+          format_number(reading.rows_kept + reading.rows_removed),
+          format_number(std::max(rows_of(*need.table), reading.rows_kept + reading.rows_removed)),
+          need.table->name.label(), format_number(reading.rows_removed),
+          reading.is_dropped_later() ? "; later steps kept " + format_number(reading.rows_used)
+                                     : ""));
 }
 
 std::vector<std::string> caveats_of(const CreateIndex& index, const Run& run) {
   const Table& table = *run.catalog.find_table(index.table);
   std::vector caveats{write_cost(table)};
   for (const std::string& column : heap_only_columns(table, run)) {
-    if (!contains(columns_of(index), column)) continue;
+    if (!contains(columns_of(index), column) &&
+        !names_column(joined(expressions_of(index)), column))
+      continue;
     caveats.push_back(fmt::format(
         "Updates of {}.{} can be heap-only today. They cannot once an index names that column.",
         table.name.label(), column));
@@ -224,6 +253,17 @@ std::vector<std::string> caveats_of(const CreateIndex& index, const Run& run) {
         "A partial index serves only statements that have its condition as a literal, not those "
         "that pass the value as a parameter.");
   }
+  if (index.method == "brin") {
+    caveats.emplace_back(
+        "BRIN helps only while the rows lie in the column's order. Deletes and updates end that, "
+        "as new rows then fill the gaps.");
+  }
+  if (index.method == "gin")
+    caveats.emplace_back(
+        "GIN adds an entry for each part of a value, so large values cost writers more.");
+  if (!index.extension.empty())
+    caveats.push_back(fmt::format("It needs the extension {}, from the package postgresql-contrib.",
+                                  index.extension));
   return caveats;
 }
 
@@ -231,7 +271,7 @@ std::vector<std::string> caveats_of(const CreateIndex& index, const Run& run) {
 Option option_for(const Fix& fix, const Run& run, std::vector<Relation> taken,
                   std::vector<Relation>& claimed) {
   std::vector<Option> parts;
-  for (const CreateIndex& index : fix) {
+  for (const CreateIndex& index : fix.indexes) {
     std::vector<const Index*> replaced = superseded_by(index, run.catalog);
     std::erase_if(replaced, [&](const Index* old) { return contains(taken, old->name); });
     for (const Index* old : replaced) {
@@ -241,7 +281,8 @@ Option option_for(const Fix& fix, const Run& run, std::vector<Relation> taken,
     Option& part = parts.emplace_back(
         Option{.change = {index},
                .subject = {About::new_index, describe(index), index.table.label()},
-               .caveats = caveats_of(index, run)});
+               .caveats = caveats_of(index, run),
+               .spares_writers = fix.spares_writers});
     add_all(part.change, drop_all(replaced));
     part.action = replaced.empty() ? fmt::format("Create an index on {}.", part.subject.name)
                                    : fmt::format("Replace {} with an index on {}.",
@@ -252,7 +293,8 @@ Option option_for(const Fix& fix, const Run& run, std::vector<Relation> taken,
 
 class Proposer {
  public:
-  explicit Proposer(const Run& run) : run_(run), candidates_(suspects_in(run)) {}
+  Proposer(const Run& run, std::vector<NotChecked>& gaps)
+      : run_(run), candidates_(suspects_in(run, gaps)) {}
 
   std::vector<Proposal> all() {
     std::vector<Proposal> proposals;
@@ -287,9 +329,8 @@ class Proposer {
       }
     }
     const std::vector<Fix> fixes = fixes_for(group, candidates_);
-    const CreateIndex& likeliest = fixes.front().front();
     for (Suspect& suspect : candidates_) {
-      if (!suspect.settled && would_meet(likeliest, suspect.need)) add_once(group, &suspect);
+      if (!suspect.settled && meets(fixes.front(), suspect)) add_once(group, &suspect);
     }
 
     Proposal proposal = make_proposal(group);
@@ -299,7 +340,7 @@ class Proposer {
     }
     add_all(replaced_, claimed);
     adopt(proposal.options.front(), proposal.finding);
-    for (const CreateIndex& index : fixes.front()) {
+    for (const CreateIndex& index : fixes.front().indexes) {
       for (const Statement* writer :
            writers_of(run_, index.table, {Write::insert, Write::update, Write::remove})) {
         if (!contains(proposal.aim.statements, writer->sql))
@@ -347,7 +388,8 @@ class Proposer {
 };
 
 Advice missing_index(const Run& run) {
-  Advice advice{.proposals = Proposer(run).all()};
+  Advice advice;
+  advice.proposals = Proposer(run, advice.not_checked).all();
   for (const Statement& statement : run.statements) {
     if (statement.shape || statement.work.buffers <= 0) continue;
     advice.not_checked.push_back(

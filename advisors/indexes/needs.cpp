@@ -1,6 +1,7 @@
 #include "advisors/indexes/needs.h"
 
 #include <functional>
+#include <iterator>
 
 #include "advisors/account/effort.h"
 #include "advisors/indexes/facts.h"
@@ -14,45 +15,10 @@ namespace {
 // Buffers for each call, beyond a descent.
 constexpr double kLeastWaste = 8;
 constexpr double kLeastWasteToCover = 24;
-// Below this, a scan that drops no row and gets many from each buffer is as good as it need be.
 constexpr double kCheapScan = 64;
-constexpr double kDenseRowsPerBuffer = 10;
-// A plan is one call. One that did much less than the average call says little about the others.
-constexpr double kTypicalShare = 0.25;
-// No index beats a whole scan that keeps this share of the rows.
-constexpr double kUnselectiveShare = 0.3;
+constexpr double kManyRowsMet = 1000;
 
 double per_call(const Statement& statement, double total) { return ratio(total, statement.calls); }
-
-void add_up(const PlanNode& node, const Table& table, Reading& reading) {
-  const bool scans_it = node.table && node.operation.ends_with("Scan") &&
-                        (*node.table == table.name || contains(table.partitions, *node.table));
-  if (scans_it) {
-    reading.buffers += node.buffers;
-    reading.rows_kept += node.rows * node.loops;
-    reading.rows_removed += node.rows_removed * node.loops;
-    reading.whole = reading.whole || (node.operation == "Seq Scan" && node.buffers > 1);
-    if (!node.index.empty()) add_once(reading.indexes, node.index);
-  }
-  for (const PlanNode& child : node.children) {
-    // Under a scan lie its bitmaps, which are its own work, and subqueries, which are not.
-    const bool is_bitmap = child.operation.starts_with("Bitmap") && !child.table;
-    if (scans_it && !is_bitmap) reading.buffers -= child.buffers;
-    if (scans_it && is_bitmap && !child.index.empty()) add_once(reading.indexes, child.index);
-    add_up(child, table, reading);
-  }
-}
-
-std::optional<Reading> reading_of(const Statement& statement, const Table& table) {
-  const std::optional<PlanNode>& plan = statement.plan;
-  if (!plan || plan->buffers <= 0) return std::nullopt;
-  if (plan->buffers < kTypicalShare * per_call(statement, statement.work.buffers)) {
-    return std::nullopt;
-  }
-  Reading reading;
-  add_up(*plan, table, reading);
-  return reading;
-}
 
 // Roughly the buffers that the whole load spent on finding rows in the table.
 double search_work(const Relation& name, const Catalog& catalog) {
@@ -78,36 +44,6 @@ double estimated_buffers(const Statement& statement, const Table& table, const C
     counted.push_back(access.table);
   }
   return buffers * ratio(search_work(table.name, catalog), all_tables);
-}
-
-double waste_of(const Need& need, const Catalog& catalog) {
-  const Statement& statement = *need.statement;
-  if (never_finished(statement)) return pages_of(*need.table);
-  const double buffers = need.reading ? per_call(statement, statement.work.buffers) *
-                                            ratio(need.reading->buffers, statement.plan->buffers)
-                                      : estimated_buffers(statement, *need.table, catalog);
-  return buffers - kDescentBuffers;
-}
-
-bool discards_sorted_rows(const Need& need) {
-  const double returned = per_call(*need.statement, need.statement->work.rows);
-  return need.access->limited && need.reading->rows_kept > 10 * (returned + 1);
-}
-
-bool is_cheap_enough(const Need& need) {
-  if (need.waste < kLeastWaste) return true;
-  if (!need.reading || need.waste >= kCheapScan) return false;
-  const Reading& reading = *need.reading;
-  return !reading.whole && reading.rows_removed == 0 && !discards_sorted_rows(need) &&
-         reading.rows_kept >= kDenseRowsPerBuffer * reading.buffers;
-}
-
-// The planner had the index and still did much needless work, so it is not the fix it seems.
-bool was_passed_over(const Index& index, const Need& need) {
-  if (!was_scanned(index) && !never_finished(*need.statement)) return true;
-  if (!need.reading || contains(need.reading->indexes, index.name.name)) return false;
-  return need.reading->rows_removed > 10 * (need.reading->rows_kept + 10) ||
-         discards_sorted_rows(need);
 }
 
 // An index on a prefix pattern's column may or may not have a collation that LIKE can use.
@@ -145,35 +81,10 @@ bool may_serve_unseen(const Index& index, Lookup lookup, const Need& need) {
   return is_all_done ? indexes::implies(access, layout.predicate) : serves(layout, lookup, access);
 }
 
-bool is_served(Lookup lookup, const Need& need, const Catalog& catalog) {
-  // Under a LIMIT, a condition that drops hardly a row need not be in the index.
-  const bool drops_few = need.reading && need.reading->rows_removed <= need.reading->rows_kept &&
-                         need.access->limited && !discards_sorted_rows(need);
-  if (drops_few) std::erase_if(lookup.states, std::not_fn(is_single_state));
-  // By default, MariaDB does not count the use of indexes.
-  const TableActivity& activity = need.table->activity;
-  const bool is_unseen = !traits_of(catalog.dialect).counts_index_use && !need.reading &&
-                         activity.index_scans + activity.whole_scans <= 0;
-  return std::ranges::any_of(catalog.indexes_on(need.table->name), [&](const Index* index) {
-    return index->valid && (index->method == "btree" || !lookup.sorted) &&
-           (is_unseen || !was_passed_over(*index, need)) &&
-           (serves(layout_of(*index), lookup, *need.access) ||
-            may_serve_prefix(*index, *need.access) || may_serve_unseen(*index, lookup, need) ||
-            (drops_few && contains(need.reading->indexes, index->name.name)));
-  });
-}
-
-// The table's own filters keep most rows, so an index pays only through a join or under a LIMIT.
-bool is_unselective(const Lookup& lookup, const Need& need) {
-  // Without a plan, nothing shows that a sum wants only some of the rows that it joins.
-  if (!need.reading && lookup.from_join && need.may_want_all) return true;
-  if (!need.reading || need.access->limited || lookup.from_join) return false;
-  // The scan sees every state, but other tests may be in an index condition or a hash join.
-  const bool states_only = lookup.equal.empty() && lookup.tail.empty();
-  const bool scan_saw_all = need.reading->whole && need.statement->shape->accesses.size() == 1;
-  if (!states_only && !scan_saw_all) return false;
-  const Reading& reading = *need.reading;
-  return reading.rows_kept > kUnselectiveShare * (reading.rows_kept + reading.rows_removed);
+bool leads_to(const Index& index, const Lookup& lookup, const Need& need) {
+  return index.valid && (index.method == "btree" || (index.method == "hash" && !lookup.sorted)) &&
+         (serves(layout_of(index), lookup, *need.access) || may_serve_prefix(index, *need.access) ||
+          may_serve_unseen(index, lookup, need));
 }
 
 // It adds up a few rows, at the price of one lookup for each.
@@ -211,32 +122,106 @@ std::optional<Lookup> lookup_to_cover(const Need& need, const std::vector<Lookup
   return lookup;
 }
 
-std::optional<Need> need_of(const Statement& statement, const Access& access, const Run& run) {
-  const Table* table = run.catalog.find_table(access.table);
-  if (!table || is_tiny(*table) || access.write == Write::insert) return std::nullopt;
-  Need need{&statement, &access, table};
-  need.reading = reading_of(statement, *table);
-  need.waste = waste_of(need, run.catalog);
-  need.may_want_all = !need.reading && !never_finished(statement) && is_rare(statement, run) &&
-                      adds_up(scan(statement.sql, run.server.dialect));
-  if (is_cheap_enough(need)) return std::nullopt;
+void add_other_ways(Need& need, const Catalog& catalog) {
+  if (is_pinned(*need.access, *need.table, catalog)) return;
+  need.choices = need.access->choices;
+  if (!traits_of(catalog.dialect).index_methods) return;
+  std::ranges::copy_if(need.access->filters, std::back_inserter(need.searches), is_search);
+}
 
-  const std::vector<Lookup> all = lookups_of(access, *table, run.catalog);
-  for (const Lookup& lookup : all) {
-    if (!is_unselective(lookup, need) && !is_served(lookup, need, run.catalog)) {
-      need.lookups.push_back(lookup);
-    }
-  }
-  // Where the wanted order is served and the plan reads few rows, other ways in cannot do better.
-  const bool order_is_served =
-      !all.empty() && all.front().sorted && is_served(all.front(), need, run.catalog);
-  const bool reads_many =
-      need.reading && (need.reading->rows_removed > kCheapScan || discards_sorted_rows(need));
-  if (order_is_served && (need.reading ? !reads_many : need.waste < kCheapScan)) {
+// A plan shows no row as removed where the scan passed over it inside the index.
+bool skips_entries(const Index& index, const Access& access) {
+  const auto is_tested = [&](const Key& key, bool for_one_value) {
+    return std::ranges::any_of(access.filters, [&](const Filter& filter) {
+      const Comparison how = filter.comparison;
+      return has_key({key_of(filter)}, key) && how != Comparison::other &&
+             (!for_one_value || how == Comparison::equal || how == Comparison::any_of ||
+              how == Comparison::join || how == Comparison::is_null);
+    });
+  };
+  const auto open =
+      std::ranges::find_if(index.keys, [&](const Key& key) { return !is_tested(key, true); });
+  return open != index.keys.end() && std::any_of(open + 1, index.keys.end(), [&](const Key& key) {
+           return is_tested(key, false);
+         });
+}
+
+// The plan says where rows are thrown away, and so which kinds of lookup could spare them.
+std::optional<Need> planned_need(const Statement& statement, const Reading& reading,
+                                 const Catalog& catalog) {
+  const Access& access = *reading.access;
+  const PlanNode& plan = *statement.plan;
+  const bool is_sorted_in_vain = reading.is_dropped_later() && !access.order.empty();
+  const double own_work = reading.buffers + reading.rows_met() / kRowsInABuffer;
+  const double buffers = per_call(statement, statement.work.buffers);
+  // Rows that a sort drops have also been joined and computed.
+  Need need{&statement, &access, reading.table,
+            buffers * ratio(is_sorted_in_vain ? reading.query_work : own_work, plan.work()),
+            reading};
+  const double scale = std::min(1.0, buffers / plan.buffers);
+  const double beyond_descents =
+      is_sorted_in_vain ? need.waste : scale * (reading.buffers - kDescentBuffers * reading.loops);
+  if (beyond_descents < kLeastWaste && scale * reading.rows_met() < kManyRowsMet)
     return std::nullopt;
+
+  std::vector<const Index*> used = catalog.indexes_on(access.table);
+  std::erase_if(used,
+                [&](const Index* index) { return !contains(reading.indexes, index->name.name); });
+  const bool passes_rows_by =
+      reading.filters_out() || (reading.buffers > kCheapScan + reading.rows_met() &&
+                                std::ranges::any_of(used, [&](const Index* index) {
+                                  return skips_entries(*index, access);
+                                }));
+  const std::vector<Lookup> all = lookups_of(access, *reading.table, catalog);
+  for (const Lookup& lookup : all) {
+    const bool could_help =
+        passes_rows_by || ((lookup.sorted || lookup.from_join) && reading.is_dropped_later());
+    const auto is_its = [&](const Index* index) { return leads_to(*index, lookup, need); };
+    if (could_help && std::ranges::none_of(used, is_its)) need.lookups.push_back(lookup);
   }
+  if (passes_rows_by || reading.is_dropped_later()) add_other_ways(need, catalog);
+  need.to_cover = lookup_to_cover(need, all, catalog);
+  return need;
+}
+
+// Without a plan, an index counts as serving a lookup if it fits and something scans it.
+bool seems_served(const Lookup& lookup, const Need& need, const Catalog& catalog) {
+  // By default, MariaDB does not count the use of indexes.
+  const TableActivity& activity = need.table->activity;
+  const bool is_unseen =
+      never_finished(*need.statement) || (!traits_of(catalog.dialect).counts_index_use &&
+                                          activity.index_scans + activity.whole_scans <= 0);
+  return std::ranges::any_of(catalog.indexes_on(need.table->name), [&](const Index* index) {
+    return (is_unseen || was_scanned(*index)) &&
+           (leads_to(*index, lookup, need) ||
+            (need.waste < kCheapScan && leads_to(*index, without_tests(lookup), need)));
+  });
+}
+
+std::optional<Need> guessed_need(const Statement& statement, const Access& access,
+                                 const Table& table, const Run& run) {
+  Need need{&statement, &access, &table,
+            never_finished(statement)
+                ? pages_of(table)
+                : estimated_buffers(statement, table, run.catalog) - kDescentBuffers};
+  need.may_want_all = !never_finished(statement) && is_rare(statement, run) &&
+                      adds_up(scan(statement.sql, run.server.dialect));
+  if (need.waste < kLeastWaste) return std::nullopt;
+
+  std::vector<Lookup> all = lookups_of(access, table, run.catalog);
+  bool is_any_served = false;
+  for (Lookup& lookup : all) {
+    // Nothing would show that the function is not immutable.
+    std::erase_if(lookup.states,
+                  [](const Filter& state) { return is_test(state) && has_call(state.expression); });
+    const bool is_served = seems_served(lookup, need, run.catalog);
+    if (is_served && lookup.sorted && need.waste < kCheapScan) return std::nullopt;
+    is_any_served |= is_served;
+    // Nothing shows that a sum wants only some of the rows that it joins.
+    if (!is_served && !(lookup.from_join && need.may_want_all)) need.lookups.push_back(lookup);
+  }
+  if (!is_any_served || need.waste >= kCheapScan) add_other_ways(need, run.catalog);
   need.to_cover = lookup_to_cover(need, all, run.catalog);
-  if (need.lookups.empty() && !need.to_cover) return std::nullopt;
   return need;
 }
 
@@ -249,19 +234,30 @@ bool never_finished(const Statement& statement) {
 
 std::vector<Need> needs_of(const Statement& statement, const Run& run) {
   std::vector<Need> needs;
-  if (!statement.shape || (statement.calls == 0 && !never_finished(statement))) return needs;
-  if (is_rare_roll_up(statement, run)) return needs;
-  for (const Access& access : statement.shape->accesses) {
-    if (std::optional<Need> need = need_of(statement, access, run)) needs.push_back(*need);
+  if ((statement.calls == 0 && !never_finished(statement)) || is_rare_roll_up(statement, run))
+    return needs;
+  const auto add = [&](const std::optional<Need>& need) {
+    if (need && !is_tiny(*need->table) && (need->reads_too_many_rows() || need->to_cover))
+      needs.push_back(*need);
+  };
+  const auto readings =
+      never_finished(statement) ? std::nullopt : readings_of(statement, run.catalog);
+  if (readings) {
+    for (const Reading& reading : *readings) add(planned_need(statement, reading, run.catalog));
+  } else if (statement.shape) {
+    for (const Access& access : statement.shape->accesses) {
+      const Table* table = run.catalog.find_table(access.table);
+      if (table && access.write != Write::insert) add(guessed_need(statement, access, *table, run));
+    }
   }
   std::ranges::stable_sort(needs, std::greater{}, &Need::waste);
   return needs;
 }
 
 bool would_meet(const CreateIndex& index, const Need& need) {
-  if (index.table != need.table->name) return false;
+  if (index.table != need.table->name || !index.method.empty()) return false;
   if (need.lookups.empty()) {
-    return serves(index, *need.to_cover, *need.access) &&
+    return need.to_cover && serves(index, *need.to_cover, *need.access) &&
            columns_missing(index, *need.access).empty();
   }
   return std::ranges::any_of(

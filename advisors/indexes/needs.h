@@ -1,22 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "advisors/indexes/lookup.h"
-#include "model/run.h"
+#include "advisors/indexes/waste.h"
 
 namespace headroom::advisors::indexes {
-
-// What an executed plan did to one table, over all its loops.
-struct Reading {
-  double buffers = 0;
-  double rows_kept = 0;
-  double rows_removed = 0;
-  bool whole = false;  // it scanned the table itself
-  std::vector<std::string> indexes;
-};
 
 // A table access that costs far more than its rows should, and that a new index could fix.
 struct Need {
@@ -26,9 +16,15 @@ struct Need {
   double waste = 0;                // buffers for each call
   std::optional<Reading> reading;  // where the plan is typical of the statement's calls
   std::vector<Lookup> lookups;     // those that no index serves
+  std::vector<Choice> choices;     // ORs that could have an index for each arm
+  std::vector<Filter> searches;    // tests that need another kind of index than a b-tree
   // Set where an index that held every column read would spare many visits to the table.
   std::optional<Lookup> to_cover;
   bool may_want_all = false;  // it is a rare sum, and no plan shows which rows it needs
+
+  bool reads_too_many_rows() const {
+    return !lookups.empty() || !choices.empty() || !searches.empty();
+  }
 };
 
 // Every try timed out, so the server has no figures for it.

@@ -50,9 +50,9 @@ bool has_lost_sight_of(const Finding& finding, const Report& before, const Repor
   return names(now.not_checked, finding.rule) && !names(before.not_checked, finding.rule);
 }
 
-Advice advice_for(const Run& run, const Run* earlier, const Render& render) {
+Advice advice_for(const Run& run, const Run* earlier, const EngineHelp& engine) {
   if (run.live->is_down()) return kServerErrors.advise(run);
-  Advice advice = predict(run, earlier, render);
+  Advice advice = predict(run, earlier, engine);
   if (run.live->scheduler) follow_manual(run, *run.live->scheduler, advice);
   // An answer such as "the disks do not matter" must not rest on what we could not see.
   std::erase_if(advice.proposals, [&](const Proposal& proposal) {
@@ -84,9 +84,9 @@ void settle_findings(std::vector<Proposal> proposals, Report& report) {
 
 }  // namespace
 
-void diagnose(Report& report, const Run* earlier, const Render& render) {
+void diagnose(Report& report, const Run* earlier, const EngineHelp& engine) {
   note_unchecked_rules(*report.run);
-  Advice advice = advice_for(*report.run, earlier, render);
+  Advice advice = advice_for(*report.run, earlier, engine);
   report.not_checked = report.run->not_checked;
   std::ranges::move(advice.not_checked, std::back_inserter(report.not_checked));
   settle_findings(std::move(advice.proposals), report);

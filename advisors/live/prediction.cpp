@@ -44,6 +44,8 @@ bool is_costly(const Statement& statement, double buffers_for_a_row) {
 }
 
 bool is_confirmed(const Proposal& proposal, const Run& run) {
+  if (proposal.aim.metric == Metric::server_time)
+    return false;  // no count shows what it would save
   if (proposal.aim.metric != Metric::buffers || is_of(proposal, kInvalidIndex)) return true;
   // Whether room in the pages pays, and goes on paying, only a trial can tell.
   if (is_of(proposal, kFillFactor) && !proposal.sweep.empty()) return false;
@@ -103,11 +105,7 @@ bool is_idle_guess(const Proposal& proposal, const Run& run) {
 }
 
 std::vector<CreateIndex> indexes_in(const Option& option) {
-  std::vector<CreateIndex> created;
-  for (const Step& step : option.change) {
-    if (const auto* index = std::get_if<CreateIndex>(&step)) created.push_back(*index);
-  }
-  return created;
+  return steps_in<CreateIndex>(option.change);
 }
 
 // The first, unless some plan pays only with several indexes together.
@@ -140,9 +138,42 @@ bool only_reorders(const CreateIndex& wanted, const Statement& statement, const 
          std::ranges::any_of(run.catalog.indexes_on(wanted.table), starts_alike);
 }
 
+// Leaves only the option that the planner likes best, or none where it would use none. Says in the
+// evidence what it thinks, or why it was not asked.
+void ask_the_planner(Proposal& proposal, const Statement& statement, const EngineHelp& engine) {
+  constexpr std::size_t kMostAsked = 6;
+  constexpr double kClearlyCheaper = 0.8;
+  std::optional<Option> best;
+  PlannerOpinion of_best;
+  std::string why_not = proposal.options.size() > kMostAsked ? "there are too many candidates" : "";
+  for (const Option& option : proposal.options | std::views::take(kMostAsked)) {
+    const std::vector<CreateIndex> wanted = indexes_in(option);
+    const PlannerOpinion opinion = engine.consult_planner(statement.source, wanted);
+    if (!opinion.why_not.empty()) why_not = opinion.why_not;
+    if (statement.sql.find(wanted.front().table.name) == std::string::npos && !opinion.uses_all &&
+        why_not.empty())
+      why_not = "its plan does not show what runs inside a function";
+    if (!opinion.uses_all || (best && opinion.cost_after > kClearlyCheaper * of_best.cost_after))
+      continue;
+    best = option;
+    of_best = opinion;
+  }
+  std::vector<std::string>& evidence = proposal.finding.evidence;
+  if (best) {
+    proposal.options = {*best};
+    evidence.push_back(
+        fmt::format("The planner would use the index, and its cost falls from {} to {}.",
+                    format_number(of_best.cost_before), format_number(of_best.cost_after)));
+  } else if (why_not.empty()) {
+    proposal.options.clear();
+  } else {
+    evidence.push_back(fmt::format("The index was not checked with the planner: {}.", why_not));
+  }
+}
+
 // No trial will choose among a missing index's options. Leaves out those that cannot help, and the
 // statements that the likeliest of the rest would not. Returns whether any option is left.
-bool settle_index(Proposal& proposal, const Run& run) {
+bool settle_index(Proposal& proposal, const Run& run, const EngineHelp& engine) {
   const Statement* worst = statement_of(proposal, run);
   if (!is_of(proposal, kMissingIndex) || !worst) return true;
   std::erase_if(proposal.options, [&](const Option& option) {
@@ -150,6 +181,7 @@ bool settle_index(Proposal& proposal, const Run& run) {
       return only_reorders(index, *worst, run);
     });
   });
+  if (!proposal.options.empty()) ask_the_planner(proposal, *worst, engine);
   if (proposal.options.empty()) return false;
   const std::vector<CreateIndex> chosen = indexes_in(likeliest(proposal));
   const auto is_met = [&](const indexes::Need& need) {
@@ -163,12 +195,12 @@ bool settle_index(Proposal& proposal, const Run& run) {
   return true;
 }
 
-void add_fix(Proposal& proposal, const Render& render) {
+void add_fix(Proposal& proposal, const EngineHelp& engine) {
   const bool is_only_a_curve = !proposal.sweep.empty() && proposal.load_share == 0;
   if (proposal.options.empty() || is_only_a_curve) return;
   Finding& finding = proposal.finding;
   const Option& option = likeliest(proposal);
-  const ChangeSql sql = render(option.change);
+  const ChangeSql sql = engine.render(option.change);
   adopt(option, finding);
   finding.apply = joined(sql.apply, "\n");
   finding.undo = joined(sql.undo, "\n");
@@ -203,10 +235,10 @@ Run with_estimates(Run run) {
 
 // The counters may be older than an index that has fixed the statement since, so only one that no
 // index fits is taken. It is a note unless it was often run and most of the work.
-void add_earlier(const Run& earlier, const Render& render, std::vector<Proposal>& proposals) {
+void add_earlier(const Run& earlier, const EngineHelp& engine, std::vector<Proposal>& proposals) {
   constexpr std::uint64_t kOften = 10;
   constexpr double kMuch = 0.25;
-  const auto lacks_index = [](const indexes::Need& need) { return !need.lookups.empty(); };
+  const auto lacks_index = [](const indexes::Need& need) { return need.reads_too_many_rows(); };
   for (const Rule* rule : {&kUnindexedForeignKey, &kMissingIndex}) {
     for (Proposal& proposal : rule->in_run(earlier).proposals) {
       Finding& finding = proposal.finding;
@@ -223,7 +255,7 @@ void add_earlier(const Run& earlier, const Render& render, std::vector<Proposal>
       }
       if (statement->calls < kOften || proposal.load_share < kMuch)
         finding.severity = Severity::note;
-      add_fix(proposal, render);
+      add_fix(proposal, engine);
       finding.basis =
           "The server's totals since its counters began: the statement did not finish a call "
           "during the watch. No fix was tried.";
@@ -235,20 +267,21 @@ void add_earlier(const Run& earlier, const Render& render, std::vector<Proposal>
 
 }  // namespace
 
-Advice predict(const Run& run, const Run* earlier, const Render& render) {
+Advice predict(const Run& run, const Run* earlier, const EngineHelp& engine) {
   Advice advice = advise(with_estimates(run));
   std::vector<Proposal>& proposals = advice.proposals;
   for (Proposal& proposal : std::exchange(proposals, {})) {
-    if (is_idle_guess(proposal, run) || !settle_index(proposal, run)) continue;
+    if (proposal.is_a_guess || is_idle_guess(proposal, run) || !settle_index(proposal, run, engine))
+      continue;
     Finding& finding = proposal.finding;
     weigh_by_relief(run, proposal);
     if (!is_confirmed(proposal, run)) finding.severity = Severity::note;
     if (is_of(proposal, kOldSnapshot)) weigh_snapshot(run, finding);
-    add_fix(proposal, render);
+    add_fix(proposal, engine);
     if (finding.basis.empty()) finding.basis = basis_of(proposal, run);
     proposals.push_back(std::move(proposal));
   }
-  if (earlier) add_earlier(*earlier, render, proposals);
+  if (earlier) add_earlier(*earlier, engine, proposals);
   return advice;
 }
 

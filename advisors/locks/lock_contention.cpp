@@ -6,6 +6,7 @@
 #include "advisors/live/forms.h"
 #include "advisors/logs/forms.h"
 #include "advisors/mariadb/forms.h"
+#include "advisors/routines.h"
 #include "advisors/rules.h"
 #include "advisors/sqlite/forms.h"
 #include "advisors/sqlserver/forms.h"
@@ -15,6 +16,7 @@
 #include "base/units.h"
 #include "model/limits.h"
 #include "sql/idiom.h"
+#include "sql/shapes/shape.h"
 
 namespace headroom::advisors {
 namespace {
@@ -81,6 +83,21 @@ bool claims_without_skipping(const Run& run, const Usage& suspects, const Table&
   });
 }
 
+// The trigger or function that notifies for the most calls. Empty where none does.
+std::string busiest_notifier(const Run& run) {
+  std::string name;
+  std::uint64_t most = 0;
+  for (const Statement& statement : run.statements) {
+    if (statement.calls <= most) continue;
+    for (const Definition* function : routines_behind(statement, run.catalog)) {
+      if (!shapes::notifies(*function)) continue;
+      name = name_routine(function->name, run.catalog);
+      most = statement.calls;
+    }
+  }
+  return name;
+}
+
 Diagnosis diagnose(const Run& run, const Blocking& blocking) {
   if (blocking.lock == "relation") {
     return {"table lock", "a lock on a whole table",
@@ -92,6 +109,13 @@ Diagnosis diagnose(const Run& run, const Blocking& blocking) {
                         idiom_of(run.server.dialect).try_lock)};
   }
   if (blocking.lock == "object") {
+    if (const std::string notifier = busiest_notifier(run); !notifier.empty()) {
+      return {"object lock",
+              fmt::format("the one lock that NOTIFY takes to commit, because of {}", notifier),
+              fmt::format("Take the NOTIFY out of {}. Have workers poll, or send one notification "
+                          "for many rows, outside their transactions.",
+                          notifier)};
+    }
     return {"object lock",
             "a lock on a database object, such as the one that NOTIFY takes to commit",
             "If these transactions notify, send one notification for many, outside them."};

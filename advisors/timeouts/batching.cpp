@@ -158,7 +158,7 @@ Proposal batch_size_of(const Run& run, const Operation& operation) {
   return {.finding = std::move(answer)};
 }
 
-// A script's statement that outlasts its limit. We cannot rewrite it, so there is nothing to try.
+// A script's statement that outlasts its limit.
 std::optional<Proposal> split_by_hand(const Run& run, const Operation& operation) {
   const Statement* statement = oversized_statement(run, operation);
   if (!statement || !statement->shape) return std::nullopt;

@@ -83,7 +83,7 @@ void note_timeouts(Statement& statement, const Sample& sample) {
 StatementClass class_of(const Sample& sample, Dialect dialect) {
   const std::string text = constant_text(sample, dialect);
   return {.statement = {.sql = normalize(sample.first, dialect) + (sample.cut_off ? " …" : ""),
-          .source = sample.cut_off ? whole_part_of(text, dialect) : text}};
+                        .source = sample.cut_off ? whole_part_of(text, dialect) : text}};
 }
 
 // `share` of the sample's time, as a statement of which nothing else is known.
@@ -142,7 +142,8 @@ Unpaired join_samples(Classes& classes, const Samples& samples, const Run& run,
   }
   for (const auto& [one, sample] : best) {
     const std::string text = constant_text(*sample, dialect);
-    one->statement.source = sample->cut_off ? with_constants(one->statement.source, text, dialect) : text;
+    one->statement.source =
+        sample->cut_off ? with_constants(one->statement.source, text, dialect) : text;
     add_sample(*one, *sample, shows_literals, dialect);
   }
   for (const auto& [key, one] : by_key) {

@@ -111,7 +111,10 @@ class Inspector {
     for (Outage& outage : report.run->live->outages) outage.error = without_passwords(outage.error);
     advisors::live::diagnose(
         report, watched.earlier ? &*watched.earlier : nullptr,
-        [&](const Change& change) { return store_->render(change, report.run->catalog); });
+        {[&](const Change& change) { return store_->render(change, report.run->catalog); },
+         [&](const std::string& sql, const std::vector<CreateIndex>& indexes) {
+           return store_->consult_planner(sql, indexes);
+         }});
     if (!earlier_) return;
     report.inspection->since = earlier_->started_at;
     report.inspection->follow_ups = advisors::live::follow_up(*earlier_, report);

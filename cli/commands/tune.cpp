@@ -11,8 +11,8 @@ Usage tune_usage() {
       .about =
           "Runs a load, finds what slows it, and tries each fix on copies under the same load.\n"
           "What measurably helps goes in apply.sql, or in review.sql if it drops or blocks.\n"
-          "With no flags it churns the included schema\n"
-          "on a PostgreSQL of its own.",
+          "Statements that are cheaper in another form go in rewrites/.\n"
+          "With no flags it churns the included schema on a PostgreSQL of its own.",
       .groups = measurement_flags(
           {"Tuning",
            {{"budget", "TIME",

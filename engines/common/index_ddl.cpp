@@ -60,8 +60,7 @@ std::string index_body(const CreateIndex& index, Quote quote) {
   std::vector<std::string> keys;
   std::vector<std::string> included;
   std::vector<std::string> filters;
-  std::ranges::transform(index.keys, std::back_inserter(keys),
-                         [&](const Key& key) {
+  std::ranges::transform(index.keys, std::back_inserter(keys), [&](const Key& key) {
     return key_sql(key, quote) + (index.operator_class.empty() ? "" : " " + index.operator_class);
   });
   std::ranges::transform(index.included, std::back_inserter(included), quote);

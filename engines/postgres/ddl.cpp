@@ -9,10 +9,10 @@
 
 #include "base/text.h"
 #include "engines/postgres/index_ddl.h"
+#include "engines/postgres/planner_ddl.h"
 #include "engines/postgres/rerunnable.h"
 #include "sql/quote.h"
 #include "sql/shapes/identifier.h"
-#include "engines/postgres/planner_ddl.h"
 
 namespace headroom::postgres {
 namespace {
@@ -80,12 +80,15 @@ class Renderer {
     if (step.extension.empty()) return sql;
     sql.apply.insert(sql.apply.begin(), fmt::format("CREATE EXTENSION IF NOT EXISTS {} SCHEMA {};",
                                                     step.extension, extension_schema(step)));
-    if (!is_installed(step.extension)) sql.undo.push_back(rerunnable::drop_if_unused(step.extension));
+    if (!is_installed(step.extension))
+      sql.undo.push_back(rerunnable::drop_if_unused(step.extension));
     return sql;
   }
 
   template <class PlannerStep>
-    requires requires(const PlannerStep& step, const Catalog& catalog) { planner_sql(step, catalog); }
+    requires requires(const PlannerStep& step, const Catalog& catalog) {
+      planner_sql(step, catalog);
+    }
   StepSql operator()(const PlannerStep& step) const {
     ChangeSql sql = planner_sql(step, catalog_);
     const bool locks = requires { step.table; };

@@ -67,8 +67,10 @@ ChangeSql planner_sql(const SetStoreSetting& step, const Catalog& catalog) {
   const auto earlier = catalog.settings.find(step.name);
   const bool had_one = earlier != catalog.settings.end();
   const std::string own = fmt::format(
-      "DECLARE own text := coalesce((SELECT option_value FROM pg_db_role_setting JOIN pg_database d "
-      "ON d.oid = setdatabase,\n  pg_options_to_table(setconfig) WHERE datname = current_database() "
+      "DECLARE own text := coalesce((SELECT option_value FROM pg_db_role_setting JOIN pg_database "
+      "d "
+      "ON d.oid = setdatabase,\n  pg_options_to_table(setconfig) WHERE datname = "
+      "current_database() "
       "AND setrole = 0 AND option_name = {}), ''); ",
       literal(step.name));
   const auto alter = [&](const std::optional<std::string>& value) {
@@ -87,7 +89,8 @@ ChangeSql planner_sql(const SetStoreSetting& step, const Catalog& catalog) {
                   alter(had_one ? std::optional(earlier->second) : std::nullopt));
   ChangeSql sql{{rerunnable::block(apply, own)}, {rerunnable::block(undo, own)}};
   if (!step.risk.empty())
-    sql.risk_queries = {"SELECT count(*) AS sessions FROM pg_stat_activity WHERE datname = current_database();"};
+    sql.risk_queries = {
+        "SELECT count(*) AS sessions FROM pg_stat_activity WHERE datname = current_database();"};
   return sql;
 }
 

@@ -9,8 +9,8 @@
 
 #include "base/text.h"
 #include "engines/postgres/async_reply.h"
-#include "engines/postgres/pqxx_versions.h"
 #include "engines/postgres/plan_catcher.h"
+#include "engines/postgres/pqxx_versions.h"
 
 namespace headroom::postgres {
 namespace {

@@ -58,7 +58,10 @@ std::string with_plain_spaces(std::string_view text) {
 class ScriptParser {
  public:
   explicit ScriptParser(Program& program)
-      : rest_(program.text), program_(program), place_{program.path, 1}, statement_(program.dialect) {}
+      : rest_(program.text),
+        program_(program),
+        place_{program.path, 1},
+        statement_(program.dialect) {}
 
   void parse() {
     while (!rest_.empty()) {
@@ -132,7 +135,8 @@ class ScriptParser {
          .line = line,
          .target = program_.statements.size(),
          .references = find_references(text, program_.variables, program_.dialect)});
-    program_.statements.push_back({.text = std::move(text), .line = line, .from = from_, .to = to_});
+    program_.statements.push_back(
+        {.text = std::move(text), .line = line, .from = from_, .to = to_});
     after_statement_ = true;
   }
 

@@ -18,7 +18,10 @@ inline auto names(Tag<Comparison>) {
                                            {prefix, "prefix"},
                                            {is_null, "is_null"},
                                            {is_not_null, "is_not_null"},
-                                           {join, "join"}, {contains, "contains"}, {overlaps, "overlaps"}, {substring, "substring"},
+                                           {join, "join"},
+                                           {contains, "contains"},
+                                           {overlaps, "overlaps"},
+                                           {substring, "substring"},
                                            {other, "other"}});
 }
 

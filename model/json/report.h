@@ -84,7 +84,7 @@ void fields(auto& io, Is<Finding> auto& it) {
   io.field("subject_kind", it.subject.kind);
   io.field("subject_table", it.subject.table);
   HEADROOM_FIELDS(question, summary, action, evidence, caveats, apply, undo, lock, in_apply_sql,
-                  in_review_sql, risk, risk_query, left_out_because, tracker_note);
+                  in_review_sql, risk, risk_query, left_out_because, in_rewrites);
   io.flattened("metric", it.trial);
   HEADROOM_FIELDS(curve, grids, snippets, statements);
   io.optional_field("saved_share", it.saved_share);

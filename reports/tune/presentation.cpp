@@ -1,5 +1,7 @@
 #include "reports/presentation.h"
 
+#include <algorithm>
+
 #include "base/units.h"
 #include "model/traits.h"
 #include "reports/account.h"
@@ -82,6 +84,9 @@ std::string next_step(const Report& report, const std::string& out_dir) {
     return read + ", then run: " + std::string(traits_of(report.run->server.dialect).client) + " " +
            path_in(out_dir, "apply.sql");
   }
+  if (std::ranges::any_of(report.findings, &Finding::in_rewrites))
+    return read + ", then send " + path_in(out_dir, "rewrites/note.txt") +
+           " to the scheduler's authors";
   if (!findings_to_review(report).empty())
     return read + ", then decide on each change in " + path_in(out_dir, "review.sql");
   if (report.partial) return read + ", or run again for a whole report";

@@ -20,10 +20,10 @@ std::string with_parameters_for_variables(std::string sql, Dialect dialect) {
 // The next keyword that starts a clause or ends the statement. A column can have such a name.
 std::size_t next_clause(Tokens tokens) {
   for (std::size_t at = 0;; ++at) {
-    at += find_outermost(tokens.subspan(at), {"from", "using", "where", "group", "having", "window",
-                                              "order", "limit", "offset", "fetch", "for", "set",
-                                              "returning", "conflict", "union", "intersect",
-                                              "except", ")", ";"});
+    at += find_outermost(
+        tokens.subspan(at),
+        {"from", "using", "where", "group", "having", "window", "order", "limit", "offset", "fetch",
+         "for", "set", "returning", "conflict", "union", "intersect", "except", ")", ";"});
     if (at == tokens.size()) return at;
     const Token& before = token_at(tokens, at - 1);
     if (tokens[at].is("conflict") && before.is("on")) return at - 1;
@@ -126,7 +126,8 @@ Tokens Written::tokens_from(const Node& node) const {
 }
 
 Clauses Written::clauses_of(const Node& statement) const {
-  const Node& first = statement["relation"] ? statement["relation"] : statement["targetList"].front();
+  const Node& first =
+      statement["relation"] ? statement["relation"] : statement["targetList"].front();
   if (!first) return {};
   std::size_t at = tokens_.size() - tokens_from(first).size();
   while (at > 0 && !tokens_[--at].is_any({"select", "update", "delete"})) {
@@ -135,7 +136,9 @@ Clauses Written::clauses_of(const Node& statement) const {
 }
 
 Node Written::expression(Tokens tokens) {
-  return parse("SELECT WHERE " + std::string(text_of(tokens))).value_or(Node()).front()["whereClause"];
+  return parse("SELECT WHERE " + std::string(text_of(tokens)))
+      .value_or(Node())
+      .front()["whereClause"];
 }
 
 std::size_t Written::start_of(Tokens tokens) const {

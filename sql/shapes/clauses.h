@@ -40,6 +40,7 @@ class Written {
   Written(const Written&) = delete;
   Written& operator=(const Written&) = delete;
 
+  const std::string& sql() const { return sql_; }
   // With a parameter for each variable.
   const std::string& plain() const { return plain_; }
   Tokens tokens() const { return tokens_; }
@@ -53,13 +54,12 @@ class Written {
   Clauses clauses_of(const Node& statement) const;
   static Node expression(Tokens tokens);
 
+  std::size_t start_of(Tokens tokens) const;
   std::string text(Tokens tokens) const;
   // The whole statement, with `text` in the place of `part`.
   std::string with(Tokens part, const std::string& text) const;
 
  private:
-  std::size_t start_of(Tokens tokens) const;
-
   std::string sql_;
   std::string plain_;  // as long as sql_, so that a place in one is that place in the other
   std::vector<Token> tokens_;

@@ -115,7 +115,8 @@ class BodyReader {
     if (tokens.empty() || tokens.front().is("execute")) return;
     const bool reads = std::ranges::any_of(tokens, [](const Token& t) { return t.is("select"); }) ||
                        find_outermost(tokens, {"from"}) < tokens.size();
-    if (reads || starts_query(tokens)) found_.push_back(placed(std::string(text_of(tokens)), tokens, body_));
+    if (reads || starts_query(tokens))
+      found_.push_back(placed(std::string(text_of(tokens)), tokens, body_));
   }
 
   std::string_view body_;
@@ -127,7 +128,8 @@ std::vector<Embedded> sql_statements(Tokens tokens, std::string_view body) {
   std::vector<Embedded> found;
   for (const Tokens piece : split_at_semicolons(tokens)) {
     if (starts_query(piece)) found.push_back(placed(std::string(text_of(piece)), piece, body));
-    if (piece.front().is("return")) found.push_back({"SELECT " + std::string(text_of(after(piece, 0)))});
+    if (piece.front().is("return"))
+      found.push_back({"SELECT " + std::string(text_of(after(piece, 0)))});
   }
   return found;
 }
@@ -157,6 +159,13 @@ std::vector<Embedded> statements_in(const Definition& function) {
     one.to = has_place ? one.to + start : 0;
   }
   return found;
+}
+
+bool notifies(const Definition& function) {
+  return std::ranges::any_of(scan(function.sql, Dialect::postgres), [](const Token& token) {
+    return token.kind == Token::Kind::string &&
+           has_word(scan(token.value(), Dialect::postgres), {"notify", "pg_notify"});
+  });
 }
 
 }  // namespace headroom::shapes

@@ -19,7 +19,10 @@ void include(std::vector<T>& items, const T& item) {
 class ScanReader {
  public:
   ScanReader(const PlanNode& scan, const Table& table, const std::set<std::string>& aliases)
-      : scan_(scan), table_(table), aliases_(aliases), scope_{.sources = {builder_.add_table(table)}} {}
+      : scan_(scan),
+        table_(table),
+        aliases_(aliases),
+        scope_{.sources = {builder_.add_table(table)}} {}
 
   // `above` are the steps that its rows pass, the nearest last.
   Access read(const std::vector<const PlanNode*>& above) && {
@@ -182,7 +185,8 @@ struct AccessFinder {
   void visit(PlanNode& step, std::vector<const PlanNode*> above) const {
     if (step.is_subquery) above.clear();
     const Table* table = step.table ? catalog.find_table(*step.table) : nullptr;
-    if (table && step.operation.ends_with("Scan") && !step.clauses.alias.empty() && step.loops > 0) {
+    if (table && step.operation.ends_with("Scan") && !step.clauses.alias.empty() &&
+        step.loops > 0) {
       Access planned = ScanReader(step, *table, aliases).read(above);
       states.keep_in(planned);
       const Access* mention = written ? mention_for(planned, *written) : nullptr;

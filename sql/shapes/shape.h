@@ -30,6 +30,9 @@ struct Embedded {
 // their constants. Empty for other languages; statements that EXECUTE builds are not seen.
 std::vector<Embedded> statements_in(const Definition& function);
 
+// Its body has NOTIFY or pg_notify().
+bool notifies(const Definition& function);
+
 // Fills method, keys, included, predicate (unless it is set), filters, columns and plain_keys from
 // `definition`. A definition that cannot be parsed leaves no keys, and plain_keys false.
 void parse_definition(Index& index);

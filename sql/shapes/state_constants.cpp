@@ -234,9 +234,12 @@ void States::keep_in(Access& access) const {
   for (Choice& choice : access.choices) {
     for (std::vector<Filter>& arm : choice) keep_in(access.table, arm);
   }
-  const auto is_safe = [&](const Key& key) { return holds_only_states(access.table, key.expression); };
+  const auto is_safe = [&](const Key& key) {
+    return holds_only_states(access.table, key.expression);
+  };
   access.order.erase(std::ranges::find_if_not(access.order, is_safe), access.order.end());
-  std::erase_if(access.joins, [&](const auto& keys) { return !std::ranges::all_of(keys, is_safe); });
+  std::erase_if(access.joins,
+                [&](const auto& keys) { return !std::ranges::all_of(keys, is_safe); });
 }
 
 void States::keep_in(Shape& shape) const {

@@ -92,9 +92,11 @@ Observed queue_whose_claim_takes(double buffers) {
   return run;
 }
 
-Report diagnosis_of(Observed run) {
+Report diagnosis_of(Observed run, const PlannerOpinion& opinion = {.why_not = "there is none"}) {
   Report report{.run = std::move(run)};
-  diagnose(report, nullptr, [](const Change&) { return ChangeSql{}; });
+  diagnose(report, nullptr,
+           {[](const Change&) { return ChangeSql{}; },
+            [&](const auto&, const auto&) { return opinion; }});
   return report;
 }
 

@@ -24,13 +24,14 @@ Run run_of(const Buffers& buffers, const Indexes& indexes, const World& world) {
   Run run;
   Work pass;
   for (const auto& [sql, each] : buffers) {
-    const Work work{.buffers = each, .rows = 1, .server_ms = each / 100};
+    const Work work{.buffers = each, .rows = 1, .server_ms = world.time_follows ? each / 100 : 1};
     pass += work;
     run.statements.push_back({.sql = sql,
                               .operations = {"work"},
                               .calls = kPasses,
                               .work = work * kPasses,
                               .shape = Shape{{{.table = kTable}}}});
+    if (world.has_samples) run.statements.back().samples = {{sql}};
   }
   const Histogram ms({{1, kPasses}}, kPasses, 1);
   run.operations = {
@@ -51,7 +52,8 @@ class ScriptedStore final : public Store {
   Sample sample(const Treatment& treatment, const loadgen::Plan& /*plan*/,
                 const Wanted& /*wanted*/) override {
     if (++world_.runs == world_.interrupt_at) throw Interrupted();
-    const Indexes indexes = after(indexes_, treatment.sql.apply, world_);
+    Indexes indexes = after(indexes_, treatment.sql.apply, world_);
+    if (!steps_in<Rewrite>(treatment.change).empty()) indexes.insert("rewritten");
     return sample_of(run_of(world_.buffers(indexes), indexes, world_));
   }
 
@@ -59,6 +61,21 @@ class ScriptedStore final : public Store {
     Buffers buffers = world_.buffers(indexes_);
     buffers.insert(world_.only_observed.begin(), world_.only_observed.end());
     return run_of(buffers, indexes_, world_);
+  }
+
+  std::vector<Rehearsed> rehearse(const std::vector<Treatment>& treatments,
+                                  const std::vector<const Statement*>& sent) override {
+    std::vector<Rehearsed> all;
+    for (const Treatment& treatment : treatments) {
+      const Buffers buffers = world_.buffers(after(indexes_, treatment.sql.apply, world_));
+      all.push_back({buffers.at(sent.front()->sql) * kPasses});
+    }
+    return all;
+  }
+
+  Sameness compare_results(const Treatment& /*treatment*/, const Statement& /*sent*/,
+                           const Catalog& /*catalog*/) override {
+    return world_.sameness;
   }
 
   std::unique_ptr<Store> changed_by(const std::vector<std::string>& sql) override {
@@ -97,6 +114,7 @@ Report World::tune(int seconds) {
 ChangeSql World::render(const Change& change, const Catalog& /*catalog*/) const {
   ChangeSql sql;
   for (const Step& step : change) {
+    if (is_client_side(step)) continue;
     const auto* create = std::get_if<CreateIndex>(&step);
     const std::string& name =
         create ? create->keys[0].column : std::get<DropIndex>(step).index.name;
@@ -110,6 +128,12 @@ Option creating(const std::string& column, const Relation& table) {
   return {.action = "Create " + column + ".",
           .change = {CreateIndex{table, {{.column = column}}}},
           .subject = {About::new_index, column}};
+}
+
+Option rewriting(const std::string& statement) {
+  return {.action = "Rewrite it.",
+          .change = {Rewrite{.sent = statement,
+                             .edits = {{"load.sql", statement, 0, statement.size(), "other"}}}}};
 }
 
 Option dropping(const std::string& index) {

@@ -28,11 +28,14 @@ class World final : public Runner {
   std::function<Buffers(const Indexes&)> buffers;
   std::function<std::vector<Proposal>(const Indexes&)> proposals;
   std::function<bool(const Indexes&)> refuses = [](const Indexes&) { return false; };
-  Indexes given;          // what the store has at first
-  Indexes idle;           // that no statement reads
-  Buffers only_observed;  // statements that run when we observe, and in no trial
-  int interrupt_at = 0;   // the trial run that throws Interrupted
-  int runs = 0;           // of trials; each takes a second
+  Indexes given;             // what the store has at first
+  Indexes idle;              // that no statement reads
+  Buffers only_observed;     // statements that run when we observe, and in no trial
+  bool has_samples = false;  // so that options can be rehearsed
+  bool time_follows = true;  // or else every call takes a millisecond
+  Sameness sameness;         // of any rewrite
+  int interrupt_at = 0;      // the trial run that throws Interrupted
+  int runs = 0;              // of trials; each takes a second
 
   // Runs the search, with that many seconds for it.
   Report tune(int seconds = 1000);
@@ -51,6 +54,8 @@ class World final : public Runner {
 };
 
 Option creating(const std::string& column, const Relation& table = kTable);
+// The world then has an index called "rewritten".
+Option rewriting(const std::string& statement);
 Option dropping(const std::string& index);
 // To lower the buffers of `statement`.
 Proposal proposal(const std::string& statement, std::vector<Option> options,

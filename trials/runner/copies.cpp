@@ -1,6 +1,8 @@
 #include "trials/runner/copies.h"
 
 #include "trials/runner/baseline.h"
+#include "trials/runner/rehearsal.h"
+#include "trials/runner/same_results.h"
 
 namespace headroom::trials {
 namespace {
@@ -19,6 +21,19 @@ class CopiedStore final : public Store {
 
   Run observe(const loadgen::Plan& plan, std::optional<std::uint64_t> dry_after) override {
     return observe_copy(runner_, database_, plan, dry_after);
+  }
+
+  std::vector<Rehearsed> rehearse(const std::vector<Treatment>& treatments,
+                                  const std::vector<const Statement*>& sent) override {
+    return trials::rehearse(runner_, database_, treatments, sent);
+  }
+
+  Sameness compare_results(const Treatment& treatment, const Statement& sent,
+                           const Catalog& catalog) override {
+    const auto copy = database_.clone();
+    runner_.apply(*copy, treatment.sql.apply);
+    return same_results(*copy, steps_in<Rewrite>(treatment.change), sent.samples, catalog,
+                        runner_.stop());
   }
 
   std::unique_ptr<Store> changed_by(const std::vector<std::string>& sql) override {

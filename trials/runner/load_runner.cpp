@@ -12,7 +12,9 @@
 #include "db/generated.h"
 #include "db/require.h"
 #include "model/accesses.h"
+#include "sql/mask.h"
 #include "sql/message.h"
+#include "sql/shapes/clauses.h"
 
 namespace headroom::trials {
 namespace {
@@ -51,6 +53,21 @@ void add_default_timeouts(Client& client, const db::SessionOptions& defaults) {
   if (!client.statement_timeout_ms)
     client.statement_timeout_ms = loadgen::limit_ms(defaults.statement_timeout);
   if (!client.lock_timeout_ms) client.lock_timeout_ms = loadgen::limit_ms(defaults.lock_timeout);
+}
+
+// What each rewritten statement becomes, by the class key that it had.
+std::map<std::string, std::string> renamed_by(const std::vector<Rewrite>& rewrites,
+                                              Dialect dialect) {
+  std::map<std::string, std::string> renamed;
+  for (const Rewrite& rewrite : rewrites) {
+    const std::string before = shapes::Written(rewrite.before, dialect).plain();
+    const std::string after = shapes::Written(rewrite.after, dialect).plain();
+    renamed.emplace(class_key(before, dialect), after);
+    // The server counts an expression in a function without the SELECT.
+    renamed.emplace(class_key(before.substr(before.find(' ') + 1), dialect),
+                    after.substr(after.find(' ') + 1));
+  }
+  return renamed;
 }
 
 }  // namespace
@@ -128,6 +145,7 @@ Run LoadRunner::run(db::Database& database, const loadgen::Plan& plan, Extras& e
           .user_waits = std::move(measured.user_waits),
           .invariants = std::move(measured.invariants),
           .doubts = std::move(measured.doubts)};
+  if (plan.catches_plans) run.scripts = workload_.script_texts();
   if (stopped()) observation.cut_short();
   observation.conclude(run, measured.statements);
   advisors::note_unchecked_rules(run);
@@ -163,6 +181,7 @@ Run LoadRunner::run_copy(db::Database& store, const Treatment& treatment, loadge
     throw ChangeFailed(fmt::format("it can spare only {} connections", spare));
   }
   const auto copy = store.clone();
+  apply(*copy, function_sql(edits_of(plan.adjustments.rewrites)).after);
   const auto apply_timed = [&] {
     const auto start = Clock::now();
     apply(*copy, treatment.sql.apply);
@@ -177,7 +196,13 @@ Run LoadRunner::run_copy(db::Database& store, const Treatment& treatment, loadge
   }
   extras.options.everything = false;
   extras.options.maintains = true;
-  Run result = run(*copy, plan, extras);
+  Run result;
+  try {
+    result = run(*copy, plan, extras);
+  } catch (const InputError& refusal) {  // of a script, as the server checks it
+    if (plan.adjustments.rewrites.empty()) throw;
+    throw ChangeFailed(refusal.what());
+  }
   if (stopped()) throw Interrupted();
   if (extras.on_end) extras.on_end(*copy);
   return result;
@@ -191,8 +216,15 @@ Run LoadRunner::run_copy(db::Database& store, const Treatment& treatment, loadge
 
 Sample LoadRunner::sample(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
                           const Wanted& wanted) const {
-  Extras extras{.options = {.plan_for = wanted.plan_for, .reads_indexes = wanted.indexes}};
+  const auto renamed = renamed_by(steps_in<Rewrite>(treatment.change), workload_.dialect());
+  const auto other_form = renamed.find(class_key(wanted.plan_for, workload_.dialect()));
+  Extras extras{
+      .options = {.plan_for = other_form == renamed.end() ? wanted.plan_for : other_form->second,
+                  .reads_indexes = wanted.indexes}};
   Sample sample = sample_of(run_copy(store, treatment, std::move(plan), extras));
+  for (const auto& [key, sql] : renamed) {
+    if (const Sample::Class* ran = sample.find(sql)) sample.classes.emplace(key, *ran);
+  }
   sample.store_bytes = extras.store_bytes;
   sample.apply_ms = extras.apply_ms;
   return sample;

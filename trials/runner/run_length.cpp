@@ -84,7 +84,7 @@ void keep_from_running_dry(loadgen::Plan& plan, const Run& observed) {
 }  // namespace
 
 TrialKind kind_of(const Aim& aim) {
-  if (aim.metric != Metric::buffers) return TrialKind::timed;
+  if (!measures_work(aim.metric)) return TrialKind::timed;
   return aim.depends_on_ageing ? TrialKind::aged : TrialKind::counted;
 }
 

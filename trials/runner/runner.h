@@ -39,6 +39,19 @@ struct Wanted {
   bool indexes = false;
 };
 
+// What sample calls took on an idle copy, weighted by how often their statements ran.
+struct Rehearsed {
+  std::optional<double> work;  // as PlanNode::work(); empty where a call failed or took too long
+  std::string refusal;         // of the change, by the server
+};
+
+// Whether a rewrite does what the statement does.
+struct Sameness {
+  enum class Kind { same, differs, unknown };
+  Kind kind = Kind::unknown;
+  std::string words;  // a sentence
+};
+
 // The store in one state, which never changes: every run is on a fresh copy. Members throw
 // MeasureError, and Interrupted after a stop request.
 class Store {
@@ -50,6 +63,12 @@ class Store {
                         const Wanted& wanted) = 0;
   // All that the advisors need. It stops short of `dry_after` passes.
   virtual Run observe(const loadgen::Plan& plan, std::optional<std::uint64_t> dry_after) = 0;
+  // Runs a few of each statement's sample calls with each treatment, without the load.
+  virtual std::vector<Rehearsed> rehearse(const std::vector<Treatment>& treatments,
+                                          const std::vector<const Statement*>& sent) = 0;
+  // For a treatment with rewrites of what `sent` runs. Throws ChangeFailed.
+  virtual Sameness compare_results(const Treatment& treatment, const Statement& sent,
+                                   const Catalog& catalog) = 0;
   // Throws ChangeFailed.
   virtual std::unique_ptr<Store> changed_by(const std::vector<std::string>& sql) = 0;
 };

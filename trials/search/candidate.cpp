@@ -17,6 +17,7 @@ Aim joint_aim(const std::vector<Candidate*>& candidates) {
   bool is_at_all = false;
   for (const Candidate* candidate : candidates) {
     const Aim& aim = candidate->proposal.aim;
+    if (aim.metric == Metric::server_time) joint.metric = aim.metric;
     is_at_all |= aim.operations.empty();
     joint.per_statement &= aim.per_statement;
     operations.insert(aim.operations.begin(), aim.operations.end());
@@ -44,12 +45,14 @@ void add_verdict(Finding& finding, const Candidate& candidate) {
     finding.evidence.push_back(fmt::format("On a copy with no load, the change took {} to apply.",
                                            format_ms(candidate.after.back().apply_ms)));
   }
+  if (candidate.sameness && candidate.is_verified())
+    finding.evidence.push_back(candidate.sameness->words);
   if (verdict.status == Status::refuted && !candidate.proposal.summary_if_refuted.empty()) {
     finding.summary = candidate.proposal.summary_if_refuted;
   }
   if (!candidate.matters()) {
     finding.severity = Severity::note;
-  } else if (candidate.proposal.aim.metric == Metric::buffers) {
+  } else if (measures_work(candidate.proposal.aim.metric)) {
     finding.severity = std::min(finding.severity, Severity::warning);
   }
   if (candidate.is_verified() && !candidate.matters()) {
@@ -61,7 +64,7 @@ void add_verdict(Finding& finding, const Candidate& candidate) {
 }  // namespace
 
 bool Candidate::matters() const {
-  return is_verified() && (proposal.aim.metric != Metric::buffers ||
+  return is_verified() && (!measures_work(proposal.aim.metric) ||
                            std::max({verdict->share_of_load, batch ? batch->share_of_load : 0,
                                      proposal.aim.per_statement ? verdict->share_of_time : 0}) >=
                                limits::kWarningShare);
@@ -97,6 +100,10 @@ Verdict judge_together(const std::vector<Candidate*>& candidates, const std::vec
 
 bool overlap(const std::set<Relation>& some, const std::set<Relation>& others) {
   return std::ranges::any_of(some, [&](const Relation& table) { return others.contains(table); });
+}
+
+bool is_a_rewrite(const Proposal& proposal) {
+  return !proposal.options.empty() && !steps_in<Rewrite>(proposal.options.front().change).empty();
 }
 
 bool is_worth_trying(const Proposal& proposal) {

@@ -24,6 +24,7 @@ struct Candidate {
   Treatment treatment;     // of that option
   std::vector<Sample> after;
   std::optional<Verdict> verdict;
+  std::optional<Sameness> sameness;  // of a rewrite that is promising
   std::optional<Curve> curve;
   std::vector<std::string> problems;  // options that could not be built; or why it was not tried
   int round = 1;
@@ -51,6 +52,8 @@ Treatment together(const std::vector<Candidate*>& candidates);
 // On the whole load where the gain is large enough to show there, and else on what they aim at.
 Verdict judge_together(const std::vector<Candidate*>& candidates, const std::vector<Sample>& before,
                        const std::vector<Sample>& after);
+// Its options change a statement.
+bool is_a_rewrite(const Proposal& proposal);
 bool is_worth_trying(const Proposal& proposal);
 // A sweep with nothing at stake advises no change: its curve backs the answer in its finding.
 bool is_only_a_curve(const Proposal& proposal);

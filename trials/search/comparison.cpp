@@ -109,6 +109,7 @@ void narrow_to(const Calls& aimed, Comparison& result) {
   add(result.other_buffers, 1, result.aimed_buffers.before - aimed.buffers.before,
       result.aimed_buffers.after - aimed.buffers.after);
   result.aimed_buffers = aimed.buffers;
+  result.aimed_ms = aimed.ms;
 }
 
 }  // namespace
@@ -125,7 +126,8 @@ double Comparison::buffers_added() const {
 Comparison compare(const Aim& aim, const Sample& before, const Sample& after, int sharers) {
   Comparison result{.store_bytes = {before.store_bytes, after.store_bytes},
                     .work_unit = before.work_unit,
-                    .log = traits_of(before.dialect).log};
+                    .log = traits_of(before.dialect).log,
+                    .work_in_rows = traits_of(before.dialect).work_in_rows};
   const double count = foreground_count(before);
   double aimed_weight = 0;
   double load_ms = 0;
@@ -138,6 +140,7 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after, in
     load_ms += weight * earlier.work->server_ms;
     const bool aimed = is_aimed(aim, name, earlier);
     aimed_weight += aimed ? weight : 0;
+    if (aimed) add(result.aimed_ms, weight, earlier.work->server_ms, later.work->server_ms);
     add(aimed ? result.aimed_buffers : result.other_buffers, weight, earlier.work->buffers,
         later.work->buffers);
     add(result.wal_bytes, weight, earlier.work->wal_bytes, later.work->wal_bytes);
@@ -155,8 +158,10 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after, in
     narrow_to(aimed, result);
     aimed_weight = aimed.count;
   }
+  const Calls writers = calls_of(aim.writers, before, after, count);
+  add(result.writer_buffers, ratio(1, writers.count), writers.buffers.before,
+      writers.buffers.after);
   if (sharers > 0) {
-    const Calls writers = calls_of(aim.writers, before, after, count);
     const auto own_part = [&](const Pair& all) {
       return Pair{all.before, all.before + (all.after - all.before) / sharers};
     };
@@ -169,11 +174,13 @@ Comparison compare(const Aim& aim, const Sample& before, const Sample& after, in
 
   const std::optional<Pair> latency = both(mean_latency(aim, before), mean_latency(aim, after));
   result.latency_ms = latency.value_or(Pair());
+  result.load_latency_ms = both(mean_latency({}, before), mean_latency({}, after)).value_or(Pair());
   switch (aim.metric) {
     case Metric::buffers:
-      if (aimed_weight == 0) break;
-      result.metric = {result.aimed_buffers.before / aimed_weight,
-                       result.aimed_buffers.after / aimed_weight};
+    case Metric::server_time:
+      if (const Pair& sum = aim.metric == Metric::buffers ? result.aimed_buffers : result.aimed_ms;
+          aimed_weight > 0)
+        result.metric = {sum.before / aimed_weight, sum.after / aimed_weight};
       break;
     case Metric::failures:
       result.metric = failure_shares(aimed_together(aim, before), aimed_together(aim, after));
@@ -202,6 +209,8 @@ std::string metric_name(const Aim& aim, const std::string& work_unit) {
     case Metric::buffers:
       if (!aim.per_statement) return work_unit + " for each " + operations;
       return work_unit + " per call";
+    case Metric::server_time:
+      return aim.per_statement ? "server time per call" : "server time for each " + operations;
     case Metric::failures:
       return "failures in 100 tries of " + (is_named ? operations : "any operation");
     case Metric::latency:

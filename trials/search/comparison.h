@@ -18,16 +18,23 @@ struct Comparison {
   double load_buffers = 0;  // of all operations and vacuums, before
   // Of the load's time, what the aimed statements took before and no longer do.
   double time_saved = 0;
+  Pair aimed_ms;        // the server's time
+  Pair writer_buffers;  // for a call of Aim::writers
   Pair wal_bytes;
-  Pair latency_ms;    // of the aimed operations
-  Pair failed_tries;  // of those, where failures are the metric; or else lock waits
+  Pair load_latency_ms;  // of all operations
+  Pair latency_ms;       // of the aimed operations
+  Pair failed_tries;     // of those, where failures are the metric; or else lock waits
   Pair store_bytes;
   std::string fails_more;  // an operation that does so after the change, if any
   std::string work_unit = "buffers";
   std::string_view log = "WAL";
+  bool work_in_rows = false;
 
   double gain() const {
     return metric && metric->before > 0 ? 1 - metric->after / metric->before : 0;
+  }
+  double time_gain() const {
+    return aimed_ms.before > 0 ? 1 - aimed_ms.after / aimed_ms.before : 0;
   }
   double buffers_saved() const { return aimed_buffers.before - aimed_buffers.after; }
   // Buffers elsewhere, and WAL in pages, that the change added.

@@ -48,6 +48,15 @@ std::string risk_of_drop(const Relation& name, const Change& earlier, const Run&
   return fmt::format("It drops {}, which a statement outside this load may need.", name.label());
 }
 
+std::string risk_of_expressions(const CreateIndex& index, const Catalog& catalog) {
+  for (const std::string& expression : advisors::indexes::expressions_of(index)) {
+    if (advisors::indexes::can_fail(expression, *catalog.find_table(index.table)))
+      return fmt::format("It computes {} for every row, and a write fails if that does.",
+                         expression);
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string risk_of(const Treatment& treatment, const Run& observed, const Catalog& given) {
@@ -56,6 +65,9 @@ std::string risk_of(const Treatment& treatment, const Run& observed, const Catal
   for (const Step& step : treatment.change) {
     if (const auto* drop = std::get_if<DropIndex>(&step))
       risks.push_back(risk_of_drop(drop->index, earlier, observed, given));
+    if (const auto* setting = std::get_if<SetStoreSetting>(&step)) risks.push_back(setting->risk);
+    if (const auto* index = std::get_if<CreateIndex>(&step))
+      risks.push_back(risk_of_expressions(*index, observed.catalog));
     earlier.push_back(step);
   }
   if (treatment.sql.blocks)

@@ -8,6 +8,7 @@
 #include "model/caveats.h"
 #include "model/limits.h"
 #include "sql/abridge.h"
+#include "trials/search/shortlist.h"
 
 namespace headroom::trials {
 
@@ -28,12 +29,33 @@ double score_of(const Aim& aim, const Sample& before, const Screened& tried) {
   const Comparison& pair = tried.comparison;
   if (!pair.metric) return HUGE_VAL;
   const bool is_refuted = judge(aim, {before}, {tried.sample}).status == Status::refuted;
+  const bool is_no_faster =
+      aim.metric == Metric::buffers && aim.per_statement && pair.time_gain() < limits::kLeastGain;
   const double left = aim.metric == Metric::buffers
                           ? pair.aimed_buffers.after + pair.buffers_added()
                           : pair.metric->after;
   // Any option that could be verified ranks above all that cannot.
-  constexpr double kPenalty = 1e12;
-  return is_refuted ? kPenalty * (1 + left) : left;
+  constexpr double kPenalty = 1e6;
+  return is_refuted     ? kPenalty * kPenalty * (1 + left)
+         : is_no_faster ? kPenalty * (1 + left)
+                        : left;
+}
+
+void score(Screened& tried, const Aim& aim, const Sample& before) {
+  tried.comparison = compare(aim, before, tried.sample);
+  tried.score = score_of(aim, before, tried);
+}
+
+// A change can spare the server rows, sorts or compiling, and no buffers.
+bool gains_only_time(const Aim& aim, const std::vector<Screened>& tried) {
+  const auto saves_time = [](const Screened& one) {
+    return one.comparison.metric && one.comparison.time_gain() >= limits::kLeastTimeGain;
+  };
+  const auto saves_buffers = [](const Screened& one) {
+    return one.comparison.gain() >= limits::kLeastGain;
+  };
+  return aim.metric == Metric::buffers && aim.per_statement &&
+         std::ranges::any_of(tried, saves_time) && std::ranges::none_of(tried, saves_buffers);
 }
 
 // The earliest, and so the mildest, of those that do about as well as the best.
@@ -56,6 +78,15 @@ std::optional<Curve> curve_of(const Proposal& proposal, const std::vector<Screen
   }
   std::ranges::sort(curve.points, {}, &Curve::Point::x);
   return curve.points.size() > 1 ? std::optional(curve) : std::nullopt;
+}
+
+void hold_to_results(Candidate& candidate) {
+  const std::optional<Sameness>& sameness = candidate.sameness;
+  if (!sameness || sameness->kind == Sameness::Kind::same) return;
+  const bool differs = sameness->kind == Sameness::Kind::differs;
+  if (!differs && !candidate.is_verified()) return;
+  candidate.verdict->status = differs ? Status::refuted : Status::inconclusive;
+  candidate.verdict->trial.reason = sameness->words;
 }
 
 std::string title_of(const Candidate& candidate) {
@@ -90,7 +121,9 @@ void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) 
     // Screening is wasted unless there is also time to finish what looks promising.
     const std::size_t unchanged = kPairs - std::min(kPairs, before_[kind].size());
     const std::size_t runs =
-        unchanged + candidate->proposal.options.size() + (kPairs - 1) * (promising.size() + 1);
+        unchanged +
+        std::min<std::size_t>(candidate->proposal.options.size(), limits::kOptionsTried) +
+        (kPairs - 1) * (promising.size() + 1);
     if (!budget_.allows(budget_.cost_of(kind, runs))) {
       candidate->problems.emplace_back(caveats::kOutOfTime);
     } else if (screen(*candidate, kind)) {
@@ -142,27 +175,54 @@ std::vector<Screened> Round::run_options(Candidate& candidate, TrialKind kind) {
                                                proposal.options[option].action, refusal.what()));
       continue;
     }
-    one.comparison = compare(proposal.aim, before, one.sample);
-    one.score = score_of(proposal.aim, before, one);
+    score(one, proposal.aim, before);
     tried.push_back(std::move(one));
+    // No later option could do better.
+    if (proposal.aim.metric == Metric::failures && proposal.sweep.empty() &&
+        tried.back().score == 0)
+      break;
   }
   return tried;
 }
 
 // Chooses an option. True where it deserves the other pairs.
 bool Round::screen(Candidate& candidate, TrialKind kind) {
-  const std::vector<Screened> tried = run_options(candidate, kind);
+  runner_.progress().detail("Trying " + title_of(candidate));
+  shortlist(candidate, store_, runner_, observed_);
+  if (candidate.proposal.options.empty()) return false;
+  std::vector<Screened> tried = run_options(candidate, kind);
   if (tried.empty()) return false;
-  Screened best = best_of(tried);
+  if (Aim& aim = candidate.proposal.aim; gains_only_time(aim, tried)) {
+    aim.metric = Metric::server_time;
+    for (Screened& one : tried) score(one, aim, before_[kind].front());
+  }
+  Screened best = best_that_is_the_same(candidate, tried);
   candidate.chosen = best.option;
   if (is_promising(best.comparison)) drop_idle_parts(candidate, kind, best);
   candidate.treatment = best.treatment;
   candidate.after = {best.sample};
   candidate.curve = curve_of(candidate.proposal, tried);
   conclude(candidate, kind);
-  const bool is_outweighed =
-      best.comparison.gain() >= limits::kLeastGain && candidate.verdict->status == Status::refuted;
+  const bool is_outweighed = (best.comparison.gain() >= limits::kLeastGain || candidate.sameness) &&
+                             candidate.verdict->status == Status::refuted;
   return is_promising(best.comparison) && !is_outweighed;
+}
+
+// Of a rewrite, the best option whose results do not differ; or else the last that was compared.
+Screened Round::best_that_is_the_same(Candidate& candidate, std::vector<Screened> tried) {
+  for (;;) {
+    Screened best = best_of(tried);
+    const std::vector<Rewrite> rewrites = steps_in<Rewrite>(best.treatment.change);
+    candidate.sameness.reset();
+    if (rewrites.empty() || !is_promising(best.comparison)) return best;
+    const Statement* sent = observed_.find_statement(rewrites.front().sent);
+    candidate.sameness =
+        store_.compare_results(best.treatment, sent ? *sent : Statement{}, observed_.catalog);
+    std::erase_if(tried, [&](const Screened& one) {
+      return one.option == best.option || !is_promising(one.comparison);
+    });
+    if (candidate.sameness->kind != Sameness::Kind::differs || tried.empty()) return best;
+  }
 }
 
 // Leaves out each part in turn, the last first, and for good where the rest do about as well.
@@ -214,6 +274,7 @@ void Round::conclude(Candidate& candidate, TrialKind kind) {
   trial.baseline = baseline_;
   candidate.tables = tables_of(candidate.treatment.change, observed_.catalog);
   hold_to_what_ran(candidate, kind);
+  hold_to_results(candidate);
   if (candidate.verdict->status == Status::refuted &&
       std::ranges::count(candidate.problems, caveats::kNotEveryOption) > 0) {
     candidate.verdict->status = Status::inconclusive;

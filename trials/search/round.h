@@ -37,6 +37,7 @@ class Round {
   std::vector<Screened> run_options(Candidate& candidate, TrialKind kind);
   void try_kind(TrialKind kind, const std::vector<Candidate*>& candidates);
   bool screen(Candidate& candidate, TrialKind kind);
+  Screened best_that_is_the_same(Candidate& candidate, std::vector<Screened> tried);
   void drop_idle_parts(Candidate& candidate, TrialKind kind, Screened& best);
   std::vector<Sample> screen_together(std::vector<Candidate*>& candidates);
   void drop_refused(std::vector<Candidate*>& candidates, const ChangeFailed& refusal);

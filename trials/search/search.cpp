@@ -78,6 +78,15 @@ Finding handed_over(const Candidate& member) {
   return finding;
 }
 
+void hand_over_rewrite(const Candidate& rewrite, Finding& finding, Report& report) {
+  std::ranges::copy(edits_of(steps_in<Rewrite>(rewrite.treatment.change)),
+                    std::back_inserter(report.edits));
+  finding.in_rewrites = true;
+  finding.in_review_sql = !finding.apply.empty();
+  if (finding.in_review_sql)
+    finding.risk = "This index was verified only with the rewritten statement.";
+}
+
 void sort_by_importance(std::vector<Finding>::iterator first, std::vector<Finding>::iterator last) {
   const auto rank = [](const Finding& finding) {
     return std::tuple(finding.severity, finding.status, finding.trial ? -finding.trial->gain() : 0);
@@ -89,6 +98,7 @@ void sort_by_importance(std::vector<Finding>::iterator first, std::vector<Findin
 
 void Search::run() {
   std::vector<Candidate*> accepted = run_round(baseline_, 1);
+  std::optional<Run> latest;
   for (int number = 2; !accepted.empty() && number <= kMostRounds; ++number) {
     if (!budget_.allows(budget_.cost_of(TrialKind::counted, kRunsInARound))) {
       not_checked_.push_back({std::string(advisors::kMissingIndex.id),
@@ -98,12 +108,13 @@ void Search::run() {
     }
     runner_.progress().step(fmt::format("Looking again, with {} made",
                                         format_count(changes_.members().size(), "change")));
-    Run observed = changes_.store().observe(observation_plan(runner_.load(), false),
-                                            baseline_.load.ran_dry_after);
-    observed.connection = baseline_.connection;
-    accepted = run_round(observed, number);
+    latest = changes_.store().observe(observation_plan(runner_.load(), false),
+                                      baseline_.load.ran_dry_after);
+    latest->connection = baseline_.connection;
+    accepted = run_round(*latest, number);
   }
   if (!held_.empty()) changes_.accept(std::exchange(held_, {}), baseline_.catalog);
+  try_rewrites(latest ? *latest : baseline_);
   combined_ = changes_.settle();
   settled_ = true;
 
@@ -119,7 +130,12 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
   Advice advice = advise_(observed);
   if (number == 1) not_checked_ = std::move(advice.not_checked);
   std::vector<Candidate*> proposed;
+  rewrites_.clear();
   for (Proposal& proposal : advice.proposals) {
+    if (is_a_rewrite(proposal)) {
+      rewrites_.push_back(std::move(proposal));
+      continue;
+    }
     if (number > 1 && !deserves_another_try(proposal, observed.catalog)) continue;
     proposed.push_back(
         &candidates_.emplace_back(candidate_for(std::move(proposal), runner_, observed.catalog)));
@@ -132,10 +148,7 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
   const std::vector<Candidate*> small = small_faults(proposed);
   if (to_try.empty() && small.empty()) return accept({}, observed);
 
-  const std::size_t made = changes_.members().size();
-  Round round(
-      runner_, budget_, changes_.store(), observed,
-      made == 0 ? "" : fmt::format("the {} verified before it", format_count(made, "change")));
+  Round round = round_on(observed);
   std::vector<Candidate*> verified;
   const auto keep_verified = [&](const std::vector<Candidate*>& tried) {
     std::ranges::copy_if(tried, std::back_inserter(verified),
@@ -157,6 +170,26 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
     keep_verified(pairings);
   }
   return accept(verified, observed);
+}
+
+Round Search::round_on(const Run& observed) {
+  const std::size_t made = changes_.members().size();
+  return {runner_, budget_, changes_.store(), observed,
+          made == 0 ? "" : fmt::format("the {} verified before it", format_count(made, "change"))};
+}
+
+// A DBA can apply SQL today, so a statement is rewritten only for what that leaves undone.
+void Search::try_rewrites(const Run& observed) {
+  std::vector<Candidate*> to_try;
+  for (Proposal& proposal : std::exchange(rewrites_, {})) {
+    Candidate& candidate =
+        candidates_.emplace_back(candidate_for(std::move(proposal), runner_, observed.catalog));
+    if (is_worth_trying(candidate.proposal)) to_try.push_back(&candidate);
+  }
+  if (to_try.empty()) return;
+  runner_.progress().step(
+      fmt::format("Trying {} on copies", format_count(to_try.size(), "rewrite")));
+  round_on(observed).try_all(to_try);
 }
 
 // Changes with a risk wait until a round finds none without. So no trial of a change in apply.sql
@@ -199,7 +232,7 @@ std::vector<Candidate*> Search::small_faults(const std::vector<Candidate*>& prop
 // Later rounds serve the SQL files alone, and repeat a trial only where its outcome could now
 // differ.
 bool Search::deserves_another_try(const Proposal& proposal, const Catalog& catalog) const {
-  if (proposal.aim.metric != Metric::buffers) return false;
+  if (!measures_work(proposal.aim.metric)) return false;
   if (!is_worth_trying(proposal) && !is_small_fault(proposal)) return false;
   const Change& change = proposal.options.front().change;
   if (std::ranges::any_of(change, is_client_side)) return false;
@@ -207,7 +240,8 @@ bool Search::deserves_another_try(const Proposal& proposal, const Catalog& catal
       candidates_.rbegin(), candidates_.rend(),
       [&](const Candidate& earlier) { return is_same_fault(earlier.proposal, proposal); });
   if (last != candidates_.rend() && std::ranges::count(held_, &*last) > 0) return false;
-  if (last == candidates_.rend() || !last->verdict || last->is_verified()) return true;
+  if (last == candidates_.rend() || (!last->verdict && !proposal.is_a_guess) || last->is_verified())
+    return true;
   return proposal.load_share >= kGrownShare * last->proposal.load_share ||
          overlap(tables_of(change, catalog), changed_tables_);
 }
@@ -258,6 +292,7 @@ void Search::describe(Report& report) const {
   for (const Candidate* member : kept) report.findings.push_back(handed_over(*member));
   for (const Candidate& candidate : candidates_) {
     if (std::ranges::count(kept, &candidate) > 0 || is_replaced(candidate)) continue;
+    if (candidate.proposal.is_a_guess && !candidate.verdict) continue;
     // Its share is of a load that the earlier changes have shrunk.
     if (candidate.round > 1 && !candidate.is_small && !is_worth_trying(candidate.proposal))
       continue;
@@ -267,6 +302,8 @@ void Search::describe(Report& report) const {
                                      ? "The run ended before the changes were verified together."
                                      : candidate.left_out_because;
     }
+    if (candidate.matters() && is_a_rewrite(candidate.proposal))
+      hand_over_rewrite(candidate, finding, report);
     if (!candidate.verdict && !candidate.problems.empty()) {
       report.not_checked.push_back(
           {finding.rule, finding.subject.name + ": " + candidate.problems.back()});
@@ -283,7 +320,8 @@ std::vector<std::string> Search::doubts() const {
     const bool was_cut_short =
         !one.verdict ||
         (!one.is_verified() && std::ranges::count(one.problems, caveats::kNotEveryOption) > 0);
-    return !one.problems.empty() && was_cut_short && !can_wait(one) && !is_replaced(one);
+    return !one.problems.empty() && was_cut_short && !one.proposal.is_a_guess && !can_wait(one) &&
+           !is_replaced(one);
   });
   if (untried == 0) return {};
   return {

@@ -33,6 +33,8 @@ class Search {
 
  private:
   std::vector<Candidate*> run_round(const Run& observed, int number);
+  Round round_on(const Run& observed);
+  void try_rewrites(const Run& observed);
   std::vector<Candidate*> accept(const std::vector<Candidate*>& verified, const Run& observed);
   static std::vector<Candidate*> small_faults(const std::vector<Candidate*>& proposed);
   bool deserves_another_try(const Proposal& proposal, const Catalog& catalog) const;
@@ -46,6 +48,7 @@ class Search {
   ChangeSet changes_;
   std::deque<Candidate> candidates_;   // of all rounds, in order
   std::vector<Candidate*> held_;       // verified, and waiting until apply.sql is complete
+  std::vector<Proposal> rewrites_;     // of the last round, not yet tried
   std::set<Relation> changed_tables_;  // by the last round
   std::vector<NotChecked> not_checked_;
   bool settled_ = false;

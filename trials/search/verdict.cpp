@@ -18,7 +18,8 @@ using Comparisons = std::vector<Comparison>;
 constexpr double kNegligibleBytes = 8e6;
 
 bool is_timed(const Aim& aim) {
-  return aim.metric == Metric::latency || aim.metric == Metric::user_wait;
+  return aim.metric == Metric::latency || aim.metric == Metric::user_wait ||
+         aim.metric == Metric::server_time;
 }
 
 template <class Figure>
@@ -41,7 +42,11 @@ std::vector<Effect> effects_of(const Aim& aim, const Comparisons& pairs) {
   if (aim.metric != Metric::latency) {
     effects.push_back(effect_on("mean latency", Unit::ms, pairs, &Comparison::latency_ms));
   }
-  if (aim.metric != Metric::buffers) return effects;
+  if (!measures_work(aim.metric)) return effects;
+  if (pairs.front().writer_buffers.before > 0) {
+    effects.push_back(effect_on(fmt::format("{} per write to the table", pairs.front().work_unit),
+                                Unit::count, pairs, &Comparison::writer_buffers));
+  }
   effects.push_back(
       effect_on(fmt::format("other work, in {} per operation", pairs.front().work_unit),
                 Unit::count, pairs, &Comparison::other_buffers));
@@ -62,10 +67,24 @@ std::string outweighed(const Aim& aim, const Comparisons& pairs, double gain) {
     return std::ranges::max(pairs, {}, &Comparison::fails_more).fails_more +
            " fails more often with it.";
   }
-  if (aim.metric != Metric::buffers) return "";
+  if (!measures_work(aim.metric)) return "";
+  // Planning is in no count of the server's, and a setting touches every statement.
+  const auto is_slower = [](const Comparison& pair) {
+    return pair.load_latency_ms.after > (1 + limits::kLeastGain) * pair.load_latency_ms.before;
+  };
+  if (aim.per_statement && std::ssize(pairs) >= limits::kPairs &&
+      std::ranges::all_of(pairs, is_slower))
+    return "The load as a whole was slower with it in every pair of runs.";
   const double saved = mean(each(pairs, &Comparison::buffers_saved));
   const double added = mean(each(pairs, &Comparison::buffers_added));
-  if (added >= saved) {
+  constexpr double kMsForABuffer = 0.002;
+  const double saved_ms = mean(each(
+      pairs, [](const Comparison& pair) { return pair.aimed_ms.before - pair.aimed_ms.after; }));
+  if (aim.metric == Metric::server_time && kMsForABuffer * added >= saved_ms) {
+    return fmt::format("It saves {} per operation, but adds {} {} elsewhere.", format_ms(saved_ms),
+                       format_number(added), pairs.front().work_unit);
+  }
+  if (aim.metric == Metric::buffers && added >= saved) {
     return fmt::format("It saves {} {} per operation, but adds {} elsewhere.", format_number(saved),
                        pairs.front().work_unit, format_number(added));
   }
@@ -103,11 +122,34 @@ std::string too_few_failures(const Comparisons& pairs, const Trial& trial, std::
                      format_number(all.before));
 }
 
+// Fewer buffers can hold as many rows. Where pages are only written less often, the server's time
+// does not show that, and the log does.
+std::pair<Status, std::string> by_time(const Aim& aim, const Comparisons& pairs) {
+  constexpr double kLeastOfOperations = 0.1;
+  constexpr double kLeastOfLog = 0.05;
+  const std::vector<double> gains = each(pairs, &Comparison::time_gain);
+  const double least = aim.per_statement ? limits::kLeastGain : kLeastOfOperations;
+  const auto logs_less = [](const Comparison& pair) {
+    return pair.wal_bytes.after < (1 - kLeastOfLog) * pair.wal_bytes.before;
+  };
+  if (pairs.front().work_in_rows || pairs.front().aimed_ms.before <= 0 ||
+      (median(gains) >= least && std::ranges::min(gains) > (aim.per_statement ? 0 : -least)) ||
+      (!aim.per_statement && std::ranges::all_of(pairs, logs_less))) {
+    return {Status::verified, ""};
+  }
+  return {std::ranges::max(gains) < least ? Status::refuted : Status::inconclusive,
+          fmt::format("It saves {}, but the server's time did not follow in every pair of runs: "
+                      "the median gain was {}.",
+                      pairs.front().work_unit, format_share(std::max(0.0, median(gains))))};
+}
+
 std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
                                       const Trial& trial) {
-  const std::string least = format_share(limits::kLeastGain);
+  const double least_gain =
+      aim.metric == Metric::server_time ? limits::kLeastTimeGain : limits::kLeastGain;
+  const std::string least = format_share(least_gain);
   const auto gaining = std::ranges::count_if(
-      pairs, [](const Comparison& pair) { return pair.gain() >= limits::kLeastGain; });
+      pairs, [&](const Comparison& pair) { return pair.gain() >= least_gain; });
   if (gaining == 0) {
     const double best = std::ranges::max(each(pairs, &Comparison::gain));
     return {Status::refuted, best > 0.005 ? fmt::format("It gained {} at best, and {} is needed.",
@@ -130,6 +172,9 @@ std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
       : is_timed(aim)                    ? within_noise(trial)
                                          : "";
   if (!noise.empty()) return {Status::inconclusive, noise};
+  if (aim.metric == Metric::buffers) {
+    if (auto timed = by_time(aim, pairs); timed.first != Status::verified) return timed;
+  }
   return {Status::verified,
           fmt::format("Each of {} pairs of runs gained at least {}.", gaining,
                       format_share(std::ranges::min(each(pairs, &Comparison::gain))))};

@@ -16,8 +16,9 @@ PlannerOpinion plan_with_imagined(ReadOnlyConnection& reader, const std::string&
                                   const std::vector<CreateIndex>& indexes) {
   const auto hypopg = reader.find_extension("hypopg");
   if (!hypopg || !hypopg->usable) {
-    return {.why_not = "that needs the extension hypopg in the store, from the package "
-                       "postgresql-VERSION-hypopg"};
+    return {.why_not =
+                "that needs the extension hypopg in the store, from the package "
+                "postgresql-VERSION-hypopg"};
   }
   const std::vector<Token> tokens = scan(sql, Dialect::postgres);
   // A second statement would be run, and not only prepared.

@@ -10,12 +10,12 @@
 #include "db/require.h"
 #include "engines/postgres/ddl.h"
 #include "engines/postgres/live/pages.h"
+#include "engines/postgres/live/planner.h"
 #include "engines/postgres/live/sessions.h"
 #include "engines/postgres/live/statement_view.h"
 #include "engines/postgres/probes/catalog.h"
 #include "engines/postgres/probes/probes.h"
 #include "engines/postgres/probes/queries.h"
-#include "engines/postgres/live/planner.h"
 
 namespace headroom::postgres {
 namespace {

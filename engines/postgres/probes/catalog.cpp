@@ -77,14 +77,14 @@ Table to_table(CatalogRow fields) {
 
 Column to_column(CatalogRow& fields) {
   Column column{.name = fields.text(),
-          .type = fields.text(),
-          .nullable = fields.flag(),
-          .sortable = fields.flag(),
-          .distinct_values = fields.maybe_number(),
-          .null_share = fields.maybe_number(),
-          .average_bytes = fields.maybe_number(),
-          .last_key = fields.maybe_number(),
-          .largest_key = fields.maybe_number()};
+                .type = fields.text(),
+                .nullable = fields.flag(),
+                .sortable = fields.flag(),
+                .distinct_values = fields.maybe_number(),
+                .null_share = fields.maybe_number(),
+                .average_bytes = fields.maybe_number(),
+                .last_key = fields.maybe_number(),
+                .largest_key = fields.maybe_number()};
   if (!fields.has_more()) return column;
   column.correlation = fields.number();
   column.statistics_target = static_cast<int>(fields.number());

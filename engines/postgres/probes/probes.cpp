@@ -5,12 +5,12 @@
 #include <fmt/core.h>
 
 #include "base/statistics.h"
+#include "base/text.h"
 #include "db/require.h"
 #include "engines/postgres/odbc_session.h"
 #include "engines/postgres/probes/catalog.h"
 #include "engines/postgres/probes/plan.h"
 #include "engines/postgres/probes/queries.h"
-#include "base/text.h"
 #include "sql/quote.h"
 
 namespace headroom::postgres {
@@ -175,8 +175,8 @@ class PostgresProbes final : public db::Probes {
   Explained run_explain(const std::string& sql, db::Parameters parameters, Duration limit,
                         std::string_view settings = "") {
     db::Session& session = probe_.session();
-    const std::string begin = fmt::format("BEGIN{}; SET LOCAL statement_timeout = {:.0f}", settings,
-                                          to_ms(limit));
+    const std::string begin =
+        fmt::format("BEGIN{}; SET LOCAL statement_timeout = {:.0f}", settings, to_ms(limit));
     db::require(session, "explain", begin);
     const db::Result result =
         session.run("EXPLAIN (ANALYZE, BUFFERS, VERBOSE, TIMING OFF, FORMAT JSON) " + sql,

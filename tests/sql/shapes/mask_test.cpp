@@ -83,13 +83,12 @@ TEST(StatementsIn, FindsTheQueriesOfAPlpgsqlBody) {
 
 TEST(StatementsIn, ReadsSqlBodiesAndNoOthers) {
   EXPECT_THAT(sql_in({.sql = "CREATE FUNCTION f() RETURNS int LANGUAGE sql AS "
-                                    "$$ DELETE FROM t; SELECT 1 $$"}),
+                             "$$ DELETE FROM t; SELECT 1 $$"}),
               ElementsAre("DELETE FROM t", "SELECT 1"));
   EXPECT_THAT(sql_in({.sql = "CREATE FUNCTION f() RETURNS void LANGUAGE sql "
-                                    "BEGIN ATOMIC DELETE FROM t; END"}),
+                             "BEGIN ATOMIC DELETE FROM t; END"}),
               ElementsAre("DELETE FROM t"));
-  EXPECT_THAT(sql_in({.sql = "CREATE FUNCTION f() RETURNS int LANGUAGE c AS 'select'"}),
-              IsEmpty());
+  EXPECT_THAT(sql_in({.sql = "CREATE FUNCTION f() RETURNS int LANGUAGE c AS 'select'"}), IsEmpty());
 }
 
 }  // namespace

@@ -1,76 +1,20 @@
 #include "trials/gate/safe_form/same_rows.h"
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/core.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "db/require.h"
-#include "model/traits.h"
-#include "sql/idiom.h"
-#include "sql/quote.h"
+#include "trials/runner/row_sums.h"
 
 namespace headroom::gate {
 namespace {
 
-// Sums that do not depend on the rows' order, by table, column and what is summed.
-struct Summed {
-  enum class Of { rows, values_set, values, values_by_key };
-  std::string table;
-  std::string column;
-  Of of = Of::rows;
-
-  auto operator<=>(const Summed&) const = default;
-};
-using RowSums = std::map<Summed, db::Value>;
-
-void add_row_sums(db::Session& session, const Table& table, const Catalog& catalog, RowSums& sums) {
-  const auto quoted = [&](const std::string& name) { return sql_name(name, catalog.dialect); };
-  const auto checksum = idiom_of(catalog.dialect).checksum;
-  std::vector<std::string> key;
-  for (const Index* index : catalog.indexes_on(table.name)) {
-    if (key.empty() && index->unique)
-      std::ranges::transform(index->columns, std::back_inserter(key), quoted);
-  }
-  // Elsewhere the schema is the database, which differs in each copy.
-  const bool has_schemas = traits_of(catalog.dialect).schemas;
-  const std::string name = has_schemas ? table.name.label() : table.name.name;
-  const std::string from =
-      (has_schemas ? quoted(table.name.schema) + "." : "") + quoted(table.name.name);
-  const auto ask = [&](const std::vector<std::string>& list) {
-    return db::require(session, "read the rows of " + name,
-                       fmt::format("SELECT {} FROM {}", joined(list), from))
-        .rows.at(0);
-  };
-  sums[{name, "", Summed::Of::rows}] = ask({"count(*)"}).at(0);
-  for (const Column& column : table.columns) {
-    const std::string value = quoted(column.name);
-    std::vector<std::string> by_key = key;
-    by_key.push_back(value);
-    const db::Row row = ask({"count(" + value + ")", checksum({value}), checksum(by_key)});
-    sums[{name, column.name, Summed::Of::values_set}] = row.at(0);
-    sums[{name, column.name, Summed::Of::values}] = row.at(1);
-    sums[{name, column.name, Summed::Of::values_by_key}] = row.at(2);
-  }
-}
-
-RowSums row_sums_of(db::Database& database) {
-  const Catalog catalog = database.probes()->catalog();
-  const auto session = db::open_session(database);
-  RowSums sums;
-  for (const Table& table : catalog.tables) add_row_sums(*session, table, catalog, sums);
-  return sums;
-}
-
-std::set<Summed> unequal_sums(const RowSums& one, const RowSums& other) {
-  RowSums unequal;
-  std::ranges::set_symmetric_difference(one, other, std::inserter(unequal, unequal.end()));
-  std::set<Summed> keys;
-  for (const auto& [key, sum] : unequal) keys.insert(key);
-  return keys;
-}
+using trials::RowSums;
+using trials::Summed;
+using trials::unequal_sums;
 
 class RowComparison {
  public:
@@ -114,10 +58,7 @@ class RowComparison {
     if (unequal.empty() || (has_load_ && differences_from(after_original(true)).empty())) {
       return agreement(unsteady);
     }
-    const Summed& one = *unequal.begin();
-    return RowVerdict{false, one.column.empty()
-                                 ? "it leaves another number of rows in " + one.table
-                                 : "it leaves other values in " + one.table + "." + one.column};
+    return RowVerdict{false, trials::difference_in(*unequal.begin())};
   }
 
  private:
@@ -174,7 +115,7 @@ class RowComparison {
     if (error) std::rethrow_exception(error);
     if (applied.ending != Applied::Ending::done) throw MeasureError("a run did not reach its end");
     while (sent < bursts_.size()) send_burst(*copy, sent++);
-    return row_sums_of(*copy);
+    return trials::row_sums_of(*db::open_session(*copy), copy->probes()->catalog());
   }
 
   RowSums after_form() {

@@ -1,0 +1,125 @@
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/rewrites/parts.h"
+#include "advisors/usage.h"
+
+namespace headroom::advisors::rewrites {
+namespace {
+
+// Each row of the table finds its parent.
+bool follows_a_key(const Node& join, const NamedTable& named, const Catalog& catalog) {
+  const std::optional<NamedTable> parent = named_table(join["rarg"], catalog);
+  const Node& test = join["quals"];
+  if (!parent || test["kind"].text != "AEXPR_OP" || test["name"].back().text != "=") return false;
+  const auto is_along_key = [&](const Column* own, const Column* theirs) {
+    return own && theirs && !own->nullable &&
+           std::ranges::any_of(catalog.foreign_keys, [&](const ForeignKey& key) {
+             return key.table == named.table->name && key.parent == parent->table->name &&
+                    key.columns == std::vector{own->name} &&
+                    key.parent_columns == std::vector{theirs->name};
+           });
+  };
+  return is_along_key(named.column_of(test["lexpr"]), parent->column_of(test["rexpr"])) ||
+         is_along_key(named.column_of(test["rexpr"]), parent->column_of(test["lexpr"]));
+}
+
+// The first table of a FROM clause whose joins drop none of that table's rows.
+std::optional<NamedTable> leading_table(const Node& item, const Catalog& catalog) {
+  if (item.kind != "JoinExpr") return named_table(item, catalog);
+  const std::optional<NamedTable> named = leading_table(item["larg"], catalog);
+  const std::string& type = item["jointype"].text;
+  return named && (type == "JOIN_LEFT" ||
+                   (type == "JOIN_INNER" && follows_a_key(item, *named, catalog)))
+             ? named
+             : std::nullopt;
+}
+
+bool is_only_of(const NamedTable& named, const Node& clause, const Node& select) {
+  std::vector<std::string> others;
+  walk(select["fromClause"], [&](const Node& node) {
+    const Node& name = node["alias"] ? node["alias"]["aliasname"] : node["relname"];
+    if (name && name.text != named.alias) others.push_back(name.text);
+    return !name;
+  });
+  bool is_own = true;
+  walk(clause, [&](const Node& node) {
+    if (node["fields"].size() > 1)
+      is_own &= std::ranges::count(others, node["fields"].front().text) == 0;
+    return true;
+  });
+  return is_own;
+}
+
+// An item of ORDER BY can also be a position or the name of a result.
+bool sorts_by_columns(const Node& select, const NamedTable& named) {
+  return std::ranges::all_of(select["sortClause"], [&](const Node& item) {
+    const Node& value = item["node"];
+    const auto hides_it = [&](const Node& target) {
+      return value["fields"].size() == 1 && target["name"].text == value["fields"].front().text &&
+             named.column_of(target["val"]) != named.column_of(value);
+    };
+    return !named.columns_in(value).empty() && std::ranges::none_of(select["targetList"], hides_it);
+  });
+}
+
+// Each row of the table gives at least one row of the result, whatever other rows there are.
+bool keeps_each_row(const Node& select, const NamedTable& named, const Catalog& catalog) {
+  const std::vector<std::string> key = row_key(catalog, *named.table);
+  const auto holds_key = [&](const std::vector<const Column*>& columns) {
+    return std::ranges::all_of(key, [&](const std::string& name) {
+      return std::ranges::count(columns, name, &Column::name) > 0;
+    });
+  };
+  std::vector<const Column*> results;
+  for (const Node& target : select["targetList"])
+    std::ranges::copy(named.columns_in(target), std::back_inserter(results));
+  const auto is_window = [](const Node* call) { return static_cast<bool>((*call)["over"]); };
+  return !key.empty() && !select["havingClause"] && !select["lockingClause"] &&
+         std::ranges::none_of(calls_in(select["targetList"]), is_window) &&
+         (!select["groupClause"] || holds_key(named.columns_in(select["groupClause"]))) &&
+         (!select["distinctClause"] || (!select["distinctClause"].front() && holds_key(results)));
+}
+
+}  // namespace
+
+std::vector<Rewritten> limit_first(const Written& statement, const Catalog& catalog) {
+  std::vector<Rewritten> forms;
+  for (const Node* query : statement.nodes("SelectStmt")) {
+    const Node& select = *query;
+    const Clauses clauses = statement.clauses_of(select);
+    const std::optional<NamedTable> named =
+        select["fromClause"].size() == 1 ? leading_table(select["fromClause"].front(), catalog)
+                                         : std::nullopt;
+    if (!named || clauses.limit.empty() || clauses.order.empty() ||
+        !keeps_each_row(select, *named, catalog) || !sorts_by_columns(select, *named) ||
+        !is_only_of(*named, select["sortClause"], select) ||
+        !is_only_of(*named, select["whereClause"], select)) {
+      continue;
+    }
+    const bool has_costly_part = select["fromClause"].front().kind == "JoinExpr" ||
+                                 std::ranges::any_of(select["targetList"], [](const Node& target) {
+                                   return target["val"].kind != "ColumnRef";
+                                 });
+    if (!has_costly_part) continue;
+    const std::string count = clauses.offset.empty() ? statement.text(clauses.limit)
+                                                     : fmt::format("CAST({} AS bigint) + {}",
+                                                                   statement.text(clauses.limit),
+                                                                   statement.text(clauses.offset));
+    const std::string first_rows = fmt::format("{}{} ORDER BY {} LIMIT {}", named->from,
+                                               where_all({statement.text(clauses.where)}),
+                                               statement.text(clauses.order), count);
+    forms.push_back(
+        {statement.with(
+             shapes::through(clauses.from, clauses.where),
+             statement.text(clauses.from) + "\n  WHERE " + key_among(*named, first_rows, catalog)),
+         fmt::format(
+             "Pick the first rows of {} by key, and only then join them and compute their columns.",
+             named->table->name.label()),
+         "Among rows that tie in the order, it may pick others."});
+  }
+  return forms;
+}
+
+}  // namespace headroom::advisors::rewrites

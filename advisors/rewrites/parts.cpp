@@ -1,0 +1,118 @@
+#include "advisors/rewrites/parts.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "advisors/usage.h"
+#include "base/text.h"
+#include "sql/shapes/identifier.h"
+
+namespace headroom::advisors::rewrites {
+
+using postgres::identifier;
+
+std::string NamedTable::alias_sql() const { return identifier(alias); }
+
+std::string NamedTable::sql_of(const std::string& column) const {
+  return alias_sql() + "." + identifier(column);
+}
+
+const Column* NamedTable::column_of(const Node& node) const {
+  const Node& fields = node["fields"];
+  if (node.kind != "ColumnRef" || fields.size() == 0 ||
+      (fields.size() > 1 && fields.children[fields.size() - 2].text != alias)) {
+    return nullptr;
+  }
+  return find_column(*table, fields.back().text);
+}
+
+std::vector<const Column*> NamedTable::columns_in(const Node& node) const {
+  std::vector<const Column*> columns;
+  walk(node, [&](const Node& part) {
+    const Column* column = column_of(part);
+    if (column && std::ranges::count(columns, column) == 0) columns.push_back(column);
+    return true;
+  });
+  return columns;
+}
+
+std::optional<NamedTable> named_table(const Node& range, const Catalog& catalog) {
+  const std::string& name = range["relname"].text;
+  const std::string& alias = range["alias"]["aliasname"].text;
+  // ONLY and new names for its columns are rare, and would have to be repeated.
+  if (name.empty() || !range["inh"] || range["alias"]["colnames"]) return std::nullopt;
+  std::vector<std::string> schemas = catalog.search_path;
+  if (range["schemaname"]) schemas = {range["schemaname"].text};
+  for (const std::string& schema : schemas) {
+    const Table* table = catalog.find_table({schema, name});
+    if (!table) continue;
+    const std::string from =
+        range["schemaname"] ? identifier(Relation{schema, name}) : identifier(name);
+    return alias.empty() ? NamedTable{table, name, from}
+                         : NamedTable{table, alias, from + " AS " + identifier(alias)};
+  }
+  return std::nullopt;
+}
+
+std::optional<NamedTable> only_table(const Node& select, const Catalog& catalog) {
+  const Node& from = select["fromClause"];
+  return from.size() == 1 ? named_table(from.front(), catalog) : std::nullopt;
+}
+
+std::vector<const Node*> queries_in(const Written& statement) {
+  std::vector<const Node*> queries;
+  for (const char* kind : {"UpdateStmt", "DeleteStmt", "SelectStmt"})
+    std::ranges::copy(statement.nodes(kind), std::back_inserter(queries));
+  return queries;
+}
+
+std::vector<const Node*> calls_in(const Node& node) {
+  std::vector<const Node*> calls;
+  walk(node, [&](const Node& part) {
+    if (part.kind == "FuncCall") calls.push_back(&part);
+    return part.kind != "SubLink";
+  });
+  return calls;
+}
+
+std::string where_all(const std::vector<std::string>& conditions) {
+  std::string sql;
+  for (const std::string& condition : conditions) {
+    if (!condition.empty()) sql += (sql.empty() ? " WHERE (" : " AND (") + condition + ")";
+  }
+  return sql;
+}
+
+std::string key_sql(const NamedTable& named, const Catalog& catalog) {
+  std::vector<std::string> key = row_key(catalog, *named.table);
+  for (std::string& column : key) column = named.sql_of(column);
+  return joined(key);
+}
+
+// An array makes the planner find the keys first, and look each up.
+std::string key_among(const NamedTable& named, const std::string& rest, const Catalog& catalog) {
+  const std::string key = key_sql(named, catalog);
+  if (key.empty()) return "";
+  return row_key(catalog, *named.table).size() == 1
+             ? fmt::format("{0} = ANY (ARRAY(\n    SELECT {0} FROM {1}))", key, rest)
+             : fmt::format("({0}) IN (\n    SELECT {0} FROM {1})", key, rest);
+}
+
+std::string each_value_of(const NamedTable& named, const Column& column,
+                          std::vector<std::string> conditions) {
+  const std::string value = named.sql_of(column.name);
+  const auto least = [&] {
+    return fmt::format("SELECT {0} FROM {1}{2} ORDER BY {0} LIMIT 1", value, named.from,
+                       where_all(conditions));
+  };
+  const std::string first = least();
+  conditions.push_back(value + " > hop.hop_value");
+  return fmt::format(
+      "WITH RECURSIVE hop (hop_value) AS (\n      ({})\n      UNION ALL\n      SELECT ({})\n"
+      "        FROM hop WHERE hop_value IS NOT NULL)\n"
+      "    SELECT hop_value FROM hop WHERE hop_value IS NOT NULL",
+      first, least());
+}
+
+}  // namespace headroom::advisors::rewrites
