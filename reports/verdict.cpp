@@ -27,7 +27,9 @@ auto rank_of(const Finding* finding) {
   const bool recommended = is_recommended(*finding);
   // With an account, what a fix saves is known in time.
   const double gain = finding->saved_share.value_or(finding->trial ? finding->trial->gain() : 0);
-  return std::tuple(!recommended, recommended ? Severity::critical : finding->severity, -gain);
+  // A rewrite was measured on top of the SQL, and so comes after it.
+  return std::tuple(!recommended, recommended ? Severity::critical : finding->severity,
+                    finding->in_rewrites, -gain);
 }
 
 // Why the command exits with 1; empty where it does not.

@@ -74,7 +74,8 @@ std::vector<Rewritten> exists_for_count(const Written& statement, const Catalog&
   for (const Node* select : statement.nodes("SelectStmt")) {
     const std::vector<const Node*> calls = calls_in((*select)["targetList"]);
     if (calls.empty() || !only_counts(*select, *calls.front())) continue;
-    const bool is_bare = &(*select)["targetList"].front()["val"] == calls.front();
+    const Node& result = (*select)["targetList"].front()["val"];
+    const bool is_bare = (result.kind == "TypeCast" ? &result["arg"] : &result) == calls.front();
     for (const Node* test : statement.nodes("A_Expr")) {
       const Node& left = (*test)["lexpr"];
       const bool compares =

@@ -17,7 +17,7 @@ namespace {
 std::string as_code(const std::string& text) {
   std::string block;
   std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) block += "    " + printable_line(line) + '\n';
+  for (std::string line; std::getline(lines, line);) block += "    " + printable(line) + '\n';
   return block;
 }
 

@@ -33,8 +33,10 @@ void run_trials(const cli::Arguments& arguments) {
   const auto copies = run_on_copies(runner, *store);
   trials::Budget unlimited(*copies, Clock::now() + std::chrono::hours(1));
   for (int trial = 0; trial < kTrials; ++trial) {
-    // Half are judged by time, where chance has the best odds.
-    const Aim aim{.metric = trial % 2 == 0 ? Metric::buffers : Metric::latency};
+    // Most are judged by time, where chance has the best odds. A statement's may be so too.
+    Aim aim{.metric = trial % 3 == 0 ? Metric::latency : Metric::buffers};
+    if (trial % 3 == 1)
+      aim = {.statements = {observed.statements.front().sql}, .per_statement = true};
     trials::Candidate nothing{.proposal = {.aim = aim, .options = {Option{}}, .load_share = 1}};
     trials::Round(*copies, unlimited, copies->store_as_given(), observed, "").try_all({&nothing});
     fmt::print("{}: {}\n", name_of(nothing.verdict.value().status), trials::metric_name(aim));

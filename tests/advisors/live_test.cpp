@@ -126,6 +126,21 @@ TEST(Diagnosis, DoesNotWarnOfDeadRowsInFrontOfAStatementThatTakesLittleTime) {
   EXPECT_THAT(faults_in(report), IsEmpty());
 }
 
+TEST(Diagnosis, AdvisesNoIndexThatThePlannerWouldNotUse) {
+  Observed run = queue_whose_claim_takes(5000);
+  run.statements[0].shape->accesses = {
+      {.table = samples::kItem, .filters = {{.column = "seen_at"}}}};
+  run.statements[0].sql = "SELECT * FROM item WHERE seen_at = $1";
+  const auto evidence = [&](const PlannerOpinion& opinion) {
+    return diagnosis_of(run, opinion).findings.front().evidence;
+  };
+  EXPECT_THAT(evidence({true, 900, 8}),
+              testing::Contains(testing::HasSubstr("falls from 900 to 8")));
+  EXPECT_THAT(evidence({.why_not = "it is away"}),
+              testing::Contains(testing::HasSubstr("not checked with the planner: it is away")));
+  EXPECT_THAT(faults_in(diagnosis_of(run, {false, 900, 900})), ElementsAre("costly-statement"));
+}
+
 TEST(Diagnosis, DoesNotAdviseTheKeysOfAnIndexInAnotherOrder) {
   Observed run = queue_whose_claim_takes(5000);
   run.statements[0].shape->accesses = {

@@ -121,6 +121,20 @@ class Inspect : public ProgramTest {
   postgres::Conninfo login_ = server_.conninfo();
 };
 
+TEST_F(Inspect, ChecksAnIndexWithThePlannerWhereHypopgIsThere) {
+  const auto evidence = [&] {
+    const std::jthread load = keep_sending(kByOwner);
+    return item_with(inspection().at("findings"), "rule", "missing-index").at("evidence").dump();
+  };
+  EXPECT_THAT(evidence(),
+              HasSubstr("not checked with the planner: that needs the extension hypopg"));
+  if (value_of("SELECT count(*) FROM pg_available_extensions WHERE name = 'hypopg'") == "0")
+    GTEST_SKIP() << "no HypoPG";
+  run("CREATE EXTENSION hypopg");
+  EXPECT_THAT(evidence(), HasSubstr("The planner would use the index"));
+  EXPECT_THAT(files_with("private-payload"), IsEmpty());
+}
+
 TEST_F(Inspect, NamesAnIndexThatTheServerUsesAndSeesTheFaultClear) {
   const std::jthread load = keep_sending(kByOwner);
   const Json before = inspection();

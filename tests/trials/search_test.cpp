@@ -44,6 +44,52 @@ class Searching : public testing::Test {
   World world_;
 };
 
+TEST_F(Searching, RunsTheLoadOnlyForTheOptionsThatSampleCallsFavour) {
+  scan_without_own_index({"a"});
+  world_.has_samples = true;
+  propose({proposal("a", {creating("b"), creating("c"), creating("d"), creating("e"), creating("f"),
+                          creating("a")})});
+  EXPECT_THAT(applied(world_.tune()), ElementsAre("+a"));
+  EXPECT_EQ(world_.runs, 6);
+}
+
+TEST_F(Searching, SaysNothingOfAGuessThatSampleCallsDoNotBearOut) {
+  scan_without_own_index({"a"});
+  world_.has_samples = true;
+  Proposal guess = proposal("a", {creating("b")});
+  guess.is_a_guess = true;
+  propose({guess});
+  EXPECT_THAT(world_.tune().findings, IsEmpty());
+  EXPECT_EQ(world_.runs, 0);
+}
+
+TEST_F(Searching, RefutesAGainInBuffersThatTimeDoesNotFollow) {
+  scan_without_own_index({"a"});
+  world_.time_follows = false;
+  propose({proposal("a", {creating("a")})});
+  const Report report = world_.tune();
+  EXPECT_THAT(applied(report), IsEmpty());
+  EXPECT_EQ(finding_for(report, "a").status, Status::refuted);
+  EXPECT_THAT(finding_for(report, "a").trial->reason, HasSubstr("time did not follow"));
+}
+
+TEST_F(Searching, VerifiesARewriteOnlyIfItsResultsAreShownToBeTheSame) {
+  world_.buffers = [](const Indexes& has) {
+    return Buffers{{"a", has.contains("rewritten") ? 10 : 1000}};
+  };
+  propose({proposal("a", {rewriting("a")})});
+  for (const auto& [kind, status] : {std::pair(Sameness::Kind::same, Status::verified),
+                                     {Sameness::Kind::differs, Status::refuted},
+                                     {Sameness::Kind::unknown, Status::inconclusive}}) {
+    world_.sameness = {kind};
+    const Report report = world_.tune();
+    EXPECT_EQ(finding_for(report, "a").status, status);
+    EXPECT_EQ(finding_for(report, "a").in_rewrites, status == Status::verified);
+    EXPECT_EQ(report.edits.size(), status == Status::verified ? 1 : 0);
+    EXPECT_THAT(applied(report), IsEmpty());
+  }
+}
+
 TEST_F(Searching, VerifiesAFixInThreePairsAndMeasuresItsTime) {
   scan_without_own_index({"a"});
   propose({proposal("a", {creating("a")})});

@@ -104,7 +104,7 @@ std::vector<AddedLatencyRun> try_at_a_distance(const LoadRunner& runner, db::Dat
   runner.progress().step("Running the load with 5 and 20 ms of added latency");
   // In turn, so that a busy spell touches both. A store that is slow to copy gets fewer turns.
   constexpr int kTurns = 3;
-  const Duration length = runner.load().counts_passes ? 1200ms : 2500ms;
+  const Duration length = runner.load().counts_passes ? 800ms : 2500ms;
   const auto end = Clock::now() + 3 * kTurns * length;
   std::vector<AddedLatencyRun> runs;
   for (int turn = 0; turn < kTurns && Clock::now() < end; ++turn) {

@@ -130,7 +130,7 @@ loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first) 
     return plan;
   }
   if (is_first && load.has_own_length) return plan;
-  plan.duration = load.counts_passes && !is_first ? 4s : 6s;
+  plan.duration = load.counts_passes && !is_first ? 3s : 6s;
   if (!load.counts_passes) plan.warm_up = 1s;
   return plan;
 }

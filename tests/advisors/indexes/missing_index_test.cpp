@@ -50,15 +50,50 @@ TEST_F(MissingIndex, DoesNotSurviveEitherFixEvenWhileDeadEntriesPileUp) {
 }
 
 TEST_F(MissingIndex, TakesTheColumnsOfACompoundForeignKeyTogether) {
-  add_index("by_job ON task (job_id, lane)");
+  task().activity.whole_scans = 100;
   add_statement("list", "SELECT t.* FROM job j JOIN task t ON t.lane = j.owner AND t.job_id = j.id",
-                2000)
-      .plan = scan_of_task("by_job", 2000, 500, 0);
+                2000);
+  add_index("by_job ON task (job_id, lane)");
   const auto leads_with_lane = Contains(testing::StartsWith("+task (lane"));
   EXPECT_THAT(options(), leads_with_lane);
   run_.catalog.foreign_keys = {
       {"fk", task().name, {"job_id", "lane"}, job().name, {"id", "owner"}}};
   EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
+}
+
+TEST_F(MissingIndex, PutsTwoColumnsThatAreComparedInThePredicate) {
+  add_statement("next", "SELECT * FROM task WHERE rank < lane ORDER BY due LIMIT 1", 2000).plan =
+      scan_of_task("", 2000, 50, 99'000);
+  EXPECT_THAT(options(), Contains("+task (due) where rank < lane"));
+}
+
+TEST_F(MissingIndex, IndexesOnlyTheArmsOfAnOrThatLackAnIndex) {
+  add_index("by_due ON task (state, due)");
+  add_statement("prune",
+                "DELETE FROM task WHERE (state = 'done' AND due < $1) OR (state = 'lost' AND beat "
+                "< $1) OR job_id = $2",
+                2000)
+      .plan = scan_of_task("", 2000, 5, 99'000);
+  EXPECT_THAT(options(), Contains("+task (beat) where state = 'lost'; +task (job_id)"));
+}
+
+TEST_F(MissingIndex, NamesThePackageOfAnExtensionThatTheServerLacksAndGoesOn) {
+  add_statement("find", "SELECT id FROM task WHERE body ILIKE $1 AND job_id = $2", 2000).plan =
+      scan_of_task("", 2000, 5, 99'000);
+  EXPECT_THAT(options(), Contains("+task (job_id)"));
+  EXPECT_THAT(kMissingIndex.advise(run_).not_checked.at(0).reason, HasSubstr("postgresql-contrib"));
+  run_.catalog.extensions["pg_trgm"] = "";
+  EXPECT_THAT(options(), Contains("+task (body) using GIN with gin_trgm_ops"));
+}
+
+TEST_F(MissingIndex, OffersBrinOnlyForATableThatIsOnlyAppendedTo) {
+  add_statement("recent", "SELECT body FROM task WHERE due > $1", 2000).plan =
+      scan_of_task("", 2000, 500, 99'000);
+  task().columns[6].correlation = 1;
+  task().activity.inserts = 100;
+  EXPECT_THAT(options(), ElementsAre("+task (due)", "+task (due) using BRIN"));
+  task().activity.deletes = 1;
+  EXPECT_THAT(options(), ElementsAre("+task (due)"));
 }
 
 TEST_F(MissingIndex, GuessesNoJoinIndexForARareSum) {

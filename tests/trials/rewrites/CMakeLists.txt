@@ -1,0 +1,1 @@
+headroom_tests(rewrites headroom_trials headroom_postgres)

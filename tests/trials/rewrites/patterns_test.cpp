@@ -1,0 +1,175 @@
+#include "advisors/rewrites/lock_order.h"
+#include "tests/trials/rewrites/store.h"
+
+namespace headroom::trials {
+namespace {
+
+using namespace advisors::rewrites;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class Patterns : public OnRuns {
+ protected:
+  std::vector<Rewritten> forms_of(Pattern* pattern, const std::string& sql) const {
+    std::vector<Rewritten> forms = pattern(Written(sql, Dialect::postgres), catalog_);
+    std::erase_if(forms, [](const Rewritten& form) { return form.sql.empty(); });
+    return forms;
+  }
+
+  void expect_same(Pattern* pattern, const std::vector<std::string>& statements) {
+    for (const std::string& sql : statements) {
+      const std::vector<Rewritten> forms = forms_of(pattern, sql);
+      EXPECT_FALSE(forms.empty()) << sql;
+      for (const Rewritten& form : forms) {
+        const Sameness sameness = compared(sql, form.sql, form.repeats);
+        EXPECT_EQ(sameness.kind, Sameness::Kind::same) << form.sql << "\n" << sameness.words;
+      }
+    }
+  }
+
+  void expect_none(Pattern* pattern, const std::vector<std::string>& statements) const {
+    for (const std::string& sql : statements) EXPECT_TRUE(forms_of(pattern, sql).empty()) << sql;
+  }
+
+  // The script with its locks in order.
+  std::string in_lock_order(const std::vector<std::string>& statements) const {
+    ScriptText script{"load.sql"};
+    for (const std::string& sql : statements) {
+      script.statements.emplace_back(script.text.size(), script.text.size() + sql.size());
+      script.text += sql + ";\n";
+    }
+    const auto option =
+        locks_in_key_order({places_in(script, Dialect::postgres)}, {}, {.catalog = catalog_});
+    return option ? edited(script.text, edits_of(steps_in<Rewrite>(option->change))) : "";
+  }
+};
+
+TEST_F(Patterns, GiveTheSameRowsForSubqueriesAndCounts) {
+  expect_same(
+      not_exists,
+      {"SELECT id FROM run WHERE rank = 1 AND id NOT IN (SELECT run FROM hold)",
+       R"(SELECT "r"."id" FROM "run" "r" WHERE (NOT ("r"."id" IN (SELECT U0."run" FROM "hold" U0))))",
+       "SELECT id FROM run WHERE ((id, rank) NOT IN (SELECT run, rank FROM hold ORDER BY 1 LIMIT "
+       "9))",
+       "DELETE FROM run WHERE id NOT IN (SELECT run FROM hold UNION SELECT id FROM flow)"});
+  expect_none(not_exists, {"SELECT id FROM run WHERE id NOT IN (1, 2)",
+                           "SELECT id FROM run WHERE id IN (SELECT run FROM hold)"});
+  expect_same(
+      exists_for_count,
+      {"SELECT count(*) > 0 AS some FROM run WHERE rank = 1",
+       "SELECT CASE WHEN count(r.lane)>0 THEN true ELSE false END FROM run r WHERE r.lane IS NULL",
+       "SELECT id FROM flow f WHERE (SELECT COUNT(*) FROM run WHERE flow = f.id) = 0",
+       "SELECT id FROM flow f WHERE (SELECT count(*)::int FROM run WHERE flow = f.id) >= 1",
+       "SELECT id FROM flow f WHERE (SELECT count(*) FROM run WHERE flow = f.id) <= 31"});
+  expect_none(exists_for_count, {"SELECT count(*) FROM run WHERE rank = 1",
+                                 "SELECT count(DISTINCT lane) > 1 FROM run",
+                                 "SELECT count(*) > 0 FROM run GROUP BY lane"});
+}
+
+TEST_F(Patterns, GiveTheSameRowsForGroupsAndLimits) {
+  expect_same(skip_scan,
+              {"SELECT DISTINCT lane FROM run",
+               R"(SELECT DISTINCT "run"."lane" FROM "run" WHERE (lane LIKE 'a%') AND rank = 1)",
+               "SELECT r.flow FROM public.run r GROUP BY r.flow ORDER BY r.flow DESC LIMIT 3",
+               "SELECT name FROM flow WHERE id IN (SELECT DISTINCT rank FROM run)"});
+  expect_none(skip_scan, {"SELECT DISTINCT lane, rank FROM run",
+                          "SELECT lane FROM run GROUP BY lane HAVING count(*) > 1"});
+  expect_same(lateral_latest,
+              {"SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY flow ORDER BY id DESC) n "
+               "FROM run WHERE flow IN (1, 2, 2)) r WHERE n <= 3",
+               "SELECT id FROM (SELECT r.id, ROW_NUMBER() OVER (PARTITION BY r.lane ORDER BY "
+               "r.rank, r.id) AS n FROM run r) t WHERE (t.n = 2)",
+               "SELECT DISTINCT ON (flow) flow, id FROM run WHERE flow = ANY ('{3,4}') AND rank > "
+               "0 ORDER BY flow, ended DESC, id",
+               "SELECT flow, max(ended) FROM run WHERE flow IN (SELECT id FROM flow WHERE id < 5) "
+               "GROUP BY flow"});
+  expect_none(lateral_latest, {"SELECT row_number() OVER (PARTITION BY flow ORDER BY id) FROM run",
+                               "SELECT flow, max(id), count(*) FROM run GROUP BY flow",
+                               "SELECT * FROM (SELECT count(*) OVER (), row_number() OVER "
+                               "(PARTITION BY flow ORDER BY id) n FROM run) r WHERE n = 1"});
+  expect_same(
+      limit_first,
+      {"SELECT id, md5(lane) FROM run WHERE rank = 1 ORDER BY id DESC LIMIT 5 OFFSET 2",
+       "SELECT f.id, count(r.id) FROM flow f LEFT JOIN run r ON r.flow = f.id GROUP BY f.id ORDER "
+       "BY f.name LIMIT 4",
+       "SELECT r.id, f.name FROM run r JOIN flow f ON f.id = r.flow ORDER BY r.id DESC LIMIT 4"});
+  expect_none(limit_first,
+              {"SELECT r.id FROM run r JOIN hold h ON h.run = r.id ORDER BY r.id LIMIT 4",
+               "SELECT f.id FROM flow f LEFT JOIN run r ON r.flow = f.id WHERE r.rank = 1 ORDER BY "
+               "f.id LIMIT 4",
+               "SELECT f.id, count(*) AS name FROM flow f LEFT JOIN run r ON r.flow = f.id GROUP "
+               "BY f.id ORDER BY name LIMIT 4",
+               "SELECT rank, count(*) FROM run GROUP BY rank ORDER BY rank LIMIT 2"});
+  expect_same(bounded_candidates, {"WITH c AS MATERIALIZED (SELECT id FROM run ORDER BY id DESC) "
+                                   "SELECT id FROM c WHERE pg_try_advisory_lock(id) LIMIT 2"});
+  expect_none(bounded_candidates, {"WITH c AS MATERIALIZED (SELECT * FROM run ORDER BY id) SELECT "
+                                   "id FROM c WHERE rank = 4 LIMIT 2"});
+}
+
+TEST_F(Patterns, LeaveTheSameRowsInBatchesAndInsideFunctions) {
+  expect_same(batched_purge, {"DELETE FROM run WHERE ended < '2021-01-01' OR rank = 1",
+                              "DELETE FROM hold h USING run r WHERE r.id = h.run AND r.flow > 3",
+                              "UPDATE run SET lane = 'z' WHERE lane = 'a'"});
+  expect_none(batched_purge,
+              {"UPDATE run SET rank = 1 WHERE lane = 'a'", "DELETE FROM loose WHERE run = 1"});
+
+  const std::vector<Option> options = [&] {
+    std::vector<Option> all;
+    for (const Place& place : places_in(catalog_.functions.at(0))) {
+      std::ranges::move(options_for({exists_for_count, batched_purge, skip_scan}, {place}, {},
+                                    {.catalog = catalog_}),
+                        std::back_inserter(all));
+    }
+    return all;
+  }();
+  ASSERT_GE(options.size(), 4);
+  for (const Option& option : options) {
+    const Sameness sameness = same_results(*database_, steps_in<Rewrite>(option.change),
+                                           {{"SELECT sweep()"}}, catalog_, {});
+    EXPECT_EQ(sameness.kind, Sameness::Kind::same) << option.snippets.back().text << sameness.words;
+  }
+}
+
+TEST_F(Patterns, TakeLocksByTableAndKey) {
+  const std::string script =
+      in_lock_order({"BEGIN", "UPDATE run SET rank = 1 WHERE id = 9",
+                     "UPDATE run r SET rank = 2 FROM hold WHERE r.id = run AND run < 7",
+                     "UPDATE flow SET name = '' WHERE id = 2", "COMMIT"});
+  EXPECT_THAT(script,
+              testing::ContainsRegex("BEGIN;\nSELECT 1 FROM flow .* ORDER BY flow.id FOR NO KEY "
+                                     "UPDATE.*SELECT 1 FROM run .* ORDER BY run.id"));
+  run(script);
+  const std::string many = in_lock_order({"DELETE FROM hold WHERE rank = 1"});
+  EXPECT_THAT(many, HasSubstr("ORDER BY hold.run, hold.rank FOR UPDATE"));
+  EXPECT_EQ(run(many).row_count, 20);
+  EXPECT_THAT(in_lock_order(
+                  {"UPDATE run SET rank = 1 WHERE id = 9", "UPDATE run SET rank = 1 WHERE id = 8"}),
+              IsEmpty());
+}
+
+TEST(Hints, AreTakenOutOneByOneAndAllTogether) {
+  const std::vector<Rewritten> forms =
+      without_hints(Written("SELECT 1 FROM a USE INDEX (x) JOIN b FORCE KEY FOR JOIN (y, z) ON :n",
+                            Dialect::mariadb),
+                    {});
+  ASSERT_EQ(forms.size(), 3);
+  EXPECT_EQ(forms[0].sql, "SELECT 1 FROM a  JOIN b FORCE KEY FOR JOIN (y, z) ON :n");
+  EXPECT_EQ(forms[2].sql, "SELECT 1 FROM a  JOIN b  ON :n");
+  EXPECT_EQ(
+      without_hints(Written("SELECT 1 FROM a INDEXED BY x WHERE 1", Dialect::sqlite), {}).at(0).sql,
+      "SELECT 1 FROM a  WHERE 1");
+}
+
+TEST(Claims, AreFlaggedOnlyWhereTheSubqueryCanRunAgain) {
+  const auto is_flagged = [](const std::string& before, const std::string& after) {
+    return may_claim_too_many(Written(
+        before + "SELECT id FROM job LIMIT 5 FOR UPDATE SKIP LOCKED" + after, Dialect::postgres));
+  };
+  EXPECT_TRUE(is_flagged("UPDATE job SET n = 1 WHERE id IN (", ")"));
+  EXPECT_TRUE(is_flagged("DELETE FROM job USING (", ") c WHERE c.id = job.id"));
+  EXPECT_FALSE(is_flagged("UPDATE job SET n = 1 WHERE id = ANY (ARRAY(", "))"));
+  EXPECT_FALSE(is_flagged("WITH c AS (", ") UPDATE job SET n = 1 FROM c WHERE c.id = job.id"));
+}
+
+}  // namespace
+}  // namespace headroom::trials
