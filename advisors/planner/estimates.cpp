@@ -17,7 +17,16 @@ constexpr double kEnoughToMislead = 30;  // rows
 
 // A scan that a limit stops early shows only how dense its rows were.
 bool is_misjudged(const PlanNode& scan, const Table& table) {
-  if (scan.rows > kTimesOff * scan.estimated_rows) return scan.rows_out() >= kEnoughToMislead;
+  const auto finds_more = [](const PlanNode& step) {
+    return step.rows > kTimesOff * step.estimated_rows && step.rows_met() >= kEnoughToMislead;
+  };
+  // A plain index scan does not show what was expected of the index, only that it was a poor one.
+  const bool has_poor_index =
+      !scan.index.empty() && scan.estimated_rows <= 1 && scan.rows_removed >= kEnoughToMislead;
+  if (finds_more(scan) || has_poor_index ||
+      (scan.operation.starts_with("Bitmap") && std::ranges::any_of(scan.children, finds_more))) {
+    return true;
+  }
   const double met = scan.rows + scan.rows_removed;
   const double expected = scan.access->limited
                               ? met * ratio(scan.estimated_rows, indexes::rows_of(table))
@@ -70,9 +79,11 @@ std::vector<Option> better_estimates(const PlanNode& plan, const Catalog& catalo
   for (const PlanNode* scan : steps_of(plan)) {
     const Table* table = scan->access ? catalog.find_table(scan->access->table) : nullptr;
     if (!table || indexes::is_tiny(*table) || !is_misjudged(*scan, *table)) continue;
-    indexes::add_once(evidence, fmt::format("The planner expected {} rows from {}, and found {}.",
-                                            format_number(scan->estimated_rows),
-                                            table->name.label(), format_number(scan->rows)));
+    indexes::add_once(
+        evidence,
+        fmt::format("The planner expected {} rows from {}, and the scan read {} to keep {}.",
+                    format_number(scan->estimated_rows), table->name.label(),
+                    format_number(scan->rows + scan->rows_removed), format_number(scan->rows)));
     std::vector<Key> keys;
     std::vector<Option> options;
     for (const Filter& filter : scan->access->filters) {

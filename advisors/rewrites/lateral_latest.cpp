@@ -40,7 +40,7 @@ FirstOfEach by_row_number(const Node& select, const NamedTable& named, const Wri
     const Node& call = target["val"];
     const Node& groups = call["over"]["partitionClause"];
     if (call["funcname"].back().text != "row_number" || groups.size() != 1 ||
-        !call["over"]["orderClause"])
+        !call["over"]["orderClause"] || !is_only_of(named, call["over"], select))
       continue;
     const Tokens window =
         shapes::unbracketed(shapes::bracket_at(statement.tokens_from(call["over"]), 0));
@@ -56,6 +56,7 @@ FirstOfEach by_row_number(const Node& select, const NamedTable& named, const Wri
 FirstOfEach by_distinct_on(const Node& select, const NamedTable& named, const Written& statement) {
   const std::vector<Tokens> order = shapes::split_list(statement.clauses_of(select).order);
   if (select["distinctClause"].size() != 1 || order.size() < 2 || select["groupClause"] ||
+      !is_only_of(named, select["sortClause"], select) ||
       std::ranges::any_of(calls_in(select["targetList"]),
                           [](const Node* call) { return static_cast<bool>((*call)["over"]); })) {
     return {};
@@ -80,34 +81,13 @@ FirstOfEach by_extreme(const Node& select, const NamedTable& named) {
                                                            : " DESC")};
 }
 
-// A query for the values that the condition lets the column have. Empty where it lists none.
-std::string values_listed(Tokens conjunct, const Column& column, const NamedTable& named,
-                          const Written& statement) {
-  const Node test = Written::expression(conjunct);
-  const Tokens all = shapes::unbracketed(conjunct);
-  const std::string list = statement.text(shapes::unbracketed(
-      all.subspan(std::min(all.size(), find_outermost(all, {"in", "any"}) + 1))));
-  if (test["subLinkType"].text == "ANY_SUBLINK" && named.column_of(test["testexpr"]) == &column &&
-      (!test["operName"] || test["operName"].back().text == "=")) {
-    return fmt::format("SELECT DISTINCT * FROM ({}) AS listed", list);
-  }
-  const std::string& kind = test["kind"].text;
-  if (named.column_of(test["lexpr"]) != &column || test["name"].back().text != "=" ||
-      (kind != "AEXPR_IN" && kind != "AEXPR_OP_ANY")) {
-    return "";
-  }
-  return fmt::format("SELECT DISTINCT unnest(CAST({} AS {}[]))",
-                     kind == "AEXPR_IN" ? "ARRAY[" + list + "]" : list,
-                     column.type.substr(column.type.starts_with("enum ") ? 5 : 0));
-}
-
-std::string with_lateral(const Node& select, const NamedTable& named, const FirstOfEach& wanted,
-                         const Written& statement) {
-  const Clauses clauses = statement.clauses_of(select);
+// The table, cut down to the first rows of each group among those that meet the conditions.
+std::string first_rows_of(const NamedTable& named, const FirstOfEach& wanted,
+                          const std::vector<Tokens>& conjuncts, const Written& statement) {
   const std::string group = named.sql_of(wanted.group->name);
   std::string groups;
   std::vector<std::string> conditions;
-  for (const Tokens conjunct : shapes::split_conjuncts(clauses.where)) {
+  for (const Tokens conjunct : conjuncts) {
     const std::string listed =
         groups.empty() ? values_listed(conjunct, *wanted.group, named, statement) : "";
     groups += listed;
@@ -121,13 +101,39 @@ std::string with_lateral(const Node& select, const NamedTable& named, const Firs
   };
   const bool has_null_group = groups.empty() && wanted.group->nullable;
   if (groups.empty()) groups = each_value_of(named, *wanted.group, {});
-  return statement.with(
-      shapes::through(clauses.from, clauses.where),
-      fmt::format("(\n    SELECT latest.* FROM ({}) AS wanted (group_value),\n    LATERAL ({}) AS "
-                  "latest{}) AS {}",
-                  groups, first_rows(" = wanted.group_value"),
-                  has_null_group ? "\n    UNION ALL (" + first_rows(" IS NULL") + ")" : "",
-                  named.alias_sql()));
+  return fmt::format(
+      "(\n    SELECT latest.* FROM ({}) AS wanted (group_value),\n    LATERAL ({}) AS latest{}) AS "
+      "{}",
+      groups, first_rows(" = wanted.group_value"),
+      has_null_group ? "\n    UNION ALL (" + first_rows(" IS NULL") + ")" : "", named.alias_sql());
+}
+
+// Beside other tables, which must take or leave each group as a whole. Empty where they do not.
+std::string among_joins(const Node& select, const Node& range, const NamedTable& named,
+                        const FirstOfEach& wanted, const Written& statement) {
+  const auto is_of_groups = [&](const Node& test) {
+    return std::ranges::all_of(named.columns_in(test),
+                               [&](const Column* one) { return one == wanted.group; });
+  };
+  bool fits = true;
+  walk(select["fromClause"], [&](const Node& node) {
+    if (node.kind == "JoinExpr")
+      fits &= node["jointype"].text == "JOIN_INNER" && node["quals"] && is_of_groups(node["quals"]);
+    fits &= !node["lateral"];
+    return !node["subquery"];
+  });
+  std::vector<Tokens> own;
+  for (const Tokens conjunct : shapes::split_conjuncts(statement.clauses_of(select).where)) {
+    const Node test = Written::expression(conjunct);
+    if (named.columns_in(test).empty()) continue;
+    if (is_only_of(named, test, select)) own.push_back(conjunct);
+    fits &= is_only_of(named, test, select) || is_of_groups(test);
+  }
+  if (!fits) return "";
+  const Tokens name = statement.tokens_from(range);
+  std::size_t length = range["schemaname"] ? 3 : 1;
+  if (range["alias"]) length += token_at(name, length).is("as") ? 2 : 1;
+  return statement.with(name.first(length), first_rows_of(named, wanted, own, statement));
 }
 
 }  // namespace
@@ -135,18 +141,30 @@ std::string with_lateral(const Node& select, const NamedTable& named, const Firs
 std::vector<Rewritten> lateral_latest(const Written& statement, const Catalog& catalog) {
   std::vector<Rewritten> forms;
   for (const Node* select : statement.nodes("SelectStmt")) {
-    const std::optional<NamedTable> named = only_table(*select, catalog);
-    if (!named) continue;
-    for (const FirstOfEach& wanted :
-         {by_row_number(*select, *named, statement), by_distinct_on(*select, *named, statement),
-          by_extreme(*select, *named)}) {
-      if (!wanted.group || wanted.count.empty()) continue;
-      forms.push_back({with_lateral(*select, *named, wanted, statement),
-                       fmt::format("Fetch only the first rows for each {} with a lateral join, in "
-                                   "place of ranking all of them.",
-                                   wanted.group->name),
-                       "Among rows that tie in the order, it may pick others."});
-    }
+    const Clauses clauses = statement.clauses_of(*select);
+    const bool is_alone = only_table(*select, catalog).has_value();
+    walk((*select)["fromClause"], [&](const Node& range) {
+      const std::optional<NamedTable> named = named_table(range, catalog);
+      if (!named) return !range["subquery"] && range.field != "quals";
+      for (const FirstOfEach& wanted :
+           {by_row_number(*select, *named, statement), by_distinct_on(*select, *named, statement),
+            by_extreme(*select, *named)}) {
+        if (!wanted.group || wanted.count.empty()) continue;
+        const std::string sql =
+            !is_alone
+                ? among_joins(*select, range, *named, wanted, statement)
+                : statement.with(shapes::through(clauses.from, clauses.where),
+                                 first_rows_of(*named, wanted,
+                                               shapes::split_conjuncts(clauses.where), statement));
+        if (sql.empty()) continue;
+        forms.push_back({sql,
+                         fmt::format("Fetch only the first rows for each {} with a lateral join, "
+                                     "in place of ranking all of them.",
+                                     wanted.group->name),
+                         "Among rows that tie in the order, it may pick others."});
+      }
+      return false;
+    });
   }
   return forms;
 }

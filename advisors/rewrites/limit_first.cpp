@@ -36,34 +36,6 @@ std::optional<NamedTable> leading_table(const Node& item, const Catalog& catalog
              : std::nullopt;
 }
 
-bool is_only_of(const NamedTable& named, const Node& clause, const Node& select) {
-  std::vector<std::string> others;
-  walk(select["fromClause"], [&](const Node& node) {
-    const Node& name = node["alias"] ? node["alias"]["aliasname"] : node["relname"];
-    if (name && name.text != named.alias) others.push_back(name.text);
-    return !name;
-  });
-  bool is_own = true;
-  walk(clause, [&](const Node& node) {
-    if (node["fields"].size() > 1)
-      is_own &= std::ranges::count(others, node["fields"].front().text) == 0;
-    return true;
-  });
-  return is_own;
-}
-
-// An item of ORDER BY can also be a position or the name of a result.
-bool sorts_by_columns(const Node& select, const NamedTable& named) {
-  return std::ranges::all_of(select["sortClause"], [&](const Node& item) {
-    const Node& value = item["node"];
-    const auto hides_it = [&](const Node& target) {
-      return value["fields"].size() == 1 && target["name"].text == value["fields"].front().text &&
-             named.column_of(target["val"]) != named.column_of(value);
-    };
-    return !named.columns_in(value).empty() && std::ranges::none_of(select["targetList"], hides_it);
-  });
-}
-
 // Each row of the table gives at least one row of the result, whatever other rows there are.
 bool keeps_each_row(const Node& select, const NamedTable& named, const Catalog& catalog) {
   const std::vector<std::string> key = row_key(catalog, *named.table);

@@ -99,6 +99,53 @@ std::string key_among(const NamedTable& named, const std::string& rest, const Ca
              : fmt::format("({0}) IN (\n    SELECT {0} FROM {1})", key, rest);
 }
 
+std::string values_listed(Tokens conjunct, const Column& column, const NamedTable& named,
+                          const Written& statement) {
+  const Node test = Written::expression(conjunct);
+  const Tokens all = shapes::unbracketed(conjunct);
+  const std::string list = statement.text(shapes::unbracketed(
+      all.subspan(std::min(all.size(), find_outermost(all, {"in", "any"}) + 1))));
+  if (test["subLinkType"].text == "ANY_SUBLINK" && named.column_of(test["testexpr"]) == &column &&
+      (!test["operName"] || test["operName"].back().text == "=")) {
+    return fmt::format("SELECT DISTINCT * FROM ({}) AS listed", list);
+  }
+  const std::string& kind = test["kind"].text;
+  if (named.column_of(test["lexpr"]) != &column || test["name"].back().text != "=" ||
+      (kind != "AEXPR_IN" && kind != "AEXPR_OP_ANY")) {
+    return "";
+  }
+  return fmt::format("SELECT DISTINCT unnest(CAST({} AS {}[]))",
+                     kind == "AEXPR_IN" ? "ARRAY[" + list + "]" : list,
+                     column.type.substr(column.type.starts_with("enum ") ? 5 : 0));
+}
+
+bool is_only_of(const NamedTable& named, const Node& clause, const Node& select) {
+  std::vector<std::string> others;
+  walk(select["fromClause"], [&](const Node& node) {
+    const Node& name = node["alias"] ? node["alias"]["aliasname"] : node["relname"];
+    if (name && name.text != named.alias) others.push_back(name.text);
+    return !name;
+  });
+  bool is_own = true;
+  walk(clause, [&](const Node& node) {
+    if (node["fields"].size() > 1)
+      is_own &= std::ranges::count(others, node["fields"].front().text) == 0;
+    return true;
+  });
+  return is_own;
+}
+
+bool sorts_by_columns(const Node& select, const NamedTable& named) {
+  return std::ranges::all_of(select["sortClause"], [&](const Node& item) {
+    const Node& value = item["node"];
+    const auto hides_it = [&](const Node& target) {
+      return value["fields"].size() == 1 && target["name"].text == value["fields"].front().text &&
+             named.column_of(target["val"]) != named.column_of(value);
+    };
+    return !named.columns_in(value).empty() && std::ranges::none_of(select["targetList"], hides_it);
+  });
+}
+
 std::string each_value_of(const NamedTable& named, const Column& column,
                           std::vector<std::string> conditions) {
   const std::string value = named.sql_of(column.name);

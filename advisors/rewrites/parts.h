@@ -39,6 +39,15 @@ std::string key_sql(const NamedTable& named, const Catalog& catalog);
 // Empty where the table has no key.
 std::string key_among(const NamedTable& named, const std::string& rest, const Catalog& catalog);
 
+// A query for the values that the condition lets the column have. Empty where it lists none.
+std::string values_listed(Tokens conjunct, const Column& column, const NamedTable& named,
+                          const Written& statement);
+
+// Each item of its ORDER BY is of the table's columns, and none is a position or a result's name.
+bool sorts_by_columns(const Node& select, const NamedTable& named);
+// The clause names no other table of the SELECT.
+bool is_only_of(const NamedTable& named, const Node& clause, const Node& select);
+
 // A query for each value of the column but NULL, in the rows that meet `conditions`. It descends an
 // index once for each value.
 std::string each_value_of(const NamedTable& named, const Column& column,

@@ -16,7 +16,7 @@ work_and_time() {
   fresh_store store "${@:3}" &&
     sql --command 'SELECT pg_stat_statements_reset()' >/dev/null &&
     "$pg_bin/pgbench" --no-vacuum --protocol "$1" --file "$2" --transactions $transactions \
-      --random-seed 2 store >"$scratch/pgbench.log" &&
+      --random-seed 2 store &>"$scratch/pgbench.log" &&
     sql --field-separator ' ' --command "
       SELECT round(sum(shared_blks_hit + shared_blks_read) / $transactions, 1),
              round(sum(total_exec_time)::numeric / $transactions, 3)

@@ -60,6 +60,12 @@ TEST_F(Fixes, AGenericPlanIsSeenAsTheLoadRanIt) {
               HasSubstr("force_custom_plan"));
 }
 
+TEST_F(Fixes, TimeThatGoesToCompilingIsNotEfficient) {
+  tune_store("fixes/lane-health-snapshot");
+  EXPECT_EQ(report_in(folder_).at("outcome"), "faults");
+  EXPECT_THAT(finding("misled-planner").at("apply").get<std::string>(), HasSubstr("jit"));
+}
+
 TEST_F(Fixes, CorrelatedColumnsGetStatistics) {
   tune_store("stores/latest-run-by-two-labels", {"-M", "simple"});
   EXPECT_THAT(file("apply.sql"), HasSubstr("CREATE STATISTICS"));

@@ -94,9 +94,13 @@ class Filler {
   static int extra_fields() {
     if (std::same_as<T, Table>) return 1;  // schema
     if (std::same_as<T, Index>) return 0;  // two schemas; its parts and position are not stored
-    if (std::same_as<T, Run>) return 0;    // the catalog is two; its doubts are in the account
-    if (std::same_as<T, Statement> || std::same_as<T, LoggedStatement>)
-      return member_count<AccountEntry>() - 1;
+    if (std::same_as<T, Run>) return -1;   // the catalog is two; its doubts are in the account
+    if (std::same_as<T, LoggedStatement>) return member_count<AccountEntry>() - 1;
+    // The rest serve the advisors, and many hold the user's values.
+    if (std::same_as<T, Statement>) return member_count<AccountEntry>() - 1 - 4;
+    if (std::same_as<T, PlanNode>) return -7;
+    if (std::same_as<T, Access> || std::same_as<T, Column>) return -3;
+    if (std::same_as<T, Report>) return -1;
     if (std::same_as<T, Live>) return member_count<LiveFacts>() - 1;
     // Only the advisors read the rest of a profile.
     if (std::same_as<T, Scheduler>) return -9;

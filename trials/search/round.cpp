@@ -111,7 +111,16 @@ void Round::try_all(std::vector<Candidate*> candidates) {
         candidates.begin(), candidates.end(),
         [&](const Candidate* one) { return kind_of(one->proposal.aim) == kind; });
     try_kind(kind, {candidates.begin(), rest});
+    // Beside a fault that was most of the load, a small one can be judged only in the next round.
+    constexpr double kMost = 0.5;
+    const bool is_load_changed = std::any_of(candidates.begin(), rest, [](const Candidate* one) {
+      return one->is_verified() && one->is_sql() && one->verdict->share_of_load >= kMost;
+    });
     candidates.erase(candidates.begin(), rest);
+    std::erase_if(candidates, [&](const Candidate* one) {
+      return is_load_changed && kind_of(one->proposal.aim) == TrialKind::aged &&
+             one->proposal.load_share < kMost;
+    });
   }
 }
 

@@ -176,7 +176,8 @@ class PostgresProbes final : public db::Probes {
                         std::string_view settings = "") {
     db::Session& session = probe_.session();
     const std::string begin =
-        fmt::format("BEGIN{}; SET LOCAL statement_timeout = {:.0f}", settings, to_ms(limit));
+        fmt::format("BEGIN{}; SET LOCAL jit TO DEFAULT; SET LOCAL statement_timeout = {:.0f}",
+                    settings, to_ms(limit));
     db::require(session, "explain", begin);
     const db::Result result =
         session.run("EXPLAIN (ANALYZE, BUFFERS, VERBOSE, TIMING OFF, FORMAT JSON) " + sql,

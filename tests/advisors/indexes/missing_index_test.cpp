@@ -179,7 +179,7 @@ TEST_F(MissingIndex, TriesBothSidesOfAJoinTogether) {
 
 TEST_F(MissingIndex, IndexesEachBranchOfAnOr) {
   add_statement("either", "SELECT * FROM task WHERE job_id = $1 OR due = $2", 2000);
-  EXPECT_THAT(options(), Contains("+task (due); +task (job_id)"));
+  EXPECT_THAT(options(), Contains("+task (job_id); +task (due)"));
 }
 
 TEST_F(MissingIndex, OffersToSpareHeapOnlyUpdates) {

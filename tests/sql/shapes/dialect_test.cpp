@@ -23,7 +23,8 @@ Catalog store(Dialect dialect) {
 
 // "update Task State lock: Id = by Due desc limit; ..."
 std::string read(Dialect dialect, std::string_view sql) {
-  constexpr std::array kSigns{"=", "in", "<>", "range", "prefix", "null", "set", "join", "other"};
+  constexpr std::array kSigns{"=",   "in",   "<>",       "range",    "prefix",    "null",
+                              "set", "join", "contains", "overlaps", "substring", "other"};
   constexpr std::array kWrites{"", "insert ", "update ", "delete "};
   const std::optional<Shape> shape = shape_of(sql, store(dialect));
   if (!shape) return "unparsed";

@@ -34,7 +34,8 @@ Catalog store() {
 }
 
 std::string text_of(const Filter& filter) {
-  constexpr std::array kSigns{"=", "in", "<>", "range", "prefix", "null", "set", "join", "other"};
+  constexpr std::array kSigns{"=",   "in",   "<>",       "range",    "prefix",    "null",
+                              "set", "join", "contains", "overlaps", "substring", "other"};
   return (filter.expression.empty() ? filter.column : "[" + filter.expression + "]") + " " +
          kSigns.at(static_cast<std::size_t>(filter.comparison)) + joined(filter.constants, ",");
 }

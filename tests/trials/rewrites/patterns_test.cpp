@@ -81,12 +81,16 @@ TEST_F(Patterns, GiveTheSameRowsForGroupsAndLimits) {
                "r.rank, r.id) AS n FROM run r) t WHERE (t.n = 2)",
                "SELECT DISTINCT ON (flow) flow, id FROM run WHERE flow = ANY ('{3,4}') AND rank > "
                "0 ORDER BY flow, ended DESC, id",
+               "SELECT r.flow, max(r.id) FROM run AS r JOIN flow f ON f.id = r.flow WHERE f.id < 9 "
+               "AND (r.lane = 'a' OR rank = 1) GROUP BY r.flow",
                "SELECT flow, max(ended) FROM run WHERE flow IN (SELECT id FROM flow WHERE id < 5) "
                "GROUP BY flow"});
-  expect_none(lateral_latest, {"SELECT row_number() OVER (PARTITION BY flow ORDER BY id) FROM run",
-                               "SELECT flow, max(id), count(*) FROM run GROUP BY flow",
-                               "SELECT * FROM (SELECT count(*) OVER (), row_number() OVER "
-                               "(PARTITION BY flow ORDER BY id) n FROM run) r WHERE n = 1"});
+  expect_none(lateral_latest,
+              {"SELECT row_number() OVER (PARTITION BY flow ORDER BY id) FROM run",
+               "SELECT flow, max(id), count(*) FROM run GROUP BY flow",
+               "SELECT r.flow, max(r.id) FROM run r JOIN hold h ON h.run = r.id GROUP BY r.flow",
+               "SELECT * FROM (SELECT count(*) OVER (), row_number() OVER "
+               "(PARTITION BY flow ORDER BY id) n FROM run) r WHERE n = 1"});
   expect_same(
       limit_first,
       {"SELECT id, md5(lane) FROM run WHERE rank = 1 ORDER BY id DESC LIMIT 5 OFFSET 2",
@@ -100,6 +104,14 @@ TEST_F(Patterns, GiveTheSameRowsForGroupsAndLimits) {
                "SELECT f.id, count(*) AS name FROM flow f LEFT JOIN run r ON r.flow = f.id GROUP "
                "BY f.id ORDER BY name LIMIT 4",
                "SELECT rank, count(*) FROM run GROUP BY rank ORDER BY rank LIMIT 2"});
+  expect_same(lateral_first, {"SELECT id FROM run WHERE lane IN ('a', 'b') AND rank > 0 ORDER BY "
+                              "rank, id LIMIT 3 FOR UPDATE SKIP LOCKED",
+                              "SELECT r.id, name FROM flow f JOIN run r ON f.id = r.flow AND f.id "
+                              "> 3 WHERE r.rank = 2 ORDER BY r.id DESC LIMIT 5"});
+  expect_none(
+      lateral_first,
+      {"SELECT r.id FROM run r JOIN flow f ON f.id = r.flow ORDER BY r.id LIMIT 5 FOR UPDATE",
+       "SELECT r.id FROM run r JOIN flow f ON f.id = r.flow ORDER BY r.rank, f.name LIMIT 5"});
   expect_same(bounded_candidates, {"WITH c AS MATERIALIZED (SELECT id FROM run ORDER BY id DESC) "
                                    "SELECT id FROM c WHERE pg_try_advisory_lock(id) LIMIT 2"});
   expect_none(bounded_candidates, {"WITH c AS MATERIALIZED (SELECT * FROM run ORDER BY id) SELECT "
