@@ -19,7 +19,8 @@ constexpr double kTinyRows = 200;
 constexpr double kFewRows = 100;
 
 std::string describe(const Key& key) {
-  return key.column + key.expression + (key.descending ? " DESC" : "");
+  const char* nulls = !key.nulls_first ? "" : *key.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+  return key.column + key.expression + (key.descending ? " DESC" : "") + nulls;
 }
 
 std::string describe(const Filter& filter) {

@@ -237,8 +237,11 @@ std::vector<Need> needs_of(const Statement& statement, const Run& run) {
   if ((statement.calls == 0 && !never_finished(statement)) || is_rare_roll_up(statement, run))
     return needs;
   const auto add = [&](const std::optional<Need>& need) {
-    if (need && !is_tiny(*need->table) && (need->reads_too_many_rows() || need->to_cover))
-      needs.push_back(*need);
+    if (!need || (!need->reads_too_many_rows() && !need->to_cover)) return;
+    // A table of a few pages can have large values elsewhere.
+    const bool reads_more = need->reading && need->reading->is_dropped_later() &&
+                            need->waste > kCheapScan * need->reading->loops;
+    if (reads_more || !is_tiny(*need->table)) needs.push_back(*need);
   };
   const auto readings =
       never_finished(statement) ? std::nullopt : readings_of(statement, run.catalog);

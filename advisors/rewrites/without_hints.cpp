@@ -29,11 +29,10 @@ std::vector<Rewritten> without_hints(const Written& statement, const Catalog& /*
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const Tokens hint = hint_at(tokens, at);
     if (hint.empty()) continue;
-    forms.push_back(
-        {statement.with(hint, ""),
-         fmt::format("Take out the hint {} on {}, which is the statement's hint number {}.",
-                     text_of(hint), token_at(tokens, at - 1).text, forms.size() + 1),
-         kDiffers});
+    forms.push_back({statement.with(hint, ""),
+                     fmt::format("Take out the hint {} after {} (hint {} of the statement).",
+                                 text_of(hint), token_at(tokens, at - 1).text, forms.size() + 1),
+                     kDiffers});
   }
   if (forms.size() < 2) return forms;
   std::string bare = statement.sql();

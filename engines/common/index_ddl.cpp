@@ -68,8 +68,11 @@ std::string index_body(const CreateIndex& index, Quote quote) {
                          [&](const Filter& filter) { return filter_sql(filter, quote); });
   std::string body = "(" + joined(keys) + ")";
   if (!index.method.empty()) body = fmt::format("USING {} {}", index.method, body);
-  // A pending list would hide from a trial what writers pay, and every reader would scan it.
-  if (index.method == "gin") body += " WITH (fastupdate = off)";
+  // Every reader scans the pending list, whose default of 4 MB would also hide from a trial what
+  // writers pay. A short one pays off only for trigrams, which rows share.
+  if (index.method == "gin")
+    body += index.extension.empty() ? " WITH (fastupdate = off)"
+                                    : " WITH (gin_pending_list_limit = 64)";
   if (index.method == "brin") body += " WITH (pages_per_range = 16, autosummarize = on)";
   if (!included.empty()) body += " INCLUDE (" + joined(included) + ")";
   if (!filters.empty()) body += " WHERE " + joined(filters, " AND ");

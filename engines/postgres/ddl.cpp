@@ -78,10 +78,9 @@ class Renderer {
                 index.partitioned ? Lock::brief : Lock::gentle};
     if (index.partitioned) sql.undo.push_back(rerunnable::drop_unattached(index));
     if (step.extension.empty()) return sql;
-    sql.apply.insert(sql.apply.begin(), fmt::format("CREATE EXTENSION IF NOT EXISTS {} SCHEMA {};",
-                                                    step.extension, extension_schema(step)));
-    if (!is_installed(step.extension))
-      sql.undo.push_back(rerunnable::drop_if_unused(step.extension));
+    sql.apply.insert(sql.apply.begin(),
+                     rerunnable::create_extension(step.extension, extension_schema(step)));
+    sql.undo.push_back(rerunnable::drop_extension(step.extension));
     return sql;
   }
 

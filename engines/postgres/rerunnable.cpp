@@ -9,6 +9,8 @@
 namespace headroom::postgres::rerunnable {
 namespace {
 
+constexpr std::string_view kOurExtension = "Created for an index that Headroom advised";
+
 std::string row_of(const Relation& index) {
   return fmt::format("SELECT FROM pg_index WHERE indexrelid = to_regclass({})",
                      literal(identifier(index)));
@@ -135,10 +137,19 @@ FROM part JOIN pg_index ON indexrelid = to_regclass(path) AND indrelid = relid
 WHERE isleaf AND pg_partition_root(indexrelid) IS NULL \gexec)";
 }
 
-std::string drop_if_unused(const std::string& extension) {
+std::string create_extension(const std::string& name, const std::string& schema) {
   return block(fmt::format(
-      "DROP EXTENSION IF EXISTS {};\nEXCEPTION WHEN dependent_objects_still_exist THEN NULL;",
-      extension));
+      "IF NOT EXISTS (SELECT FROM pg_extension WHERE extname = '{0}')\n"
+      "  THEN CREATE EXTENSION {0} SCHEMA {1}; COMMENT ON EXTENSION {0} IS '{2}'; END IF;",
+      name, schema, kOurExtension));
+}
+
+std::string drop_extension(const std::string& name) {
+  return block(fmt::format(
+      "IF EXISTS (SELECT FROM pg_extension WHERE extname = '{0}' AND obj_description(oid, "
+      "'pg_extension') = '{1}')\n"
+      "  THEN DROP EXTENSION {0}; END IF;\nEXCEPTION WHEN dependent_objects_still_exist THEN NULL;",
+      name, kOurExtension));
 }
 
 std::string drop_reindex_leftovers(const Relation& index) {

@@ -35,8 +35,9 @@ Statements build(const Build& index);
 std::string drop(const Relation& index, bool partitioned, const std::vector<Relation>& successors);
 // What a stopped build left on partitions.
 std::string drop_unattached(const Build& index);
-// Leaves an extension that something else has come to need.
-std::string drop_if_unused(const std::string& extension);
+// The drop leaves one that was there before, or that something else has come to need.
+std::string create_extension(const std::string& name, const std::string& schema);
+std::string drop_extension(const std::string& name);
 // What a stopped REINDEX CONCURRENTLY left.
 std::string drop_reindex_leftovers(const Relation& index);
 
