@@ -181,12 +181,28 @@ bool can_fail(const std::string& expression, const Table& table) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const bool converts = tokens[at].is(":") && token_at(tokens, at + 1).is_name() &&
                           !token_at(tokens, at + 1).is("text");
-    const bool is_own_call =
-        token_at(tokens, at + 1).is("(") && !token_at(tokens, at + 1).spaced &&
-        tokens[at].is_name() &&
-        !tokens[at].is_any({"lower", "upper", "coalesce", "nullif", "least", "greatest", "left",
-                            "right", "length", "md5", "btrim", "date", "date_trunc", "timezone",
-                            "jsonb_extract_path_text", "json_extract_path_text"});
+    const bool is_own_call = token_at(tokens, at + 1).is("(") && !token_at(tokens, at + 1).spaced &&
+                             tokens[at].is_name() &&
+                             !tokens[at].is_any({"lower",
+                                                 "upper",
+                                                 "coalesce",
+                                                 "nullif",
+                                                 "least",
+                                                 "greatest",
+                                                 "left",
+                                                 "right",
+                                                 "length",
+                                                 "md5",
+                                                 "btrim",
+                                                 "date",
+                                                 "date_trunc",
+                                                 "timezone",
+                                                 "split_part",
+                                                 "to_tsvector",
+                                                 "json_to_tsvector",
+                                                 "jsonb_to_tsvector",
+                                                 "jsonb_extract_path_text",
+                                                 "json_extract_path_text"});
     if ((converts && reads_text) || is_own_call || tokens[at].is("/")) return true;
   }
   return false;

@@ -4,6 +4,7 @@
 
 #include "advisors/account/proportion.h"
 #include "advisors/indexes/facts.h"
+#include "advisors/indexes/needs.h"
 #include "advisors/planner/estimates.h"
 #include "advisors/rewrites/proposal.h"
 #include "advisors/rules.h"
@@ -91,6 +92,51 @@ void add_settings(const std::vector<const Statement*>& costly, const Run& run,
   }
 }
 
+std::size_t tables_joined(const Statement& statement) {
+  return statement.shape ? statement.shape->accesses.size() : 0;
+}
+
+bool scans_past_an_index(const Statement& statement, const Catalog& catalog) {
+  const auto readings = indexes::readings_of(statement, catalog);
+  return readings && std::ranges::any_of(*readings, [&](const indexes::Reading& reading) {
+           const auto fits = [&](const Index* index) {
+             return index->valid && !index->keys.empty() &&
+                    std::ranges::any_of(reading.access->filters, [&](const Filter& filter) {
+                      return filter.comparison != Comparison::other &&
+                             indexes::has_key({index->keys.front()}, indexes::key_of(filter));
+                    });
+           };
+           return reading.whole && !indexes::is_tiny(*reading.table) &&
+                  (reading.filters_out() || reading.is_dropped_later()) &&
+                  std::ranges::any_of(catalog.indexes_on(reading.table->name), fits);
+         });
+}
+
+// These bear on every plan in the store, also on those that this load does not have.
+void add_guessed_settings(const std::vector<const Statement*>& costly, const Run& run,
+                          std::vector<Proposal>& proposals) {
+  constexpr std::size_t kDefaultJoinLimit = 8;
+  constexpr std::size_t kMostJoined = 16;
+  constexpr const char* kRisk =
+      "It can change the plan of any statement, also of one outside this load.";
+  std::size_t tables = 0;
+  for (const Statement* one : costly) tables = std::clamp(tables_joined(*one), tables, kMostJoined);
+  for (auto proposal :
+       {setting_for(
+            costly, [](const Statement& one) { return tables_joined(one) > kDefaultJoinLimit; },
+            {"join_collapse_limit", std::to_string(tables), kRisk},
+            "joins more tables than the planner will reorder, so it keeps a poor order", run),
+        setting_for(
+            costly, [&](const Statement& one) { return scans_past_an_index(one, run.catalog); },
+            {"random_page_cost", "1.1", kRisk},
+            "scans a table although an index fits, because the planner reckons with a slow disk",
+            run)}) {
+    if (!proposal) continue;
+    proposal->is_a_guess = true;
+    proposals.push_back(std::move(*proposal));
+  }
+}
+
 void add_estimates(const Statement& statement, const Run& run, std::vector<Proposal>& proposals) {
   if (!statement.plan) return;
   Proposal proposal = aimed_at({&statement}, run);
@@ -108,7 +154,10 @@ Advice misled_planner(const Run& run) {
   const std::vector<const Statement*> costly = out_of_proportion(run);
   const bool has_settings = traits_of(run.server.dialect).planner_settings;
   Advice advice;
-  if (has_settings) add_settings(costly, run, advice.proposals);
+  if (has_settings) {
+    add_settings(costly, run, advice.proposals);
+    add_guessed_settings(costly, run, advice.proposals);
+  }
   for (const Statement* statement : costly) {
     if (has_settings) add_estimates(*statement, run, advice.proposals);
     if (auto hinted = rewrites::propose_forms({rewrites::without_hints}, *statement, run)) {

@@ -25,7 +25,7 @@ struct Rewritten {
 using Pattern = std::vector<Rewritten>(const Written& statement, const Catalog& catalog);
 
 Pattern batched_purge, bounded_candidates, exists_for_count, lateral_first, lateral_latest,
-    limit_first, not_exists, page_by_key, skip_scan, without_hints;
+    limit_first, not_exists, page_by_key, skip_scan, union_for_or, without_hints;
 
 // It writes the rows of a LIMIT ... SKIP LOCKED subquery that the planner may run more than once.
 bool may_claim_too_many(const Written& statement);

@@ -88,7 +88,7 @@ ChangeSql planner_sql(const SetStoreSetting& step, const Catalog& catalog) {
       fmt::format("IF own = {} THEN {} END IF;", literal(step.value),
                   alter(had_one ? std::optional(earlier->second) : std::nullopt));
   ChangeSql sql{{rerunnable::block(apply, own)}, {rerunnable::block(undo, own)}};
-  if (!step.risk.empty())
+  if (step.name == "work_mem")
     sql.risk_queries = {
         "SELECT count(*) AS sessions FROM pg_stat_activity WHERE datname = current_database();"};
   return sql;

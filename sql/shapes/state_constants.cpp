@@ -114,21 +114,45 @@ bool writes_row_back(const Access& update, const Table& table) {
   return written > 1 && 4 * written >= 3 * (table.columns.size() - 1);
 }
 
+// The name before the bracket that the token is in.
+const Token& call_around(Tokens tokens, std::size_t at) {
+  for (int depth = 0; at-- > 0;) {
+    depth += tokens[at].is(")") ? 1 : tokens[at].is("(") ? -1 : 0;
+    if (depth < 0) break;
+  }
+  return token_at(tokens, at - 1);
+}
+
+// It says how to take a value apart: a JSON key or path, a unit, a language, a length, a separator.
+bool is_structure(Tokens tokens, std::size_t at) {
+  std::string text(tokens[at].text);
+  if (text.size() <= 4 && text.find_first_not_of("' ,.:/-_{}[]") == std::string::npos) return true;
+  std::erase_if(
+      text, [](char c) { return std::string_view("{}[],\"").find(c) != std::string_view::npos; });
+  const bool is_key =
+      token_at(tokens, at - 1).is(">") && token_at(tokens, at - 2).is_any({"-", ">", "#"});
+  const Token& call = call_around(tokens, at);
+  const bool cuts =
+      text.size() <= 4 && call.is_any({"left", "right", "substr", "substring", "split_part"});
+  const bool is_option =
+      token_at(tokens, at - 1).is_any({"(", ","}) &&
+      token_at(tokens, at + 1).is_any({")", ",", ":"}) &&
+      call.is_any({"date_trunc", "date_part", "extract", "timezone", "to_tsvector",
+                   "json_to_tsvector", "jsonb_to_tsvector", "json_extract_path",
+                   "json_extract_path_text", "jsonb_extract_path", "jsonb_extract_path_text"});
+  return is_word(text, true) && (is_key || cuts || is_option);
+}
+
 // `may_stay` is given each literal, with the tokens before it.
 template <class Test>
 bool holds_only(const std::string& expression, Test may_stay) {
   const std::vector<Token> tokens = scan(expression, Dialect::postgres);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view text = tokens[i].text;
-    if (!tokens[i].is_literal() || is_blank(text) || may_stay(text, Tokens(tokens).first(i)))
-      continue;
-    const Token& before = token_at(tokens, i - 1);
-    if (before.is_any({"then", "else"}) && text.size() == 1) continue;  // a rank to sort by
-    const bool is_key = before.is(">") && token_at(tokens, i - 2).is_any({"-", ">"});
-    const bool is_unit = before.is("(") && token_at(tokens, i - 2)
-                                               .is_any({"date_trunc", "date_part", "extract",
-                                                        "timezone", "to_tsvector"});
-    if (!is_word(text, true) || !(is_key || is_unit)) return false;
+    const bool is_rank = token_at(tokens, i - 1).is_any({"then", "else"}) && text.size() == 1;
+    if (tokens[i].is_literal() && !is_blank(text) && !is_rank &&
+        !may_stay(text, Tokens(tokens).first(i)) && !is_structure(tokens, i))
+      return false;
   }
   return true;
 }

@@ -67,6 +67,17 @@ TEST_F(MissingIndex, PutsTwoColumnsThatAreComparedInThePredicate) {
   EXPECT_THAT(options(), Contains("+task (due) where rank < lane"));
 }
 
+TEST_F(MissingIndex, KeepsAPathOrALengthInAnExpressionButNoValue) {
+  for (const std::string key : {"body #>> '{parent,flow}'", "split_part(body, ':', 2)"}) {
+    run_.statements.clear();
+    add_statement("find", "SELECT * FROM task WHERE " + key + " = $1", 2000);
+    EXPECT_THAT(options(), ElementsAre("+task (" + key + ")"));
+  }
+  run_.statements.clear();
+  add_statement("find", "SELECT * FROM task WHERE coalesce(body, 'private') = $1", 2000);
+  EXPECT_THAT(kMissingIndex.advise(run_), IsQuiet());
+}
+
 TEST_F(MissingIndex, IndexesOnlyTheArmsOfAnOrThatLackAnIndex) {
   add_index("by_due ON task (state, due)");
   add_statement("prune",

@@ -23,6 +23,7 @@ class PlannerDdl : public OnAServer {
 
   void expect_each_step_undone() {
     const Relation job{"public", "job"};
+    const Catalog catalog = database_->probes()->catalog();
     const auto original = state();
     for (const Step& step :
          Change{CreateStatistics{job, {{"lane"}, {.expression = "lower(note)"}}},
@@ -31,7 +32,7 @@ class PlannerDdl : public OnAServer {
                 CreateIndex{job, {{"note"}}, {}, {}, "gin", "gin_trgm_ops", "pg_trgm"},
                 CreateIndex{job, {{"input"}}, {}, {}, "gin", "jsonb_path_ops"},
                 CreateIndex{job, {{"lane"}}, {}, {}, "brin"}}) {
-      const ChangeSql sql = engine_->render({step}, database_->probes()->catalog());
+      const ChangeSql sql = engine_->render({step}, catalog);
       run_all(sql.apply);
       const auto applied = state();
       EXPECT_NE(applied, original) << sql.apply.back();

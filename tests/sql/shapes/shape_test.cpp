@@ -82,7 +82,7 @@ TEST(Shape, ClassifiesConditions) {
                           "[stage < 'x'] =true"));
   EXPECT_THAT(read("SELECT FROM job WHERE NOT held AND lower(owner) = $1 AND owner LIKE 'a%' AND "
                    "tags @> $2 AND id::text = $3 AND held IS NOT TRUE"),
-              ElementsAre("job: held =false, [lower(owner)] =, owner prefix, tags other, "
+              ElementsAre("job: held =false, [lower(owner)] =, owner prefix, tags contains, "
                           "[id::text] =, [held IS NOT TRUE] =true"));
 }
 

@@ -52,6 +52,9 @@ TEST_F(Patterns, GiveTheSameRowsForSubqueriesAndCounts) {
        "SELECT id FROM run WHERE ((id, rank) NOT IN (SELECT run, rank FROM hold ORDER BY 1 LIMIT "
        "9))",
        "DELETE FROM run WHERE id NOT IN (SELECT run FROM hold UNION SELECT id FROM flow)"});
+  expect_same(union_for_or, {"SELECT r.id FROM run r WHERE rank > 0 AND ((r.id IN (SELECT run FROM "
+                             "hold) OR lane = 'a') OR flow = 2)"});
+  expect_none(union_for_or, {"SELECT id FROM run WHERE lane = 'a' OR flow = 2"});
   expect_none(not_exists, {"SELECT id FROM run WHERE id NOT IN (1, 2)",
                            "SELECT id FROM run WHERE id IN (SELECT run FROM hold)"});
   expect_same(
