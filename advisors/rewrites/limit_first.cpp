@@ -4,6 +4,7 @@
 
 #include "advisors/rewrites/parts.h"
 #include "advisors/usage.h"
+#include "sql/shapes/conditions.h"
 
 namespace headroom::advisors::rewrites {
 namespace {
@@ -34,6 +35,27 @@ std::optional<NamedTable> leading_table(const Node& item, const Catalog& catalog
                    (type == "JOIN_INNER" && follows_a_key(item, *named, catalog)))
              ? named
              : std::nullopt;
+}
+
+// No join in it gives a row twice, since each is on a whole unique key of its table.
+bool joins_one_to_one(const Node& item, const Catalog& catalog) {
+  if (item.kind != "JoinExpr") return true;
+  const std::optional<NamedTable> other = named_table(item["rarg"], catalog);
+  if (!other || !joins_one_to_one(item["larg"], catalog)) return false;
+  std::vector<std::string> equal;
+  for (const Node* test : shapes::conjuncts_of(item["quals"])) {
+    if ((*test)["kind"].text != "AEXPR_OP" || (*test)["name"].back().text != "=") continue;
+    for (const auto& [side, opposite] : {std::pair("lexpr", "rexpr"), {"rexpr", "lexpr"}}) {
+      const Column* column = other->column_of((*test)[side]);
+      if (column && other->columns_in((*test)[opposite]).empty()) equal.push_back(column->name);
+    }
+  }
+  return std::ranges::any_of(catalog.indexes_on(other->table->name), [&](const Index* index) {
+    return index->unique && index->valid && index->predicate.empty() && !index->keys.empty() &&
+           std::ranges::all_of(index->keys, [&](const Key& key) {
+             return std::ranges::count(equal, key.column) > 0;
+           });
+  });
 }
 
 // Each row of the table gives at least one row of the result, whatever other rows there are.
@@ -75,17 +97,26 @@ std::vector<Rewritten> limit_first(const Written& statement, const Catalog& cata
                                    return target["val"].kind != "ColumnRef";
                                  });
     if (!has_costly_part) continue;
-    const std::string count = clauses.offset.empty() ? statement.text(clauses.limit)
-                                                     : fmt::format("CAST({} AS bigint) + {}",
-                                                                   statement.text(clauses.limit),
-                                                                   statement.text(clauses.offset));
+    // Rows can be skipped early only where each gives exactly one row of the result.
+    const bool skips_early =
+        !clauses.offset.empty() &&
+        (select["groupClause"] ? !named->columns_listed(select["groupClause"]).empty()
+                               : joins_one_to_one(select["fromClause"].front(), catalog));
+    std::string count = statement.text(clauses.limit);
+    if (!clauses.offset.empty())
+      count = skips_early
+                  ? count + " OFFSET " + statement.text(clauses.offset)
+                  : fmt::format("CAST({} AS bigint) + {}", count, statement.text(clauses.offset));
     const std::string first_rows = fmt::format("{}{} ORDER BY {} LIMIT {}", named->from,
                                                where_all({statement.text(clauses.where)}),
                                                statement.text(clauses.order), count);
+    const Tokens source = shapes::through(clauses.from, clauses.where);
+    const Tokens rest(&source.back() + 1,
+                      skips_early ? &clauses.order.back() + 1 : &clauses.whole.back() + 1);
     forms.push_back(
-        {statement.with(
-             shapes::through(clauses.from, clauses.where),
-             statement.text(clauses.from) + "\n  WHERE " + key_among(*named, first_rows, catalog)),
+        {statement.with(shapes::through(source, clauses.whole),
+                        fmt::format("{}\n  WHERE {}\n  {}", statement.text(clauses.from),
+                                    key_among(*named, first_rows, catalog), statement.text(rest))),
          fmt::format(
              "Pick the first rows of {} by key, and only then join them and compute their columns.",
              named->table->name.label()),

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "advisors/rewrites/parts.h"
-#include "base/text.h"
 
 namespace headroom::advisors::rewrites {
 
@@ -22,15 +21,13 @@ std::vector<Rewritten> not_exists(const Written& statement, const Catalog& /*cat
       if (in == all.size()) continue;
       const Tokens value = all.first(token_at(all, in - 1).is("not") ? in - 1 : in);
       const Node& row = link["testexpr"];
-      std::vector<std::string> columns;
-      while (columns.size() < (row.kind == "RowExpr" ? row["args"].size() : 1))
-        columns.push_back(fmt::format("listed_{}", columns.size() + 1));
+      const std::string columns =
+          numbered("listed", row.kind == "RowExpr" ? row["args"].size() : 1);
       forms.push_back(
           {statement.with(
                conjunct,
                fmt::format("NOT EXISTS (SELECT 1 FROM {0} AS listed ({1})\n    WHERE ({1}) = {2})",
-                           statement.text(all.subspan(in + 1)), joined(columns),
-                           statement.text(value))),
+                           statement.text(all.subspan(in + 1)), columns, statement.text(value))),
            "Use NOT EXISTS in place of NOT IN.",
            "NOT IN keeps no row once its subquery gives a NULL, and drops a row whose own value is "
            "NULL. NOT EXISTS keeps those rows."});

@@ -37,6 +37,19 @@ std::vector<const Column*> NamedTable::columns_in(const Node& node) const {
   return columns;
 }
 
+Columns NamedTable::columns_listed(const Node& list) const {
+  Columns columns;
+  for (const Node& item : list)
+    columns.push_back(column_of(item.kind == "ResTarget" ? item["val"] : item));
+  return std::ranges::count(columns, nullptr) > 0 ? Columns() : columns;
+}
+
+std::string NamedTable::sql_of(const Columns& columns) const {
+  std::vector<std::string> names;
+  for (const Column* column : columns) names.push_back(sql_of(column->name));
+  return joined(names);
+}
+
 std::optional<NamedTable> named_table(const Node& range, const Catalog& catalog) {
   const std::string& name = range["relname"].text;
   const std::string& alias = range["alias"]["aliasname"].text;
@@ -74,6 +87,28 @@ std::vector<const Node*> calls_in(const Node& node) {
     return part.kind != "SubLink";
   });
   return calls;
+}
+
+Compared compared_in(Tokens condition) {
+  const Tokens all = shapes::unbracketed(condition);
+  const Node test = Written::expression(all);
+  const std::string& sign = test["name"].back().text;
+  if (test["kind"].text != "AEXPR_OP" || sign.find_first_not_of("<=>") != std::string::npos)
+    return {};
+  // The tree has it at its place in "SELECT WHERE ...".
+  const char* place = all.front().text.data() + std::stoul(test["location"].text) -
+                      std::string_view("SELECT WHERE ").size();
+  const auto at = static_cast<std::size_t>(
+      std::ranges::find(all, place, [](const Token& token) { return token.text.data(); }) -
+      all.begin());
+  if (at + sign.size() >= all.size()) return {};
+  return {shapes::unbracketed(all.first(at)), sign, all.subspan(at + sign.size())};
+}
+
+std::string sql_of_column(const Node& column) {
+  std::vector<std::string> names;
+  for (const Node& field : column["fields"]) names.push_back(postgres::identifier(field.text));
+  return joined(names, ".");
 }
 
 std::string where_all(const std::vector<std::string>& conditions) {
@@ -146,20 +181,29 @@ bool sorts_by_columns(const Node& select, const NamedTable& named) {
   });
 }
 
-std::string each_value_of(const NamedTable& named, const Column& column,
+std::string each_value_of(const NamedTable& named, const Columns& columns,
                           std::vector<std::string> conditions) {
-  const std::string value = named.sql_of(column.name);
-  const auto least = [&] {
-    return fmt::format("SELECT {0} FROM {1}{2} ORDER BY {0} LIMIT 1", value, named.from,
-                       where_all(conditions));
+  if (columns.size() > 1 && std::ranges::any_of(columns, &Column::nullable)) return "";
+  const std::string values = named.sql_of(columns);
+  const std::string last = numbered("hop", columns.size());
+  const auto least = [&](const std::string& bound) {
+    conditions.push_back(bound);
+    std::string sql = fmt::format("SELECT {0} FROM {1}{2} ORDER BY {0} LIMIT 1", values, named.from,
+                                  where_all(conditions));
+    conditions.pop_back();
+    return sql;
   };
-  const std::string first = least();
-  conditions.push_back(value + " > hop.hop_value");
   return fmt::format(
-      "WITH RECURSIVE hop (hop_value) AS (\n      ({})\n      UNION ALL\n      SELECT ({})\n"
-      "        FROM hop WHERE hop_value IS NOT NULL)\n"
-      "    SELECT hop_value FROM hop WHERE hop_value IS NOT NULL",
-      first, least());
+      "WITH RECURSIVE hop ({}) AS (\n      ({})\n      UNION ALL\n      SELECT next.* FROM hop,\n"
+      "        LATERAL ({}) AS next)\n    SELECT * FROM hop",
+      last, least(columns.front()->nullable ? values + " IS NOT NULL" : ""),
+      least(fmt::format("({}) > ({})", values, last)));
+}
+
+std::string numbered(std::string_view name, std::size_t count) {
+  std::vector<std::string> names;
+  while (names.size() < count) names.push_back(fmt::format("{}_{}", name, names.size() + 1));
+  return joined(names);
 }
 
 }  // namespace headroom::advisors::rewrites

@@ -7,6 +7,8 @@
 // The parts of a statement that several patterns look for.
 namespace headroom::advisors::rewrites {
 
+using Columns = std::vector<const Column*>;
+
 // A table, as one query names it.
 struct NamedTable {
   const Table* table = nullptr;
@@ -18,7 +20,10 @@ struct NamedTable {
   // Null unless the node is just one of its columns.
   const Column* column_of(const Node& node) const;
   // Those of its columns that the node names anywhere.
-  std::vector<const Column*> columns_in(const Node& node) const;
+  Columns columns_in(const Node& node) const;
+  // Empty unless each item of the list is just one of its columns.
+  Columns columns_listed(const Node& list) const;
+  std::string sql_of(const Columns& columns) const;
 };
 
 std::optional<NamedTable> named_table(const Node& range, const Catalog& catalog);
@@ -29,6 +34,17 @@ std::optional<NamedTable> only_table(const Node& select, const Catalog& catalog)
 std::vector<const Node*> queries_in(const Written& statement);
 // The calls in it, but not those in its subqueries.
 std::vector<const Node*> calls_in(const Node& node);
+
+// A condition of the form `left sign right`, where the sign is made of <, = and >.
+struct Compared {
+  Tokens left;
+  std::string sign;  // empty where it is no such condition
+  Tokens right;
+};
+Compared compared_in(Tokens condition);
+
+// Of a ColumnRef.
+std::string sql_of_column(const Node& column);
 
 // " WHERE (a) AND (b)", without those that are empty.
 std::string where_all(const std::vector<std::string>& conditions);
@@ -48,9 +64,12 @@ bool sorts_by_columns(const Node& select, const NamedTable& named);
 // The clause names no other table of the SELECT.
 bool is_only_of(const NamedTable& named, const Node& clause, const Node& select);
 
-// A query for each value of the column but NULL, in the rows that meet `conditions`. It descends an
-// index once for each value.
-std::string each_value_of(const NamedTable& named, const Column& column,
+// A query for each value of the columns, without NULLs, in the rows that meet `conditions`. It
+// descends an index once for each. Empty where several columns allow NULLs, which it would miss.
+std::string each_value_of(const NamedTable& named, const Columns& columns,
                           std::vector<std::string> conditions);
+
+// "name_1, name_2"
+std::string numbered(std::string_view name, std::size_t count);
 
 }  // namespace headroom::advisors::rewrites

@@ -7,18 +7,6 @@
 
 // The planner can use an index for each arm of an OR, but not for an arm with a subquery.
 namespace headroom::advisors::rewrites {
-namespace {
-
-std::vector<Tokens> arms_of(Tokens condition) {
-  const Tokens inner = shapes::unbracketed(condition);
-  const std::size_t at = find_outermost(inner, {"or"});
-  if (at == inner.size() || inner[0].is_any({"select", "with"})) return {condition};
-  std::vector<Tokens> arms = arms_of(inner.first(at));
-  std::ranges::copy(arms_of(inner.subspan(at + 1)), std::back_inserter(arms));
-  return arms;
-}
-
-}  // namespace
 
 std::vector<Rewritten> union_for_or(const Written& statement, const Catalog& catalog) {
   std::vector<Rewritten> forms;
@@ -31,7 +19,7 @@ std::vector<Rewritten> union_for_or(const Written& statement, const Catalog& cat
     // A row that is locked after a wait is tested again, and a list of keys would not be.
     if (key.empty() || (*select)["lockingClause"]) continue;
     for (const Tokens conjunct : shapes::split_conjuncts(statement.clauses_of(*select).where)) {
-      const std::vector<Tokens> arms = arms_of(conjunct);
+      const std::vector<Tokens> arms = shapes::split_arms(conjunct);
       if (arms.size() < 2 || !has_word(conjunct, {"select"}) ||
           !is_only_of(*named, Written::expression(conjunct), *select))
         continue;

@@ -78,6 +78,15 @@ std::vector<Tokens> split_conjuncts(Tokens tokens) {
   return all;
 }
 
+std::vector<Tokens> split_arms(Tokens condition) {
+  const Tokens inner = unbracketed(condition);
+  const std::size_t at = find_outermost(inner, {"or"});
+  if (at == inner.size() || inner[0].is_any({"select", "with"})) return {condition};
+  std::vector<Tokens> arms = split_arms(inner.first(at));
+  std::ranges::copy(split_arms(inner.subspan(at + 1)), std::back_inserter(arms));
+  return arms;
+}
+
 Clauses clauses_in(Tokens tokens) {
   Clauses clauses;
   Tokens rest = tokens;

@@ -17,6 +17,8 @@ Tokens bracket_at(Tokens tokens, std::size_t open);
 Tokens through(Tokens first, Tokens last);
 std::vector<Tokens> split_list(Tokens tokens);
 std::vector<Tokens> split_conjuncts(Tokens tokens);
+// Of an OR.
+std::vector<Tokens> split_arms(Tokens condition);
 
 // Of a SELECT, UPDATE or DELETE, each without its keywords. Those that it lacks are empty.
 struct Clauses {

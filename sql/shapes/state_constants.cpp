@@ -124,6 +124,7 @@ const Token& call_around(Tokens tokens, std::size_t at) {
 }
 
 // It says how to take a value apart: a JSON key or path, a unit, a language, a length, a separator.
+// Or it is a small number to compute with.
 bool is_structure(Tokens tokens, std::size_t at) {
   std::string text(tokens[at].text);
   if (text.size() <= 4 && text.find_first_not_of("' ,.:/-_{}[]") == std::string::npos) return true;
@@ -134,6 +135,12 @@ bool is_structure(Tokens tokens, std::size_t at) {
   const Token& call = call_around(tokens, at);
   const bool cuts =
       text.size() <= 4 && call.is_any({"left", "right", "substr", "substring", "split_part"});
+  const bool is_small = tokens[at].kind == Token::Kind::number && text.size() <= 4;
+  const bool is_operand =
+      is_small && (token_at(tokens, at - 1).is_any({"%", "/", "*", "+", "&", "then", "else"}) ||
+                   (token_at(tokens, at - 1).is("-") && token_at(tokens, at - 2).is_name()) ||
+                   call.is_any({"coalesce", "least", "greatest"}));
+  if (is_operand || text == "'infinity'" || text == "'-infinity'" || text == "'epoch'") return true;
   const bool is_option =
       token_at(tokens, at - 1).is_any({"(", ","}) &&
       token_at(tokens, at + 1).is_any({")", ",", ":"}) &&
@@ -149,9 +156,8 @@ bool holds_only(const std::string& expression, Test may_stay) {
   const std::vector<Token> tokens = scan(expression, Dialect::postgres);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const std::string_view text = tokens[i].text;
-    const bool is_rank = token_at(tokens, i - 1).is_any({"then", "else"}) && text.size() == 1;
-    if (tokens[i].is_literal() && !is_blank(text) && !is_rank &&
-        !may_stay(text, Tokens(tokens).first(i)) && !is_structure(tokens, i))
+    if (tokens[i].is_literal() && !is_blank(text) && !may_stay(text, Tokens(tokens).first(i)) &&
+        !is_structure(tokens, i))
       return false;
   }
   return true;
@@ -234,8 +240,14 @@ bool States::holds_only_states(const Relation& name, const std::string& expressi
     const auto column = std::find_if(before.rbegin(), before.rend(), [&](const Token& token) {
       return token.is_name() && table && find_column(*table, token.value());
     });
-    return column != before.rend() && !before.back().is_any({"then", "else"}) &&
-           is_state(kind_of(name, column->value()), literal);
+    if (column == before.rend() || before.back().is_any({"then", "else"})) return false;
+    const Kind kind = kind_of(name, column->value());
+    // Such as `tries < 25`.
+    const bool is_threshold = kind == Kind::counter && literal.size() <= 3 &&
+                              literal.front() != '\'' &&
+                              (before.back().is_any({"<", ">"}) ||
+                               token_at(before, before.size() - 2).is_any({"<", ">"}));
+    return is_threshold || is_state(kind, literal);
   });
 }
 

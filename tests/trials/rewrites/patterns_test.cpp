@@ -72,22 +72,27 @@ TEST_F(Patterns, GiveTheSameRowsForSubqueriesAndCounts) {
 TEST_F(Patterns, GiveTheSameRowsForGroupsAndLimits) {
   expect_same(skip_scan,
               {"SELECT DISTINCT lane FROM run",
+               "SELECT DISTINCT rank, flow FROM run WHERE flow < 5 AND lane = 'a'",
                R"(SELECT DISTINCT "run"."lane" FROM "run" WHERE (lane LIKE 'a%') AND rank = 1)",
                "SELECT r.flow FROM public.run r GROUP BY r.flow ORDER BY r.flow DESC LIMIT 3",
                "SELECT name FROM flow WHERE id IN (SELECT DISTINCT rank FROM run)"});
   expect_none(skip_scan, {"SELECT DISTINCT lane, rank FROM run",
                           "SELECT lane FROM run GROUP BY lane HAVING count(*) > 1"});
-  expect_same(lateral_latest,
-              {"SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY flow ORDER BY id DESC) n "
-               "FROM run WHERE flow IN (1, 2, 2)) r WHERE n <= 3",
-               "SELECT id FROM (SELECT r.id, ROW_NUMBER() OVER (PARTITION BY r.lane ORDER BY "
-               "r.rank, r.id) AS n FROM run r) t WHERE (t.n = 2)",
-               "SELECT DISTINCT ON (flow) flow, id FROM run WHERE flow = ANY ('{3,4}') AND rank > "
-               "0 ORDER BY flow, ended DESC, id",
-               "SELECT r.flow, max(r.id) FROM run AS r JOIN flow f ON f.id = r.flow WHERE f.id < 9 "
-               "AND (r.lane = 'a' OR rank = 1) GROUP BY r.flow",
-               "SELECT flow, max(ended) FROM run WHERE flow IN (SELECT id FROM flow WHERE id < 5) "
-               "GROUP BY flow"});
+  expect_same(
+      lateral_latest,
+      {"SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY flow ORDER BY id DESC) n "
+       "FROM run WHERE flow IN (1, 2, 2)) r WHERE n <= 3",
+       "SELECT id FROM (SELECT r.id, ROW_NUMBER() OVER (PARTITION BY r.lane ORDER BY "
+       "r.rank, r.id) AS n FROM run r) t WHERE (t.n = 2)",
+       "SELECT DISTINCT ON (flow) flow, id FROM run WHERE flow = ANY ('{3,4}') AND rank > "
+       "0 ORDER BY flow, ended DESC, id",
+       "SELECT r.flow, max(r.id) FROM run AS r JOIN flow f ON f.id = r.flow WHERE f.id < 9 "
+       "AND (r.lane = 'a' OR rank = 1) GROUP BY r.flow",
+       "SELECT DISTINCT ON (flow, rank) id FROM run WHERE lane = 'a' ORDER BY flow, rank, id DESC",
+       "SELECT id FROM (SELECT id, rank() OVER (PARTITION BY flow ORDER BY rank) n FROM run) r "
+       "WHERE n = 1",
+       "SELECT flow, max(ended) FROM run WHERE flow IN (SELECT id FROM flow WHERE id < 5) "
+       "GROUP BY flow"});
   expect_none(lateral_latest,
               {"SELECT row_number() OVER (PARTITION BY flow ORDER BY id) FROM run",
                "SELECT flow, max(id), count(*) FROM run GROUP BY flow",
@@ -99,6 +104,10 @@ TEST_F(Patterns, GiveTheSameRowsForGroupsAndLimits) {
       {"SELECT id, md5(lane) FROM run WHERE rank = 1 ORDER BY id DESC LIMIT 5 OFFSET 2",
        "SELECT f.id, count(r.id) FROM flow f LEFT JOIN run r ON r.flow = f.id GROUP BY f.id ORDER "
        "BY f.name LIMIT 4",
+       "SELECT r.id, f.name FROM run r LEFT JOIN flow f ON f.id = r.flow ORDER BY r.id LIMIT 4 "
+       "OFFSET 30",
+       "SELECT f.id, r.id FROM flow f LEFT JOIN run r ON r.flow = f.id AND r.id < 40 ORDER BY f.id "
+       "LIMIT 4 OFFSET 3",
        "SELECT r.id, f.name FROM run r JOIN flow f ON f.id = r.flow ORDER BY r.id DESC LIMIT 4"});
   expect_none(limit_first,
               {"SELECT r.id FROM run r JOIN hold h ON h.run = r.id ORDER BY r.id LIMIT 4",
@@ -119,6 +128,32 @@ TEST_F(Patterns, GiveTheSameRowsForGroupsAndLimits) {
                                    "SELECT id FROM c WHERE pg_try_advisory_lock(id) LIMIT 2"});
   expect_none(bounded_candidates, {"WITH c AS MATERIALIZED (SELECT * FROM run ORDER BY id) SELECT "
                                    "id FROM c WHERE rank = 4 LIMIT 2"});
+}
+
+TEST_F(Patterns, GiveTheSameRowsWithConditionsThatAnIndexCanUse) {
+  expect_same(
+      seek_to_cursor,
+      {"SELECT id FROM run r WHERE lane = 'a' AND ((r.rank = 2 AND r.id > 300) OR r.rank > 2) "
+       "ORDER BY rank, id LIMIT 90",
+       "SELECT id FROM run WHERE rank < 3 OR (rank = 3 AND id >= 500) OR (rank = 4 AND flow = 2)"});
+  expect_none(seek_to_cursor, {"SELECT id FROM run WHERE rank > 2 OR id > 300",
+                               "SELECT id FROM run WHERE rank > 2 OR rank < 1"});
+  run("UPDATE run SET seen = timestamptz '2020-01-01' + id * interval '1 hour'");
+  expect_same(bare_column,
+              {"SELECT id FROM run WHERE seen + interval '5 hours' <= '2020-01-03'::timestamptz",
+               "SELECT id FROM run WHERE (seen::date = '2020-01-05')",
+               "SELECT id FROM run WHERE DATE(run.seen) > '2020-01-20' AND CAST(seen AS date) <= "
+               "'2020-01-22'"});
+  expect_none(bare_column, {"SELECT id FROM run WHERE id + rank < 5"});
+  expect_same(lateral_group,
+              {"SELECT f.id, s.n, t.id FROM flow f LEFT JOIN (SELECT flow, count(*) AS n FROM run "
+               "WHERE rank = 1 OR rank = 2 GROUP BY flow) s ON s.flow = f.id "
+               "JOIN (SELECT DISTINCT ON (r.flow) r.flow AS f, r.id FROM run r ORDER BY r.flow, "
+               "r.id) t ON f.id = t.f"});
+  expect_none(lateral_group, {"SELECT 1 FROM flow f JOIN (SELECT flow, row_number() OVER (ORDER BY "
+                              "id) n FROM run) s ON s.flow = f.id",
+                              "SELECT 1 FROM flow f JOIN (SELECT flow FROM run GROUP BY flow LIMIT "
+                              "3) s ON s.flow = f.id"});
 }
 
 TEST_F(Patterns, LeaveTheSameRowsInBatchesAndInsideFunctions) {

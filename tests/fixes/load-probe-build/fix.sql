@@ -1,0 +1,3 @@
+DO $$ BEGIN
+  EXECUTE format('ALTER DATABASE %I SET join_collapse_limit = 12', current_database());
+END $$;

@@ -1,0 +1,1 @@
+CREATE INDEX "IX_ConsoleLines_StreamKey_Id" ON "ConsoleLines" ("StreamKey", "Id");
