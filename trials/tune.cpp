@@ -19,6 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Duration usual_time(const loadgen::Description& load, bool is_hurting) {
+  if (load.is_log) return 165s;  // a real scheduler has many statements, and slow runs
   return load.counts_passes ? 100s : is_hurting ? 240s : 150s;
 }
 

@@ -160,8 +160,12 @@ bool is_rare(const Statement& statement, const Run& run) {
 
 bool is_rare_roll_up(const Statement& statement, const Run& run) {
   if (statement.calls == 0 || !is_rare(statement, run)) return false;
-  if (const std::optional<PlanEffort> plan = effort_of(statement).plan)
-    return plan->rows_summed > 0 && plan->rows_handled <= kRowSlack * plan->rows_summed;
+  // A scan can pass over index entries without counting them as rows.
+  constexpr double kFewBuffers = 50;
+  if (const Effort effort = effort_of(statement); effort.plan) {
+    const double most = kRowSlack * effort.plan->rows_summed;
+    return most > 0 && effort.plan->rows_handled <= most && effort.buffers <= kFewBuffers + most;
+  }
   const auto takes_all = [](const Access& access) { return access.filters.empty(); };
   return statement.shape && !statement.shape->accesses.empty() &&
          std::ranges::all_of(statement.shape->accesses, takes_all) &&

@@ -110,11 +110,13 @@ std::vector<Suspect> suspects_in(const Run& run, std::vector<NotChecked>& gaps) 
   return suspects;
 }
 
+// It does for the suspect what the suspect's own likeliest candidate would.
 bool meets(const Fix& fix, const Suspect& suspect) {
-  return contains(suspect.candidates, fix) ||
-         std::ranges::any_of(fix.indexes, [&](const CreateIndex& index) {
-           return would_meet(index, suspect.need);
-         });
+  Need likeliest = suspect.need;
+  if (likeliest.reading && likeliest.lookups.size() > 1) likeliest.lookups.resize(1);
+  return fix == suspect.candidates.front() ||
+         std::ranges::any_of(
+             fix.indexes, [&](const CreateIndex& index) { return would_meet(index, likeliest); });
 }
 
 // One index for several statements costs writers less than one for each, so it goes first.

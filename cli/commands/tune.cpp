@@ -13,10 +13,10 @@ Usage tune_usage() {
           "What measurably helps goes in apply.sql, or in review.sql if it drops or blocks.\n"
           "Statements that are cheaper in another form go in rewrites/.\n"
           "With no flags it churns the included schema on a PostgreSQL of its own.",
-      .groups = measurement_flags(
-          {"Tuning",
-           {{"budget", "TIME",
-             "Time for the whole search (default: 100s for scripts, else 150s or more)"}}}),
+      .groups = measurement_flags({"Tuning",
+                                   {{"budget", "TIME",
+                                     "Time for the whole search (default: 100s for scripts, 240s "
+                                     "for a log, else 150s or more)"}}}),
       .examples = {
           "headroom tune", "headroom tune --scenario fan-out --rtt 2ms",
           "headroom tune --setup dump.sql --script claim.sql@9 --script purge.sql --clients 8"}};

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # Drops each index that a real scheduler's load needs, and sees whether `tune` wins it back.
-# HEADROOM_DROPPED_BUDGET is the time that `tune` gets for each.
 # shellcheck disable=SC2154 # lib.sh sets the shared variables
 
 dropped_folder=$scratch/dropped
@@ -75,8 +74,7 @@ drop_each_index() {
     statements_hurt "$at/theirs.tsv" "$at/dropped.tsv" >"$at/hurt.tsv"
     [[ -s $at/hurt.tsv ]] || { echo "      $index is not needed" && continue; }
     needed=$((needed + 1))
-    run "$name" tune --setup "$dump" --replay "$log" --apply "$at/drop.sql" \
-      --budget "${HEADROOM_DROPPED_BUDGET:-100s}"
+    run "$name" tune --setup "$dump" --replay "$log" --apply "$at/drop.sql"
     expect "$index: tune exits 0, in $seconds s" test "$status" = 0
     expect "$index: no payload is in a report" no_report_holds "$name" private-payload
     expect "$index: its SQL runs" measure_our_sql "$store" "$scratch/$name"

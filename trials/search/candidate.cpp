@@ -64,6 +64,13 @@ void add_verdict(Finding& finding, const Candidate& candidate) {
 }  // namespace
 
 bool Candidate::matters() const {
+  // Such a statement scans, and so grows with the store.
+  constexpr double kManyBuffers = 50;
+  if (is_verified() && follows_a_fault && proposal.aim.per_statement &&
+      proposal.aim.metric == Metric::buffers && verdict->trial.gain() >= limits::kFixingShare &&
+      verdict->trial.before - verdict->trial.after >= kManyBuffers) {
+    return true;
+  }
   return is_verified() && (!measures_work(proposal.aim.metric) ||
                            std::max({verdict->share_of_load, batch ? batch->share_of_load : 0,
                                      proposal.aim.per_statement ? verdict->share_of_time : 0}) >=

@@ -28,16 +28,18 @@ struct Candidate {
   std::optional<Curve> curve;
   std::vector<std::string> problems;  // options that could not be built; or why it was not tried
   int round = 1;
-  std::set<Relation> tables;  // that its change alters, once it is tried
-  bool is_small = false;      // it is tried with others, since alone it could not matter
-  int sharers = 0;            // of those, how many alter its tables, itself included
+  std::set<Relation> tables;     // that its change alters, once it is tried
+  bool is_small = false;         // it is tried with others, since alone it could not matter
+  bool follows_a_fault = false;  // the store is being changed anyway
+  int sharers = 0;               // of those, how many alter its tables, itself included
   std::shared_ptr<SharedTrial> batch;
   std::string left_out_because;         // of both files, though it was verified
   std::string risk;                     // that sends it to review.sql; empty for apply.sql
   std::vector<const Candidate*> needs;  // whose indexes it drops, and its undo builds again
 
   bool is_verified() const { return verdict && verdict->status == Status::verified; }
-  // Verified, and a large enough part of the load to act on.
+  // Verified, and a large enough part of the load to act on. Where the store is being changed
+  // anyway, a large gain for its own statements will do.
   bool matters() const;
   // It is all SQL, and can go in apply.sql or review.sql.
   bool is_sql() const;

@@ -140,6 +140,7 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
     proposed.push_back(
         &candidates_.emplace_back(candidate_for(std::move(proposal), runner_, observed.catalog)));
     proposed.back()->round = number;
+    proposed.back()->follows_a_fault = number > 1;
   }
   std::vector<Candidate*> to_try;
   std::ranges::copy_if(proposed, std::back_inserter(to_try), [](const Candidate* one) {
@@ -160,7 +161,8 @@ std::vector<Candidate*> Search::run_round(const Run& observed, int number) {
     round.try_all(to_try);
     keep_verified(to_try);
   }
-  if (!small.empty()) {
+  // Beside a fault that is fixed now, they are judged better in the next round.
+  if (!small.empty() && verified.empty()) {
     round.try_together(small);
     keep_verified(small);
   }
@@ -215,7 +217,7 @@ std::vector<Candidate*> Search::accept(const std::vector<Candidate*>& verified,
   return accepted;
 }
 
-// None, unless they come to a warning's share between them.
+// None, unless they come to a warning's share between them, or a larger fault has been fixed.
 std::vector<Candidate*> Search::small_faults(const std::vector<Candidate*>& proposed) {
   std::vector<Candidate*> small;
   double load_share = 0;
@@ -224,7 +226,8 @@ std::vector<Candidate*> Search::small_faults(const std::vector<Candidate*>& prop
     small.push_back(candidate);
     load_share += candidate->proposal.load_share;
   }
-  if (load_share < limits::kWarningShare) return {};
+  if (load_share < limits::kWarningShare && (small.empty() || !small.front()->follows_a_fault))
+    return {};
   for (Candidate* candidate : small) candidate->is_small = true;
   return small;
 }

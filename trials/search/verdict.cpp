@@ -1,6 +1,7 @@
 #include "trials/search/verdict.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 #include <fmt/core.h>
@@ -152,9 +153,10 @@ std::pair<Status, std::string> decide(const Aim& aim, const Comparisons& pairs,
       pairs, [&](const Comparison& pair) { return pair.gain() >= least_gain; });
   if (gaining == 0) {
     const double best = std::ranges::max(each(pairs, &Comparison::gain));
-    return {Status::refuted, best > 0.005 ? fmt::format("It gained {} at best, and {} is needed.",
-                                                        format_share(best), least)
-                                          : "It did not lower its target: " + trial.metric + "."};
+    return {Status::refuted, best >= 0.01
+                                 ? fmt::format("It gained {} at best, and {} is needed.",
+                                               format_share(std::floor(100 * best) / 100), least)
+                                 : "It did not lower its target: " + trial.metric + "."};
   }
   if (std::string cost = outweighed(aim, pairs, trial.gain()); !cost.empty())
     return {Status::refuted, cost};
