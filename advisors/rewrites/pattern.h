@@ -24,9 +24,9 @@ struct Rewritten {
 // The mildest first. The same text gives the same forms in the same order, whatever its values.
 using Pattern = std::vector<Rewritten>(const Written& statement, const Catalog& catalog);
 
-Pattern bare_column, batched_purge, lateral_group, seek_to_cursor, bounded_candidates,
-    exists_for_count, lateral_first, lateral_latest, limit_first, not_exists, page_by_key,
-    skip_scan, union_for_or, without_hints;
+Pattern bare_column, filters_first, seed_recursion, batched_purge, lateral_group, seek_to_cursor,
+    bounded_candidates, exists_for_count, lateral_first, lateral_latest, limit_first, not_exists,
+    page_by_key, skip_scan, union_for_or, without_hints;
 
 // It writes the rows of a LIMIT ... SKIP LOCKED subquery that the planner may run more than once.
 bool may_claim_too_many(const Written& statement);

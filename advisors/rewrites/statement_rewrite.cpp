@@ -21,10 +21,11 @@ using rewrites::Place;
 void add_cheaper_forms(const Statement& statement, const Run& run,
                        std::vector<Proposal>& proposals) {
   using namespace rewrites;
-  if (auto proposal = propose_forms({not_exists, exists_for_count, skip_scan, union_for_or,
-                                     seek_to_cursor, bare_column, lateral_group, lateral_latest,
-                                     lateral_first, bounded_candidates, limit_first, page_by_key},
-                                    statement, run)) {
+  if (auto proposal =
+          propose_forms({not_exists, exists_for_count, skip_scan, union_for_or, seek_to_cursor,
+                         bare_column, filters_first, seed_recursion, lateral_group, lateral_latest,
+                         lateral_first, bounded_candidates, limit_first, page_by_key},
+                        statement, run)) {
     proposal->finding.summary =
         fmt::format("{} reads far more than its result needs, and another form of it may not.",
                     cited(statement));

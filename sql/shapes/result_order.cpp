@@ -9,16 +9,6 @@
 namespace headroom::shapes {
 namespace {
 
-// A raw parse tree does not tell aggregates from other functions.
-bool is_aggregate(const Node& call) {
-  static constexpr std::array<std::string_view, 11> kNames{
-      "count",    "sum",     "min",    "max",    "avg",     "every",
-      "bool_and", "bool_or", "bit_or", "stddev", "variance"};
-  const std::string& name = call["funcname"].back().text;
-  return std::ranges::count(kNames, name) > 0 || name.ends_with("_agg") || call["agg_order"] ||
-         call["agg_filter"] || call["over"];
-}
-
 std::vector<const Node*> aggregates_in(const Node& targets) {
   std::vector<const Node*> found;
   walk(targets, [&](const Node& node) {
@@ -79,6 +69,15 @@ void read_groups(const Node& select, const Scope& scope, ShapeBuilder& builder) 
 }
 
 }  // namespace
+
+bool is_aggregate(const Node& call) {
+  static constexpr std::array<std::string_view, 11> kNames{
+      "count",    "sum",     "min",    "max",    "avg",     "every",
+      "bool_and", "bool_or", "bit_or", "stddev", "variance"};
+  const std::string& name = call["funcname"].back().text;
+  return std::ranges::count(kNames, name) > 0 || name.ends_with("_agg") || call["agg_order"] ||
+         call["agg_filter"] || call["over"];
+}
 
 void read_result_order(const Node& select, const Scope& scope, bool first_row_only, Source& result,
                        ShapeBuilder& builder) {

@@ -112,7 +112,7 @@ class FormComparison {
     };
     may_write_ = is_write(tokens) || std::ranges::any_of(tokens, calls_function);
     const std::string sql = rewritten_call(call.sql, rewrites_);
-    if (sql == call.sql && functions_.empty()) return {};
+    if (!is_query(tokens) || (sql == call.sql && functions_.empty())) return {};
     if (may_write_ && at_start_.empty()) at_start_ = row_sums_of(*session_, catalog_);
 
     Outcome old = outcome_of(call.sql, call, false);
@@ -207,7 +207,12 @@ Sameness same_results(db::Database& copy, const std::vector<Rewrite>& rewrites,
   if (std::ranges::all_of(rewrites, only_locks))
     return {Sameness::Kind::same,
             "It only locks rows sooner, and changes none that the original does not."};
-  return FormComparison(copy, rewrites, catalog, stop).of(calls);
+  try {
+    return FormComparison(copy, rewrites, catalog, stop).of(calls);
+  } catch (const MeasureError& error) {  // such as a table that is too large to sum in time
+    if (stop.stop_requested()) throw Interrupted();
+    return {.words = fmt::format("Its results could not be compared: {}.", error.what())};
+  }
 }
 
 }  // namespace headroom::trials

@@ -144,6 +144,18 @@ TEST_F(Patterns, GiveTheSameRowsWithConditionsThatAnIndexCanUse) {
                "SELECT id FROM run WHERE (seen::date = '2020-01-05')",
                "SELECT id FROM run WHERE DATE(run.seen) > '2020-01-20' AND CAST(seen AS date) <= "
                "'2020-01-22'"});
+  expect_same(filters_first,
+              {"SELECT count(*) FILTER (WHERE lane = 'a' AND rank > 1), coalesce(max(CASE WHEN "
+               "rank = 4 THEN id END), 0), now() FROM run WHERE flow < 9"});
+  expect_none(filters_first,
+              {"SELECT count(*) FILTER (WHERE rank = 1), max(id) FROM run",
+               "SELECT sum(CASE WHEN rank = 1 THEN 1 ELSE 0 END) FROM run",
+               "SELECT flow, count(*) FILTER (WHERE rank = 1) FROM run GROUP BY flow"});
+  const std::string walk =
+      "WITH RECURSIVE w (root, id) AS (SELECT flow, id FROM run WHERE id > 20 UNION ALL SELECT "
+      "w.root, r.flow FROM w JOIN run r ON r.id = w.id WHERE w.id > 20) ";
+  expect_same(seed_recursion, {walk + "SELECT id FROM w WHERE root = 3"});
+  expect_none(seed_recursion, {walk + "SELECT root FROM w WHERE id = 3"});
   expect_none(bare_column, {"SELECT id FROM run WHERE id + rank < 5"});
   expect_same(lateral_group,
               {"SELECT f.id, s.n, t.id FROM flow f LEFT JOIN (SELECT flow, count(*) AS n FROM run "

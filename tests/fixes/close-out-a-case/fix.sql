@@ -1,0 +1,1 @@
+CREATE INDEX "IX_CaseSteps_ScopeRef" ON "CaseSteps" ("ScopeRef");

@@ -1,0 +1,1 @@
+CREATE INDEX nested_call_idx_2 ON nested_call (launch_id);

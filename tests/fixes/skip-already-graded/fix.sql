@@ -1,0 +1,1 @@
+CREATE INDEX "GradingJob_subject_idx" ON "GradingJob" ("workspaceId", "rubricId", "transcriptId");
