@@ -119,7 +119,8 @@ std::vector<FlagGroup> load_flags() {
          {"prepared", "extended", "simple"}},
         {"transactions,t", "N", "Transactions (runs of a script) per client"},
         {"max-tries", "N",
-         "Tries of a transaction after a deadlock or serialization failure; 0 for no limit "
+         "Tries after a deadlock, serialization failure, timeout or lost connection; 0 for no "
+         "limit "
          "(default: 1)"}}},
       replay_flags(),
       {"Any load",
