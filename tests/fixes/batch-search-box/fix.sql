@@ -1,0 +1,1 @@
+CREATE INDEX idx_submissions_search ON submissions USING gin ((caption || ' ' || fleet || ' ' || container) gin_trgm_ops);

@@ -1,0 +1,1 @@
+CREATE INDEX "IX_StreamEntries_Stream_Id" ON backstage."StreamEntries" ("Stream", "Id");
