@@ -1,6 +1,6 @@
 #include "sql/shapes/conditions.h"
+#include "sql/shapes/dialects/other_dialects.h"
 #include "sql/shapes/expression.h"
-#include "sql/shapes/other_dialects.h"
 #include "sql/shapes/shape.h"
 #include "sql/tokens.h"
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "sql/shapes/other_dialects.h"
+#include "sql/shapes/dialects/other_dialects.h"
+#include "sql/shapes/dialects/translate.h"
 #include "sql/shapes/result_order.h"
 #include "sql/shapes/shape_builder.h"
-#include "sql/shapes/translate.h"
 
 namespace headroom::shapes {
 namespace {

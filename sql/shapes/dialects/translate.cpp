@@ -1,4 +1,4 @@
-#include "sql/shapes/translate.h"
+#include "sql/shapes/dialects/translate.h"
 
 #include <algorithm>
 

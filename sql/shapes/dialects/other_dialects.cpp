@@ -1,11 +1,11 @@
-#include "sql/shapes/other_dialects.h"
+#include "sql/shapes/dialects/other_dialects.h"
 
 #include <algorithm>
 #include <map>
 
 #include "base/text.h"
+#include "sql/shapes/dialects/translate.h"
 #include "sql/shapes/shape.h"
-#include "sql/shapes/translate.h"
 
 namespace headroom::shapes {
 namespace {

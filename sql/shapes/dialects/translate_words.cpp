@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "sql/quote.h"
-#include "sql/shapes/translate.h"
+#include "sql/shapes/dialects/translate.h"
 
 namespace headroom::shapes {
 namespace {
