@@ -166,6 +166,7 @@ struct Catalog {
   Dialect dialect{};  // of the definitions; not stored either
   // Nor are these.
   std::vector<Trigger> triggers;
+  std::vector<Relation> loose_tables;  // whose keys may not hold for every row that a query sees
   // Those that an index may need and the server has, with the schema of each that is installed.
   std::map<std::string, std::string> extensions;
   std::map<std::string, std::string> settings;  // that the database itself overrides

@@ -208,6 +208,17 @@ bool can_fail(const std::string& expression, const Table& table) {
   return false;
 }
 
+std::vector<const Column*> unbounded_columns(const CreateIndex& index, const Table& table) {
+  std::vector<const Column*> columns;
+  for (const std::string& name : columns_of({.keys = index.keys, .included = index.included})) {
+    const Column* column = find_column(table, name);
+    if (index.method.empty() && column && !column->closed &&
+        (column->type == "text" || column->type == "bytea"))
+      columns.push_back(column);
+  }
+  return columns;
+}
+
 std::string describe(const CreateIndex& index) {
   std::vector<std::string> keys;
   std::vector<std::string> filters;

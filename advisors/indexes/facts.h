@@ -67,6 +67,8 @@ std::vector<std::string> expressions_of(const CreateIndex& index);
 bool names_column(const std::string& expression, const std::string& column);
 // Some value may make it raise an error, as a text that is cast to a number does.
 bool can_fail(const std::string& expression, const Table& table);
+// The text columns that a b-tree would hold, and that take values of any length.
+std::vector<const Column*> unbounded_columns(const CreateIndex& index, const Table& table);
 // For people: "task (lane, urgency DESC) where phase = 'ready'".
 std::string describe(const CreateIndex& index);
 std::string names_of(const std::vector<const Index*>& indexes);

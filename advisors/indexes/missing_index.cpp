@@ -255,6 +255,11 @@ std::vector<std::string> caveats_of(const CreateIndex& index, const Run& run) {
         "A partial index serves only statements that have its condition as a literal, not those "
         "that pass the value as a parameter.");
   }
+  for (const Column* column : unbounded_columns(index, table)) {
+    if (!traits_of(run.server.dialect).index_methods) break;
+    caveats.push_back(fmt::format(
+        "A write then fails if {} takes over 2,700 bytes when compressed.", column->name));
+  }
   if (index.method == "brin") {
     caveats.emplace_back(
         "BRIN helps only while the rows lie in the column's order. Deletes and updates end that, "

@@ -34,6 +34,14 @@ Tokens comparison_in(const Written& statement, const Node& test) {
              : Tokens();
 }
 
+// Clients pass a negative number or the largest one for "no limit", and LIMIT takes neither.
+std::string one_more_than(Tokens value, const Written& statement) {
+  const bool is_small = value.front().kind == Token::Kind::number && value.front().text.size() < 9;
+  return is_small ? statement.text(value) + " + 1"
+                  : fmt::format("GREATEST(LEAST(CAST({} AS numeric), 1e18), 0) + 1",
+                                statement.text(value));
+}
+
 std::optional<Rewritten> stopping_early(const Written& statement, const Node& select,
                                         const Node& call, const Node& test) {
   const Clauses clauses = statement.clauses_of(select);
@@ -48,8 +56,8 @@ std::optional<Rewritten> stopping_early(const Written& statement, const Node& se
   const std::optional<bool> some = asks_for_some(test);
   const std::string other =
       some ? fmt::format("({}EXISTS ({}))", *some ? "" : "NOT ", rows)
-           : fmt::format("(SELECT count(*) FROM ({} LIMIT {} + 1) AS counted) {}", rows,
-                         statement.text(comparison.last(1)), statement.text(comparison));
+           : fmt::format("(SELECT count(*) FROM ({} LIMIT {}) AS counted) {}", rows,
+                         one_more_than(comparison.last(1), statement), statement.text(comparison));
   Rewritten form{.action = some ? "Use EXISTS in place of counting every row."
                                 : "Count no more rows than the comparison needs."};
   if (test["lexpr"].kind == "SubLink") {

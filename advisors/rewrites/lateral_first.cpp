@@ -69,7 +69,7 @@ std::vector<Rewritten> lateral_first(const Written& statement, const Catalog& ca
       return target["val"]["fields"].size() == 1 && target["val"]["fields"].back().kind == "A_Star";
     };
     if (clauses.limit.empty() || clauses.order.empty() || select["limitOffset"] ||
-        select["groupClause"] || select["distinctClause"] || has_word(clauses.head, {"over"}) ||
+        select["groupClause"] || select["distinctClause"] || reshapes_rows(select, catalog) ||
         std::ranges::any_of(select["targetList"], is_star)) {
       continue;
     }

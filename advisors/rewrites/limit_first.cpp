@@ -13,7 +13,9 @@ namespace {
 bool follows_a_key(const Node& join, const NamedTable& named, const Catalog& catalog) {
   const std::optional<NamedTable> parent = named_table(join["rarg"], catalog);
   const Node& test = join["quals"];
-  if (!parent || test["kind"].text != "AEXPR_OP" || test["name"].back().text != "=") return false;
+  if (!parent || !has_firm_keys(*parent, catalog) || test["kind"].text != "AEXPR_OP" ||
+      test["name"].back().text != "=")
+    return false;
   const auto is_along_key = [&](const Column* own, const Column* theirs) {
     return own && theirs && !own->nullable &&
            std::ranges::any_of(catalog.foreign_keys, [&](const ForeignKey& key) {
@@ -41,7 +43,8 @@ std::optional<NamedTable> leading_table(const Node& item, const Catalog& catalog
 bool joins_one_to_one(const Node& item, const Catalog& catalog) {
   if (item.kind != "JoinExpr") return true;
   const std::optional<NamedTable> other = named_table(item["rarg"], catalog);
-  if (!other || !joins_one_to_one(item["larg"], catalog)) return false;
+  if (!other || !has_firm_keys(*other, catalog) || !joins_one_to_one(item["larg"], catalog))
+    return false;
   std::vector<std::string> equal;
   for (const Node* test : shapes::conjuncts_of(item["quals"])) {
     if ((*test)["kind"].text != "AEXPR_OP" || (*test)["name"].back().text != "=") continue;
@@ -69,9 +72,8 @@ bool keeps_each_row(const Node& select, const NamedTable& named, const Catalog& 
   std::vector<const Column*> results;
   for (const Node& target : select["targetList"])
     std::ranges::copy(named.columns_in(target), std::back_inserter(results));
-  const auto is_window = [](const Node* call) { return static_cast<bool>((*call)["over"]); };
   return !key.empty() && !select["havingClause"] && !select["lockingClause"] &&
-         std::ranges::none_of(calls_in(select["targetList"]), is_window) &&
+         has_firm_keys(named, catalog) && !reshapes_rows(select, catalog) &&
          (!select["groupClause"] || holds_key(named.columns_in(select["groupClause"]))) &&
          (!select["distinctClause"] || (!select["distinctClause"].front() && holds_key(results)));
 }

@@ -1,6 +1,7 @@
 #include "advisors/rewrites/parts.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -71,6 +72,26 @@ std::optional<NamedTable> named_table(const Node& range, const Catalog& catalog)
 std::optional<NamedTable> only_table(const Node& select, const Catalog& catalog) {
   const Node& from = select["fromClause"];
   return from.size() == 1 ? named_table(from.front(), catalog) : std::nullopt;
+}
+
+bool has_firm_keys(const NamedTable& named, const Catalog& catalog) {
+  return std::ranges::count(catalog.loose_tables, named.table->name) == 0;
+}
+
+bool reshapes_rows(const Node& select, const Catalog& catalog) {
+  constexpr std::array kOfSets{"unnest",       "generate_",  "_elements",      "_each",
+                               "_object_keys", "_recordset", "regexp_matches", "_to_table",
+                               "path_query",   "keys",       "vals",           "_expandarray"};
+  return std::ranges::any_of(calls_in(select["targetList"]), [&](const Node* call) {
+    const std::string& name = (*call)["funcname"].back().text;
+    const auto is_own_set = [&](const Definition& function) {
+      return function.name.name == name &&
+             has_word(scan(function.sql, catalog.dialect), {"setof", "table"});
+    };
+    return (*call)["over"] || std::ranges::any_of(catalog.functions, is_own_set) ||
+           std::ranges::any_of(
+               kOfSets, [&](const char* part) { return name.find(part) != std::string::npos; });
+  });
 }
 
 std::vector<const Node*> queries_in(const Written& statement) {

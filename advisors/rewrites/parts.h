@@ -30,6 +30,12 @@ std::optional<NamedTable> named_table(const Node& range, const Catalog& catalog)
 // Empty unless the SELECT reads one table, and nothing else.
 std::optional<NamedTable> only_table(const Node& select, const Catalog& catalog);
 
+// Its unique and foreign keys hold for every row that a query sees.
+bool has_firm_keys(const NamedTable& named, const Catalog& catalog);
+// Its list of results calls a window function or one that returns a set, so that its rows do not
+// follow one by one from those of its tables.
+bool reshapes_rows(const Node& select, const Catalog& catalog);
+
 // Every SELECT, UPDATE and DELETE in the statement, the outermost first.
 std::vector<const Node*> queries_in(const Written& statement);
 // The calls in it, but not those in its subqueries.

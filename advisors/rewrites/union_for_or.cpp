@@ -15,7 +15,7 @@ std::vector<Rewritten> union_for_or(const Written& statement, const Catalog& cat
     while ((*first)["jointype"].text == "JOIN_INNER" || (*first)["jointype"].text == "JOIN_LEFT")
       first = &(*first)["larg"];
     const std::optional<NamedTable> named = named_table(*first, catalog);
-    const std::string key = named ? key_sql(*named, catalog) : "";
+    const std::string key = named && has_firm_keys(*named, catalog) ? key_sql(*named, catalog) : "";
     // A row that is locked after a wait is tested again, and a list of keys would not be.
     if (key.empty() || (*select)["lockingClause"]) continue;
     for (const Tokens conjunct : shapes::split_conjuncts(statement.clauses_of(*select).where)) {

@@ -27,5 +27,20 @@ TEST(Risk, AReplacementHasNoneOnlyIfItServesAllAndNoStatementNamesTheOld) {
   EXPECT_THAT(replacing_by(wider), HasSubstr("a statement names"));
 }
 
+TEST(Risk, AnIndexThatCanMakeAWriteFailHasOne) {
+  const Relation job{"public", "job"};
+  const headroom::Run run{
+      .catalog = {
+          .tables = {{job, {{"lane", "text"}, {"last_error", "text"}, {"input", "jsonb"}}}}}};
+  const auto risk_on = [&](const Key& key) {
+    return risk_of({{CreateIndex{job, {key}}}}, run, run.catalog);
+  };
+  EXPECT_EQ(risk_on({"lane"}), "");
+  EXPECT_EQ(risk_on({.expression = "lower(input ->> 'kind')"}), "");
+  EXPECT_THAT(risk_on({"last_error"}), testing::HasSubstr("2,700 bytes"));
+  EXPECT_THAT(risk_on({.expression = "(input ->> 'rank')::int4"}),
+              testing::HasSubstr("a write fails"));
+}
+
 }  // namespace
 }  // namespace headroom::trials

@@ -7,6 +7,7 @@
 #include "advisors/indexes/facts.h"
 #include "advisors/indexes/removal.h"
 #include "base/text.h"
+#include "model/traits.h"
 
 namespace headroom::trials {
 namespace {
@@ -48,9 +49,27 @@ std::string risk_of_drop(const Relation& name, const Change& earlier, const Run&
   return fmt::format("It drops {}, which a statement outside this load may need.", name.label());
 }
 
-std::string risk_of_expressions(const CreateIndex& index, const Catalog& catalog) {
+// Names and keys are short. Prose is not always, and its name or its usual length gives it away.
+bool holds_prose(const Column& column) {
+  constexpr double kLongerThanAName = 80;
+  const std::string name = lower_case(column.name);
+  const auto words = {"err",  "message",     "trace",   "exception", "output", "payload",
+                      "body", "description", "comment", "note",      "reason"};
+  return column.average_bytes > kLongerThanAName ||
+         std::ranges::any_of(
+             words, [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
+std::string risk_to_writes(const CreateIndex& index, const Catalog& catalog) {
+  const Table* table = catalog.find_table(index.table);
+  if (!table || !traits_of(catalog.dialect).index_methods) return "";
+  for (const Column* column : advisors::indexes::unbounded_columns(index, *table)) {
+    if (holds_prose(*column))
+      return fmt::format("It holds {}, and a write fails if that takes over 2,700 bytes.",
+                         column->name);
+  }
   for (const std::string& expression : advisors::indexes::expressions_of(index)) {
-    if (advisors::indexes::can_fail(expression, *catalog.find_table(index.table)))
+    if (advisors::indexes::can_fail(expression, *table))
       return fmt::format("It computes {} for every row, and a write fails if that does.",
                          expression);
   }
@@ -67,7 +86,7 @@ std::string risk_of(const Treatment& treatment, const Run& observed, const Catal
       risks.push_back(risk_of_drop(drop->index, earlier, observed, given));
     if (const auto* setting = std::get_if<SetStoreSetting>(&step)) risks.push_back(setting->risk);
     if (const auto* index = std::get_if<CreateIndex>(&step))
-      risks.push_back(risk_of_expressions(*index, observed.catalog));
+      risks.push_back(risk_to_writes(*index, observed.catalog));
     earlier.push_back(step);
   }
   if (treatment.sql.blocks)

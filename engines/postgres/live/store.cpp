@@ -23,8 +23,8 @@ namespace {
 constexpr int kOldestLiveVersion = 130000;
 constexpr int kVersionWithFlush = 150000;
 // These need no form of their own for a live store.
-constexpr std::array kLockFreeProbes{"foreign_keys", "checks",           "index_parts",
-                                     "triggers",     "index_extensions", "own_settings"};
+constexpr std::array kLockFreeProbes{"foreign_keys", "checks",           "index_parts", "triggers",
+                                     "loose_tables", "index_extensions", "own_settings"};
 
 std::optional<double> less(const db::Value& count, double ours) {
   return count ? std::optional(db::number(count) - ours) : std::nullopt;

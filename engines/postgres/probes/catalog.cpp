@@ -164,6 +164,8 @@ Catalog read_catalog(const Ask& ask) {
         .push_back({fields.relation(), fields.text()});
   }
   for (const db::Row& row : ask("search_path")) catalog.search_path.push_back(*row[0]);
+  for (const db::Row& row : ask("loose_tables"))
+    catalog.loose_tables.push_back(CatalogRow(row).relation());
   for (const db::Row& row : ask("triggers")) {
     CatalogRow fields(row);
     catalog.triggers.push_back({fields.text(), fields.relation(), fields.relation()});

@@ -192,6 +192,30 @@ TEST_F(Patterns, LeaveTheSameRowsInBatchesAndInsideFunctions) {
   }
 }
 
+TEST_F(Patterns, TrustNeitherLooseKeysNorRowsThatAFunctionMakes) {
+  expect_none(limit_first,
+              {"SELECT id, unnest(ARRAY[rank, flow]) FROM run ORDER BY id LIMIT 5 OFFSET 9"});
+  const std::string joined =
+      "SELECT r.id, name FROM run r JOIN flow f ON f.id = r.flow ORDER BY r.id LIMIT 5";
+  const std::string either =
+      "SELECT id FROM flow WHERE name = 'flow 1' OR id IN (SELECT run FROM hold)";
+  expect_same(limit_first, {joined});
+  expect_same(union_for_or, {either});
+  run("ALTER TABLE run DROP CONSTRAINT run_flow_fkey, ADD FOREIGN KEY (flow) REFERENCES flow NOT "
+      "VALID");
+  catalog_.loose_tables = database_->probes()->catalog().loose_tables;
+  expect_none(limit_first, {joined});
+  run("CREATE TABLE old_flow () INHERITS (flow)");
+  catalog_.loose_tables = database_->probes()->catalog().loose_tables;
+  expect_none(union_for_or, {either});
+
+  const std::string bounded =
+      forms_of(exists_for_count, "SELECT (SELECT count(*) FROM run) < $1").at(0).sql;
+  for (const auto& [most, answer] :
+       {std::pair("9223372036854775807", "t"), {"-2", "f"}, {"600", "f"}})
+    EXPECT_EQ(db::require(*session_, "count", bounded, {most}).rows.at(0).at(0), answer);
+}
+
 TEST_F(Patterns, TakeLocksByTableAndKey) {
   const std::string script =
       in_lock_order({"BEGIN", "UPDATE run SET rank = 1 WHERE id = 9",
