@@ -1,5 +1,8 @@
 #include "model/plan.h"
 
+#include <algorithm>
+#include <iterator>
+
 namespace headroom {
 
 double PlanNode::all_rows_met() const {
@@ -15,8 +18,8 @@ std::vector<const PlanNode*> steps_of(const PlanNode& plan) {
   for (std::vector<const PlanNode*> left{&plan}; !left.empty();) {
     const PlanNode* step = steps.emplace_back(left.back());
     left.pop_back();
-    for (auto child = step->children.rbegin(); child != step->children.rend(); ++child)
-      left.push_back(&*child);
+    std::transform(step->children.rbegin(), step->children.rend(), std::back_inserter(left),
+                   [](const PlanNode& child) { return &child; });
   }
   return steps;
 }

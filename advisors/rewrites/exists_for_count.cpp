@@ -89,8 +89,8 @@ std::vector<Rewritten> exists_for_count(const Written& statement, const Catalog&
       const bool compares =
           (*test)["kind"].text == "AEXPR_OP" &&
           (*test)["name"].back().text.find_first_not_of("<=>") == std::string::npos;
-      if (!compares || (&left != calls.front() && !(is_bare && &left["subselect"] == select)))
-        continue;
+      const bool is_of_count = &left == calls.front() || (is_bare && &left["subselect"] == select);
+      if (!compares || !is_of_count) continue;
       if (auto form = stopping_early(statement, *select, *calls.front(), *test))
         forms.push_back(*form);
     }

@@ -104,11 +104,11 @@ std::vector<Rewritten> limit_first(const Written& statement, const Catalog& cata
         !clauses.offset.empty() &&
         (select["groupClause"] ? !named->columns_listed(select["groupClause"]).empty()
                                : joins_one_to_one(select["fromClause"].front(), catalog));
-    std::string count = statement.text(clauses.limit);
-    if (!clauses.offset.empty())
-      count = skips_early
-                  ? count + " OFFSET " + statement.text(clauses.offset)
-                  : fmt::format("CAST({} AS bigint) + {}", count, statement.text(clauses.offset));
+    const std::string count =
+        fmt::format(fmt::runtime(clauses.offset.empty() ? "{}"
+                                 : skips_early          ? "{} OFFSET {}"
+                                                        : "CAST({} AS bigint) + {}"),
+                    statement.text(clauses.limit), statement.text(clauses.offset));
     const std::string first_rows = fmt::format("{}{} ORDER BY {} LIMIT {}", named->from,
                                                where_all({statement.text(clauses.where)}),
                                                statement.text(clauses.order), count);

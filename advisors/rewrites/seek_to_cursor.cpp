@@ -13,7 +13,7 @@ namespace {
 // none.
 Compared bound_in(Tokens arm, const Compared& bound) {
   for (const Tokens conjunct : shapes::split_conjuncts(arm)) {
-    const Compared test = compared_in(conjunct);
+    Compared test = compared_in(conjunct);
     if (!test.sign.empty() && test.sign != "<>" && text_of(test.left) == text_of(bound.left) &&
         (test.sign == "=" || test.sign.front() == bound.sign.front())) {
       return test;

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Holds what `headroom tune` hands over to an expert's fix, measured with psql and pgbench. Source it
+# Holds what `headroom tune` hands over to a reference fix, measured with psql and pgbench. Source it
 # after lib.sh.
 #
 #   FIXES='DIR...'      check these stores in place of the usual ones

@@ -55,6 +55,30 @@ std::vector<std::size_t> worth_trying(const std::vector<Option>& options,
   return helpful;
 }
 
+// The unchanged store's first. What fresh statistics do by themselves is another rule's finding, so
+// that has them too.
+std::vector<Treatment> treatments_of(const std::vector<Option>& options, const Runner& runner,
+                                     const Catalog& catalog) {
+  std::vector<Treatment> treatments(1);
+  Change& control = treatments.front().change;
+  for (const Option& option : options) {
+    for (const Analyze& analyze : steps_in<Analyze>(option.change)) {
+      if (std::ranges::count(control, Step(analyze)) == 0) control.emplace_back(analyze);
+    }
+  }
+  for (const Option& option : options) treatments.push_back({option.change});
+  for (Treatment& one : treatments) one.sql = runner.render(one.change, catalog);
+  return treatments;
+}
+
+std::vector<std::size_t> not_refused(std::span<const Rehearsed> rehearsed) {
+  std::vector<std::size_t> kept;
+  for (std::size_t option = 0; option < rehearsed.size(); ++option) {
+    if (rehearsed[option].refusal.empty()) kept.push_back(option);
+  }
+  return kept;
+}
+
 }  // namespace
 
 void shortlist(Candidate& candidate, Store& store, const Runner& runner, const Run& observed) {
@@ -66,32 +90,16 @@ void shortlist(Candidate& candidate, Store& store, const Runner& runner, const R
   std::size_t most = proposal.is_a_guess ? 0 : limits::kOptionsTried;
   if (aim.metric == Metric::buffers && !senders.empty() &&
       (options.size() > 1 || proposal.is_a_guess)) {
-    const auto treatment_of = [&](const Change& change) {
-      return Treatment{change, runner.render(change, observed.catalog)};
-    };
-    // What fresh statistics do by themselves is another rule's finding.
-    Change control;
-    for (const Option& option : options) {
-      for (const Analyze& analyze : steps_in<Analyze>(option.change)) {
-        if (std::ranges::count(control, Step(analyze)) == 0) control.emplace_back(analyze);
-      }
-    }
-    std::vector treatments{treatment_of(control)};
-    for (const Option& option : options) treatments.push_back(treatment_of(option.change));
-    const std::vector<Rehearsed> rehearsed = store.rehearse(treatments, senders);
+    const std::vector<Rehearsed> rehearsed =
+        store.rehearse(treatments_of(options, runner, observed.catalog), senders);
     const auto of_options = std::span(rehearsed).subspan(1);
-
     std::vector<std::size_t> kept;
     if (is_like_the_load(rehearsed.front(), senders)) {
       kept = worth_trying(options, of_options, rehearsed.front());
       // The load may still show a gain, and only a trial refutes.
       most = kept.empty() ? std::min<std::size_t>(most, 1) : limits::kOptionsTried;
     }
-    if (kept.empty()) {
-      for (std::size_t option = 0; option < options.size(); ++option) {
-        if (of_options[option].refusal.empty()) kept.push_back(option);
-      }
-    }
+    if (kept.empty()) kept = not_refused(of_options);
     std::vector<Option> chosen;
     chosen.reserve(kept.size());
     for (const std::size_t option : kept) chosen.push_back(options[option]);

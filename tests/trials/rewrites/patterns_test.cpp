@@ -1,6 +1,7 @@
 #include "advisors/rewrites/lock_order.h"
 #include "tests/trials/rewrites/store.h"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long statements are split over lines
 namespace headroom::trials {
 namespace {
 
@@ -259,3 +260,4 @@ TEST(Claims, AreFlaggedOnlyWhereTheSubqueryCanRunAgain) {
 
 }  // namespace
 }  // namespace headroom::trials
+// NOLINTEND(bugprone-suspicious-missing-comma)
