@@ -96,7 +96,7 @@ TEST(Explain, HasAPageForEveryRule) {
       EXPECT_THAT(page, Not(HasSubstr(markup))) << rule;
     }
   }
-  EXPECT_THAT(on_one_line(rule_page("costly-statement", {})), HasSubstr("does not try."));
+  EXPECT_THAT(on_one_line(rule_page("costly-statement", {})), HasSubstr("is as large."));
   const std::string page = on_one_line(rule_page("deadlock", {}));
   EXPECT_THAT(page, HasSubstr("Fires on any deadlock"));
   EXPECT_THAT(page, Not(HasSubstr("advisory lock"))) << "that is the rule before it";
