@@ -326,7 +326,7 @@ TEST_F(Inspect, IsUnsureWhereStatementsAreEvicted) {
 TEST_F(Inspect, DoesNotRuleOutAnIndexForWantOfACandidate) {
   run("CREATE TABLE job AS SELECT jsonb_build_object('k', md5(n::text)) AS args "
       "FROM generate_series(1, 40000) n; ANALYZE job");
-  const std::jthread load = keep_sending("SELECT 1 FROM job WHERE pg_column_size(args) < random()");
+  const std::jthread load = keep_sending("SELECT 1 FROM job WHERE random() < 0");
   const Json report = inspection();
   expect_not_ruled_out(report);
   EXPECT_EQ(report.at("findings").at(0).at("rule"), "costly-statement");
