@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+#include "advisors/likeness.h"
 
 namespace headroom::advisors {
 namespace {
@@ -71,6 +72,7 @@ Advice advise(const Run& run) {
     std::ranges::move(advice.proposals, std::back_inserter(all.proposals));
     std::ranges::move(advice.not_checked, std::back_inserter(all.not_checked));
   }
+  hold_to_production(run, all.proposals);
   return all;
 }
 

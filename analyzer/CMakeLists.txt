@@ -4,3 +4,4 @@ add_subdirectory(logs)
 headroom_library(analyzer headroom_db headroom_host headroom_shapes)
 
 add_subdirectory(live)
+add_subdirectory(capture)

@@ -46,7 +46,7 @@ Groups group(const std::vector<SentStatement>& sent,
     }
     merge(group.sent, one);
     group.calls[one.operation] += one.latency_ms.count();
-    if (one.logged) {
+    if (one.logged && one.logged->gives_weight) {
       group.logged_calls[one.operation] +=
           static_cast<double>(one.latency_ms.count()) * weight_in_log(one);
     }
@@ -274,7 +274,7 @@ std::vector<StatementClass> classify(const std::vector<SentStatement>& sent,
     if (group.counted) share_out(group, calls, operations);
     classes.push_back(class_of(group, calls, dialect));
     classes.back().statement.weight =
-        group.sent.logged ? weight_in_log(group.sent) : weight_of(calls, operations);
+        group.logged_calls.empty() ? weight_of(calls, operations) : weight_in_log(group.sent);
   }
   time_the_uncounted(classes, dialect);
   for (Operation& operation : operations) {

@@ -20,6 +20,7 @@ constexpr std::array kCommands{
     Command{"digest", "Rank the statements in server logs, and find what went wrong", digest_usage,
             digest},
     Command{"inspect", "Diagnose a store that is slow now, reading only", inspect_usage, inspect},
+    Command{"capture", "Learn a live store's load and the shape of its data, reading only", capture_usage, capture_store},
     Command{"check", "Judge a schema change under load, for CI", check_usage, check},
     Command{"capacity", "Find the limit and what causes it, project growth, and size the server",
             capacity_usage, capacity},

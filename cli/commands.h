@@ -24,6 +24,8 @@ Usage digest_usage();
 Exit digest(const Flags& flags);
 Usage inspect_usage();
 Exit inspect(const Flags& flags);
+Usage capture_usage();
+Exit capture_store(const Flags& flags);
 Usage check_usage();
 Exit check(const Flags& flags);
 Usage capacity_usage();

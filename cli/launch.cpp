@@ -46,7 +46,7 @@ void require_shareable(const Flags& flags, const Launch& launch) {
         "{} share one server: give --target postgresql://..., or --alone to run each by itself",
         under));
   }
-  flags.refuse({"replay"}, fmt::format("cannot be shared by {}", under));
+  flags.refuse({"replay", "capture"}, fmt::format("cannot be shared by {}", under));
   if (launch.id.empty()) {
     throw InputError(
         fmt::format("{} need --launch-id, since it gives them no id of its own", under));

@@ -8,6 +8,13 @@
 #include "cli/flags/server_flags.h"
 #include "cli/ranks.h"
 #include "engines/common/space_watch.h"
+#include "cli/flags/capture_flags.h"
+#include "engines/common/scratch.h"
+#include "engines/postgres/server/backup.h"
+#include "loadgen/sleep.h"
+#include <atomic>
+#include <thread>
+#include <fmt/core.h>
 
 namespace headroom::cli {
 
@@ -28,6 +35,24 @@ std::string cause_of(const std::exception& error, const trials::LoadRunner& runn
   return runner.stopped() ? "interrupted" : without_passwords(error.what());
 }
 
+// Says what a large store will take before any of it is spent, and refuses what cannot fit.
+void announce_work(const Flags& flags, const ChosenLoad& load, Console& console) {
+  constexpr double kWorthSaying = 100e6;  // bytes
+  // A second, on two cores and an ordinary disk.
+  constexpr double kBytesCopied = 150e6;
+  constexpr double kBytesMadeUp = 12e6;
+  constexpr double kStandInCopies = 2.5;  // itself, a pristine one, its WAL and its candidates
+  const double stand_in = load.production ? load.production->stand_in_bytes : 0;
+  const double bytes = flags.has("from-backup") ? postgres::bytes_in_folder(*flags.text("from-backup")) : stand_in;
+  if (bytes < kWorthSaying) return;
+  const Duration time = from_seconds(bytes / (stand_in > 0 ? kBytesMadeUp : kBytesCopied));
+  const std::string words = fmt::format("{} {}, and may take {} to {}", stand_in > 0 ? "stand-in will hold about" : "backup holds",
+                                        format_bytes(bytes), format_ms(to_ms(time)), stand_in > 0 ? "build" : "copy");
+  if (load.stop_at && Clock::now() + time > *load.stop_at) throw InputError("--budget is too short: the " + words);
+  if (stand_in > 0 && !flags.has("target")) engines::require_space(kStandInCopies * bytes, "the stand-in, with its trials,");
+  console.step("The " + words);
+}
+
 }  // namespace
 
 Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacuum,
@@ -38,12 +63,20 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   Interruption interruption;
   const ServerNeeds needs{load.workload.description().connections, autovacuum};
   const auto team = team_for(flags, load, interruption);
-  const auto engine = engine_from(flags, needs, interruption, console);
+  if (const std::optional<std::string> folder = flags.text("scratch")) engines::use_scratch(*folder);
+  announce_work(flags, load, console);
+  const auto engine = engine_from(load.production ? with_settings_of(*load.production, flags) : flags, needs, interruption, console);
   if (team && !load.lead) return follow(*team, load, *engine, output, interruption);
-  const std::optional<std::string> missing = missing_settings(flags);
+  const std::optional<std::string> missing = load.production ? std::nullopt : missing_settings(flags);
   if (missing) console.step(*missing);
   if (team) lead(*team, load, report, console);
   engines::SpaceWatch space(interruption.token());
+  std::atomic<bool> is_overdue = false;
+  const std::jthread timer([&](const std::stop_token& done) {
+    if (!load.stop_at || !loadgen::sleep_until(*load.stop_at, done)) return;
+    is_overdue = true;
+    interruption.source().request_stop();
+  });
   trials::LoadRunner runner(*engine, load.workload,
                             {.step = [&](const std::string& line) { console.step(line); },
                              .detail = [&](const std::string& line) { console.detail(line); },
@@ -62,7 +95,7 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
     if (full && !report.run) throw MeasureError(*full);
     // With nothing measured, an earlier report in the folder is worth more than an empty one.
     if (!report.run && !runner.stopped()) throw;
-    report.partial = full.value_or(cause_of(error, runner));
+    report.partial = full.value_or(is_overdue ? "--budget ran out" : cause_of(error, runner));
     if (team && team->loss()) report.partial = without_passwords(*team->loss());
     if (report.command == "tune" || report.command == "stress") advisors::leave_open(report);
     console.clear();

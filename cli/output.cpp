@@ -74,6 +74,8 @@ void set_changes_aside(const fs::path& folder) {
   move_all(".sql", ".previous.sql");
 }
 
+}  // namespace
+
 std::vector<Scheduler> profiles_from(const Flags& flags) {
   constexpr std::size_t kMostProfileBytes = 100'000;
   std::vector<Scheduler> profiles;
@@ -83,8 +85,6 @@ std::vector<Scheduler> profiles_from(const Flags& flags) {
   std::ranges::move(analyzer::builtin_profiles(), std::back_inserter(profiles));
   return profiles;
 }
-
-}  // namespace
 
 Flag profile_flag() {
   return {"profile", "FILE", "Recognise a scheduler of your own; may repeat", Flag::Takes::many};

@@ -10,6 +10,9 @@
 
 namespace headroom::cli {
 
+// The user's own, then the built-in ones. Throws InputError.
+std::vector<Scheduler> profiles_from(const Flags& flags);
+
 Flag out_flag();
 Flag profile_flag();
 Flag show_literals_flag();

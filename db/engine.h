@@ -27,6 +27,8 @@ class Database {
   // A copy that keeps dead rows, page layout, planner statistics and settings. This database must
   // have no session open, and must not change after its first clone.
   virtual std::unique_ptr<Database> clone() = 0;
+  // Then a clone costs only what changes in it, and only one of them may be in use at a time.
+  virtual bool clones_in_place() const { return false; }
   // Puts the server at the same distance from a checkpoint as for every other run, where we may.
   virtual void checkpoint() = 0;
   // Null where the server is not ours, or we do not manage its roles.
@@ -68,6 +70,8 @@ class Engine {
 
   // Empty, or a copy of the store in the backup that the server was started on.
   virtual std::unique_ptr<Database> create_database() = 0;
+  // Empty, whatever the server was started on.
+  virtual std::unique_ptr<Database> create_empty_database() { return create_database(); }
 
   // Client-side steps yield no SQL.
   virtual ChangeSql render(const Change& change, const Catalog& catalog) const = 0;

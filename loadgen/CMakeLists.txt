@@ -6,6 +6,8 @@ headroom_library(loadgen headroom_db headroom_sql headroom_proxy headroom_script
 target_link_libraries(headroom_loadgen PRIVATE Boost::context)
 
 add_subdirectory(replay)
+add_subdirectory(stand_in)
+add_subdirectory(capture)
 add_subdirectory(scenario)
 add_subdirectory(cluster)
 add_subdirectory(ranks)

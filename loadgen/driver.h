@@ -24,6 +24,10 @@ struct Description {
   bool has_own_length = true;  // false where the user left it to us
   bool counts_passes = false;  // Plan::passes and Plan::warm_up_passes apply
   bool is_log = false;         // Plan::excerpt applies
+  bool is_capture = false;     // Driver::compare() applies
+  bool counts_tasks = false;   // with passes: rates are in tasks, and so is Load::tasks_finished
+  bool is_stand_in = false;    // the driver brings a whole store
+  std::uint64_t usual_passes = 0;  // of a capture: enough to show each statement's usual work
   Duration timed_trial{};      // long enough for waits and failures to show
   std::optional<double> rate;  // its own, in the unit of Adjustments::rate; empty in a closed loop
 };
@@ -41,7 +45,7 @@ struct Stage {
 
 struct CheckedScript;
 
-// The source of a foreground load: the simulated cluster, or the user's scripts.
+// The source of a foreground load: the simulated cluster, scripts, a log or a capture.
 class Driver {
  public:
   // Adds what only the driver knows to the meter's figures. It may query the store.
@@ -58,6 +62,8 @@ class Driver {
   virtual std::vector<const CheckedScript*> scripts() const { return {}; }
   // Returns once the load has ended and its sessions are closed. A stop request ends it early.
   virtual Conclusion drive(const Stage& stage) const = 0;
+  // How a run of a fixed amount of work did, beside what was captured.
+  virtual std::shared_ptr<Fidelity> compare(const Run& /*run*/) const { return nullptr; }
 };
 
 // Empty where there is no limit.

@@ -13,6 +13,7 @@
 #include "loadgen/multiplex.h"
 #include "loadgen/pacer.h"
 #include "sql/idiom.h"
+#include "loadgen/stretches.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -21,7 +22,6 @@ using namespace std::chrono_literals;
 
 constexpr Duration kDefaultLength = 10s;
 constexpr Duration kLongestRarePasses = 30s;  // all together
-constexpr std::uint64_t kUnlimited = UINT64_MAX;
 
 // The limit in a script's own "SET statement_timeout = '20ms'", unless a variable gives it.
 std::optional<double> limit_set_by(const ScriptLoad& load, ScriptStatement::Sets which) {
@@ -103,17 +103,9 @@ class ScriptRun {
       if (load_.transactions) passes = *load_.transactions * load_.clients;
       duration = passes ? load_.duration : load_.duration.value_or(kDefaultLength);
     }
-    if (plan.warm_up_passes > 0)
-      stretch(false, plan.adjustments.rate ? plan.warm_up : duration, plan.warm_up_passes);
-    stage_.observer.on_start();
-    drawn_ = std::vector<std::atomic<std::uint64_t>>(scripts_.size());
-    const std::uint64_t ok_before = stage_.meter.pulse().ok;
-    const auto parts = std::min<std::uint64_t>(plan.parts, passes.value_or(kUnlimited));
-    for (std::uint64_t part = 0; part < parts && !stage_.stop.stop_requested(); ++part) {
-      stretch(true, duration ? std::optional(*duration / static_cast<int>(parts)) : std::nullopt,
-              passes ? *passes * (part + 1) / parts - *passes * part / parts : kUnlimited);
-      stage_.observer.on_part(stage_.meter.pulse().ok - ok_before);
-    }
+    run_stretches(
+        stage_, duration, passes, [&] { drawn_ = std::vector<std::atomic<std::uint64_t>>(scripts_.size()); },
+        [&](auto... arguments) { stretch(arguments...); });
     run_the_rare();
     if (pacer_ && !passes) skip(pacer_->due_by(last_end_));
   }
@@ -198,16 +190,14 @@ class ScriptRun {
 
   // By operation, for the scripts that are too rare for a run to show their share.
   std::map<std::string, double> weights() const {
-    constexpr double kEnoughPasses = 20;
     double all = 0;
     for (const auto& count : drawn_) all += static_cast<double>(count);
     std::map<std::string, double> weights;
     const std::vector<double> shares = choice_.probabilities();
     for (std::size_t n = 0; n < scripts_.size(); ++n) {
       const std::uint64_t added = added_.empty() ? 0 : added_[n];
-      const double expected = shares[n] * std::max(all, 1.0);
-      if (drawn_[n] + added > 0 && (added > 0 || expected < kEnoughPasses))
-        weights[load_.scripts[n].checked.name] = ratio(expected, drawn_[n] + added);
+      if (const auto weight = weight_in_mix(shares[n] * std::max(all, 1.0), drawn_[n], added))
+        weights[load_.scripts[n].checked.name] = *weight;
     }
     return weights;
   }

@@ -73,7 +73,7 @@ Workload::Workload(std::unique_ptr<Driver> driver, Surroundings surroundings)
   }
 }
 
-void Workload::build_store(db::Database& database, const std::stop_token& stop) {
+void Workload::build_store(db::Database& database, const std::stop_token& stop, bool with_changes) {
   Surroundings& around = surroundings_;
   const auto roles = around.role.empty() ? nullptr : database.roles();
   if (!roles && !around.role.empty() && around.role != db::kOrdinaryRole) {
@@ -86,9 +86,20 @@ void Workload::build_store(db::Database& database, const std::stop_token& stop) 
                           [](const BackgroundScript& one) { return one.rate.has_value(); })) {
     run_files(std::exchange(around.ageing, {}), database, stop);
   }
-  run_files(around.changes, database, stop);
-  if (roles) roles->admit(*db::open_session(database), around.role);
+  if (with_changes) return apply_changes(database, stop);
+  admit_role(database);
   check_statements(database);
+}
+
+void Workload::apply_changes(db::Database& database, const std::stop_token& stop) {
+  run_files(surroundings_.changes, database, stop);
+  admit_role(database);
+  check_statements(database);
+}
+
+void Workload::admit_role(db::Database& database) const {
+  if (const auto roles = surroundings_.role.empty() ? nullptr : database.roles())
+    roles->admit(*db::open_session(database), surroundings_.role);
 }
 
 void Workload::check_statements(db::Database& database) {

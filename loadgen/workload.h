@@ -45,7 +45,10 @@ class Workload {
   }
 
   // Fills an empty database, and has the server check the load's statements.
-  void build_store(db::Database& database, const std::stop_token& stop);
+  // Without `with_changes`, those of --apply are left for apply_changes().
+  void build_store(db::Database& database, const std::stop_token& stop, bool with_changes = true);
+  bool has_changes() const { return !surroundings_.changes.empty(); }
+  void apply_changes(db::Database& database, const std::stop_token& stop);
   // That check alone, for a store that was built otherwise. Throws InputError.
   void check_statements(db::Database& database);
 
@@ -58,6 +61,7 @@ class Workload {
                                             const std::stop_token& stop) const;
 
   std::vector<ScriptText> script_texts() const;
+  std::shared_ptr<Fidelity> compare(const Run& run) const { return driver_->compare(run); }
 
   // Runs `use` with options that reach the server as the load does, added delay included.
   void over_the_link(db::Engine& engine,
@@ -66,6 +70,7 @@ class Workload {
  private:
   void run_files(const std::vector<MigrationPath>& files, db::Database& database,
                  const std::stop_token& stop) const;
+  void admit_role(db::Database& database) const;
   db::SessionOptions session_for(const Plan& plan) const;
 
   std::unique_ptr<Driver> driver_;

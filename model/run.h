@@ -20,6 +20,8 @@ struct Live;
 
 struct HostUsage;
 
+struct Fidelity;
+
 // The slowest successful call among those that handled about this many rows.
 struct SizePoint {
   double rows = 0;
@@ -32,6 +34,7 @@ struct LoggedCalls {
   // Empty where the log has no durations.
   std::optional<double> mean_ms;
   std::optional<double> max_ms;
+  bool gives_weight = true;  // not so in a capture, whose operations carry the weights; not stored
 };
 
 // One call as it was sent.
@@ -74,7 +77,7 @@ struct Statement {
   bool counted = true;
   // For each call, where planning takes long and is not cached. The server counts no such time.
   double planning_ms = 0;
-  std::optional<LoggedCalls> logged;  // in a replay
+  std::optional<LoggedCalls> logged;  // in a replay or a capture
   AccountEntry entry;
 
   // These are not stored, and the first two hold the user's literals.
@@ -83,6 +86,7 @@ struct Statement {
   // Of a nested one, where we can tell.
   std::string caller;  // the Statement::sql that the client sent
   std::optional<Relation> function;
+  std::string unlike_production;  // how, where a capture does not reproduce it; follows "It"
 
   // Its part of the true mix: the server's time, with that of tries that failed or never ended.
   double total_ms() const;
@@ -234,6 +238,7 @@ struct Run {
   std::shared_ptr<HostUsage> host;  // of the machine that sent the load; null if it was not watched
   std::shared_ptr<Live> live;       // null unless we only watched; see model/server/live.h
   std::vector<ScriptText> scripts;  // not stored
+  std::shared_ptr<Fidelity> fidelity;  // null unless the load is a capture
 
   // Null where there is none of that name.
   const Operation* find_operation(const std::string& name) const;

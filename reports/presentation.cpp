@@ -4,6 +4,8 @@
 
 #include "model/traits.h"
 #include "reports/account.h"
+#include "reports/tune/fidelity_section.h"
+#include <algorithm>
 
 namespace headroom::reports {
 
@@ -26,6 +28,7 @@ Verdict full_verdict(const Report& report) {
     verdict.headline = {std::move(lead), Tone::warning};
   }
   add_coverage(report, verdict);
+  std::ranges::move(fidelity_remarks(report), std::back_inserter(verdict.remarks));
   if (const std::string_view warning =
           report.run ? traits_of(report.run->server.dialect).warning : "";
       !warning.empty()) {

@@ -11,6 +11,7 @@
 #include "trials/runner/baseline.h"
 #include "trials/runner/copies.h"
 #include "trials/search/search.h"
+#include "advisors/likeness.h"
 
 namespace headroom::trials {
 
@@ -19,7 +20,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Duration usual_time(const loadgen::Description& load, bool is_hurting) {
-  if (load.is_log) return 165s;  // a real scheduler has many statements, and slow runs
+  if (load.is_log || load.is_capture) return 165s;  // a real scheduler has many statements, and slow runs
   return load.counts_passes ? 100s : is_hurting ? 240s : 150s;
 }
 
@@ -56,7 +57,9 @@ void tune(LoadRunner& runner, const TimeAllowed& time, Report& report) {
   report.bottleneck = std::make_shared<Bottleneck>(advisors::find_bottleneck(baseline));
   baseline.untimed_tries = try_without_timeout(runner, *store, baseline);
   try {
-    baseline.added_latency_runs = try_at_a_distance(runner, *store, baseline);
+    // They answer another question than what to change, so a short budget is not spent on them.
+    if (!time.budget || Clock::now() - time.from < *time.budget / 4)
+      baseline.added_latency_runs = try_at_a_distance(runner, *store, baseline);
   } catch (const MeasureError& error) {
     // Some ways to name a server cannot be led through our proxy.
     if (runner.stopped()) throw;
@@ -70,6 +73,7 @@ void tune(LoadRunner& runner, const TimeAllowed& time, Report& report) {
       *copies, [](const Run& run) { return advisors::advise(run); }, deadline, baseline);
   const auto describe = [&] {
     search.describe(report);
+    advisors::note_stand_in(baseline, report.findings);
     advisors::add_account(report, advisors::Predictions::need_a_trial, search.doubts());
   };
   try {

@@ -84,6 +84,7 @@ class Fixes {
 };
 
 Assessment assess(const Statement& statement, const Proportion& proportion, const Fixes& fixes) {
+  if (!statement.unlike_production.empty()) return Assessment::unjudged;
   switch (proportion.kind) {
     case Kind::fair:
       return fixes.helps(statement) ? Assessment::fixable : Assessment::efficient;

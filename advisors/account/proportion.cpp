@@ -116,6 +116,7 @@ class Assessor {
 
   // An empty reason leaves the decision to the counts.
   std::pair<Kind, std::string> without_counts(const Statement& statement, Tokens tokens) const {
+    if (!statement.unlike_production.empty()) return {Kind::unknown, statement.unlike_production};
     if (statement.failed_ms.sum() > statement.work.server_ms) {
       const std::uint64_t refused = count_of(statement.errors, FailureKind::other);
       if (2 * refused < total_of(statement.errors))

@@ -53,7 +53,7 @@ std::string untimed_part(const Run& run) {
            !(statement.logged && statement.logged->max_ms);
   });
   if (untimed != run.statements.end()) return cited(*untimed) + " never ran to its end";
-  return run.load.replay ? "a log can miss what runs seldom, such as a purge" : "";
+  return run.load.replay || run.fidelity ? "a log can miss what runs seldom, such as a purge" : "";
 }
 
 // What the limit must be for the statement's longest call.

@@ -147,6 +147,7 @@ Scheduler scheduler_in(const Part& file) {
                                                    "severity", "where", "text"})) {
     it.retention = retention_in(part);
   }
+  it.tasks = file.words("tasks");
   for (const Part& part : file.parts("senders", {"name", "statements"})) {
     it.senders.push_back({part.required("name"), part.words("statements")});
     if (it.senders.back().statements.empty()) part.refuse("statements", "'statements' is missing");
@@ -212,7 +213,7 @@ Scheduler parse_profile(std::string_view text, const std::string& path) {
   const toml::table file = parse_toml(text, path);
   return scheduler_in(Part(
       file, {"name", "dialects", "tables", "databases", "log_tables", "client", "manual",
-             "url_variables", "notes", "settings", "recommends", "never", "retention", "senders"}));
+             "url_variables", "notes", "settings", "recommends", "never", "retention", "senders", "tasks"}));
 }
 
 std::vector<Scheduler> builtin_profiles() {

@@ -28,8 +28,9 @@ std::uint64_t statements_in(const Recording& recording) {
 }
 
 // Empty where the log names none.
-std::string choose_database(const Gathered& gathered, const std::string& wanted,
+std::string choose_database(const Gathered& gathered, const RecordOptions& options,
                             const std::string& file) {
+  const std::string& wanted = options.database;
   std::map<std::string, std::uint64_t> counts;
   for (const Transaction& one : gathered.recording.transactions) {
     const Sessions::Client& client = gathered.clients[one.connection];
@@ -37,6 +38,7 @@ std::string choose_database(const Gathered& gathered, const std::string& wanted,
       counts[client.database] += one.statements.size();
   }
   if (counts.empty()) return "";
+  if (wanted.empty() && counts.contains(options.likely_database)) return options.likely_database;
   if (wanted.empty())
     return std::ranges::max_element(counts, {}, [](const auto& one) { return one.second; })->first;
   if (counts.contains(wanted)) return wanted;
@@ -44,7 +46,7 @@ std::string choose_database(const Gathered& gathered, const std::string& wanted,
   names.reserve(counts.size());
   for (const auto& [name, count] : counts) names.push_back(name);
   throw InputError(fmt::format(
-      "{}: no statement is for the database '{}'. Give one of these as --replay-database: {}", file,
+      "{}: no statement is for the database '{}'. Give one of these instead: {}", file,
       wanted, shortened(joined(names), 200)));
 }
 
@@ -186,6 +188,7 @@ void require_replayable(const Gathered& gathered, const std::vector<LogFile>& fi
 
 void add_notes(Gathered& gathered, const std::vector<LogFile>& files) {
   std::vector<std::string>& notes = gathered.recording.notes;
+  gathered.recording.is_cut_short = gathered.is_full;
   if (gathered.is_full) {
     notes.emplace_back("The log is longer than a replay can hold, so only its start is sent.");
   }
@@ -207,7 +210,7 @@ void add_notes(Gathered& gathered, const std::vector<LogFile>& files) {
 }  // namespace
 
 Recording record_logs(std::vector<LogInput> inputs, const RecordOptions& options) {
-  Sessions sessions(options.has_timeout);
+  Sessions sessions(options.has_timeout, options.most_bytes);
   const std::vector<LogFile> files =
       read_logs(std::move(inputs), options.reading, [&](const Event& event, const Place& place) {
         return traits_of(place.dialect).logs_events && sessions.add(event, place);
@@ -221,10 +224,11 @@ Recording record_logs(std::vector<LogInput> inputs, const RecordOptions& options
     gathered.recording.classes.push_back({.is_control = command.weight == Command::Weight::control,
                                           .changes = command.changes,
                                           .keeps_state = command.keeps_state,
-                                          .claims = command.claims});
+                                          .claims = command.claims,
+ .name = command.name});
   }
   pass_over_administrator(gathered);
-  keep_database(gathered, choose_database(gathered, options.database, files[0].name));
+  keep_database(gathered, choose_database(gathered, options, files[0].name));
   require_replayable(gathered, files);
   put_in_order(gathered);
   name_operations(gathered);

@@ -58,7 +58,7 @@ bool Sessions::add(const Event& event, const Place& place) {
   } else if (event.kind == Kind::failed && event.fingerprint != 0) {
     add_failure(event, place, session_of(event));
   }
-  gathered_.is_full = statements_ >= kMaxReplayStatements || bytes_ >= kMaxReplayBytes;
+  gathered_.is_full = statements_ >= kMaxReplayStatements || bytes_ >= most_bytes_;
   return !gathered_.is_full;
 }
 
@@ -91,7 +91,7 @@ void Sessions::end_session(std::uint64_t id) {
 
 Sessions::Sent Sessions::sent_in(const Event& event, const Place& place) {
   ++statements_;
-  bytes_ += event.parameters.size();
+  bytes_ += sizeof(Recording::Statement) + event.parameters.size();
   gathered_.anonymous += event.entry->session == 0 ? 1 : 0;
   Sent sent{.statement = {.text = text_of(event.sql, event.fingerprint, place),
                           .is_prepared = event.is_prepared},
@@ -130,7 +130,7 @@ std::size_t Sessions::text_of(std::string_view sql, std::uint64_t fingerprint, c
   texts_by_hash_.emplace(hash, texts.size());
   texts.push_back({std::string(sql), its_class->second, place.file, place.line});
   parameter_counts_.push_back(parameter_count(sql));
-  bytes_ += sql.size();
+  bytes_ += sizeof(Recording::Text) + sql.size();
   return texts.size() - 1;
 }
 

@@ -35,7 +35,8 @@ class Sessions {
 
   static constexpr const char* kNoParameters = "its parameters were not logged";
 
-  explicit Sessions(bool has_timeout) : has_timeout_(has_timeout) {}
+  Sessions(bool has_timeout, std::size_t most_bytes)
+      : has_timeout_(has_timeout), most_bytes_(most_bytes) {}
 
   // False once it holds as much as a replay may.
   bool add(const Event& event, const Place& place);
@@ -75,6 +76,7 @@ class Sessions {
   void close_transaction(Session& session);
 
   bool has_timeout_;
+  std::size_t most_bytes_;
   Gathered gathered_;
   std::unordered_map<std::uint64_t, Session> sessions_;
   std::unordered_multimap<std::size_t, std::size_t> texts_by_hash_;

@@ -113,9 +113,25 @@ Exit from_files(const Flags& flags, const trials::Outlook& outlook) {
 // Here --duration is the length of each run, and one client would be its own limit.
 Flags load_flags_of(const Flags& flags) {
   flags.refuse({"transactions"}, "does not go with capacity, whose runs last for --duration");
-  flags.refuse({"replay"}, "does not go with capacity: a log has a pace of its own");
+  flags.refuse({"replay"}, "does not go with capacity: a log has a pace of its own. Make a capture of it");
   const bool needs_clients = (flags.has("script") || flags.has("builtin")) && !flags.has("clients");
   return (needs_clients ? flags.with("clients", {kScriptClients}) : flags).with("duration", {});
+}
+
+// A stand-in that the user has sized is the store to answer for.
+trials::Outlook with_sizes_of(const Production& production, const Flags& flags, trials::Outlook outlook) {
+  const double bytes = std::max(production.store_bytes, flags.has("store-scale") ? production.stand_in_bytes : 0);
+  if (!outlook.store_bytes) outlook.store_bytes = bytes;
+  if (!outlook.cache_bytes) outlook.cache_bytes = production.cache_bytes;
+  return outlook;
+}
+
+void add_capture(const Flags& flags, const loadgen::Description& load, trials::CapacityOptions& options) {
+  constexpr const char* kStandInBudget = "60s";
+  if (options.demand.peak_source == "--rate") options.demand.peak_source = "the captured rate";
+  Flags stand_in = flags.with("setup", {}).with("from-backup", {}).with("budget", {kStandInBudget});
+  if (load.is_stand_in) stand_in = stand_in.with("store-scale", {load.settings.at("store_scale")});
+  options.with_history = [stand_in](double history) { return load_from(stand_in, {}, history).workload; };
 }
 
 std::optional<ChosenLoad> load_without_changes(const Flags& flags, Capacity& capacity) try {
@@ -150,13 +166,14 @@ Usage capacity_usage() {
           .groups = std::move(groups),
           .examples = {"headroom capacity --nodes 200 --slots 32 --task-time 30s --retention 90d "
                        "--disk 500GB",
+                       "headroom capacity --capture site --growth 200% --retention 90d",
                        "headroom capacity --apply apply.sql --threshold 'claim.p99<50ms'",
                        "headroom capacity --inspection march/report.json --inspection "
                        "april/report.json --disk 200GB"}};
 }
 
 Exit capacity(const Flags& flags) {
-  const trials::Outlook outlook = outlook_from(flags);
+  trials::Outlook outlook = outlook_from(flags);
   if (flags.has("points") || flags.has("inspection")) return from_files(flags, outlook);
 
   Output output(flags, "capacity");
@@ -166,6 +183,7 @@ Exit capacity(const Flags& flags) {
   const std::optional<Launch> launch = launch_from(flags);
   ChosenLoad load = load_from(for_load, launch);
   const loadgen::Description& description = load.workload.description();
+  if (load.production) outlook = with_sizes_of(*load.production, flags, outlook);
   trials::CapacityOptions options{
       .parts = parts_from(flags),
       .objective = objective_from(flags, description),
@@ -174,6 +192,7 @@ Exit capacity(const Flags& flags) {
       .ranks = launch ? launch->share.ranks : 1,
       .run_length = flags.duration("duration"),
       .on_store = [&](const Catalog& catalog) { output.recognise_scheduler(catalog); }};
+  if (load.production) add_capture(for_load, description, options);
   if (options.run_length && *options.run_length < 100ms) {
     throw InputError("--duration: a run must last at least 100ms");
   }

@@ -13,6 +13,7 @@
 #include "model/traits.h"
 #include "reports/check/files.h"
 #include "trials/gate/gate.h"
+#include "cli/flags/capture_flags.h"
 
 namespace headroom::cli {
 namespace {
@@ -171,7 +172,7 @@ std::shared_ptr<loadgen::Workload> workload_from(const Flags& flags) {
 
 // Null where the load stays the same.
 std::shared_ptr<loadgen::Workload> next_release_from(const Flags& flags) {
-  if (flags.has("script") || flags.has("builtin") || flags.has("replay")) {
+  if (flags.has("script") || flags.has("builtin") || flags.has("replay") || flags.has("capture")) {
     flags.refuse({"statement-after"}, "is for the included schema. Use --script-after.");
   } else {
     flags.refuse({"script-after"},
@@ -179,7 +180,9 @@ std::shared_ptr<loadgen::Workload> next_release_from(const Flags& flags) {
   }
   if (flags.has("script-after")) {
     Flags next = flags.with("script", flags.all("script-after")).with("builtin", {});
-    for (const Flag& flag : replay_flags().flags) next = next.with(flag.name, {});
+    for (const FlagGroup& group : {replay_flags(), capture_flags()}) {
+      for (const Flag& flag : group.flags) next = next.with(flag.name, {});
+    }
     return workload_from(next);
   }
   if (!flags.has("statement-after")) return nullptr;

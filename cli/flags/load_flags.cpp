@@ -11,6 +11,7 @@
 #include "loadgen/scenario/scenario_file.h"
 #include "loadgen/script/limits.h"
 #include "loadgen/set_up.h"
+#include "cli/flags/capture_flags.h"
 
 namespace headroom::cli {
 namespace {
@@ -67,7 +68,7 @@ loadgen::Scenario scenario_from(const Flags& flags) {
 std::unique_ptr<loadgen::Driver> cluster_driver_from(const Flags& flags, Surroundings& around,
                                                      std::optional<TraceSummary>& summary) {
   flags.refuse({"setup", "from-backup"},
-               "needs a load for that store: add --script FILE or --replay LOG");
+               "needs a load for that store: add --script FILE, --replay LOG or --capture DIR");
   flags.refuse({"transactions", "max-tries"},
                "is for scripts. A scenario has --duration and --set retry_limit=N.");
   if (!flags.has("background")) flags.refuse({"protocol"}, "is for scripts");
@@ -123,6 +124,7 @@ std::vector<FlagGroup> load_flags() {
          "limit "
          "(default: 1)"}}},
       replay_flags(),
+      capture_flags(),
       {"Any load",
        {{"clients,c", "N", "Connections (default: 1 for scripts)"},
         {"duration,T", "TIME", "How long to measure, such as 30s"},
@@ -149,11 +151,12 @@ std::vector<MigrationPath> files_from(const Flags& flags, const std::string& nam
   return files;
 }
 
-ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch) {
+ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch, double history) {
   if (!flags.has("trace")) flags.refuse({"columns"}, "needs --trace");
   Surroundings around = surroundings_from(flags);
   std::optional<TraceSummary> trace;
-  auto driver = replay_driver_from(flags, around);
+  std::optional<CapturedLoad> captured = captured_load_from(flags, around, history);
+  auto driver = captured ? std::move(captured->driver) : replay_driver_from(flags, around);
   if (!driver) {
     driver = flags.has("script") || flags.has("builtin")
                  ? script_driver_from(flags, around)
@@ -168,7 +171,7 @@ ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch) {
                   : loadgen::make_following_driver(std::move(driver), around);
   }
   return {loadgen::Workload(std::move(driver), std::move(around)), std::move(trace),
-          std::move(launch), std::move(lead)};
+          std::move(launch), std::move(lead), captured ? std::optional(captured->production) : std::nullopt};
 }
 
 }  // namespace headroom::cli

@@ -127,6 +127,7 @@ FlagGroup server_flags() {
        {"server-setting", "NAME=VALUE", "A setting for the private server; may repeat",
         Flag::Takes::many},
        {"server-config", "FILE", "Production's postgresql.conf, for its planner and autovacuum"},
+       {"scratch", "DIR", "Where the private server and its copies go (default: TMPDIR)"},
        {"locale", "NAME", "The private PostgreSQL's locale (default: the dump's, or C.UTF-8)"},
        {"pg-bin", "DIR", "The folder of initdb and postgres (default: the newest installed)"}}};
 }

@@ -10,6 +10,17 @@
 // What a private server needs to have to itself. These throw MeasureError.
 namespace headroom::engines {
 
+// Where those folders go from now on, in place of TMPDIR. Throws InputError.
+void use_scratch(const std::filesystem::path& parent);
+
+// Refuses where the place of those folders has less room than that. `what` would take it.
+void require_space(double bytes, std::string_view what);
+
+// Shares the blocks where the file system has reflinks. Throws std::filesystem::filesystem_error.
+void clone_file(const std::filesystem::path& from, const std::filesystem::path& to);
+// Whether clone_file() from there into that folder takes no room.
+bool shares_blocks(const std::filesystem::path& from, const std::filesystem::path& folder);
+
 // A new folder for temporary files, in a place that the account can reach.
 std::filesystem::path make_folder(const std::optional<Account>& account);
 

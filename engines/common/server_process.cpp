@@ -78,9 +78,12 @@ void ServerProcess::launch(bool has_user_settings) {
   }
 }
 
+void ServerProcess::stop() { guardian_->ask(kStop); }
+void ServerProcess::start() { guardian_->ask(kStart); }
+
 void ServerProcess::restart() {
-  guardian_->ask(kStop);
-  guardian_->ask(kStart);
+  stop();
+  start();
 }
 
 void ServerProcess::pause() { guardian_->ask(kPause); }

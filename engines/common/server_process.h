@@ -19,6 +19,9 @@ class ServerProcess : public db::ServerControl {
   void restart() final;
   void pause() final;
   void resume() final;
+  // The two halves of restart(). The stop is a clean one.
+  void stop();
+  void start();
 
  protected:
   // These run in the guardian, whose children the programs are.

@@ -10,70 +10,94 @@
 #include "engines/postgres/probes/probe_session.h"
 #include "engines/postgres/probes/probes.h"
 #include "engines/postgres/roles.h"
+#include "engines/postgres/server/private_server.h"
 
 namespace headroom::postgres {
+
+struct Databases::Family {
+  Host& host;
+  PrivateServer* server;
+  Rewinder::Handle root;  // set once the server is rewound
+  int members = 0;
+};
+
 namespace {
 
 class PostgresDatabase final : public db::Database, public db::NativeAccess {
  public:
-  PostgresDatabase(Host& host, const std::string& source, std::string inherited_changes)
-      : host_(host),
-        name_(host.create_database(source)),
-        inherited_changes_(std::move(inherited_changes)) {}
+  PostgresDatabase(Databases::Family& family, std::string name, Rewinder::Handle state, std::string inherited_changes)
+      : family_(family), name_(std::move(name)), state_(std::move(state)), inherited_changes_(std::move(inherited_changes)) {
+    ++family_.members;
+  }
 
   ~PostgresDatabase() override {
+    --family_.members;
+    if (state_) return;
     try {
       forget_statements();
-      host_.drop_database(name_);
+      host().drop_database(name_);
     } catch (const MeasureError& error) {
       // A private server goes as a whole; on another, the guardian tries once more.
-      if (!host_.is_private()) engines::tell_of_undropped_copy(name_, error.what());
+      if (!host().is_private()) engines::tell_of_undropped_copy(name_, error.what());
     }
   }
 
   db::Connected connect(const db::SessionOptions& options) override {
-    return host_.odbc() ? connect_through_odbc(*host_.odbc(), name_, options)
+    return host().odbc() ? connect_through_odbc(*host().odbc(), name_, options)
                         : connect_natively(options);
   }
 
   db::Connected connect_natively(const db::SessionOptions& options) override {
-    return host_.connect(name_, options);
+    return host().connect(name_, options);
   }
 
-  bool multiplexes() const override { return !host_.odbc(); }
+  bool multiplexes() const override { return !family_.host.odbc(); }
+  bool clones_in_place() const override { return state_ != nullptr; }
 
   std::unique_ptr<db::Probes> probes() override { return make_probes(probe_session()); }
 
   std::unique_ptr<db::Database> clone() override {
     if (!final_changes_) {
-      host_.await_sessions(name_, 0);
+      host().await_sessions(name_, 0);
       final_changes_ = probe_session().ask("changes_since_analyze", {inherited_changes_})[0][0];
     }
-    return std::make_unique<PostgresDatabase>(host_, name_, *final_changes_);
+    PrivateServer* server = family_.server;
+    if (server && !family_.root && family_.members == 1 && server->is_large(probes()->store_bytes())) {
+      state_ = server->begin_rewinding();
+      family_.root = state_;
+    }
+    return state_ ? std::make_unique<PostgresDatabase>(family_, name_, server->rewinder().branch(state_), *final_changes_)
+                  : std::make_unique<PostgresDatabase>(family_, host().create_database(name_), nullptr, *final_changes_);
   }
 
   void checkpoint() override {
-    if (host_.is_private()) host_.ask("make a checkpoint", "CHECKPOINT");
+    if (host().is_private()) host().ask("make a checkpoint", "CHECKPOINT");
   }
 
   std::unique_ptr<db::Roles> roles() override {
-    return host_.is_private() ? make_roles(host_.conninfo_of(name_).at("password")) : nullptr;
+    return host().is_private() ? make_roles(host().conninfo_of(name_).at("password")) : nullptr;
   }
 
   std::shared_ptr<db::MigrationProbes> migration_probes() override {
-    return make_migration_probes(host_, name_);
+    return make_migration_probes(host(), name_);
   }
 
   // Lets nested statements be counted, where the login may ask for that.
   void track_nested_statements() try {
-    host_.ask("track nested statements",
+    host().ask("track nested statements",
               fmt::format("ALTER DATABASE {} SET pg_stat_statements.track = 'all'", name_));
   } catch (const MeasureError&) {
     // Probes::unseen() reports it.
   }
 
  private:
-  ProbeSession probe_session() { return {host_, name_, inherited_changes_}; }
+  // With the server on this database's files.
+  Host& host() {
+    if (state_) family_.server->rewinder().mount(state_);
+    return family_.host;
+  }
+
+  ProbeSession probe_session() { return {host(), name_, inherited_changes_}; }
 
   // Our entries would otherwise crowd others out of pg_stat_statements.
   void forget_statements() try {
@@ -82,8 +106,9 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
     // Only a superuser may.
   }
 
-  Host& host_;
+  Databases::Family& family_;
   std::string name_;
+  Rewinder::Handle state_;  // null where it is a copy of its own
   // A clone's counters start at zero, so the rows changed since ANALYZE are handed down, as JSON.
   std::string inherited_changes_;
   db::Value final_changes_;
@@ -91,9 +116,17 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
 
 }  // namespace
 
-std::unique_ptr<db::Database> create_database(Host& host, const std::string& source) {
-  auto database = std::make_unique<PostgresDatabase>(host, source, source.empty() ? "{}" : "null");
-  if (!host.is_private()) database->track_nested_statements();
+Databases::Databases(Host& host, PrivateServer* server) : family_(std::make_unique<Family>(Family{host, server})) {}
+Databases::~Databases() = default;
+
+std::unique_ptr<db::Database> Databases::create(const std::string& source) {
+  Family& family = *family_;
+  if (family.server && family.server->rests_on_backup() && !family.root) family.root = family.server->begin_rewinding();
+  const Rewinder::Handle state = family.root ? family.server->rewinder().branch(family.root) : nullptr;
+  if (state) family.server->rewinder().mount(state);
+  auto database = std::make_unique<PostgresDatabase>(family, state && !source.empty() ? source : family.host.create_database(source), state,
+                                                     source.empty() ? "{}" : "null");
+  if (!family.host.is_private()) database->track_nested_statements();
   return database;
 }
 

@@ -47,8 +47,10 @@ class PostgresEngine final : public db::Engine {
   }
 
   std::unique_ptr<db::Database> create_database() override {
-    return postgres::create_database(host_, source_);
+    return databases_.create(source_);
   }
+
+  std::unique_ptr<db::Database> create_empty_database() override { return databases_.create(""); }
 
   ChangeSql render(const Change& change, const Catalog& catalog) const override {
     return to_sql(change, catalog);
@@ -106,6 +108,7 @@ class PostgresEngine final : public db::Engine {
 
   std::unique_ptr<PrivateServer> server_;
   Host host_;
+  Databases databases_{host_, server_.get()};
   std::string source_;  // the database that new ones copy; empty for the server's template
   std::unique_ptr<engines::Guardian> guardian_;
 };

@@ -50,6 +50,34 @@ struct Sizing {
   std::vector<Figure> figures;  // "headroom" first: the limit over the peak
 };
 
+// How the load slows as the store's history grows, from stand-ins of two sizes.
+struct Ageing {
+  struct Slowing {
+    std::string sql;
+    double small_ms = 0;  // of a pass, on average
+    double large_ms = 0;
+  };
+
+  double small_bytes = 0;
+  double large_bytes = 0;
+  double steady_ms = 0;           // the same, for all that does not slow
+  std::vector<Slowing> slowing;  // the most added time first
+
+  // How many times as long the same load takes on a store of `to` bytes as on one of `from`.
+  double slowdown(double from, double to) const;
+};
+
+// What `capacity` comes to for a captured load.
+struct Answer {
+  double times_today = 0;      // the limit, over the captured rate
+  Figure::Basis basis = Figure::Basis::measured;
+  std::optional<bool> holds;   // until the horizon; empty where growth was not measured
+  std::optional<double> days;  // until something runs out
+  std::string date;
+  std::string runs_out_first;
+  std::vector<std::string> sentences;
+};
+
 // A part that was not asked for, or not reached, is empty.
 struct Capacity {
   std::string unit = "task";  // or "pass"
@@ -61,6 +89,8 @@ struct Capacity {
   std::optional<Scaling> scaling;
   std::optional<Growth> growth;
   std::optional<Sizing> sizing;
+  std::optional<Ageing> ageing;
+  std::optional<Answer> answer;
   std::vector<std::string> caveats;
 
   std::optional<double> tasks_per_second() const {

@@ -30,6 +30,11 @@ struct Footprint {
   std::vector<Table> tables;  // fastest first
   std::vector<Key> keys;
   std::optional<double> log_bytes;
+  double history_share = 0;  // of the store: the tables that grow
+  // The pages that the load reads, apart from the tables that it reads whole; and those tables'
+  // share of the store.
+  double bytes_in_use = 0;
+  double scanned_share = 0;
 
   double table_bytes() const;
   double index_bytes() const;

@@ -26,6 +26,7 @@ struct Recording {
     bool changes = false;      // the store, or may do so in a function
     bool keeps_state = false;  // in its session
     bool claims = false;       // whichever rows are not locked
+    std::string name;          // "update-job"
   };
 
   struct Text {
@@ -82,6 +83,7 @@ struct Recording {
   std::vector<Moment> dumps;    // when each pg_dump took its snapshot
   std::uint64_t timeouts = 0;   // of statements, whether or not those are sent again
   std::uint64_t conflicts = 0;  // deadlocks, lock timeouts and serialization failures
+  bool is_cut_short = false;    // the log goes on, but no more of it is held
 };
 
 }  // namespace headroom

@@ -17,6 +17,7 @@ void add_logged(LoggedCalls& sum, const LoggedCalls& part) {
   sum.calls += part.calls;
   if (sum.mean_ms || part.mean_ms) sum.mean_ms = ratio(ms, sum.calls);
   sum.max_ms = std::max(sum.max_ms, part.max_ms);
+  sum.gives_weight = part.gives_weight;
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ void fields(auto& io, Is<Footprint> auto& it) {
   io.derived("table_bytes", it.table_bytes());
   io.derived("index_bytes", it.index_bytes());
   HEADROOM_FIELDS(log_bytes, store_bytes, store_index_bytes, tables, keys);
+  HEADROOM_FIELDS(history_share, bytes_in_use, scanned_share);
 }
 
 void fields(auto& io, Is<Growth::Size> auto& it) { HEADROOM_FIELDS(days, bytes, index_bytes); }
@@ -62,6 +63,16 @@ void fields(auto& io, Is<Sizing> auto& it) {
   HEADROOM_FIELDS(demand, peak_rate, horizon_days, peak_rate_at_horizon, figures);
 }
 
+void fields(auto& io, Is<Ageing::Slowing> auto& it) { HEADROOM_FIELDS(sql, small_ms, large_ms); }
+
+void fields(auto& io, Is<Ageing> auto& it) {
+  HEADROOM_FIELDS(small_bytes, large_bytes, steady_ms, slowing);
+}
+
+void fields(auto& io, Is<Answer> auto& it) {
+  HEADROOM_FIELDS(times_today, basis, holds, days, date, runs_out_first, sentences);
+}
+
 void fields(auto& io, Is<Capacity> auto& it) {
   io.derived("tasks_per_second", it.tasks_per_second());
   HEADROOM_FIELDS(limit, unit, objective);
@@ -71,6 +82,8 @@ void fields(auto& io, Is<Capacity> auto& it) {
   io.optional_field("scaling", it.scaling);
   io.optional_field("growth", it.growth);
   io.optional_field("sizing", it.sizing);
+  io.optional_field("ageing", it.ageing);
+  io.optional_field("answer", it.answer);
   HEADROOM_FIELDS(caveats);
 }
 

@@ -10,6 +10,7 @@
 #include "model/json/names.h"
 #include "model/json/server_record.h"
 #include "model/run.h"
+#include "model/json/fidelity.h"
 
 // The stored fields of a run.
 namespace headroom::json {
@@ -175,6 +176,7 @@ void fields(auto& io, Is<Run> auto& it) {
   });
   io.field("not_observed", it.not_checked);
   io.optional_field("live", it.live);
+  io.optional_field("fidelity", it.fidelity);
 }
 
 }  // namespace headroom::json

@@ -69,10 +69,12 @@ struct Scheduler {
   std::vector<Ban> bans;
   std::optional<Retention> retention;
   std::vector<Sender> senders;
+  std::vector<std::string> tasks;  // patterns, as a sender's, of the statements that end a task
 
   // The first with a pattern for the whole of `sql`, whatever its letter case and the quotes around
   // its names. Empty where there is none.
   std::string sender_of(std::string_view sql) const;
+  bool ends_task(std::string_view sql) const;
 };
 
 // As in Scheduler::tables, in any letter case.

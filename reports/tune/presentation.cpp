@@ -11,6 +11,7 @@
 #include "reports/tune/replay_section.h"
 #include "reports/verdict.h"
 #include "reports/wording.h"
+#include "reports/tune/fidelity_section.h"
 
 namespace headroom::reports {
 namespace {
@@ -54,6 +55,7 @@ std::vector<Section> sections_of(const Report& report) {
   if (report.run) {
     sections.push_back(load_section(*report.run));
     sections.push_back(replay_section(*report.run));
+    sections.push_back(fidelity_section(report));
     sections.push_back(statements_with_fixes_section(*report.run, report.findings));
     for (const auto section_of :
          {failures_section, storage_section, connection_section, activity_section}) {

@@ -123,8 +123,21 @@ const Token& call_around(Tokens tokens, std::size_t at) {
   return token_at(tokens, at - 1);
 }
 
-// It says how to take a value apart: a JSON key or path, a unit, a language, a length, a separator.
-// Or it is a small number to compute with.
+// `may_stay` is given each literal, with the tokens before it.
+template <class Test>
+bool holds_only(const std::string& expression, Test may_stay) {
+  const std::vector<Token> tokens = scan(expression, Dialect::postgres);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const std::string_view text = tokens[i].text;
+    if (tokens[i].is_literal() && !is_blank(text) && !may_stay(text, Tokens(tokens).first(i)) &&
+        !is_structure(tokens, i))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
 bool is_structure(Tokens tokens, std::size_t at) {
   std::string text(tokens[at].text);
   if (text.size() <= 4 && text.find_first_not_of("' ,.:/-_{}[]") == std::string::npos) return true;
@@ -149,21 +162,6 @@ bool is_structure(Tokens tokens, std::size_t at) {
                    "json_extract_path_text", "jsonb_extract_path", "jsonb_extract_path_text"});
   return is_word(text, true) && (is_key || cuts || is_option);
 }
-
-// `may_stay` is given each literal, with the tokens before it.
-template <class Test>
-bool holds_only(const std::string& expression, Test may_stay) {
-  const std::vector<Token> tokens = scan(expression, Dialect::postgres);
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const std::string_view text = tokens[i].text;
-    if (tokens[i].is_literal() && !is_blank(text) && !may_stay(text, Tokens(tokens).first(i)) &&
-        !is_structure(tokens, i))
-      return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 void States::learn(std::string_view sql, const Shape& shape) {
   for (const Access& access : shape.accesses) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "model/run.h"
+#include "sql/tokens.h"
 
 namespace headroom::shapes {
 
@@ -49,6 +50,10 @@ class States {
 
 // With what the shapes of these statements show to be states.
 States states_in(const std::vector<Statement>& statements, const Catalog& catalog);
+
+// The literal says how to take a value apart: a JSON key or path, a unit, a language, a length, a
+// separator. Or it is a small number to compute with.
+bool is_structure(Tokens tokens, std::size_t at);
 
 // Every literal in the expression is a JSON key, a unit such as date_trunc's, or says nothing.
 bool holds_no_data(const std::string& expression);

@@ -15,6 +15,7 @@
 #include "trials/capacity/scoring.h"
 #include "trials/capacity/sizing.h"
 #include "trials/runner/baseline.h"
+#include "trials/capacity/answer.h"
 
 namespace headroom::trials {
 namespace {
@@ -54,10 +55,12 @@ class Study {
 
   void run() {
     if (options_.on_store) options_.on_store(rates_.catalog());
-    capacity_.unit = runner_.load().counts_passes ? "pass" : "task";
+    capacity_.unit = runner_.load().counts_passes && !runner_.load().counts_tasks ? "pass" : "task";
     if (options_.parts.contains(Part::limit)) add_limit();
     if (options_.unchanged && begins(Part::limit, "the limit without --apply")) add_limit_before();
     if (begins(Part::growth, "growth")) add_growth();
+    if (options_.with_history && begins(Part::growth, "a larger history")) add_ageing();
+    if (runner_.load().is_capture && capacity_.search) add_answer();
     if (begins(Part::sizing, "sizing")) add_sizing();
     if (begins(Part::scorecard, "the scorecard")) add_scorecard();
     if (begins(Part::scaling, "scaling")) add_scaling();
@@ -133,6 +136,7 @@ class Study {
     runner_.progress().step("Measuring what each " + capacity_.unit + " leaves in the store");
     loadgen::Plan plan = rates_.plan(0, 1.67);
     plan.skips_idle_time = true;
+    if (runner_.load().counts_passes) plan.warm_up_passes = 0;  // so that each page is first read in it
     plan.adjustments.scenario_keys = {{"purge_interval", "0"}, {"giant_tasks", "0"}};
     Run run = rates_.observe(plan);
     if (const std::optional<Footprint> footprint = footprint_of(run)) {
@@ -147,6 +151,26 @@ class Study {
     keep_if_first(std::move(run));
   }
 
+  SizedRun run_with_history(double history) const {
+    loadgen::Workload workload = options_.with_history(history);
+    LoadRunner runner(runner_.engine(), workload, {.detail = runner_.progress().detail}, runner_.stop());
+    return RateRunner(runner, options_.run_length).counted();
+  }
+
+  void add_ageing() {
+    constexpr double kLargerHistory = 2;
+    runner_.progress().step("Running the load on two sizes of history");
+    const SizedRun small = runner_.load().is_stand_in ? rates_.counted() : run_with_history(1);
+    const SizedRun large = run_with_history(kLargerHistory);
+    capacity_.ageing = large.store_bytes > small.store_bytes ? ageing_between(small, large) : Ageing{small.store_bytes, small.store_bytes};
+  }
+
+  void add_answer() {
+    const double today = *runner_.load().rate;
+    capacity_.answer = answer_for(capacity_, options_.outlook,
+                                  {today, options_.demand.peak_rate.value_or(today), rates_.store_bytes(), static_cast<double>(std::time(nullptr))});
+  }
+
   void add_sizing() {
     if (!options_.demand.peak_rate) {
       capacity_.caveats.emplace_back(
@@ -154,7 +178,7 @@ class Study {
       return;
     }
     Sizing& sizing = capacity_.sizing.emplace(
-        size_for(options_.demand, options_.outlook, capacity_, *report_.run));
+        size_for(options_.demand, options_.outlook, capacity_, *report_.run, rates_.store_bytes()));
     if (runner_.engine().embedded()) return;
     try {
       sizing.figures.push_back(longest_round_trip(sizing.peak_rate_at_horizon));

@@ -23,6 +23,8 @@ struct CapacityOptions {
   // The search stops narrowing in time for this, and parts that would start after it are left out.
   Clock::time_point deadline = Clock::time_point::max();
   loadgen::Workload* unchanged = nullptr;  // the same load without --apply, where that was given
+  // For a capture: the same load on a stand-in with so many times its history. Else empty.
+  std::function<loadgen::Workload(double)> with_history;
   std::function<void(const Catalog&)> on_store;  // called once the store is built; may be empty
 };
 

@@ -17,6 +17,7 @@ namespace headroom::trials {
 namespace {
 
 constexpr double kFewestUnits = 20;
+constexpr double kSmallStoreBytes = 100e6;  // any run reaches much of one
 
 double rows_gained(const Table& table) {
   const TableActivity& done = table.activity;
@@ -72,6 +73,25 @@ double index_bytes_of(const Catalog& catalog, const Table& table) {
   return bytes;
 }
 
+bool is_read_whole(const Table& table) {
+  return table.activity.whole_scans > 0 && table.activity.rows_scanned >= table.before.rows / 2;
+}
+
+// A fresh copy has nothing in the cache, so each page that the load uses is read. An engine that
+// counts no reads is taken to use the indexes that it searched.
+double bytes_read_in(const Run& run) {
+  constexpr double kPageBytes = 8192;
+  double searched = 0;
+  double all = 0;
+  for (const Index& index : run.catalog.indexes) {
+    searched += index.scans > 0 ? index.before.bytes : 0;
+    all += index.before.bytes;
+  }
+  for (const Table& table : run.catalog.tables) all += table.before.bytes;
+  const double read = run.total_work().buffers_read * kPageBytes;
+  return std::min(all, read > 0 ? read : searched);
+}
+
 void add_key(const Table& table, const Column& column, double used, Footprint& footprint) {
   if (!column.last_key || !column.largest_key || used <= 0) return;
   footprint.keys.push_back({fmt::format("{}.{}", table.name.label(), column.name),
@@ -124,6 +144,7 @@ std::optional<Footprint> footprint_of(const Run& run) {
     footprint.log_bytes = log / footprint.units;
   }
 
+  double all_bytes = 0;
   for (const Table& table : run.catalog.tables) {
     const double rows = std::max(0.0, rows_gained(table));
     Footprint::Table gained{
@@ -136,10 +157,22 @@ std::optional<Footprint> footprint_of(const Run& run) {
       footprint.store_index_bytes += index->before.bytes;
     }
     footprint.store_bytes += table.before.bytes;
+    const double bytes = table.before.bytes + index_bytes_of(run.catalog, table);
+    all_bytes += bytes;
+    footprint.history_share += rows > 0 ? bytes : 0;
+    footprint.scanned_share += is_read_whole(table) ? table.before.bytes : 0;
     add_table(std::move(gained), footprint);
     for (const Column& column : table.columns) add_key(table, column, column.keys_used, footprint);
   }
   footprint.store_bytes += footprint.store_index_bytes;
+  footprint.bytes_in_use = std::max(0.0, bytes_read_in(run) - footprint.scanned_share);
+  footprint.history_share = ratio(footprint.history_share, all_bytes);
+  footprint.scanned_share = ratio(footprint.scanned_share, footprint.store_bytes);
+  // A short run that reaches so much of the store reaches all of it in the end.
+  if (constexpr double kMuch = 0.3; footprint.bytes_in_use > kMuch * footprint.store_bytes && footprint.store_bytes > kSmallStoreBytes) {
+    footprint.bytes_in_use = 0;
+    footprint.scanned_share = 1;
+  }
   return sorted(std::move(footprint));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "trials/runner/run_length.h"
 
 namespace headroom::trials {
 namespace {
@@ -29,6 +30,16 @@ RateRunner::RateRunner(LoadRunner& runner, std::optional<Duration> length)
 
 Catalog RateRunner::catalog() const { return store_->clone()->probes()->catalog(); }
 
+double RateRunner::store_bytes() const {
+  const Catalog all = catalog();
+  double bytes = 0;
+  for (const Table& table : all.tables) bytes += table.after.bytes;
+  for (const Index& index : all.indexes) bytes += index.clustered ? 0 : index.after.bytes;
+  return bytes;
+}
+
+SizedRun RateRunner::counted() { return {runner_.run_copy(*store_, {}, likeness_plan(runner_.load())), store_bytes()}; }
+
 loadgen::Plan RateRunner::plan(double rate, double lengths) const {
   const Duration length = scaled(length_, lengths);
   return {.duration = length,
@@ -39,7 +50,8 @@ loadgen::Plan RateRunner::plan(double rate, double lengths) const {
 }
 
 void RateRunner::stop_short(loadgen::Plan& plan) const {
-  const std::uint64_t passes = std::max<std::uint64_t>(1, *dry_after_ * 8 / 10);
+  const std::uint64_t passes = passes_short_of(*dry_after_);
+  plan.passes = runner_.load().counts_tasks ? std::optional(passes) : plan.passes;
   plan.warm_up_passes = 0;
   if (const double rate = plan.adjustments.rate.value_or(0); rate > 0) {
     plan.duration = std::min(*plan.duration, from_seconds(ratio(passes, rate)));

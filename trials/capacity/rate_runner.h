@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "trials/runner/load_runner.h"
+#include "trials/capacity/answer.h"
 
 namespace headroom::trials {
 
@@ -22,6 +23,9 @@ class RateRunner {
 
   // `lengths` times as long as a short run. A rate of 0 is flat out.
   loadgen::Plan plan(double rate, double lengths) const;
+  double store_bytes() const;
+  // A fixed amount of a capture's load.
+  SizedRun counted();
   Run watch(const loadgen::Plan& plan) { return run(plan, false); }
   // Also reads the catalog, before and after.
   Run observe(const loadgen::Plan& plan) { return run(plan, true); }

@@ -10,6 +10,7 @@
 #include "sql/kinds.h"
 #include "sql/tokens.h"
 #include "trials/gate/migration/revisions.h"
+#include "model/capture/fidelity.h"
 
 namespace headroom::gate {
 namespace {
@@ -180,6 +181,24 @@ void doubt_the_rights(const CheckContext& context, const Rehearsal& rehearsal) {
     context.doubts.push_back(fmt::format(
         "the migration changes the grants, owner or row security of {}, {}", *object, remedy));
   }
+}
+
+void doubt_the_capture(const CheckContext& context, const Rehearsal& rehearsal) {
+  constexpr double kMostUnlike = 0.1;  // of production's time
+  if (!context.baseline.fidelity) return;
+  std::set<std::string> changed;
+  for (const MigrationStep& step : rehearsal.quiet.steps) {
+    for (const HeldLock& lock : step.locks) changed.insert(lower_case(lock.table.name));
+  }
+  double share = 0;
+  for (const Fidelity::Line& line : context.baseline.fidelity->statements) {
+    std::set<std::string> names;
+    if (!line.difference.empty()) add_names(line.sql, context.baseline.server.dialect, names);
+    if (std::ranges::find_first_of(names, changed) != names.end()) share += line.time_share;
+  }
+  if (share <= kMostUnlike) return;
+  context.doubts.push_back(fmt::format(
+      "statements with {} of production's time use what the migration changes, and the capture does not reproduce them", format_share(share)));
 }
 
 void list_untouched(const CheckContext& context, const Rehearsal& rehearsal,

@@ -60,6 +60,7 @@ void judge(const CheckContext& context) {
   let_settle(*rehearsal.migrated);
   list_untouched(context, rehearsal, uses);
   doubt_the_rights(context, rehearsal);
+  doubt_the_capture(context, rehearsal);
   report_blocks(context, rehearsal, uses);
   report_aftermath(context, rehearsal);
   report_disruption(context, rehearsal);

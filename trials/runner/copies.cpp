@@ -16,7 +16,13 @@ class CopiedStore final : public Store {
 
   Sample sample(const Treatment& treatment, const loadgen::Plan& plan,
                 const Wanted& wanted) override {
-    return runner_.sample(database_, treatment, plan, wanted);
+    // SQL that follows the end of a held transaction runs inside the load.
+    const BuiltChanges::Built* built =
+        steps_in<EndHeldTransactions>(treatment.change).empty() ? built_.find(treatment.sql.apply) : nullptr;
+    if (!built) return runner_.sample(database_, treatment, plan, wanted);
+    Sample sample = runner_.sample(*built->store, {treatment.change}, plan, wanted);
+    sample.apply_ms = built->apply_ms;
+    return sample;
   }
 
   Run observe(const loadgen::Plan& plan, std::optional<std::uint64_t> dry_after) override {
@@ -25,27 +31,31 @@ class CopiedStore final : public Store {
 
   std::vector<Rehearsed> rehearse(const std::vector<Treatment>& treatments,
                                   const std::vector<const Statement*>& sent) override {
-    return trials::rehearse(runner_, database_, treatments, sent);
+    return trials::rehearse(runner_, database_, built_, treatments, sent);
   }
 
   Sameness compare_results(const Treatment& treatment, const Statement& sent,
                            const Catalog& catalog) override {
-    const auto copy = database_.clone();
-    runner_.apply(*copy, treatment.sql.apply);
-    return same_results(*copy, steps_in<Rewrite>(treatment.change), sent.samples, catalog,
+    return same_results(*copy_with(treatment.sql.apply), steps_in<Rewrite>(treatment.change), sent.samples, catalog,
                         runner_.stop());
   }
 
   std::unique_ptr<Store> changed_by(const std::vector<std::string>& sql) override {
-    auto copy = database_.clone();
-    runner_.apply(*copy, sql);
-    return std::make_unique<CopiedStore>(runner_, std::move(copy));
+    return std::make_unique<CopiedStore>(runner_, copy_with(sql));
   }
 
  private:
+  std::unique_ptr<db::Database> copy_with(const std::vector<std::string>& sql) {
+    if (const BuiltChanges::Built* built = built_.find(sql)) return built->store->clone();
+    auto copy = database_.clone();
+    runner_.apply(*copy, sql);
+    return copy;
+  }
+
   const LoadRunner& runner_;
   db::Database& database_;
   std::unique_ptr<db::Database> own_;
+  BuiltChanges built_{runner_, database_};
 };
 
 class CopyRunner final : public Runner {

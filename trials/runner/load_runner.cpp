@@ -15,6 +15,9 @@
 #include "sql/mask.h"
 #include "sql/message.h"
 #include "sql/shapes/clauses.h"
+#include "advisors/likeness.h"
+#include "trials/runner/run_length.h"
+#include "model/capture/fidelity.h"
 
 namespace headroom::trials {
 namespace {
@@ -86,9 +89,9 @@ std::unique_ptr<db::Database> LoadRunner::build_store() {
         "the load needs {} connections and our probes {}, but the server has only {} free",
         load().connections, kProbeConnections, free));
   }
-  progress_.step("Building the store");
-  auto store = engine_.create_database();
-  workload_.build_store(*store, stop_);
+  progress_.step(load().is_stand_in ? "Building a stand-in for the store" : "Building the store");
+  auto store = load().is_stand_in ? engine_.create_empty_database() : engine_.create_database();
+  workload_.build_store(*store, stop_, !load().is_capture);
   // The probes also install what they need, so that copies have it.
   if (const auto links = store->probes()->outside_links(); !links.empty()) {
     throw InputError(fmt::format(
@@ -96,7 +99,24 @@ std::unique_ptr<db::Database> LoadRunner::build_store() {
         "Remove it from the copy with DROP ... CASCADE in an --apply file.",
         joined(links, " and ")));
   }
-  return store;
+  return load().is_capture ? compared_with_production(std::move(store)) : std::move(store);
+}
+
+std::unique_ptr<db::Database> LoadRunner::compared_with_production(std::unique_ptr<db::Database> store) {
+  progress_.detail("Comparing each statement with production");
+  loadgen::Plan plan = likeness_plan(load());
+  Run run = run_copy(*store, {}, plan);
+  if (const std::optional<std::uint64_t> dry_after = run.load.ran_dry_after) {
+    plan.passes = passes_short_of(*dry_after);
+    plan.warm_up_passes = 0;
+    run = run_copy(*store, {}, plan);
+  }
+  fidelity_ = workload_.compare(run);
+  progress_.step(fmt::format("Statements with {} of production's time do the same work here", format_share(fidelity_->reproduced_share)));
+  if (!workload_.has_changes()) return store;
+  auto changed = store->clone();
+  workload_.apply_changes(*changed, stop_);
+  return changed;
 }
 
 void LoadRunner::apply(db::Database& database, const std::vector<std::string>& statements) const {
@@ -149,6 +169,7 @@ Run LoadRunner::run(db::Database& database, const loadgen::Plan& plan, Extras& e
   if (stopped()) observation.cut_short();
   observation.conclude(run, measured.statements);
   advisors::note_unchecked_rules(run);
+  if (fidelity_) advisors::note_fidelity(fidelity_, run);
   extras.store_bytes = observation.store_bytes();
   if (load().counts_passes && !load().is_log && !run.load.ran_dry_after) {
     run.load.ran_dry_after = dry_by_wal(run, observation.parts());

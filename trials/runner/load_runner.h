@@ -28,6 +28,8 @@ class LoadRunner {
   const std::stop_token& stop() const { return stop_; }
   bool stopped() const { return stop_.stop_requested(); }
 
+  // A capture's load is compared with production on it, before the changes of --apply. Every later
+  // run carries the result.
   std::unique_ptr<db::Database> build_store();
   // Throws ChangeFailed.
   void apply(db::Database& database, const std::vector<std::string>& statements) const;
@@ -47,6 +49,7 @@ class LoadRunner {
 
  private:
   struct Extras;
+  std::unique_ptr<db::Database> compared_with_production(std::unique_ptr<db::Database> store);
   Run run_copy(db::Database& store, const Treatment& treatment, loadgen::Plan plan,
                Extras& extras) const;
   Run run(db::Database& database, const loadgen::Plan& plan, Extras& extras) const;
@@ -55,6 +58,7 @@ class LoadRunner {
   loadgen::Workload& workload_;
   Progress progress_;
   std::stop_token stop_;
+  std::shared_ptr<Fidelity> fidelity_;
 };
 
 }  // namespace headroom::trials

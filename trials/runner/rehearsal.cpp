@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "model/limits.h"
+#include <cmath>
 
 namespace headroom::trials {
 namespace {
@@ -54,21 +55,23 @@ bool leaves_no_trace(const Step& step) {
 
 }  // namespace
 
-std::vector<Rehearsed> rehearse(const LoadRunner& runner, db::Database& store,
+std::vector<Rehearsed> rehearse(const LoadRunner& runner, db::Database& store, BuiltChanges& built,
                                 const std::vector<Treatment>& treatments,
                                 const std::vector<const Statement*>& sent) {
   std::vector<Rehearsed> all;
   std::unique_ptr<db::Database> copy;
   for (const Treatment& treatment : treatments) {
     if (runner.stopped()) throw Interrupted();
-    if (!copy) copy = store.clone();
     const std::vector<Rewrite> rewrites = steps_in<Rewrite>(treatment.change);
     Rehearsed& one = all.emplace_back();
     try {
+      BuiltChanges::Built* changed = built.find(treatment.sql.apply);
+      if (changed || !copy) copy = (changed ? *changed->store : store).clone();
       runner.apply(*copy, function_sql(edits_of(rewrites)).after);
-      runner.apply(*copy, treatment.sql.apply);
+      if (!changed) runner.apply(*copy, treatment.sql.apply);
       one = run_calls(*copy, rewrites, sent);
-      if (std::ranges::all_of(treatment.change, leaves_no_trace)) {
+      if (changed) changed->work = one.work.value_or(HUGE_VAL);
+      if (!store.clones_in_place() && std::ranges::all_of(treatment.change, leaves_no_trace)) {
         runner.apply(*copy, treatment.sql.undo);
         continue;
       }

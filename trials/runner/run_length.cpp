@@ -135,6 +135,17 @@ loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first) 
   return plan;
 }
 
+loadgen::Plan likeness_plan(const loadgen::Description& load) {
+  // A session's first calls read the catalog.
+  constexpr std::uint64_t kWarmUpPasses = 20;
+  return {.duration = 6s,
+          .passes = load.usual_passes,
+          .fewest_passes = 1,
+          .warm_up_passes = kWarmUpPasses,
+          .skips_idle_time = true,
+          .grace = 30s};
+}
+
 loadgen::Plan trial_plan(TrialKind kind, const loadgen::Description& load, const Run& observed) {
   if (load.is_log) return log_trial_plan(kind, load, observed);
   loadgen::Plan plan{.duration = load.timed_trial, .is_trial = true};

@@ -24,6 +24,9 @@ std::uint64_t passes_for_branches(const Run& observed);
 // The run that advisors work from. The first has the load's own length and pace.
 loadgen::Plan observation_plan(const loadgen::Description& load, bool is_first);
 
+// A fixed amount of a capture's load, which shows the usual work of each statement.
+loadgen::Plan likeness_plan(const loadgen::Description& load);
+
 // Sized by the speed of `observed`, and ends before that load would run dry.
 loadgen::Plan trial_plan(TrialKind kind, const loadgen::Description& load, const Run& observed);
 

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "engines/common/scratch.h"
 
 namespace headroom::postgres {
 namespace {
@@ -102,6 +103,23 @@ std::string check_backup(const fs::path& backup) {
   return version;
 }
 
+std::map<std::string, std::string> label_of_backup(const std::filesystem::path& backup) {
+  std::map<std::string, std::string> label;
+  std::ifstream file(backup / "backup_label");
+  for (std::string key, value;
+       std::getline(file, key, ':') && std::getline(file >> std::ws, value);)
+    label[key] = value;
+  return label;
+}
+
+double bytes_in_folder(const fs::path& folder) {
+  double bytes = 0;
+  std::error_code unknown;
+  for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink | fs::directory_options::skip_permission_denied, unknown))
+    bytes += entry.is_regular_file(unknown) ? static_cast<double>(entry.file_size(unknown)) : 0;
+  return bytes;
+}
+
 void copy_backup(const fs::path& backup, const fs::path& data,
                  const std::optional<engines::Account>& account, const std::stop_token& stop) try {
   const auto make_private = [&](const fs::path& path) {
@@ -118,8 +136,11 @@ void copy_backup(const fs::path& backup, const fs::path& data,
       entry.disable_recursion_pending();
       continue;
     }
-    entry->is_directory() ? fs::create_directory(data / relative)
-                          : fs::copy_file(entry->path(), data / relative);
+    if (entry->is_directory()) {
+      fs::create_directory(data / relative);
+    } else {
+      engines::clone_file(entry->path(), data / relative);
+    }
     make_private(data / relative);
   }
 } catch (const fs::filesystem_error& error) {

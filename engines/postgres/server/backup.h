@@ -7,12 +7,18 @@
 #include <vector>
 
 #include "engines/common/process.h"
+#include <map>
 
 // Turns a pg_basebackup into a data folder that can reach nothing outside itself.
 namespace headroom::postgres {
 
 // Its major version. Throws InputError unless the folder is a whole, plain-format base backup.
 std::string check_backup(const std::filesystem::path& backup);
+
+double bytes_in_folder(const std::filesystem::path& folder);
+
+// What its backup_label says, by key. Empty for a copy of a stopped server.
+std::map<std::string, std::string> label_of_backup(const std::filesystem::path& backup);
 
 // Only reads `backup`. Links are copied as what they point to, and whatever would make the copy a
 // standby or carry the source's configuration is left out.

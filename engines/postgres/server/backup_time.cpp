@@ -17,15 +17,6 @@ namespace {
 // "2024-03-01 14:05:09.123456 CET", without regard to the zone.
 std::optional<double> seconds_of(std::string_view text) { return take_time(text); }
 
-std::map<std::string, std::string> label_of_backup(const std::filesystem::path& backup) {
-  std::map<std::string, std::string> label;
-  std::ifstream file(backup / "backup_label");
-  for (std::string key, value;
-       std::getline(file, key, ':') && std::getline(file >> std::ws, value);)
-    label[key] = value;
-  return label;
-}
-
 }  // namespace
 
 std::optional<double> last_commit_in(const std::filesystem::path& backup,

@@ -16,6 +16,8 @@ struct PrivateServerOptions {
   // Off for trials, which run what is due at fixed points instead: see docs/method.md.
   bool autovacuum = false;
   std::map<std::string, std::string> settings;  // the user's own
+  // A store of this size is not copied for each run. Its files are put back instead.
+  double in_place_bytes = 150e6;
 };
 
 }  // namespace headroom::postgres

@@ -22,6 +22,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr double kRoomForChanges = 0.25;  // of a store: its candidate indexes and its WAL
+// A new index is not written to the WAL as well. A run that outgrows what is kept of that costs a copy
+// of each file that it changed.
+constexpr const char* kForRewinding = "wal_log_hints = on\nwal_level = minimal\nwal_keep_size = 2GB\n";
+
 std::string setting_line(const std::string& name, const std::string& value) {
   // The file escapes as MariaDB's strings do.
   return name + " = " + sql_string(value, Dialect::mariadb) + "\n";
@@ -67,7 +72,9 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const std::sto
 
 PrivateServer::PrivateServer(const PrivateServerOptions& options, const fs::path& programs,
                              const std::stop_token& stop)
-    : ServerProcess("postgres") {
+    : ServerProcess("postgres"),
+      in_place_bytes_(options.in_place_bytes),
+      rewinder_(*this, {programs, folder() / "data", folder() / "pristine", account()}) {
   // Spelt out in full, so that no PG... variable of the user's can redirect or break it.
   conninfo_ = {{"host", "127.0.0.1"},
                {"hostaddr", "127.0.0.1"},
@@ -106,17 +113,30 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const fs::path
          .stop_signal = SIGINT,
          .kill_signal = SIGQUIT});
 
-  write("postgresql.conf", configuration(options, folder(), conninfo_["port"]));
+  const double backup_bytes = from_backup ? bytes_in_folder(options.backup) : 0;
+  rests_on_backup_ = from_backup && is_large(backup_bytes);
+  configuration_ = configuration(options, folder(), conninfo_["port"]);
+  write("postgresql.conf", configuration_ + (rests_on_backup_ ? kForRewinding : ""));
   write("pg_hba.conf", fmt::format("host all {},+{} 127.0.0.1/32 scram-sha-256\n",
                                    conninfo_["user"], kLoginGroup));
   if (from_backup) {
     write("login.sql", fmt::format("CREATE ROLE {} SUPERUSER LOGIN PASSWORD '{}';\n",
                                    conninfo_["user"], conninfo_["password"]));
+    const bool is_free = engines::shares_blocks(options.backup / "global" / "pg_control", folder());
+    engines::require_space(backup_bytes * ((is_free ? 0 : 1) + (rests_on_backup_ ? kRoomForChanges : 2)), "the copy of the backup, with its trials,");
     copy_backup(options.backup, data, account(), stop);
+    if (rests_on_backup_) rewinder_.rest_on(options.backup);
   } else {
     write("password", conninfo_["password"]);
   }
   launch(!options.settings.empty());
+}
+
+Rewinder::Handle PrivateServer::begin_rewinding() {
+  if (!rests_on_backup_ && !engines::shares_blocks(folder() / "postgresql.conf", folder()))
+    engines::require_space(bytes_in_folder(folder() / "data" / "base") * (1 + kRoomForChanges), "a pristine copy of the store, with its trials,");
+  write("postgresql.conf", configuration_ + kForRewinding);
+  return rewinder_.begin();
 }
 
 }  // namespace headroom::postgres

@@ -1,0 +1,5 @@
+headroom_library(learn headroom_live headroom_logs)
+target_link_libraries(headroom_learn PRIVATE nlohmann_json::nlohmann_json)
+
+add_subdirectory(shape)
+target_link_libraries(headroom_learn PUBLIC headroom_sampling)

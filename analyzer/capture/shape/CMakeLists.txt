@@ -1,0 +1,2 @@
+headroom_library(sampling headroom_db headroom_shapes)
+target_link_libraries(headroom_sampling PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <set>
+#include <thread>
+
+#include "analyzer/capture/traffic.h"
+#include "analyzer/statements.h"
+#include "base/error.h"
+#include "sql/mask.h"
+
+namespace headroom::capture {
+namespace {
+
+constexpr Duration kBetweenLooks = std::chrono::milliseconds(20);
+constexpr std::size_t kMostSeen = 50'000;
+
+Counters by_class(const std::vector<db::StatementCounters>& counted) {
+  Counters all;
+  for (const db::StatementCounters& one : counted) {
+    if (one.nested || one.calls == 0) continue;
+    const auto [sum, is_new] = all.try_emplace(class_key(one.sql, Dialect::postgres), one);
+    if (is_new) continue;
+    sum->second.calls += one.calls;
+    sum->second.work += one.work;
+  }
+  return all;
+}
+
+}  // namespace
+
+const db::StatementCounters* Watched::find(const std::string& key) const {
+  constexpr std::uint64_t kEnoughCalls = 3;
+  if (const auto lately = during.find(key); lately != during.end() && lately->second.calls >= kEnoughCalls)
+    return &lately->second;
+  const auto found = ever.find(key);
+  return found == ever.end() ? nullptr : &found->second;
+}
+
+Watched watch(db::Source& source, Duration length, const std::stop_token& stop) {
+  Watched watched{.counters_seconds = source.live().facts().counters_seconds.value_or(0)};
+  const std::vector<db::StatementCounters> before = source.live().statements();
+  const auto start = Clock::now();
+  std::map<std::string, double> last_calls;
+  std::set<std::string> senders;
+  double busy = 0;
+  double looks = 0;
+  for (; Clock::now() < start + length; std::this_thread::sleep_for(kBetweenLooks), ++looks) {
+    if (stop.stop_requested()) throw Interrupted();
+    int at_work = 0;
+    for (db::SeenStatement& one : source.running()) {
+      const auto [last, is_first] = last_calls.try_emplace(one.session, one.started);
+      const bool is_new = std::exchange(last->second, one.started) != one.started;
+      if (is_new) senders.insert(one.session);
+      at_work += one.is_busy || is_new ? 1 : 0;
+      if ((is_new || is_first) && watched.seen.size() < kMostSeen) watched.seen.push_back(std::move(one));
+    }
+    busy += at_work;
+    watched.most_busy = std::max(watched.most_busy, at_work);
+  }
+  const std::vector<db::StatementCounters> after = length > Duration() ? source.live().statements() : before;
+  watched.seconds = to_seconds(Clock::now() - start);
+  watched.busy_share = ratio(busy, looks * static_cast<double>(senders.size()));
+  watched.during = by_class(analyzer::counted_between(before, after));
+  watched.ever = by_class(after);
+  return watched;
+}
+
+}  // namespace headroom::capture
