@@ -47,6 +47,21 @@ bool can_be_sent_anywhere(Tokens part) {
          !has_word(part, {"prepared", "hold"});
 }
 
+// The few-valued columns that a claim picks by. Each queue has its own workers, with their own pace.
+std::string queue_in(const Slotted& statement, const Meaning& meaning) {
+  constexpr double kFewQueues = 8;
+  std::string queue;
+  for (std::size_t at = 0; at < statement.slots.size(); ++at) {
+    const Use& use = meaning.uses[at];
+    if (use.role != Use::Role::equals || !meaning.claimed.contains(use.table) || !meaning.does(Write::update, use.table) ||
+        use.column->distinct.value_or(HUGE_VAL) > kFewQueues) {
+      continue;
+    }
+    for (const db::Value& value : statement.slots[at].values) queue += is_unknown(value) ? "" : " " + value.value_or("");
+  }
+  return queue;
+}
+
 void add_values(const Slot& slot, double sent_at, SlotValues& values) {
   if (values.seen >= kMostValuesSeen) return;
   ++values.calls;
@@ -191,7 +206,7 @@ std::size_t Forms::number_of(const Recording::Statement& statement, const Slotte
   if (left_out.empty() && !meanings_.contains(hash) && meanings_.size() >= kMostForms)
     std::tie(left_out, hash) = std::pair("is one of too many different statements", its_class);
   if (left_out.empty() && !meanings_.contains(hash)) meanings_[hash] = names_.meaning_of(slotted);
-  const std::string states = left_out.empty() ? states_in(slotted, meanings_.at(hash), false) : "";
+  const std::string states = left_out.empty() ? states_in(slotted, meanings_.at(hash), false) + queue_in(slotted, meanings_.at(hash)) : "";
   const auto [known, is_new] = known_.try_emplace({hash, states}, forms_.size());
   if (!is_new) return known->second;
   Form& form = forms_.emplace_back(Form{.statement_class = its_class,

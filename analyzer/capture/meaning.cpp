@@ -44,8 +44,9 @@ std::vector<std::vector<Span>> rows_from(Tokens tokens, std::size_t at) {
   return rows;
 }
 
-// The bracket that `at` is inside.
+// The bracket that `at` is inside. Past the end where there is none.
 std::size_t opening_around(Tokens tokens, std::size_t at) {
+  if (at > tokens.size()) return at;
   for (int depth = 0; at-- > 0;) {
     depth += tokens[at].is(")") ? 1 : tokens[at].is("(") ? -1 : 0;
     if (depth < 0) break;

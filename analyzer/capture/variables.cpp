@@ -201,7 +201,8 @@ class Gatherer {
         best->argument = sources_.new_key(*best->value, *at->use);
         fresh_.insert(best);
         variables_.has_new_keys = true;
-      } else if (!has_word(variables_.statements[row.step].tokens, {"conflict"})) {
+      } else if (!has_word(variables_.statements[row.step].tokens, {"conflict"}) &&
+                 !cluster_.steps[row.step].form->meaning.calls_function) {
         variables_.clashing.push_back(std::move(whole));
       }
     }
