@@ -47,6 +47,12 @@ bool can_be_sent_anywhere(Tokens part) {
          !has_word(part, {"prepared", "hold"});
 }
 
+bool is_numbered_state(const Use& use, const std::string& value) {
+  constexpr double kFewStates = 10;
+  return use.role == Use::Role::sets && use.column->kind == ColumnShape::Kind::integer && use.column->is_indexed &&
+         value.size() == 1 && use.column->distinct.value_or(HUGE_VAL) <= kFewStates;
+}
+
 // The few-valued columns that a claim picks by. Each queue has its own workers, with their own pace.
 std::string queue_in(const Slotted& statement, const Meaning& meaning) {
   constexpr double kFewQueues = 8;
@@ -171,7 +177,9 @@ void Forms::find_states(const Catalog& catalog) {
       for (std::size_t at = 0; at < call.slots.size(); ++at) {
         const Use& use = known->second.uses[at];
         for (const db::Value& value : call.slots[at].values) {
-          if (use.column && value && !is_unknown(value)) candidates.emplace(use.table, use.column, *value);
+          if (!use.column || !value || is_unknown(value)) continue;
+          candidates.emplace(use.table, use.column, *value);
+          if (is_numbered_state(use, *value)) states_.emplace(use.column, *value);
         }
       }
     }

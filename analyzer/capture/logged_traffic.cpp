@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kFewestStatements = 20;
 constexpr double kShortSeconds = 5;
-constexpr double kEnoughInShort = 500;
+constexpr double kEnoughInShort = 200;
 constexpr double kEnoughWhenBusy = 50;
 
 int most_at_once(const Recording& recording) {
@@ -103,7 +103,7 @@ Traffic traffic_in_log(Recording recording, const Watched& watched, const db::So
   if (!log.began_at) refuse("its lines have no times, so it has no rates. Put %m in log_line_prefix.");
   const double enough = traffic.seconds >= kShortSeconds ? kFewestStatements
                         : traffic.closed_loop            ? kEnoughWhenBusy
-                                                         : kEnoughInShort;
+                        : kEnoughInShort * std::max(1.0, kShortSeconds / 2 / traffic.seconds);
   if (statements < enough) {
     refuse(fmt::format(
         "it is too short to learn a load from: {} in {}. Keep log_min_duration_statement = 0 for a "

@@ -213,6 +213,7 @@ std::string ValueSources::varying(const db::Value& value, bool is_number, const 
 
 std::string ValueSources::guess(const std::string& cast, bool is_parameter) {
   if (cast == "uuid") return define({}, "new", "uuid");
+  if (cast == "int" && is_parameter) return define({}, "number", "1 100");
   if (cast.starts_with("timestamp") || cast == "date") return define({}, "clock", "0 0");
   if (cast.starts_with("json") || cast == "[]") return "'{}'";
   if (cast.starts_with("bool")) return "'false'";

@@ -159,7 +159,14 @@ class Gatherer {
     }
     if (token_at(statement.tokens, slot.from - 2).is("extract")) variable.argument = "epoch";
     if (variable.is_settled()) return;
-    if (!main.use->column) variable.argument = sources_.guess(cast_of(statement, slot), slot.parameter > 0);
+    const auto is_sum = [&](std::size_t at) { return token_at(statement.tokens, at).is_any({"+", "-", "*", "/", "%"}); };
+    const std::string cast = cast_of(statement, slot);
+    if (!main.use->column) {
+      const bool is_number = cast.empty() ? is_sum(slot.from - 1) || is_sum(slot.to) : cast.starts_with("int") || cast == "bigint";
+      variable.argument = sources_.guess(is_number ? "int" : cast, slot.parameter > 0);
+    } else if (const std::string* state = first_state(main)) {
+      variable.argument = sources_.constant(*state, false, *main.use);
+    }
     // A state that a statement sets is likely one that the load names for that column.
     for (const Variable& other : variables_.all) {
       const bool is_state = other.value && !is_unknown(other.value) && known_.vocabulary.is_public(*other.value);
@@ -168,6 +175,28 @@ class Gatherer {
         variable.argument = sources_.constant(other.value, false, *main.use);
       }
     }
+  }
+
+  // A job starts in the state that the newest rows have, and is claimed from it. Null where the
+  // column's values do not lie apart in the heap.
+  const std::string* first_state(const Variable::Mention& mention) const {
+    constexpr double kApart = 0.25;
+    const Use& use = *mention.use;
+    const TableShape* table = known_.shape_of(use.table);
+    const bool is_claim = use.role == Use::Role::equals && cluster_.steps[mention.step].form->meaning.claimed.contains(use.table);
+    if (!table || (!is_claim && use.role != Use::Role::inserts)) return nullptr;
+    const auto at = static_cast<std::size_t>(std::ranges::find(table->joint, use.column->name) - table->joint.begin());
+    if (at == table->joint.size() || known_.shape_of(use)->has_others()) return nullptr;
+    std::map<std::string, std::pair<double, double>> sums;  // of places, and of rows
+    for (const Group& group : table->groups) {
+      auto& [places, rows] = sums[group.cells[at].value_or("")];
+      places += group.rows * value_at(group.places, 0.5);
+      rows += group.rows;
+    }
+    const auto& common = known_.shape_of(use)->common;
+    const auto place_of = [&](const auto& one) { return ratio(sums[one.first].first, sums[one.first].second); };
+    const auto [first, last] = std::ranges::minmax_element(common, {}, place_of);
+    return first != last && place_of(*last) - place_of(*first) > kApart ? &last->first : nullptr;
   }
 
   std::string usual_rows(std::size_t step) const {

@@ -70,6 +70,8 @@ TableRows::TableRows(const TableShape& shape, const StandInSize& size, const Ser
     column.distinct = static_cast<std::uint64_t>(std::clamp(source.distinct * column.stretch, 1.0, 1e15));
   }
   for (std::size_t at = 0; at < columns_.size(); ++at) {
+    const ColumnShape& source = shape.columns[at];
+    if (source.spread.order != 0 && (source.null_share > 0 || !source.common.empty())) count_values(at);
     if (shape.columns[at].unique && shape.columns[at].has_others()) rank(at);
   }
 }
@@ -91,6 +93,12 @@ void TableRows::lay_out(const StandInSize& size) {
     }
   }
   std::ranges::sort(rows_, {}, [](const Row& row) { return std::tuple(row.place, row.share, row.group); });
+}
+
+void TableRows::count_values(std::size_t column) {
+  std::vector<std::uint32_t>& before = columns_[column].values_before = {0};
+  before.reserve(rows_.size() + 1);
+  for (std::size_t row = 0; row < rows_.size(); ++row) before.push_back(before.back() + (is_other(cell(row, column)) ? 1 : 0));
 }
 
 void TableRows::rank(std::size_t column) {
@@ -139,7 +147,10 @@ double TableRows::score(std::size_t row, std::size_t column) const {
   const bool is_again = it.tries > 0 && !is_lead;
   if (is_again || share_of(hash(run, column, kOrdered)) >= std::abs(spread.order))
     return value_at(spread.quantiles, share_of(is_again ? mixed(hash(row, column, kScore), it.tries) : hash(run, column, kScore)));
-  const double share = own ? it.share : (static_cast<double>(row) + 0.5) / static_cast<double>(rows_.size());
+  const std::vector<std::uint32_t>& before = columns_[column].values_before;
+  const double share = own              ? it.share
+                       : before.empty() ? (static_cast<double>(row) + 0.5) / static_cast<double>(rows_.size())
+                                        : (before[row] + 0.5) / std::max(1U, before.back());
   return value_at(spread.quantiles, spread.order > 0 ? share : 1 - share);
 }
 

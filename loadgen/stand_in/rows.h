@@ -45,6 +45,7 @@ class TableRows {
     std::optional<std::size_t> joint;
     std::vector<const Spread*> spreads;  // by group; null for the column's own
     std::vector<std::uint32_t> ranks;    // by row, of a unique one
+    std::vector<std::uint32_t> values_before;  // by row, where only some rows have a spread value
     std::uint64_t distinct = 1;
     double stretch = 1;  // of its range, in a store of another size
   };
@@ -57,6 +58,7 @@ class TableRows {
   };
 
   void lay_out(const StandInSize& size);
+  void count_values(std::size_t column);
   void rank(std::size_t column);
   std::size_t column_named(const std::string& name) const;
   std::uint64_t hash(std::size_t row, std::size_t column, std::uint64_t purpose) const;

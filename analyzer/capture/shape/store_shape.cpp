@@ -192,9 +192,10 @@ SampledStore sample_store(db::Source& source, const std::vector<db::SourceTable>
 void note_values(const std::vector<TableShape>& tables, Vocabulary& vocabulary) {
   for (const TableShape& table : tables) {
     for (const ColumnShape& column : table.columns) {
-      for (const auto& [value, share] : column.common) {
-        if (has_tokens(column)) vocabulary.note(value);
-      }
+      // Its public values too, among which the tokens keep their places.
+      const auto is_public = [&](const auto& one) { return vocabulary.is_public(one.first); };
+      if (!has_tokens(column) || std::ranges::all_of(column.common, is_public)) continue;
+      for (const auto& [value, share] : column.common) vocabulary.note(value);
     }
   }
 }

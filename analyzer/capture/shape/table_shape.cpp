@@ -179,8 +179,35 @@ class Shaper {
     return chosen;
   }
 
+  // By row: how far its rank is from its place, as a share of the rows. Empty unless the column as a
+  // whole follows the heap.
+  static std::vector<double> strays_of(const StudiedColumn& column) {
+    if (column.shape.spread.order != 1) return {};
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < column.scores.size(); ++row) {
+      if (column.cells[row] == StudiedColumn::kOther && !std::isnan(column.scores[row])) rows.push_back(row);
+    }
+    std::vector<std::size_t> ranked = rows;
+    std::ranges::stable_sort(ranked, {}, [&](std::size_t row) { return column.scores[row]; });
+    std::vector<double> strays(column.scores.size());
+    for (std::size_t at = 0; at < rows.size(); ++at) strays[ranked[at]] = ratio(std::max(ranked[at], rows[at]) - std::min(ranked[at], rows[at]), strays.size());
+    return strays;
+  }
+
+  // Groups that lie among each other then share one spread. With their own, each a little off, a
+  // scan in that order would jump between pages.
+  bool keeps_to_the_heap(const std::vector<std::size_t>& rows, const std::vector<double>& strays) const {
+    constexpr double kOfItsLength = 0.02;
+    if (strays.empty()) return false;
+    double sum = 0;
+    for (const std::size_t row : rows) sum += strays[row];
+    return ratio(sum, rows.size()) <= kOfItsLength * ratio(rows[rows.size() * 9 / 10] - rows[rows.size() / 10], places_.size());
+  }
+
   void add_groups() {
     const std::vector<const StudiedColumn*> spread = with_own_spreads();
+    std::map<const StudiedColumn*, std::vector<double>> strays;
+    for (const StudiedColumn* column : spread) strays[column] = strays_of(*column);
     for (const std::vector<std::size_t>& rows : rows_of_) {
       Group& group = shape_.groups.emplace_back();
       for (const StudiedColumn* column : joint_)
@@ -199,7 +226,7 @@ class Shaper {
           if (column->cells[row] == StudiedColumn::kOther && !std::isnan(column->scores[row]))
             values.push_back({column->scores[row], sample_.weights[row]});
         }
-        if (!values.empty()) group.spreads[column->shape.name] = spread_of(values, column->digits);
+        if (!values.empty() && !keeps_to_the_heap(rows, strays[column])) group.spreads[column->shape.name] = spread_of(values, column->digits);
       }
     }
   }

@@ -108,12 +108,24 @@ std::optional<Json> document_in(std::string_view text) {
   return document;
 }
 
-// A digit comes early in each, so that none passes for a state and enters advice.
-std::string token_for(const std::string& value, std::size_t rank, std::size_t digits,
+// What sorts after one public value and before the next, with anything added. Either may be empty.
+std::string start_between(const std::string& before, const std::string& after) {
+  if (before.empty()) return after.empty() ? "t" : "0";
+  const auto shared = static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
+  for (std::size_t at = shared; at < before.size(); ++at) {
+    const std::string start = before.substr(0, at) + static_cast<char>(before[at] + 1);
+    if (is_alphanumeric(start.back()) && (after.empty() || (start < after && !after.starts_with(start)))) return start;
+  }
+  return before;
+}
+
+// A digit is in each, so that none passes for a state and enters advice. One that is too short for
+// its rank keeps its width, and loses its place.
+std::string token_for(const std::string& value, const std::string& ranked, std::size_t serial,
                       std::size_t rank_in_width) {
   constexpr std::size_t kLetters = 26;
-  if (is_uuid(value)) return fmt::format("{:08x}-0000-4000-8000-000000000000", rank);
-  if (value.size() > digits) return fmt::format("{:_<{}}", fmt::format("t{:0{}}", rank, digits), value.size());
+  if (is_uuid(value)) return fmt::format("{:08x}-0000-4000-8000-000000000000", serial);
+  if (value.size() >= ranked.size()) return fmt::format("{:_<{}}", ranked, value.size());
   std::string token(std::max<std::size_t>(value.size(), 2), 'a');
   for (std::size_t at = token.size(); at-- > 1; rank_in_width /= kLetters)
     token[at] = static_cast<char>('a' + rank_in_width % kLetters);
@@ -233,10 +245,23 @@ std::string Vocabulary::masked(const db::SchemaPart& part) {
 }
 
 void Vocabulary::give_tokens() {
-  const std::size_t digits = std::to_string(tokens_.size()).size();
   std::map<std::size_t, std::size_t> by_width;
-  std::size_t rank = 0;
-  for (auto& [value, token] : tokens_) token = token_for(value, ++rank, digits, by_width[value.size()]++);
+  std::set<std::string> given;
+  std::size_t serial = 0;
+  std::string before;
+  for (auto from = tokens_.begin(); from != tokens_.end();) {
+    const auto to = std::find_if(from, tokens_.end(), [&](const auto& one) { return is_public(one.first); });
+    const std::string after = to == tokens_.end() ? "" : to->first;
+    const std::string start = start_between(before, after);
+    const std::size_t digits = std::to_string(std::distance(from, to)).size();
+    for (std::size_t rank = 1; from != to; ++from, ++rank) {
+      auto& [value, token] = *from;
+      token = token_for(value, fmt::format("{}{:0{}}", start, rank, digits), ++serial, by_width[value.size()]++);
+      while (is_public(token) || !given.insert(token).second) token += '_';
+    }
+    before = after;
+    if (from != tokens_.end()) ++from;
+  }
 }
 
 std::string Vocabulary::token_of(const std::string& value) {
