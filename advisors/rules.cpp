@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/core.h>
+
 #include "advisors/likeness.h"
 
 namespace headroom::advisors {

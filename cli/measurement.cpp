@@ -1,20 +1,21 @@
 #include "cli/measurement.h"
 
 #include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include <fmt/core.h>
 
 #include "advisors/account/account.h"
 #include "advisors/rules.h"
 #include "base/error.h"
+#include "cli/flags/capture_flags.h"
 #include "cli/flags/server_flags.h"
 #include "cli/ranks.h"
-#include "engines/common/space_watch.h"
-#include "cli/flags/capture_flags.h"
 #include "engines/common/scratch.h"
+#include "engines/common/space_watch.h"
 #include "engines/postgres/server/backup.h"
 #include "loadgen/sleep.h"
-#include <atomic>
-#include <thread>
-#include <fmt/core.h>
 
 namespace headroom::cli {
 
@@ -43,13 +44,17 @@ void announce_work(const Flags& flags, const ChosenLoad& load, Console& console)
   constexpr double kBytesMadeUp = 12e6;
   constexpr double kStandInCopies = 2.5;  // itself, a pristine one, its WAL and its candidates
   const double stand_in = load.production ? load.production->stand_in_bytes : 0;
-  const double bytes = flags.has("from-backup") ? postgres::bytes_in_folder(*flags.text("from-backup")) : stand_in;
+  const double bytes =
+      flags.has("from-backup") ? postgres::bytes_in_folder(*flags.text("from-backup")) : stand_in;
   if (bytes < kWorthSaying) return;
   const Duration time = from_seconds(bytes / (stand_in > 0 ? kBytesMadeUp : kBytesCopied));
-  const std::string words = fmt::format("{} {}, and may take {} to {}", stand_in > 0 ? "stand-in will hold about" : "backup holds",
-                                        format_bytes(bytes), format_ms(to_ms(time)), stand_in > 0 ? "build" : "copy");
-  if (load.stop_at && Clock::now() + time > *load.stop_at) throw InputError("--budget is too short: the " + words);
-  if (stand_in > 0 && !flags.has("target")) engines::require_space(kStandInCopies * bytes, "the stand-in, with its trials,");
+  const std::string words = fmt::format(
+      "{} {}, and may take {} to {}", stand_in > 0 ? "stand-in will hold about" : "backup holds",
+      format_bytes(bytes), format_ms(to_ms(time)), stand_in > 0 ? "build" : "copy");
+  if (load.stop_at && Clock::now() + time > *load.stop_at)
+    throw InputError("--budget is too short: the " + words);
+  if (stand_in > 0 && !flags.has("target"))
+    engines::require_space(kStandInCopies * bytes, "the stand-in, with its trials,");
   console.step("The " + words);
 }
 
@@ -63,11 +68,15 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   Interruption interruption;
   const ServerNeeds needs{load.workload.description().connections, autovacuum};
   const auto team = team_for(flags, load, interruption);
-  if (const std::optional<std::string> folder = flags.text("scratch")) engines::use_scratch(*folder);
+  if (const std::optional<std::string> folder = flags.text("scratch"))
+    engines::use_scratch(*folder);
   announce_work(flags, load, console);
-  const auto engine = engine_from(load.production ? with_settings_of(*load.production, flags) : flags, needs, interruption, console);
+  const auto engine =
+      engine_from(load.production ? with_settings_of(*load.production, flags) : flags, needs,
+                  interruption, console);
   if (team && !load.lead) return follow(*team, load, *engine, output, interruption);
-  const std::optional<std::string> missing = load.production ? std::nullopt : missing_settings(flags);
+  const std::optional<std::string> missing =
+      load.production ? std::nullopt : missing_settings(flags);
   if (missing) console.step(*missing);
   if (team) lead(*team, load, report, console);
   engines::SpaceWatch space(interruption.token());

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -43,7 +44,7 @@ struct SourceTable {
   double changed_since_analyze = 0;
   bool analyzed = false;
   bool vacuumed = false;
-  std::string unreadable;  // why, with the way out
+  std::string unreadable;                             // why, with the way out
   std::vector<std::vector<std::string>> unique_keys;  // plain columns, over all rows
   std::vector<capture::Link> foreign_keys;
   std::map<std::string, double> index_pages;
@@ -77,6 +78,7 @@ struct SourceFacts {
   std::optional<double> log_threshold_ms;
   std::map<std::string, std::string> settings;
   std::map<std::string, double> sequences;
+  std::set<std::string> other_relations;  // sequences and materialized views, without their schema
 };
 
 struct PageRange {

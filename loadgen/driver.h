@@ -28,7 +28,7 @@ struct Description {
   bool counts_tasks = false;   // with passes: rates are in tasks, and so is Load::tasks_finished
   bool is_stand_in = false;    // the driver brings a whole store
   std::uint64_t usual_passes = 0;  // of a capture: enough to show each statement's usual work
-  Duration timed_trial{};      // long enough for waits and failures to show
+  Duration timed_trial{};          // long enough for waits and failures to show
   std::optional<double> rate;  // its own, in the unit of Adjustments::rate; empty in a closed loop
 };
 

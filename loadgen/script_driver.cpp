@@ -12,8 +12,8 @@
 #include "loadgen/crew.h"
 #include "loadgen/multiplex.h"
 #include "loadgen/pacer.h"
-#include "sql/idiom.h"
 #include "loadgen/stretches.h"
+#include "sql/idiom.h"
 
 namespace headroom::loadgen {
 namespace {
@@ -104,7 +104,8 @@ class ScriptRun {
       duration = passes ? load_.duration : load_.duration.value_or(kDefaultLength);
     }
     run_stretches(
-        stage_, duration, passes, [&] { drawn_ = std::vector<std::atomic<std::uint64_t>>(scripts_.size()); },
+        stage_, duration, passes,
+        [&] { drawn_ = std::vector<std::atomic<std::uint64_t>>(scripts_.size()); },
         [&](auto... arguments) { stretch(arguments...); });
     run_the_rare();
     if (pacer_ && !passes) skip(pacer_->due_by(last_end_));

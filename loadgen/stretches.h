@@ -11,10 +11,11 @@ constexpr std::uint64_t kUnlimited = UINT64_MAX;
 
 // For a load that counts its passes: the warm-up and then each part of the plan, as calls of
 // `stretch(measured, duration, passes)`. `on_start` comes between them.
-void run_stretches(const Stage& stage, std::optional<Duration> duration, std::optional<std::uint64_t> passes,
-                   const auto& on_start, const auto& stretch) {
+void run_stretches(const Stage& stage, std::optional<Duration> duration,
+                   std::optional<std::uint64_t> passes, const auto& on_start, const auto& stretch) {
   const Plan& plan = stage.plan;
-  if (plan.warm_up_passes > 0) stretch(false, plan.adjustments.rate ? plan.warm_up : duration, plan.warm_up_passes);
+  if (plan.warm_up_passes > 0)
+    stretch(false, plan.adjustments.rate ? plan.warm_up : duration, plan.warm_up_passes);
   stage.observer.on_start();
   on_start();
   const std::uint64_t ok_before = stage.meter.pulse().ok;
@@ -28,7 +29,8 @@ void run_stretches(const Stage& stage, std::optional<Duration> duration, std::op
 
 // The passes of the true mix that each pass of a kind stands for. Empty where it ran often enough
 // for the draw to show its share.
-inline std::optional<double> weight_in_mix(double expected, std::uint64_t drawn, std::uint64_t added) {
+inline std::optional<double> weight_in_mix(double expected, std::uint64_t drawn,
+                                           std::uint64_t added) {
   constexpr double kEnoughPasses = 20;
   if (drawn + added == 0 || (added == 0 && expected >= kEnoughPasses)) return std::nullopt;
   return ratio(expected, drawn + added);

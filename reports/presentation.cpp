@@ -1,11 +1,11 @@
 #include "reports/presentation.h"
 
+#include <algorithm>
 #include <map>
 
 #include "model/traits.h"
 #include "reports/account.h"
 #include "reports/tune/fidelity_section.h"
-#include <algorithm>
 
 namespace headroom::reports {
 

@@ -6,12 +6,12 @@
 
 #include "advisors/account/account.h"
 #include "advisors/bottleneck/bottleneck.h"
+#include "advisors/likeness.h"
 #include "advisors/rules.h"
 #include "base/error.h"
 #include "trials/runner/baseline.h"
 #include "trials/runner/copies.h"
 #include "trials/search/search.h"
-#include "advisors/likeness.h"
 
 namespace headroom::trials {
 
@@ -20,7 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 
 Duration usual_time(const loadgen::Description& load, bool is_hurting) {
-  if (load.is_log || load.is_capture) return 165s;  // a real scheduler has many statements, and slow runs
+  if (load.is_log || load.is_capture)
+    return 165s;  // a real scheduler has many statements, and slow runs
   return load.counts_passes ? 100s : is_hurting ? 240s : 150s;
 }
 

@@ -53,16 +53,20 @@ class Clusterer {
     std::vector<const Members*> order;
     order.reserve(members_.size());
     for (const auto& [key, members] : members_) order.push_back(&members);
-    std::ranges::stable_sort(order, std::greater(), [](const Members* one) { return std::pair(one->total_ms, one->passes); });
+    std::ranges::stable_sort(order, std::greater(), [](const Members* one) {
+      return std::pair(one->total_ms, one->passes);
+    });
     order.resize(std::min(order.size(), kMostClusters));
     const std::map<std::size_t, std::string> clients = own_clients();
     std::vector<Cluster> clusters;
     std::map<std::string, int> names{{"load", 1}};  // in a threshold, that means all of them
     for (const Members* members : order) {
       Cluster& cluster = clusters.emplace_back(cluster_of(*members));
-      if (const int copy = ++names[cluster.name]; copy > 1) cluster.name += fmt::format("-{}", copy);
+      if (const int copy = ++names[cluster.name]; copy > 1)
+        cluster.name += fmt::format("-{}", copy);
       const auto client = clients.find(members->by_connection.begin()->first);
-      if (members->by_connection.size() == 1 && client != clients.end()) cluster.client = client->second;
+      if (members->by_connection.size() == 1 && client != clients.end())
+        cluster.client = client->second;
     }
     keep_apart(clusters);
     return clusters;
@@ -88,7 +92,8 @@ class Clusterer {
       for_each_step({at}, [&, &made = tables](const Cluster::Step& step) {
         if (!step.form->changes_schema) return;
         const std::string& sql = traffic_.recording.texts[step.statement->text].sql;
-        if (lower_case(sql).find("on commit") == std::string::npos) made.insert(table_in_ddl(sql, "create"));
+        if (lower_case(sql).find("on commit") == std::string::npos)
+          made.insert(table_in_ddl(sql, "create"));
         made.erase(table_in_ddl(sql, "drop"));
         made.erase("");
       });
@@ -102,7 +107,8 @@ class Clusterer {
     std::vector<Cluster::Step> steps;
     for_each_step(pass, [&](const Cluster::Step& step) {
       steps.push_back(step);
-      if (!step.form->is_control && (key.empty() || !step.form->only_reads())) key.push_back(variant_of(*step.form));
+      if (!step.form->is_control && (key.empty() || !step.form->only_reads()))
+        key.push_back(variant_of(*step.form));
     });
     if (key.empty()) return;
     const auto writes = static_cast<std::uint32_t>(key.size());
@@ -122,14 +128,17 @@ class Clusterer {
     }
   }
 
-  // The one with the usual number of writes. One from the middle is least likely to be a start-up's.
+  // The one with the usual number of writes. One from the middle is least likely to be a
+  // start-up's.
   Pass example_of(const Members& members) const {
     double writes = 0;
-    for (const Members::Start& start : members.starts) writes += ratio(start.writes, members.starts.size());
+    for (const Members::Start& start : members.starts)
+      writes += ratio(start.writes, members.starts.size());
     const double middle = members.starts[members.starts.size() / 2].transaction;
-    const std::size_t first = std::ranges::min(members.starts, {}, [&](const Members::Start& start) {
-                                return std::pair(std::abs(start.writes - writes), std::abs(start.transaction - middle));
-                              }).transaction;
+    const std::size_t first =
+        std::ranges::min(members.starts, {}, [&](const Members::Start& start) {
+          return std::pair(std::abs(start.writes - writes), std::abs(start.transaction - middle));
+        }).transaction;
     return members.long_passes.contains(first) ? members.long_passes.at(first) : Pass{first};
   }
 
@@ -141,7 +150,8 @@ class Clusterer {
       const double start = step.statement->seconds;
       const double pause_ms = 1000 * (start - ended.value_or(start));
       ended = start + step.statement->ms.value_or(0) / 1000;
-      if (pause_ms >= kLeastPauseMs && traffic_.recording.tick_seconds < 1) step.pause_ms = pause_ms;
+      if (pause_ms >= kLeastPauseMs && traffic_.recording.tick_seconds < 1)
+        step.pause_ms = pause_ms;
       if (step.form->only_reads()) {
         const auto read = reads.extract(variant_of(*step.form));
         if (!read) return;
@@ -155,7 +165,8 @@ class Clusterer {
       cluster.steps.insert(cluster.steps.end() - (closes ? 1 : 0), read.second);
     }
     const auto main = std::ranges::max_element(cluster.steps, {}, [](const Cluster::Step& step) {
-      return std::tuple(!step.form->is_control, !step.form->meaning.changes.empty(), !step.form->meaning.tables.empty());
+      return std::tuple(!step.form->is_control, !step.form->meaning.changes.empty(),
+                        !step.form->meaning.tables.empty());
     });
     cluster.name = traffic_.recording.classes[main->form->statement_class].name;
     add_pace(members, cluster);
@@ -173,7 +184,8 @@ class Clusterer {
     for (const Members::Start& start : members.starts) {
       const Recording::Transaction& one = transactions_[start.transaction];
       if (latest) gaps.push_back(one.start.seconds - *latest);
-      if (last.contains(one.connection)) own_gaps.push_back(one.start.seconds - last[one.connection]);
+      if (last.contains(one.connection))
+        own_gaps.push_back(one.start.seconds - last[one.connection]);
       latest = last[one.connection] = one.start.seconds;
     }
     const double per_second = members.passes / traffic_.seconds;
@@ -184,8 +196,8 @@ class Clusterer {
     // A coarse clock puts a whole second's transactions at one moment.
     if (per_second * traffic_.recording.tick_seconds < 1)
       cluster.burstiness = std::min(kMostBursty, variation_of(gaps));
-    cluster.is_regular = cluster.burstiness < kEvenEnough ||
-                         (own_gaps.size() > gaps.size() / 2 && variation_of(own_gaps) < kEvenEnough);
+    cluster.is_regular = cluster.burstiness < kEvenEnough || (own_gaps.size() > gaps.size() / 2 &&
+                                                              variation_of(own_gaps) < kEvenEnough);
   }
 
   // Connections that mostly send what no other does, such as a scheduler's loop beside a pool.
@@ -202,7 +214,8 @@ class Clusterer {
     }
     std::map<std::size_t, std::string> clients;
     for (const auto& [connection, count] : passes) {
-      if (passes.size() > 1 && count.second >= kFewestPasses && count.first >= kMostlyOwn * count.second)
+      if (passes.size() > 1 && count.second >= kFewestPasses &&
+          count.first >= kMostlyOwn * count.second)
         clients.emplace(connection, fmt::format("client-{}", clients.size() + 1));
     }
     return clients;
@@ -218,7 +231,8 @@ class Clusterer {
   // Two that will not wait for a lock, or that make the same table, would fail if they met.
   void keep_apart(std::vector<Cluster>& clusters) const {
     const auto cannot_meet = [&](const Cluster::Step& step) {
-      return step.form->changes_schema || has_word(forms_.slotted(*step.statement).tokens, {"nowait"});
+      return step.form->changes_schema ||
+             has_word(forms_.slotted(*step.statement).tokens, {"nowait"});
     };
     std::string client;
     for (Cluster& cluster : clusters) {

@@ -20,7 +20,8 @@ constexpr const char* kAside = "\\aside";
 
 std::string claim_stage(const db::SourceTable& table) {
   std::string stage = table.relation.name + "_claimed";
-  std::ranges::replace_if(stage, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  std::ranges::replace_if(
+      stage, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
   return lower_case(stage);
 }
 
@@ -31,7 +32,8 @@ std::optional<double> population_of(const SlotValues& seen) {
   if (seen.distinct_share() >= kNearlyAll) return std::nullopt;
   const auto distinct = static_cast<double>(seen.counts.size());
   double rows = distinct;
-  for (int step = 0; step < kSteps; ++step) rows = distinct / -std::expm1(-static_cast<double>(seen.seen) / rows);
+  for (int step = 0; step < kSteps; ++step)
+    rows = distinct / -std::expm1(-static_cast<double>(seen.seen) / rows);
   return std::round(rounded(rows, 2));
 }
 
@@ -45,8 +47,9 @@ std::string skew_of(const SlotValues& seen) {
   for (const auto& [value, count] : seen.counts) most = std::max(most, count);
   const double share = ratio(most, seen.seen);
   const bool is_skewed = most >= kLeastCount && share < 1 && share * *rows >= kStandsOut;
-  return fmt::format(" among {:.0f}{}", *rows,
-                     is_skewed ? fmt::format(" skew {}", rounded(std::log(1 / *rows) / std::log(share), 2)) : "");
+  return fmt::format(
+      " among {:.0f}{}", *rows,
+      is_skewed ? fmt::format(" skew {}", rounded(std::log(1 / *rows) / std::log(share), 2)) : "");
 }
 
 std::string in_sql(const std::string& argument, bool is_number) {
@@ -56,7 +59,10 @@ std::string in_sql(const std::string& argument, bool is_number) {
 class Drafter {
  public:
   Drafter(const Cluster& cluster, Knowledge& known)
-      : cluster_(cluster), known_(known), sources_(known), variables_(cluster, known, sources_),
+      : cluster_(cluster),
+        known_(known),
+        sources_(known),
+        variables_(cluster, known, sources_),
         after_(cluster.steps.size()) {}
 
   Draft draft() && {
@@ -91,24 +97,28 @@ class Drafter {
   }
 
   std::string lead_of(const RowNeed& row) const {
-    return row.keyed ? form_at(row.step).meaning.uses[row.keyed->slots.front()].column->name : row.columns.back().first;
+    return row.keyed ? form_at(row.step).meaning.uses[row.keyed->slots.front()].column->name
+                     : row.columns.back().first;
   }
 
   static bool covers_key(const RowNeed& row) {
     return std::ranges::any_of(row.table->unique_keys, [&](const std::vector<std::string>& key) {
       return std::ranges::all_of(key, [&](const std::string& column) {
-        return std::ranges::count(row.columns, column, [](const auto& one) { return one.first; }) > 0;
+        return std::ranges::count(row.columns, column, [](const auto& one) { return one.first; }) >
+               0;
       });
     });
   }
 
-  // The row is one that an earlier statement of the same transaction claimed, or was given a key for.
+  // The row is one that an earlier statement of the same transaction claimed, or was given a key
+  // for.
   void take_result(const RowNeed& row) {
     const auto open = open_in(row);
     const bool is_written = row.keyed != nullptr && row.role == Use::Role::equals;
     if (open.empty() || (!is_written && !row.is_parent)) return;
     std::size_t first_use = row.step;
-    for (const auto& [column, variable] : open) first_use = std::min(first_use, variable->mentions.front().step);
+    for (const auto& [column, variable] : open)
+      first_use = std::min(first_use, variable->mentions.front().step);
     for (std::size_t step = first_use; step-- > 0;) {
       const Meaning& meaning = form_at(step).meaning;
       const bool claims = meaning.claimed.contains(row.table);
@@ -119,11 +129,14 @@ class Drafter {
       const auto result_for = [&](const std::string& column) {
         return known_.names.returned_as(variables_.statements[step], *row.table, column);
       };
-      if (std::ranges::any_of(open, [&](const auto& one) { return result_for(one.first).empty(); })) continue;
+      if (std::ranges::any_of(open, [&](const auto& one) { return result_for(one.first).empty(); }))
+        continue;
       const bool is_list = open.front().second->count > 1;
-      std::string command = is_list ? "\\result" : fmt::format("\\result row {}", ++rows_taken_[step]);
+      std::string command =
+          is_list ? "\\result" : fmt::format("\\result row {}", ++rows_taken_[step]);
       for (const auto& [column, variable] : open) {
-        command += fmt::format(" {}={}", name(column, *row.table, *variable), result_name(result_for(column)));
+        command += fmt::format(" {}={}", name(column, *row.table, *variable),
+                               result_name(result_for(column)));
         if (claims) claimed_.insert(variable);
       }
       after_[step].push_back({command});
@@ -132,16 +145,22 @@ class Drafter {
     }
   }
 
-  static std::string result_name(const std::string& name) { return name == "1" ? name : identifier(name); }
+  static std::string result_name(const std::string& name) {
+    return name == "1" ? name : identifier(name);
+  }
 
-  void note_own_claim(std::size_t step, const RowNeed& row, const std::pair<std::string, Variable*>& key) {
+  void note_own_claim(std::size_t step, const RowNeed& row,
+                      const std::pair<std::string, Variable*>& key) {
     draft_.claimed_rows[row.table] += static_cast<double>(key.second->count);
     if (rows_taken_[step] > 1) return;
-    after_[step].push_back({fmt::format("\\refill {} {}={}", row.table->name, identifier(key.first), key.second->argument), "", row.table});
+    after_[step].push_back({fmt::format("\\refill {} {}={}", row.table->name, identifier(key.first),
+                                        key.second->argument),
+                            "", row.table});
   }
 
   // Its result tells a client which rows are now its own, also after the transaction.
-  bool hands_rows_over(const Form& form, const Slotted& statement, const db::SourceTable& table, const std::string& column) const {
+  bool hands_rows_over(const Form& form, const Slotted& statement, const db::SourceTable& table,
+                       const std::string& column) const {
     return form.meaning.claimed.contains(&table) &&
            (form.meaning.does(Write::update, &table) || known_.traffic.is_sampled()) &&
            !known_.names.returned_as(statement, table, column).empty();
@@ -152,19 +171,23 @@ class Drafter {
     if (open.empty() || !row.keyed || !row.keyed->moves || row.role != Use::Role::equals) return;
     const std::string lead = lead_of(row);
     Draft::Take take{row.keyed->usual_source(), static_cast<double>(open.front().second->count)};
-    for (const auto& [column, variable] : open) take.rows = std::max(take.rows, static_cast<double>(variable->count));
+    for (const auto& [column, variable] : open)
+      take.rows = std::max(take.rows, static_cast<double>(variable->count));
     std::vector<double> waits = row.keyed->waits;
     const auto claims = [&](const Form& form) {
-      return form.meaning.claimed.contains(row.table) && hands_rows_over(form, known_.forms.slotted(*form.example), *row.table, lead);
+      return form.meaning.claimed.contains(row.table) &&
+             hands_rows_over(form, known_.forms.slotted(*form.example), *row.table, lead);
     };
-    if ((take.stage.empty() || take.stage.ends_with("_new")) && std::ranges::any_of(known_.forms.all(), claims)) {
+    if ((take.stage.empty() || take.stage.ends_with("_new")) &&
+        std::ranges::any_of(known_.forms.all(), claims)) {
       take.stage = claim_stage(*row.table);
       take.claimed_from = row.table;
       waits = row.keyed->since_claim;
     }
     if (take.stage.empty()) return;
     take.wait_ms = waits.empty() ? 0 : std::max(0.0, 1000 * median(waits));
-    std::string command = "\\take " + take.stage + (take.rows > 1 ? fmt::format(" count {:.0f}", take.rows) : "");
+    std::string command =
+        "\\take " + take.stage + (take.rows > 1 ? fmt::format(" count {:.0f}", take.rows) : "");
     const std::string fallback = row_command(row, open);
     for (const auto& [column, variable] : open) {
       command += fmt::format(" {}={}", variable->argument, identifier(column));
@@ -177,17 +200,21 @@ class Drafter {
   }
 
   // Names the open variables.
-  std::string row_command(const RowNeed& row, const std::vector<std::pair<std::string, Variable*>>& open) {
+  std::string row_command(const RowNeed& row,
+                          const std::vector<std::pair<std::string, Variable*>>& open) {
     const auto& [lead_column, lead] = *std::ranges::max_element(open, {}, [](const auto& one) {
       return std::pair(one.second->count, one.second->main().seen->counts.size());
     });
     const Variable::Mention& main = lead->main();
-    const bool is_recent = known_.store.recent.contains({row.table->name, lead_column}) ||
-                           (main.use->table && known_.store.recent.contains({main.use->table->name, main.use->column->name}));
+    const bool is_recent =
+        known_.store.recent.contains({row.table->name, lead_column}) ||
+        (main.use->table &&
+         known_.store.recent.contains({main.use->table->name, main.use->column->name}));
     const bool is_copy = row.role != Use::Role::equals;
-    std::string command = fmt::format("\\row {}{}{}{}{}", row.table->name, is_recent ? " newest" : "", is_copy ? " nullable" : "",
-                                      main.seen->seen > 1 ? skew_of(*main.seen) : "",
-                                      lead->count > 1 ? fmt::format(" count {}", lead->count) : "");
+    std::string command =
+        fmt::format("\\row {}{}{}{}{}", row.table->name, is_recent ? " newest" : "",
+                    is_copy ? " nullable" : "", main.seen->seen > 1 ? skew_of(*main.seen) : "",
+                    lead->count > 1 ? fmt::format(" count {}", lead->count) : "");
     std::string conditions;
     for (const auto& [column, variable] : row.columns) {
       if (!is_copy && variable->is_settled() && variable->value && !is_late(*variable))
@@ -212,7 +239,8 @@ class Drafter {
     const Variable::Mention& main = variable.main();
     const auto is_known = [&](const auto& one) {
       return !one.first || known_.is_listed(*one.first, *main.use) ||
-             (!row.is_parent && !covers_key(row) && known_.vocabulary.is_public(*one.first) && !number_in(*one.first));
+             (!row.is_parent && !covers_key(row) && known_.vocabulary.is_public(*one.first) &&
+              !number_in(*one.first));
     };
     return main.seen->counts.size() <= 30 && std::ranges::all_of(main.seen->counts, is_known);
   }
@@ -221,10 +249,12 @@ class Drafter {
     std::vector<const RowNeed*> order;
     for (const RowNeed& row : variables_.rows) {
       const TableShape* shape = known_.shape_of(row.table);
-      if (row.role == Use::Role::equals && (!shape || shape->rows > 0 || row.is_parent)) order.push_back(&row);
+      if (row.role == Use::Role::equals && (!shape || shape->rows > 0 || row.is_parent))
+        order.push_back(&row);
     }
     std::ranges::stable_sort(order, std::greater(), [](const RowNeed* row) {
-      return std::tuple(row->is_parent, row->keyed != nullptr, open_in(*row).size(), row->table->rows);
+      return std::tuple(row->is_parent, row->keyed != nullptr, open_in(*row).size(),
+                        row->table->rows);
     });
     for (const RowNeed* row : order) {
       const auto open = open_in(*row);
@@ -237,7 +267,8 @@ class Drafter {
       auto open = open_in(row);
       std::erase_if(open, [&](const auto& one) {
         const auto kind = row.table->find(one.first)->kind;
-        return !is_unknown(one.second->value) && kind != ColumnShape::Kind::other && kind != ColumnShape::Kind::array;
+        return !is_unknown(one.second->value) && kind != ColumnShape::Kind::other &&
+               kind != ColumnShape::Kind::array;
       });
       if (!open.empty()) sources_.add(row_command(row, open));
     }
@@ -251,7 +282,9 @@ class Drafter {
       return sources_.add(row_command(row, row.columns));
     }
     const std::optional<std::string> clock = sources_.clock(variable.value, *main.seen, *main.use);
-    variable.argument = clock ? *clock : sources_.varying(variable.value, variable.is_number, *main.seen, *main.use);
+    variable.argument =
+        clock ? *clock
+              : sources_.varying(variable.value, variable.is_number, *main.seen, *main.use);
   }
 
   void hand_over_claim(std::size_t step) {
@@ -263,15 +296,20 @@ class Drafter {
       std::string put;
       std::string refill;
       std::set<std::string> columns;
-      for (const std::vector<std::string>& key : table->unique_keys) columns.insert(key.begin(), key.end());
+      for (const std::vector<std::string>& key : table->unique_keys)
+        columns.insert(key.begin(), key.end());
       for (const std::string& column : columns) {
-        const std::string as = known_.names.returned_as(variables_.statements[step], *table, column);
+        const std::string as =
+            known_.names.returned_as(variables_.statements[step], *table, column);
         const bool is_first_key = table->find(column)->has_fresh_default || columns.size() == 1;
-        if (!hands_rows_over(form, variables_.statements[step], *table, column) || (as == "1" && !is_first_key)) continue;
+        if (!hands_rows_over(form, variables_.statements[step], *table, column) ||
+            (as == "1" && !is_first_key))
+          continue;
         const std::string variable = sources_.new_variable({.column = table->find(column)});
         result += fmt::format(" {}={}", variable, result_name(as));
         put += fmt::format(" {}={}", identifier(column), variable);
-        if (refill.empty() || is_first_key) refill = fmt::format(" {}={}", identifier(column), variable);
+        if (refill.empty() || is_first_key)
+          refill = fmt::format(" {}={}", identifier(column), variable);
       }
       if (result.empty()) continue;
       after_[step].push_back({"\\result" + result, stage});
@@ -291,25 +329,30 @@ class Drafter {
     if (!is_variable(lead->argument)) return;
     if (row.keyed->verb == Write::remove) {
       if (!taken_from_.contains(lead) && !claimed_.contains(lead) && row.keyed->slots.size() == 1)
-        after_[row.step].push_back({fmt::format("\\forget {} {}={}", row.table->name, identifier(lead_of(row)), lead->argument)});
+        after_[row.step].push_back({fmt::format("\\forget {} {}={}", row.table->name,
+                                                identifier(lead_of(row)), lead->argument)});
       return;
     }
     const auto moves_again = [&](const RowNeed& later) {
-      return later.step > row.step && later.keyed && later.keyed->moves && later.table == row.table &&
+      return later.step > row.step && later.keyed && later.keyed->moves &&
+             later.table == row.table &&
              variables_.by_slot[later.step][later.keyed->slots.front()].front() == lead;
     };
     if (std::ranges::any_of(variables_.rows, moves_again)) return;
     std::string command = "\\put " + row.keyed->stage;
     for (const std::size_t slot : row.keyed->slots) {
-      command += fmt::format(" {}={}", identifier(form_at(row.step).meaning.uses[slot].column->name),
-                             variables_.by_slot[row.step][slot].front()->argument);
+      command +=
+          fmt::format(" {}={}", identifier(form_at(row.step).meaning.uses[slot].column->name),
+                      variables_.by_slot[row.step][slot].front()->argument);
     }
     after_[row.step].push_back({command, row.keyed->stage});
     draft_.puts.push_back({row.keyed->stage, static_cast<double>(lead->count),
-                           taken_from_.contains(lead) ? taken_from_.at(lead) : "", claimed_.contains(lead)});
+                           taken_from_.contains(lead) ? taken_from_.at(lead) : "",
+                           claimed_.contains(lead)});
   }
 
-  std::string argument_for(const Slot& slot, const std::vector<Variable*>& items, const Use& use, std::vector<Draft::Line>& lines) {
+  std::string argument_for(const Slot& slot, const std::vector<Variable*>& items, const Use& use,
+                           std::vector<Draft::Line>& lines) {
     std::vector<std::string> arguments;
     arguments.reserve(items.size());
     for (const Variable* item : items) arguments.push_back(item->argument);
@@ -327,9 +370,11 @@ class Drafter {
       std::vector<std::string> conditions;
       conditions.reserve(row.columns.size());
       for (const auto& [column, variable] : row.columns)
-        conditions.push_back(fmt::format("{} = {}", identifier(column), in_sql(variable->argument, false)));
+        conditions.push_back(
+            fmt::format("{} = {}", identifier(column), in_sql(variable->argument, false)));
       lines.push_back({kAside});
-      lines.push_back({fmt::format("DELETE FROM {} WHERE {};", row.table->name, joined(conditions, " AND "))});
+      lines.push_back(
+          {fmt::format("DELETE FROM {} WHERE {};", row.table->name, joined(conditions, " AND "))});
     }
   }
 
@@ -337,7 +382,8 @@ class Drafter {
     const Cluster::Step& source = cluster_.steps[step];
     const Slotted& statement = variables_.statements[step];
     lines.push_back({""});
-    if (source.pause_ms > 0) lines.push_back({fmt::format("\\sleep {:.0f} ms", rounded(source.pause_ms, 2))});
+    if (source.pause_ms > 0)
+      lines.push_back({fmt::format("\\sleep {:.0f} ms", rounded(source.pause_ms, 2))});
     make_room(step, lines);
     std::vector<std::string> texts(statement.slots.size());
     std::vector<std::string> bound(source.statement->parameters.size());
@@ -347,9 +393,10 @@ class Drafter {
       if (slot.parameter > 0 && !bound[slot.parameter - 1].empty()) continue;
       const std::string argument = argument_for(slot, items, source.form->meaning.uses[at], lines);
       if (slot.parameter > 0) bound[slot.parameter - 1] = argument;
-      const std::string cast(slot.list == Slot::List::items
-                                 ? text_between(statement, slot.to, past_casts(statement.tokens, slot.to))
-                                 : "");
+      const std::string cast(
+          slot.list == Slot::List::items
+              ? text_between(statement, slot.to, past_casts(statement.tokens, slot.to))
+              : "");
       texts[at] = in_sql(argument, slot.is_number);
       for (std::size_t item = 1; slot.list == Slot::List::items && item < items.size(); ++item)
         texts[at] += cast + ", " + in_sql(items[item]->argument, slot.is_number);
@@ -357,10 +404,12 @@ class Drafter {
     std::ranges::replace(bound, std::string(), std::string("NULL"));
     if (source.repeat != 1) lines.push_back({fmt::format("\\repeat {}", rounded(source.repeat))});
     if (source.statement->is_prepared || !bound.empty())
-      lines.push_back({std::string(trimmed((source.statement->is_prepared ? "\\execute " : "\\bind ") + joined(bound, " ")))});
+      lines.push_back({std::string(trimmed(
+          (source.statement->is_prepared ? "\\execute " : "\\bind ") + joined(bound, " ")))});
     lines.push_back({script_text(statement, texts)});
     std::ranges::move(after_[step], std::back_inserter(lines));
-    holds_session_locks_ |= has_word(statement.tokens, {"pg_advisory_lock", "pg_try_advisory_lock", "pg_advisory_lock_shared"});
+    holds_session_locks_ |= has_word(
+        statement.tokens, {"pg_advisory_lock", "pg_try_advisory_lock", "pg_advisory_lock_shared"});
     if (step + 1 < cluster_.steps.size() || !holds_session_locks_) return;
     lines.insert(lines.end(), {{kAside}, {"SELECT pg_advisory_unlock_all();"}});
   }

@@ -13,7 +13,7 @@ namespace headroom::capture {
 struct Draft {
   struct Line {
     std::string text;
-    std::string needs_stage;                  // it stays only if that is taken from
+    std::string needs_stage;                   // it stays only if that is taken from
     const db::SourceTable* refills = nullptr;  // it stays only if that table would run dry
   };
   struct Take {

@@ -42,28 +42,35 @@ std::uint64_t hash_of_words(const Slotted& statement) {
 // Those that leave nothing behind in their session.
 bool can_be_sent_anywhere(Tokens part) {
   if (is_query(part)) return !part[0].is("execute");
-  if (part[0].is("set")) return token_at(part, 1).is_any({"local", "transaction", "constraints"}) && !has_word(part, {"role", "snapshot", "authorization"});
-  return part[0].is_any({"begin", "start", "commit", "end", "rollback", "abort", "savepoint", "release", "show", "lock", "notify", "declare", "fetch", "close"}) &&
+  if (part[0].is("set"))
+    return token_at(part, 1).is_any({"local", "transaction", "constraints"}) &&
+           !has_word(part, {"role", "snapshot", "authorization"});
+  return part[0].is_any({"begin", "start", "commit", "end", "rollback", "abort", "savepoint",
+                         "release", "show", "lock", "notify", "declare", "fetch", "close"}) &&
          !has_word(part, {"prepared", "hold"});
 }
 
 bool is_numbered_state(const Use& use, const std::string& value) {
   constexpr double kFewStates = 10;
-  return use.role == Use::Role::sets && use.column->kind == ColumnShape::Kind::integer && use.column->is_indexed &&
-         value.size() == 1 && use.column->distinct.value_or(HUGE_VAL) <= kFewStates;
+  return use.role == Use::Role::sets && use.column->kind == ColumnShape::Kind::integer &&
+         use.column->is_indexed && value.size() == 1 &&
+         use.column->distinct.value_or(HUGE_VAL) <= kFewStates;
 }
 
-// The few-valued columns that a claim picks by. Each queue has its own workers, with their own pace.
+// The few-valued columns that a claim picks by. Each queue has its own workers, with their own
+// pace.
 std::string queue_in(const Slotted& statement, const Meaning& meaning) {
   constexpr double kFewQueues = 8;
   std::string queue;
   for (std::size_t at = 0; at < statement.slots.size(); ++at) {
     const Use& use = meaning.uses[at];
-    if (use.role != Use::Role::equals || !meaning.claimed.contains(use.table) || !meaning.does(Write::update, use.table) ||
+    if (use.role != Use::Role::equals || !meaning.claimed.contains(use.table) ||
+        !meaning.does(Write::update, use.table) ||
         use.column->distinct.value_or(HUGE_VAL) > kFewQueues) {
       continue;
     }
-    for (const db::Value& value : statement.slots[at].values) queue += is_unknown(value) ? "" : " " + value.value_or("");
+    for (const db::Value& value : statement.slots[at].values)
+      queue += is_unknown(value) ? "" : " " + value.value_or("");
   }
   return queue;
 }
@@ -75,8 +82,11 @@ void add_values(const Slot& slot, double sent_at, SlotValues& values) {
   for (const db::Value& value : slot.values) {
     if (values.seen++ >= 2 * kMostValuesSeen) return;
     const bool is_long = value && value->size() > kLongestValue;
-    ++values.counts[is_long ? fmt::format("{}{}", value->substr(0, kLongestValue), std::hash<std::string>()(*value)) : value];
-    if (const auto time = value ? time_in(*value) : std::nullopt) values.offsets.push_back(*time - sent_at);
+    ++values.counts[is_long ? fmt::format("{}{}", value->substr(0, kLongestValue),
+                                          std::hash<std::string>()(*value))
+                            : value];
+    if (const auto time = value ? time_in(*value) : std::nullopt)
+      values.offsets.push_back(*time - sent_at);
   }
 }
 
@@ -93,7 +103,8 @@ std::string table_in_ddl(std::string_view sql, std::string_view verb) {
   return name.value();
 }
 
-Forms::Forms(const Traffic& traffic, const Names& names, const Catalog& catalog, Vocabulary& vocabulary)
+Forms::Forms(const Traffic& traffic, const Names& names, const Catalog& catalog,
+             Vocabulary& vocabulary)
     : traffic_(traffic), recording_(traffic.recording), names_(names), vocabulary_(vocabulary) {
   find_scratch_tables();
   study_classes();
@@ -110,11 +121,14 @@ Slotted Forms::slotted(const Recording::Statement& statement) const {
 void Forms::find_scratch_tables() {
   std::set<std::string> made;
   for (const Recording::Text& text : recording_.texts) {
-    if (std::string name = table_in_ddl(text.sql, "create"); !name.empty() && !names_.table("", name)) {
-      if (lower_case(on_one_line(text.sql)).find("on commit drop") != std::string::npos) scratch_tables_.insert(name);
+    if (std::string name = table_in_ddl(text.sql, "create");
+        !name.empty() && !names_.table("", name)) {
+      if (lower_case(on_one_line(text.sql)).find("on commit drop") != std::string::npos)
+        scratch_tables_.insert(name);
       made.insert(std::move(name));
     }
-    if (std::string name = table_in_ddl(text.sql, "drop"); made.contains(name)) scratch_tables_.insert(std::move(name));
+    if (std::string name = table_in_ddl(text.sql, "drop"); made.contains(name))
+      scratch_tables_.insert(std::move(name));
   }
 }
 
@@ -158,7 +172,8 @@ void Forms::find_states(const Catalog& catalog) {
   shapes::States states(catalog);
   for (const Definition& function : catalog.functions) {
     for (const shapes::Embedded& inside : shapes::statements_in(function)) {
-      if (const auto shape = shapes::shape_of(inside.sql, catalog)) states.learn(inside.sql, *shape);
+      if (const auto shape = shapes::shape_of(inside.sql, catalog))
+        states.learn(inside.sql, *shape);
     }
   }
   std::vector<std::size_t> seen(classes_.size());
@@ -166,7 +181,9 @@ void Forms::find_states(const Catalog& catalog) {
   for (const Recording::Transaction& transaction : recording_.transactions) {
     for (const Recording::Statement& statement : transaction.statements) {
       const Recording::Text& text = recording_.texts[statement.text];
-      if (!classes_[text.statement_class].left_out.empty() || ++seen[text.statement_class] > kExamplesForStates) continue;
+      if (!classes_[text.statement_class].left_out.empty() ||
+          ++seen[text.statement_class] > kExamplesForStates)
+        continue;
       const Slotted call = slotted(statement);
       if (call.slots.size() > kMostSlots) continue;
       const auto [known, is_new] = meanings_.try_emplace(hash_of_words(call));
@@ -186,9 +203,11 @@ void Forms::find_states(const Catalog& catalog) {
   }
   for (const auto& [table, column, value] : candidates) {
     const std::string literal = number_in(value) ? value : in_quotes(value, '\'');
-    Access access{.table = table->relation, .filters = {{column->name, Comparison::equal, {literal}}}};
+    Access access{.table = table->relation,
+                  .filters = {{column->name, Comparison::equal, {literal}}}};
     states.keep_in(access);
-    if (access.filters.front().constants.empty() && column->kind != ColumnShape::Kind::label) continue;
+    if (access.filters.front().constants.empty() && column->kind != ColumnShape::Kind::label)
+      continue;
     states_.emplace(column, value);
     vocabulary_.allow(value);
   }
@@ -214,7 +233,9 @@ std::size_t Forms::number_of(const Recording::Statement& statement, const Slotte
   if (left_out.empty() && !meanings_.contains(hash) && meanings_.size() >= kMostForms)
     std::tie(left_out, hash) = std::pair("is one of too many different statements", its_class);
   if (left_out.empty() && !meanings_.contains(hash)) meanings_[hash] = names_.meaning_of(slotted);
-  const std::string states = left_out.empty() ? states_in(slotted, meanings_.at(hash), false) + queue_in(slotted, meanings_.at(hash)) : "";
+  const std::string states = left_out.empty() ? states_in(slotted, meanings_.at(hash), false) +
+                                                    queue_in(slotted, meanings_.at(hash))
+                                              : "";
   const auto [known, is_new] = known_.try_emplace({hash, states}, forms_.size());
   if (!is_new) return known->second;
   Form& form = forms_.emplace_back(Form{.statement_class = its_class,
@@ -252,7 +273,8 @@ void Forms::tally() {
   }
   const double usual = offsets.empty() ? 0 : median(offsets);
   const double zone = std::round(usual / kQuarterHour) * kQuarterHour;
-  if (std::abs(zone) <= 56 * kQuarterHour && std::abs(usual - zone) < 5 && offsets.size() > 2) clock_skew_ = zone;
+  if (std::abs(zone) <= 56 * kQuarterHour && std::abs(usual - zone) < 5 && offsets.size() > 2)
+    clock_skew_ = zone;
 }
 
 std::pair<double, std::string> Forms::foreign_share() const {
@@ -287,7 +309,8 @@ std::map<std::string, TableInterest> Forms::interests() const {
     for (auto [child, parent] : form.meaning.joins) {
       if (!is_key(parent)) std::swap(child, parent);
       if (is_key(parent) && !is_key(child) && child.column->kind == parent.column->kind)
-        all[child.table->name].joins.push_back({{child.column->name}, parent.table->name, {parent.column->name}});
+        all[child.table->name].joins.push_back(
+            {{child.column->name}, parent.table->name, {parent.column->name}});
     }
   }
   return all;

@@ -105,7 +105,7 @@ class Forms {
   std::vector<ClassFacts> classes_;
   std::set<std::string> scratch_tables_;
   std::set<std::pair<const db::SourceColumn*, std::string>> states_;
-  std::map<std::uint64_t, Meaning> meanings_;                     // by the hash of the words
+  std::map<std::uint64_t, Meaning> meanings_;                           // by the hash of the words
   std::map<std::pair<std::uint64_t, std::string>, std::size_t> known_;  // by that and the states
   std::deque<Form> forms_;
   std::vector<std::uint32_t> numbers_;  // of each statement's form

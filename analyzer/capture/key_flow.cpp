@@ -13,7 +13,8 @@ constexpr std::size_t kMostWaits = 500;
 std::string plain_label(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   std::string label;
-  for (const char letter : text.substr(0, kLongest)) label += is_alphanumeric(letter) ? lowered(letter) : '_';
+  for (const char letter : text.substr(0, kLongest))
+    label += is_alphanumeric(letter) ? lowered(letter) : '_';
   return label;
 }
 
@@ -27,7 +28,8 @@ std::vector<std::size_t> key_slots(const Form& form, const std::vector<std::size
     if (covering.size() != key.size()) continue;
     std::ranges::stable_sort(covering, std::greater(), [&](std::size_t slot) {
       // Where nothing was seen of the values, the planner knows which column tells rows apart.
-      return std::pair(form.slots[slot].counts.size(), form.meaning.uses[slot].column->distinct.value_or(0));
+      return std::pair(form.slots[slot].counts.size(),
+                       form.meaning.uses[slot].column->distinct.value_or(0));
     });
     return covering;
   }
@@ -37,7 +39,8 @@ std::vector<std::size_t> key_slots(const Form& form, const std::vector<std::size
 }  // namespace
 
 std::string KeyedRow::usual_source() const {
-  const auto usual = std::ranges::max_element(came_from, {}, [](const auto& one) { return one.second; });
+  const auto usual =
+      std::ranges::max_element(came_from, {}, [](const auto& one) { return one.second; });
   return usual == came_from.end() ? "" : usual->first;
 }
 
@@ -47,7 +50,8 @@ void Forms::find_keyed_rows(Form& form) const {
   std::map<int, std::vector<std::size_t>> rows;
   for (std::size_t at = 0; at < form.slots.size(); ++at) {
     const Use& use = form.meaning.uses[at];
-    if (use.role == Use::Role::equals || use.role == Use::Role::inserts) rows[use.row].push_back(at);
+    if (use.role == Use::Role::equals || use.role == Use::Role::inserts)
+      rows[use.row].push_back(at);
   }
   const std::string states = states_in(slotted(*form.example), form.meaning, true);
   for (const auto& [number, slots] : rows) {
@@ -66,8 +70,9 @@ void Forms::find_keyed_rows(Form& form) const {
     const std::string& verb = recording_.classes[form.statement_class].name;
     row.stage = plain_label(use.table->relation.name) + "_" +
                 plain_label(row.verb == Write::insert ? "new"
-                            : states.empty()          ? "after_" + verb.substr(0, verb.find('-')) + "_" + std::to_string(form.statement_class)
-                                                      : states);
+                            : states.empty() ? "after_" + verb.substr(0, verb.find('-')) + "_" +
+                                                   std::to_string(form.statement_class)
+                                             : states);
     form.rows.push_back(std::move(row));
   }
 }
@@ -96,14 +101,17 @@ void Forms::follow_keys() {
         }
         for (const db::Value& key : call.slots[row.slots.front()].values) {
           Last unseen;
-          Last& before = is_unknown(key) || traffic_.is_sampled() ? unseen : last[std::hash<std::string>()(rest + key.value_or(""))];
+          Last& before = is_unknown(key) || traffic_.is_sampled()
+                             ? unseen
+                             : last[std::hash<std::string>()(rest + key.value_or(""))];
           if (!before.stage || before.transaction != at) {
             row.came_from[before.stage ? *before.stage : ""] += traffic_.weight_of(at);
             if (before.stage && row.waits.size() < kMostWaits) row.waits.push_back(now - before.at);
           }
           if (row.moves) before = {&row.stage, at, end};
         }
-        if (claimed_at.contains(row.table) && row.since_claim.size() < kMostWaits && !traffic_.is_sampled())
+        if (claimed_at.contains(row.table) && row.since_claim.size() < kMostWaits &&
+            !traffic_.is_sampled())
           row.since_claim.push_back(now - claimed_at.at(row.table));
       }
     }

@@ -26,10 +26,13 @@ std::string why_no_counters(db::LiveStore& live) {
   return "";
 }
 
-Traffic traffic_from(db::Source& source, const LearnOptions& options, const db::SourceFacts& facts, Watched& watched) {
+Traffic traffic_from(db::Source& source, const LearnOptions& options, const db::SourceFacts& facts,
+                     Watched& watched) {
   if (const std::string why = why_no_counters(source.live()); !why.empty() && !options.read_log)
     throw MeasureError("without --log, the load comes from the server's counters. " + why);
-  if (options.watch > Duration()) options.step(fmt::format("Watching the store for {}, reading only", format_ms(to_ms(options.watch))));
+  if (options.watch > Duration())
+    options.step(
+        fmt::format("Watching the store for {}, reading only", format_ms(to_ms(options.watch))));
   watched = watch(source, options.watch, options.stop);
   if (!options.read_log) return traffic_in_counters(watched);
   options.step("Reading the log");
@@ -40,15 +43,17 @@ void require_own_log(const Traffic& traffic, const Forms& forms, const db::Sourc
   constexpr double kMostForeign = 0.3;
   const auto [share, table] = forms.foreign_share();
   if (traffic.is_sampled() || share <= kMostForeign) return;
-  throw InputError(fmt::format(
-      "{}: it is from another store: {} of its statements name tables that the database {} lacks, such "
-      "as {}. Give the URL of the log's own database, or choose among the log's with --log-database.",
-      traffic.recording.files.front(), format_share(share), facts.database, table));
+  throw InputError(
+      fmt::format("{}: it is from another store: {} of its statements name tables that the "
+                  "database {} lacks, such "
+                  "as {}. Give the URL of the log's own database, or choose among the log's with "
+                  "--log-database.",
+                  traffic.recording.files.front(), format_share(share), facts.database, table));
 }
 
 // The filters of the statements, and of those inside the store's functions.
-void add_filtered_columns(const Traffic& traffic, const Forms& forms, const Catalog& catalog, const Names& names,
-                          std::map<std::string, TableInterest>& interests) {
+void add_filtered_columns(const Traffic& traffic, const Forms& forms, const Catalog& catalog,
+                          const Names& names, std::map<std::string, TableInterest>& interests) {
   const auto add = [&](const std::string& sql) {
     for (const Access& access : shapes::shape_of(sql, catalog).value_or(Shape()).accesses) {
       const db::SourceTable* table = names.table(access.table.schema, access.table.name);
@@ -65,9 +70,11 @@ void add_filtered_columns(const Traffic& traffic, const Forms& forms, const Cata
   };
   std::set<std::size_t> classes;
   for (const Form& form : forms.all()) {
-    if (form.left_out.empty() && classes.insert(form.statement_class).second) add(traffic.recording.texts[form.example->text].sql);
+    if (form.left_out.empty() && classes.insert(form.statement_class).second)
+      add(traffic.recording.texts[form.example->text].sql);
     for (const Use& use : form.meaning.uses) {
-      if (use.role == Use::Role::equals || use.role == Use::Role::bounds) interests[use.table->name].columns.insert(use.column->name);
+      if (use.role == Use::Role::equals || use.role == Use::Role::bounds)
+        interests[use.table->name].columns.insert(use.column->name);
     }
   }
   for (const Definition& function : catalog.functions) {
@@ -76,16 +83,20 @@ void add_filtered_columns(const Traffic& traffic, const Forms& forms, const Cata
 }
 
 // The scheduler's login may have a path of its own, which we cannot see.
-std::string search_path_for(const Forms& forms, const Catalog& catalog, const db::SourceFacts& facts) {
+std::string search_path_for(const Forms& forms, const Catalog& catalog,
+                            const db::SourceFacts& facts) {
   std::vector<std::string> schemas;
   for (const Form& form : forms.all()) {
     const Slotted call = form.meaning.tables.empty() ? Slotted() : forms.slotted(*form.example);
     for (const db::SourceTable* table : form.meaning.tables) {
       const auto has = [&](const std::string& name) {
-        return std::ranges::any_of(call.tokens, [&](const Token& token) { return token.is_name() && token.value() == name; });
+        return std::ranges::any_of(call.tokens, [&](const Token& token) {
+          return token.is_name() && token.value() == name;
+        });
       };
       const std::string& schema = table->relation.schema;
-      if (has(table->relation.name) && !has(schema) && std::ranges::count(catalog.search_path, schema) == 0 &&
+      if (has(table->relation.name) && !has(schema) &&
+          std::ranges::count(catalog.search_path, schema) == 0 &&
           std::ranges::count(schemas, postgres::identifier(schema)) == 0) {
         schemas.push_back(postgres::identifier(schema));
       }
@@ -96,12 +107,15 @@ std::string search_path_for(const Forms& forms, const Catalog& catalog, const db
 }
 
 // A deleted page of an index is never read, so the stand-in needs none.
-void leave_out_empty_pages(const Catalog& catalog, const Names& names, std::vector<TableShape>& tables) {
+void leave_out_empty_pages(const Catalog& catalog, const Names& names,
+                           std::vector<TableShape>& tables) {
   for (const Index& index : catalog.indexes) {
     const db::SourceTable* table = names.table(index.table.schema, index.table.name);
-    const auto shape = table ? std::ranges::find(tables, table->name, &TableShape::name) : tables.end();
+    const auto shape =
+        table ? std::ranges::find(tables, table->name, &TableShape::name) : tables.end();
     if (shape == tables.end()) continue;
-    if (const auto pages = shape->index_pages.find(postgres::identifier(index.name)); pages != shape->index_pages.end())
+    if (const auto pages = shape->index_pages.find(postgres::identifier(index.name));
+        pages != shape->index_pages.end())
       pages->second = std::round(pages->second * (1 - index.after.empty_pages_share));
   }
 }
@@ -111,33 +125,44 @@ std::vector<std::string> doubts_about(db::LiveStore& live, const Traffic& traffi
   std::vector<std::string> doubts;
   const Recording& recording = traffic.recording;
   if (const std::uint64_t failed = recording.timeouts + recording.conflicts; failed > 0) {
-    doubts.push_back(fmt::format(
-        "The captured log has {} that timed out or lost a conflict, which the capture leaves out. headroom digest explains such failures.",
-        format_count(failed, "statement")));
+    doubts.push_back(
+        fmt::format("The captured log has {} that timed out or lost a conflict, which the capture "
+                    "leaves out. headroom digest explains such failures.",
+                    format_count(failed, "statement")));
   }
   for (const db::LiveSession& session : live.look().sessions) {
-    if (session.busy.transaction_age_ms < kLongOpenMs || session.busy.transactions_behind <= 0) continue;
-    doubts.push_back(fmt::format(
-        "In production a transaction had been open for {}, which keeps dead rows in the way. The capture has no such transaction.",
-        format_ms(session.busy.transaction_age_ms)));
+    if (session.busy.transaction_age_ms < kLongOpenMs || session.busy.transactions_behind <= 0)
+      continue;
+    doubts.push_back(
+        fmt::format("In production a transaction had been open for {}, which keeps dead rows in "
+                    "the way. The capture has no such transaction.",
+                    format_ms(session.busy.transaction_age_ms)));
     break;
   }
   return doubts;
 }
 
 std::vector<std::string> notes_on(const Traffic& traffic, const std::string& no_counters) {
-  std::vector<std::string> notes = traffic.is_sampled() ? traffic.recording.notes : std::vector<std::string>();
+  std::vector<std::string> notes =
+      traffic.is_sampled() ? traffic.recording.notes : std::vector<std::string>();
   if (traffic.recording.is_cut_short) {
-    notes.push_back(fmt::format("The load was learnt from the first {} of the log, which is all that fits in memory.",
-                                format_ms(1000 * traffic.seconds)));
+    notes.push_back(fmt::format(
+        "The load was learnt from the first {} of the log, which is all that fits in memory.",
+        format_ms(1000 * traffic.seconds)));
   }
-  if (!no_counters.empty()) notes.emplace_back("The server's counters could not be read, so statements are compared by their plans and times. " + no_counters);
+  if (!no_counters.empty())
+    notes.emplace_back(
+        "The server's counters could not be read, so statements are compared by their plans and "
+        "times. " +
+        no_counters);
   return notes;
 }
 
-std::string schema_text(const std::vector<db::SchemaPart>& parts, Vocabulary& vocabulary, StoreShape& shape) {
-  std::string text = "-- The store's schema, without owners, rights or comments. A private string in a default,\n"
-                     "-- an index or a partition's bound is a token here.\n";
+std::string schema_text(const std::vector<db::SchemaPart>& parts, Vocabulary& vocabulary,
+                        StoreShape& shape) {
+  std::string text =
+      "-- The store's schema, without owners, rights or comments. A private string in a default,\n"
+      "-- an index or a partition's bound is a token here.\n";
   for (const bool after_rows : {false, true}) {
     for (const db::SchemaPart& part : parts) {
       if (part.after_rows != after_rows) continue;
@@ -162,25 +187,30 @@ Learnt learn(db::Source& source, const LearnOptions& options) {
   const std::vector<db::SourceTable> tables = source.tables();
   const db::SourceFacts facts = source.facts();
 
-  const Names names(tables, catalog);
+  const Names names(tables, catalog, facts.other_relations);
   Vocabulary vocabulary(schema);
   const Forms forms(traffic, names, catalog, vocabulary);
   require_own_log(traffic, forms, facts);
   const std::vector<Cluster> clusters = clusters_in(traffic, forms);
   std::map<std::string, TableInterest> interests = forms.interests();
-  if (clusters.empty() || interests.empty()) throw InputError(fmt::format("no statement uses a table of the database {}", facts.database));
+  if (clusters.empty() || interests.empty())
+    throw InputError(fmt::format("no statement uses a table of the database {}", facts.database));
   add_filtered_columns(traffic, forms, catalog, names, interests);
 
   options.step(fmt::format("Sampling {}", format_count(tables.size(), "table")));
-  const double index_pages = source.live().measure_pages(catalog, options.most_pages * kIndexPagesShare);
-  SampledStore store = sample_store(source, tables, interests, vocabulary,
-                                    {options.most_pages - index_pages, Clock::now() + kLongestSampling, options.stop}, facts.now);
+  const double index_pages =
+      source.live().measure_pages(catalog, options.most_pages * kIndexPagesShare);
+  SampledStore store = sample_store(
+      source, tables, interests, vocabulary,
+      {options.most_pages - index_pages, Clock::now() + kLongestSampling, options.stop}, facts.now);
   leave_out_empty_pages(catalog, names, store.tables);
   mark_history(forms, store.tables);
 
-  const std::optional<Scheduler> scheduler = analyzer::recognise(options.profiles, catalog, facts.database);
+  const std::optional<Scheduler> scheduler =
+      analyzer::recognise(options.profiles, catalog, facts.database);
   Knowledge known{traffic, names, forms, store, watched, vocabulary};
-  Learnt learnt{.capture = {.load = load_model(clusters, known, scheduler)}, .pages_read = store.pages_read + index_pages};
+  Learnt learnt{.capture = {.load = load_model(clusters, known, scheduler)},
+                .pages_read = store.pages_read + index_pages};
   if (scheduler) learnt.scheduler = scheduler->name;
   LoadModel& load = learnt.capture.load;
   StoreShape& shape = learnt.capture.shape;
@@ -192,8 +222,13 @@ Learnt learn(db::Source& source, const LearnOptions& options) {
            .cache_bytes = facts.cache_bytes,
            .sequences = source.facts().sequences,
            .doubts = doubts_about(source.live(), traffic)};
-  shape.statements = statements_in_production(traffic, forms, clusters, watched, source, shape.search_path);
-  if (shape.search_path != "\"$user\", public") load.on_connect = {"SET search_path = " + shape.search_path};
+  shape.statements =
+      statements_in_production(traffic, forms, clusters, watched, source, shape.search_path);
+  if (shape.search_path != "\"$user\", public")
+    load.on_connect = {"SET search_path = " + shape.search_path};
+  for (const Index& index : catalog.indexes) {
+    if (index.scans > 0) shape.used_indexes.push_back(postgres::identifier(index.name));
+  }
   load.notes = notes_on(traffic, no_counters);
 
   // Nothing private passes this point.

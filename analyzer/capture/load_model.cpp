@@ -13,14 +13,16 @@ namespace {
 // The most rows that one of its lists of keys names.
 double rows_in_a_call(const Form& form) {
   double rows = 1;
-  for (const KeyedRow& row : form.rows) rows = std::max(rows, form.slots[row.slots.front()].mean_items());
+  for (const KeyedRow& row : form.rows)
+    rows = std::max(rows, form.slots[row.slots.front()].mean_items());
   return rows;
 }
 
 // How rows pass between the scripts.
 class Flows {
  public:
-  Flows(const std::vector<Cluster>& clusters, const std::vector<Draft>& drafts, const Forms& forms) {
+  Flows(const std::vector<Cluster>& clusters, const std::vector<Draft>& drafts,
+        const Forms& forms) {
     for (std::size_t at = 0; at < drafts.size(); ++at) {
       const double passes = clusters[at].passes;
       for (const Draft::Take& take : drafts[at].takes) {
@@ -31,10 +33,12 @@ class Flows {
       for (const Draft::Put& put : drafts[at].puts) put_[put.stage] += passes * put.rows;
       for (const auto& [table, rows] : drafts[at].claimed_rows) used_up_[table] += passes * rows;
     }
-    for (std::size_t before = SIZE_MAX; std::exchange(before, claimed_stages_.size()) != claimed_stages_.size();) {
+    for (std::size_t before = SIZE_MAX;
+         std::exchange(before, claimed_stages_.size()) != claimed_stages_.size();) {
       for (const Draft& draft : drafts) {
         for (const Draft::Put& put : draft.puts) {
-          if (put.from_claim || claimed_stages_.contains(put.from_stage)) claimed_stages_.insert(put.stage);
+          if (put.from_claim || claimed_stages_.contains(put.from_stage))
+            claimed_stages_.insert(put.stage);
         }
       }
     }
@@ -58,10 +62,13 @@ class Flows {
   void link(const Draft& draft, Kind& kind) const {
     if (draft.takes.size() != 1) return;
     const Draft::Take& take = draft.takes.front();
-    if (!claimed_stages_.contains(take.stage) || std::ranges::count(draft.puts, take.stage, &Draft::Put::stage) > 0) return;
+    if (!claimed_stages_.contains(take.stage) ||
+        std::ranges::count(draft.puts, take.stage, &Draft::Put::stage) > 0)
+      return;
     kind.follows = take.stage;
     kind.after_ms = rounded(take.wait_ms, 2);
-    if (put_.contains(take.stage)) kind.share = rounded(std::min(1.0, taken_.at(take.stage) / put_.at(take.stage)), 2);
+    if (put_.contains(take.stage))
+      kind.share = rounded(std::min(1.0, taken_.at(take.stage) / put_.at(take.stage)), 2);
   }
 
  private:
@@ -83,7 +90,9 @@ std::string script_of(const Cluster& cluster, const Draft& draft, const Flows& f
     if (!line.refills) {
       text += line.text + '\n';
     } else if (const double share = flows.shortfall(line.refills); share >= kLeastShortfall) {
-      text += fmt::format("-- The captured load used up its backlog, so it is kept at its size.\n{} share {}\n", line.text, rounded(share, 2));
+      text += fmt::format(
+          "-- The captured load used up its backlog, so it is kept at its size.\n{} share {}\n",
+          line.text, rounded(share, 2));
     }
   }
   return text;
@@ -91,26 +100,32 @@ std::string script_of(const Cluster& cluster, const Draft& draft, const Flows& f
 
 }  // namespace
 
-LoadModel load_model(const std::vector<Cluster>& clusters, Knowledge& known, const std::optional<Scheduler>& scheduler) {
+LoadModel load_model(const std::vector<Cluster>& clusters, Knowledge& known,
+                     const std::optional<Scheduler>& scheduler) {
   constexpr double kFastestPoll = 50;  // a second
   const Traffic& traffic = known.traffic;
   std::vector<Draft> drafts;
   drafts.reserve(clusters.size());
   for (const Cluster& cluster : clusters) drafts.push_back(draft_of(cluster, known));
   const Flows flows(clusters, drafts, known.forms);
-  LoadModel load{.seconds = rounded(traffic.seconds), .connections = traffic.connections, .closed_loop = traffic.closed_loop};
+  LoadModel load{.seconds = rounded(traffic.seconds),
+                 .connections = traffic.connections,
+                 .closed_loop = traffic.closed_loop};
   for (std::size_t at = 0; at < clusters.size(); ++at) {
     const Cluster& cluster = clusters[at];
-    Kind& kind = load.kinds.emplace_back(Kind{.name = cluster.name,
-                                              .script = script_of(cluster, drafts[at], flows),
-                                              .per_second = rounded(cluster.passes / traffic.seconds),
-                                              .burstiness = rounded(cluster.burstiness, 2),
-                                              .client = cluster.client});
+    Kind& kind =
+        load.kinds.emplace_back(Kind{.name = cluster.name,
+                                     .script = script_of(cluster, drafts[at], flows),
+                                     .per_second = rounded(cluster.passes / traffic.seconds),
+                                     .burstiness = rounded(cluster.burstiness, 2),
+                                     .client = cluster.client});
     flows.link(drafts[at], kind);
-    kind.periodic = cluster.is_regular && !drafts[at].carries_jobs && !traffic.closed_loop && kind.per_second <= kFastestPoll;
+    kind.periodic = cluster.is_regular && !drafts[at].carries_jobs && !traffic.closed_loop &&
+                    kind.per_second <= kFastestPoll;
     for (const Cluster::Step& step : cluster.steps) {
       const std::string& sql = traffic.recording.texts[step.statement->text].sql;
-      if (scheduler && !step.form->rows.empty() && scheduler->ends_task(normalize(sql, Dialect::postgres)))
+      if (scheduler && !step.form->rows.empty() &&
+          scheduler->ends_task(normalize(sql, Dialect::postgres)))
         kind.tasks += rounded(rows_in_a_call(*step.form));
     }
   }
@@ -134,8 +149,10 @@ void mark_history(const Forms& forms, std::vector<TableShape>& tables) {
     for (std::size_t at = 0; at < form.slots.size() && !form.only_reads(); ++at) {
       const Use& use = form.meaning.uses[at];
       for (const auto& [value, count] : form.slots[at].counts) {
-        if (use.role == Use::Role::equals) left_again.emplace(use.table->name, use.column->name, value);
-        if (use.role == Use::Role::sets && value && !form.slots[at].varies() && !form.rows.empty() && form.rows.front().moves)
+        if (use.role == Use::Role::equals)
+          left_again.emplace(use.table->name, use.column->name, value);
+        if (use.role == Use::Role::sets && value && !form.slots[at].varies() &&
+            !form.rows.empty() && form.rows.front().moves)
           ends.emplace(use.table->name, use.column->name, value);
       }
     }

@@ -37,7 +37,8 @@ bool is_closed_loop(const Recording& recording, double seconds) {
   double paused = 0;
   double all = 0;
   for (const Recording::Transaction& one : recording.transactions) {
-    const double end = std::exchange(ends.try_emplace(one.connection, one.start.seconds).first->second, one.end.seconds);
+    const double end = std::exchange(
+        ends.try_emplace(one.connection, one.start.seconds).first->second, one.end.seconds);
     const double gap = one.start.seconds - end;
     paused += gap > kPauseSeconds ? gap : 0;
     all += one.end.seconds - end;
@@ -93,22 +94,28 @@ Traffic traffic_in_log(Recording recording, const Watched& watched, const db::So
   const auto refuse = [&](const std::string& why) {
     throw InputError(fmt::format("{}: {}", log.files.front(), why));
   };
-  if (const auto fastest = suspected_threshold(log); fastest && lacks_fast_statements(traffic, watched, *fastest)) {
+  if (const auto fastest = suspected_threshold(log);
+      fastest && lacks_fast_statements(traffic, watched, *fastest)) {
     refuse(fmt::format(
         "it has a duration threshold: no statement in it took less than {}, so most of the load is "
         "missing. Set log_min_duration_statement = 0{} for a minute or more.",
         format_ms(*fastest),
-        facts.log_threshold_ms > 0.0 ? fmt::format(" (it is {} now)", format_ms(*facts.log_threshold_ms)) : ""));
+        facts.log_threshold_ms > 0.0
+            ? fmt::format(" (it is {} now)", format_ms(*facts.log_threshold_ms))
+            : ""));
   }
-  if (!log.began_at) refuse("its lines have no times, so it has no rates. Put %m in log_line_prefix.");
+  if (!log.began_at)
+    refuse("its lines have no times, so it has no rates. Put %m in log_line_prefix.");
   const double enough = traffic.seconds >= kShortSeconds ? kFewestStatements
-                        : traffic.closed_loop            ? kEnoughWhenBusy
-                        : kEnoughInShort * std::max(1.0, kShortSeconds / 2 / traffic.seconds);
+                        : traffic.closed_loop
+                            ? kEnoughWhenBusy
+                            : kEnoughInShort * std::max(1.0, kShortSeconds / 2 / traffic.seconds);
   if (statements < enough) {
     refuse(fmt::format(
         "it is too short to learn a load from: {} in {}. Keep log_min_duration_statement = 0 for a "
         "minute or more, while the scheduler works.",
-        format_count(static_cast<std::uint64_t>(statements), "statement"), format_ms(1000 * traffic.seconds)));
+        format_count(static_cast<std::uint64_t>(statements), "statement"),
+        format_ms(1000 * traffic.seconds)));
   }
   return traffic;
 }

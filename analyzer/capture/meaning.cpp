@@ -159,9 +159,10 @@ class Names::Reading {
     mention.alias = name_in(token(at++));
     if (token(at).is("as")) ++at;
     if (token(at).is_name() &&
-        !token(at).is_any({"set", "where", "join", "left", "right", "inner", "cross", "full", "on",
-                           "using", "order", "group", "limit", "for", "values", "default", "select",
-                           "returning", "overriding", "union", "from", "with"})) {
+        !token(at).is_any({"set",        "where", "join",   "left",    "right",  "inner",
+                           "cross",      "full",  "on",     "using",   "order",  "group",
+                           "limit",      "for",   "values", "default", "select", "returning",
+                           "overriding", "union", "from",   "with"})) {
       mention.alias = name_in(token(at++));
     }
     if (token(word).is("update") && token(at).is("set")) {
@@ -197,8 +198,9 @@ class Names::Reading {
     const std::size_t open = opening_around(tokens_, at);
     const std::string named = token(at - 2).is("of") ? name_in(token(at - 1)) : "";
     const auto found = std::ranges::find_if(mentions_, [&](const Mention& one) {
-      return one.at < at && part_of(one.at) == part_of(at) && token(one.at).is_any({"from", "join"}) &&
-             opening_around(tokens_, one.at) == open && (named.empty() || one.alias == named);
+      return one.at < at && part_of(one.at) == part_of(at) &&
+             token(one.at).is_any({"from", "join"}) && opening_around(tokens_, one.at) == open &&
+             (named.empty() || one.alias == named);
     });
     if (found == mentions_.end()) return nullptr;
     const auto changes_it = [&](const Mention& one) {
@@ -272,7 +274,8 @@ class Names::Reading {
     if (token(at).is(",") && token(open - 1).is("in")) at = open;
     while (token(at).is_any({"(", "[", "any", "array", "cast", "unnest", "select"})) --at;
     std::string sign;
-    for (; token(at).is_any({"=", "<", ">", "!", "@", "~", "&"}); --at) sign.insert(0, token(at).text);
+    for (; token(at).is_any({"=", "<", ">", "!", "@", "~", "&"}); --at)
+      sign.insert(0, token(at).text);
     if (sign.empty() && token(at).is_any({"in", "between", "like", "ilike"})) {
       sign = lower_case(token(at--).text);
       if (token(at).is("not")) sign = token(at--).text;
@@ -339,7 +342,7 @@ class Names::Reading {
       const bool is_named = token(items[at].from + 1).is_any({"=", ":"}) &&
                             token(items[at].from + 2).is_any({">", "="});
       if (!fills(tokens_, {items[at].from + (is_named ? 3 : 0), items[at].to}, value)) continue;
-      Use use = inside.first_use_of(is_named                         ? name_in(token(items[at].from))
+      Use use = inside.first_use_of(is_named                        ? name_in(token(items[at].from))
                                     : at < routine.arguments.size() ? routine.arguments[at]
                                                                     : "",
                                     {});
@@ -367,8 +370,9 @@ bool Meaning::does(Write verb, const db::SourceTable* table) const {
       changes, [&](const Change& change) { return change.verb == verb && change.table == table; });
 }
 
-Names::Names(const std::vector<db::SourceTable>& tables, const Catalog& catalog)
-    : catalog_(catalog) {
+Names::Names(const std::vector<db::SourceTable>& tables, const Catalog& catalog,
+             const std::set<std::string>& other_relations)
+    : catalog_(catalog), other_relations_(other_relations) {
   for (const db::SourceTable& table : tables) {
     tables_.emplace(table.relation.name, std::pair(table.relation.schema, &table));
     const Table* known = catalog.find_table(table.relation);
@@ -400,14 +404,16 @@ const db::SourceTable* Names::table_called(const std::string& sql_name) const {
 bool Names::is_relation(const std::string& schema, const std::string& name) const {
   const auto is_it = [&](const Definition& view) { return view.name.name == name; };
   const auto is_its = [&](const Table& one) { return one.name.name == name; };
-  return table(schema, name) || name.starts_with("pg_") || schema == "information_schema" ||
-         std::ranges::any_of(catalog_.views, is_it) || std::ranges::any_of(catalog_.tables, is_its);
+  return table(schema, name) || other_relations_.contains(name) || name.starts_with("pg_") ||
+         schema == "information_schema" || std::ranges::any_of(catalog_.views, is_it) ||
+         std::ranges::any_of(catalog_.tables, is_its);
 }
 
 Meaning Names::meaning_of(const Slotted& statement) const {
   Reading reading(*this, statement.tokens, 0);
   Meaning meaning;
-  for (const Slot& slot : statement.slots) meaning.uses.push_back(reading.use_of({slot.from, slot.to}));
+  for (const Slot& slot : statement.slots)
+    meaning.uses.push_back(reading.use_of({slot.from, slot.to}));
   reading.describe(meaning);
   return meaning;
 }
@@ -431,8 +437,8 @@ std::string Names::returned_as(const Slotted& statement, const db::SourceTable& 
     if (next >= item.to) return column;
     if (tokens[next].is("as")) return name_in(token_at(tokens, next + 1));
   }
-  const bool is_lone_call = items.size() == 1 && has_word(tokens, {"("}) && !has_word(tokens, {"from"}) &&
-                            tokens[0].is("select");
+  const bool is_lone_call = items.size() == 1 && has_word(tokens, {"("}) &&
+                            !has_word(tokens, {"from"}) && tokens[0].is("select");
   return is_lone_call ? "1" : "";
 }
 

@@ -36,7 +36,8 @@ struct Meaning {
   // These three take in the functions that it calls.
   std::vector<Change> changes;
   std::set<const db::SourceTable*> tables;
-  std::set<const db::SourceTable*> claimed;  // it picks their rows itself, and locks or changes them
+  std::set<const db::SourceTable*>
+      claimed;  // it picks their rows itself, and locks or changes them
   bool calls_function = false;
 
   bool does(Write verb, const db::SourceTable* table) const;
@@ -45,7 +46,8 @@ struct Meaning {
 // The store's names. What it is given must outlive it.
 class Names {
  public:
-  Names(const std::vector<db::SourceTable>& tables, const Catalog& catalog);
+  Names(const std::vector<db::SourceTable>& tables, const Catalog& catalog,
+        const std::set<std::string>& other_relations);
 
   // A partition finds its root. Null where there is none.
   const db::SourceTable* table(const std::string& schema, const std::string& name) const;
@@ -61,6 +63,7 @@ class Names {
   class Reading;
 
   const Catalog& catalog_;
+  const std::set<std::string>& other_relations_;
   std::multimap<std::string, std::pair<std::string, const db::SourceTable*>> tables_;  // by name
 };
 

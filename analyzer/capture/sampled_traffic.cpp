@@ -41,11 +41,13 @@ class Counted {
       const std::size_t number = tokens_[at].position();
       const bool is_negative = number > 0 && seen[next].is("-");
       if (is_negative) ++next;
-      const bool is_filled = number > 0 && (is_constant(seen[next]) || token_at(seen, next - 2).is("extract"));
+      const bool is_filled =
+          number > 0 && (is_constant(seen[next]) || token_at(seen, next - 2).is("extract"));
       if (!is_filled && seen[next].value() != tokens_[at].value()) return std::nullopt;
       if (is_filled && !first_constant) first_constant = number;
       last_parameter = std::max(last_parameter, seen[next].position());
-      sql += std::string(tokens_[at].spaced ? " " : "") + (is_negative ? "-" : "") + std::string(seen[next].text);
+      sql += std::string(tokens_[at].spaced ? " " : "") + (is_negative ? "-" : "") +
+             std::string(seen[next].text);
     }
     return sql + from(at, first_constant ? *first_constant - 1 : last_parameter);
   }
@@ -74,7 +76,8 @@ class Counted {
 
 using Examples = std::vector<std::pair<std::string, double>>;  // texts, and when they were sent
 
-std::map<std::string, Examples> examples_of(const Watched& watched, std::map<std::string, Counted>& counted) {
+std::map<std::string, Examples> examples_of(const Watched& watched,
+                                            std::map<std::string, Counted>& counted) {
   std::map<std::string, Examples> examples;
   const auto add = [&](const std::string& key, std::string sql, double at) {
     if (examples[key].size() < kMostExamples) examples[key].emplace_back(std::move(sql), at);
@@ -109,7 +112,8 @@ std::map<std::string, Counted> load_among(const Counters& counters, bool is_hist
       kept.push_back(&entry);
     }
   }
-  std::ranges::stable_sort(kept, std::greater(), [](const auto* one) { return one->second.work.server_ms; });
+  std::ranges::stable_sort(kept, std::greater(),
+                           [](const auto* one) { return one->second.work.server_ms; });
   kept.resize(std::min(kept.size(), kMostStatements));
   std::map<std::string, Counted> load;
   for (const auto* entry : kept) load.emplace(entry->first, Counted(entry->second));
@@ -119,16 +123,19 @@ std::map<std::string, Counted> load_among(const Counters& counters, bool is_hist
 void add_calls(Counted& counted, Examples examples, Traffic& traffic) {
   Recording& recording = traffic.recording;
   const analyzer::logs::Command command = analyzer::logs::command_of(counted.counters().sql);
-  recording.classes.push_back({.changes = command.changes, .claims = command.claims, .name = command.name});
+  recording.classes.push_back(
+      {.changes = command.changes, .claims = command.claims, .name = command.name});
   // With several, an unknown value does not pass for a constant.
   const bool was_seen = !examples.empty();
   while (examples.size() < (was_seen ? 2 : kBlindExamples))
-    examples.push_back(was_seen ? examples.front() : std::pair(counted.blind(), *recording.began_at));
+    examples.push_back(was_seen ? examples.front()
+                                : std::pair(counted.blind(), *recording.began_at));
   const auto calls = static_cast<double>(counted.counters().calls);
   for (auto& [sql, at] : examples) {
-    Recording::Statement statement{.text = recording.texts.size(),
-                                   .seconds = at - *recording.began_at,
-                                   .ms = static_cast<float>(counted.counters().work.server_ms / calls)};
+    Recording::Statement statement{
+        .text = recording.texts.size(),
+        .seconds = at - *recording.began_at,
+        .ms = static_cast<float>(counted.counters().work.server_ms / calls)};
     statement.parameters.resize(analyzer::logs::parameter_count(sql));
     for (db::Value& parameter : statement.parameters) parameter = counted.unknown();
     recording.texts.push_back({std::move(sql), recording.classes.size() - 1});
@@ -149,14 +156,19 @@ Traffic traffic_in_counters(const Watched& watched) {
   if (load.empty()) {
     load = load_among(watched.ever, true);
     traffic.seconds = std::max(watched.counters_seconds, watched.seconds);
-    notes.emplace_back("Nothing ran during the watch, so the rates are means since the server's counters began.");
+    notes.emplace_back(
+        "Nothing ran during the watch, so the rates are means since the server's counters began.");
   }
   if (load.empty()) {
-    throw MeasureError("the server has counted no statement of this store. Capture it while the scheduler works, or give a log with --log");
+    throw MeasureError(
+        "the server has counted no statement of this store. Capture it while the scheduler works, "
+        "or give a log with --log");
   }
   notes.emplace_back(
-      "Without --log, each statement is a transaction of its own, at an even rate. Locks that are held "
-      "across statements, bursts, and the values of bound parameters were not seen: those values are "
+      "Without --log, each statement is a transaction of its own, at an even rate. Locks that are "
+      "held "
+      "across statements, bursts, and the values of bound parameters were not seen: those values "
+      "are "
       "drawn from the store. What did not run during the watch, such as a purge, is missing.");
   traffic.recording.began_at = watched.seen.empty() ? 0 : watched.seen.back().started;
   std::map<std::string, Examples> examples = examples_of(watched, load);

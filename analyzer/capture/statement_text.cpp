@@ -18,11 +18,15 @@ std::string script_text(const Slotted& statement, const std::vector<std::string>
     }
     const std::size_t width = text.size() - line_start;
     const bool starts_clause =
-        token.is_any({"from", "where", "set", "values", "returning", "order", "group", "union"}) && width > kWidth / 3;
+        token.is_any({"from", "where", "set", "values", "returning", "order", "group", "union"}) &&
+        width > kWidth / 3;
     // A lone colon, as in a slice, must not seem to start a variable.
-    const bool is_apart = token.spaced || (text.ends_with(':') && !text.ends_with("::") && !token.is_any({":", "="})) ||
-                          (word.starts_with(':') && word.size() > 1 && before.is_name());
-    if (before.is(";") || (is_apart && (starts_clause || width + word.size() > kWidth) && !text.empty())) {
+    const bool is_apart =
+        token.spaced ||
+        (text.ends_with(':') && !text.ends_with("::") && !token.is_any({":", "="})) ||
+        (word.starts_with(':') && word.size() > 1 && before.is_name());
+    if (before.is(";") ||
+        (is_apart && (starts_clause || width + word.size() > kWidth) && !text.empty())) {
       text += before.is(";") ? "\n" : "\n  ";
       line_start = text.size();
     } else if (is_apart && !text.empty()) {
@@ -36,7 +40,8 @@ std::string script_text(const Slotted& statement, const std::vector<std::string>
 std::string cast_of(const Slotted& statement, const Slot& slot) {
   const Tokens tokens = statement.tokens;
   const std::size_t end = past_casts(tokens, slot.to);
-  if (end > slot.to) return token_at(tokens, end - 1).is("]") ? "[]" : token_at(tokens, slot.to + 2).value();
+  if (end > slot.to)
+    return token_at(tokens, end - 1).is("]") ? "[]" : token_at(tokens, slot.to + 2).value();
   if (token_at(tokens, slot.from - 2).is("cast")) return token_at(tokens, slot.to + 1).value();
   const Token& before = token_at(tokens, slot.from - 1);
   return before.is_any({"interval", "timestamp", "timestamptz", "date"}) ? before.value() : "";

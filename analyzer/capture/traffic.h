@@ -20,7 +20,9 @@ struct Traffic {
   bool closed_loop = false;
 
   bool is_sampled() const { return !weights.empty(); }
-  double weight_of(std::size_t transaction) const { return is_sampled() ? weights[transaction] : 1; }
+  double weight_of(std::size_t transaction) const {
+    return is_sampled() ? weights[transaction] : 1;
+  }
 };
 
 // The server's counters for the statements that clients sent, by class key.
@@ -30,7 +32,7 @@ struct Watched {
   Counters during;  // the watch
   Counters ever;
   double seconds = 0;
-  double counters_seconds = 0;  // that `ever` covers
+  double counters_seconds = 0;          // that `ever` covers
   std::vector<db::SeenStatement> seen;  // each call once
   int most_busy = 0;
   double busy_share = 0;  // of the sessions that sent anything

@@ -40,7 +40,8 @@ std::pair<double, double> usual_range(std::vector<double> values) {
 }  // namespace
 
 const TableShape* Knowledge::shape_of(const db::SourceTable* table) const {
-  const auto found = table ? std::ranges::find(store.tables, table->name, &TableShape::name) : store.tables.end();
+  const auto found =
+      table ? std::ranges::find(store.tables, table->name, &TableShape::name) : store.tables.end();
   return found == store.tables.end() || !found->unreadable.empty() ? nullptr : &*found;
 }
 
@@ -54,18 +55,22 @@ bool Knowledge::is_listed(const std::string& value, const Use& use) const {
     return std::ranges::any_of(column.common, [&](const auto& one) { return one.first == value; });
   };
   if (use.column) return shape_of(use) && has_it(*shape_of(use));
-  return std::ranges::any_of(store.tables, [&](const TableShape& table) { return std::ranges::any_of(table.columns, has_it); });
+  return std::ranges::any_of(store.tables, [&](const TableShape& table) {
+    return std::ranges::any_of(table.columns, has_it);
+  });
 }
 
 std::string ValueSources::new_variable(const Use& use) {
   std::string stem = stem_for(use);
   if (is_digit(stem.back())) stem += 'v';  // such names are for the values of capture.toml
   std::string name = stem;
-  for (int copy = 2; !names_.insert(name).second; ++copy) name = stem + (stem.ends_with('_') ? "v" : "") + std::to_string(copy);
+  for (int copy = 2; !names_.insert(name).second; ++copy)
+    name = stem + (stem.ends_with('_') ? "v" : "") + std::to_string(copy);
   return ":" + name;
 }
 
-std::string ValueSources::define(const Use& use, std::string_view command, std::string_view arguments) {
+std::string ValueSources::define(const Use& use, std::string_view command,
+                                 std::string_view arguments) {
   std::string variable = new_variable(use);
   add(fmt::format("\\{} {} {}", command, variable, arguments));
   return variable;
@@ -80,12 +85,18 @@ std::string ValueSources::named(const std::string& value, const Use& use) {
   Use home = use;
   for (const TableShape& table : known_.store.tables) {
     for (const ColumnShape& column : table.columns) {
-      const auto found = std::ranges::find(column.common, value, [](const auto& one) { return one.first; });
-      if (found == column.common.end() || std::pair(column.has_others(), table.rows) >= best) continue;
+      const auto found =
+          std::ranges::find(column.common, value, [](const auto& one) { return one.first; });
+      if (found == column.common.end() || std::pair(column.has_others(), table.rows) >= best)
+        continue;
       best = {column.has_others(), table.rows};
       const bool is_whole = !column.has_others();
-      entry = {value, table.name, column.name, is_whole ? static_cast<int>(found - column.common.begin()) + 1 : 0,
-               is_whole ? static_cast<int>(column.common.size()) : 0, found->second};
+      entry = {value,
+               table.name,
+               column.name,
+               is_whole ? static_cast<int>(found - column.common.begin()) + 1 : 0,
+               is_whole ? static_cast<int>(column.common.size()) : 0,
+               found->second};
     }
   }
   const db::SourceColumn by_name{.name = entry.column};
@@ -105,11 +116,16 @@ std::string ValueSources::document(const std::string& value, const Use& use) {
   const std::string blank = known_.vocabulary.blanked(value, [&](const std::string& text) {
     const std::optional<double> time = time_in(text);
     const bool is_listed = known_.is_listed(text);
-    if ((!time && !is_listed && !is_uuid(text) && text.size() <= kLongestBlank) || ++variables > kMostVariables)
+    if ((!time && !is_listed && !is_uuid(text) && text.size() <= kLongestBlank) ||
+        ++variables > kMostVariables)
       return std::string(text.size(), 'x');
     const double middle = *known_.traffic.recording.began_at + known_.traffic.seconds / 2;
     const SlotValues seen{.offsets = {time.value_or(0) - middle}};
-    return kMark + (time ? *clock(text, seen, {}) : is_listed ? named(text, {}) : made_up(text, {})) + kMark;
+    return kMark +
+           (time        ? *clock(text, seen, {})
+            : is_listed ? named(text, {})
+                        : made_up(text, {})) +
+           kMark;
   });
   std::vector<std::string> pieces;
   bool is_text = true;
@@ -123,31 +139,39 @@ std::string ValueSources::document(const std::string& value, const Use& use) {
 std::string ValueSources::made_up(const std::string& value, const Use& use) {
   if (is_document(value)) return document(value, use);
   if (is_uuid(value)) return define(use, "new", value[14] == '7' ? "ordered_uuid" : "uuid");
-  if (value.starts_with("\\x")) return define(use, "new", fmt::format("bytes {}", value.size() / 2 - 1));
+  if (value.starts_with("\\x"))
+    return define(use, "new", fmt::format("bytes {}", value.size() / 2 - 1));
   const bool is_json = use.column && use.column->kind == ColumnShape::Kind::json;
-  if (is_json) return in_quotes('"' + std::string(std::min(value.size(), kLongestNamed), 'x') + '"', '\'');
+  if (is_json)
+    return in_quotes('"' + std::string(std::min(value.size(), kLongestNamed), 'x') + '"', '\'');
   return define(use, "new", fmt::format("text {}", value.size()));
 }
 
 std::string ValueSources::constant(const db::Value& value, bool is_number, const Use& use) {
   if (!value) return "NULL";
-  if (known_.vocabulary.is_public(*value) && fits_a_line(*value)) return is_number ? *value : in_quotes(*value, '\'');
+  if (known_.vocabulary.is_public(*value) && fits_a_line(*value))
+    return is_number ? *value : in_quotes(*value, '\'');
   const bool is_text = use.column && use.column->kind == ColumnShape::Kind::text;
   if (const std::optional<double> number = number_in(*value); number && (is_number || !is_text)) {
     const std::string near = plain_number(std::clamp(rounded(*number), -9e18, 9e18));
     return is_number ? near : in_quotes(near, '\'');
   }
   const bool takes_token = !use.column || is_text || use.column->kind == ColumnShape::Kind::uuid;
-  const bool is_plain = value->size() <= kLongestNamed && !is_document(*value) && !value->starts_with("\\x");
-  return takes_token && (is_plain || known_.is_listed(*value, use)) ? named(*value, use) : made_up(*value, use);
+  const bool is_plain =
+      value->size() <= kLongestNamed && !is_document(*value) && !value->starts_with("\\x");
+  return takes_token && (is_plain || known_.is_listed(*value, use)) ? named(*value, use)
+                                                                    : made_up(*value, use);
 }
 
-std::optional<std::string> ValueSources::clock(const db::Value& value, const SlotValues& seen, const Use& use) {
+std::optional<std::string> ValueSources::clock(const db::Value& value, const SlotValues& seen,
+                                               const Use& use) {
   constexpr std::size_t kDateBytes = 10;
   constexpr double kNearSeconds = 2 * 365 * kSecondsPerDay;
   const auto define_clock = [&](std::vector<double> offsets, std::string_view unit) {
     const auto [low, high] = usual_range(std::move(offsets));
-    const auto shown = [](double seconds) { return plain_number(rounded(std::round(seconds * 1000) / 1000)); };
+    const auto shown = [](double seconds) {
+      return plain_number(rounded(std::round(seconds * 1000) / 1000));
+    };
     return define(use, "clock", fmt::format("{} {}{}", shown(low), shown(high), unit));
   };
   if (!value) return std::nullopt;
@@ -163,10 +187,13 @@ std::optional<std::string> ValueSources::clock(const db::Value& value, const Slo
   const double middle = *known_.traffic.recording.began_at + known_.traffic.seconds / 2;
   const std::optional<double> number = number_in(*value);
   const ColumnShape* column = known_.shape_of(use);
-  if (!number || !seen.varies() || (column && column->per_second == 0 && column->has_others())) return std::nullopt;
-  for (const auto& [per_second, unit] : {std::pair(1.0, " seconds"), {1e3, " milliseconds"}, {1e6, " microseconds"}}) {
+  if (!number || !seen.varies() || (column && column->per_second == 0 && column->has_others()))
+    return std::nullopt;
+  for (const auto& [per_second, unit] :
+       {std::pair(1.0, " seconds"), {1e3, " milliseconds"}, {1e6, " microseconds"}}) {
     const double offset = *number / per_second - middle;
-    if (std::abs(offset) < kNearSeconds) return define_clock({std::abs(offset) < known_.traffic.seconds ? 0 : offset}, unit);
+    if (std::abs(offset) < kNearSeconds)
+      return define_clock({std::abs(offset) < known_.traffic.seconds ? 0 : offset}, unit);
   }
   return std::nullopt;
 }
@@ -175,7 +202,9 @@ std::string ValueSources::new_key(const std::string& value, const Use& use) {
   constexpr std::size_t kUsualWidth = 24;
   constexpr std::size_t kLeastWidth = 8;
   if (use.column->kind == ColumnShape::Kind::integer || use.column->kind == ColumnShape::Kind::real)
-    return define(use, "new", fmt::format("number {} {}", use.table->name, sql_name(use.column->name, Dialect::postgres)));
+    return define(use, "new",
+                  fmt::format("number {} {}", use.table->name,
+                              sql_name(use.column->name, Dialect::postgres)));
   if (is_uuid(value)) return made_up(value, use);
   if (use.column->kind == ColumnShape::Kind::uuid) return define(use, "new", "uuid");
   const std::size_t width = is_unknown(value) ? kUsualWidth : std::max(value.size(), kLeastWidth);
@@ -183,11 +212,13 @@ std::string ValueSources::new_key(const std::string& value, const Use& use) {
   return define(use, "new", fmt::format("text {}", longest > 0 ? std::min(width, longest) : width));
 }
 
-std::string ValueSources::varying(const db::Value& value, bool is_number, const SlotValues& seen, const Use& use) {
+std::string ValueSources::varying(const db::Value& value, bool is_number, const SlotValues& seen,
+                                  const Use& use) {
   const auto can_be_chosen = [&](const auto& one) {
     const db::Value& choice = one.first;
     return !choice || known_.vocabulary.is_public(*choice) ||
-           (choice->size() < kLongestNamed && !number_in(*choice) && !is_document(*choice) && !time_in(*choice) &&
+           (choice->size() < kLongestNamed && !number_in(*choice) && !is_document(*choice) &&
+            !time_in(*choice) &&
             (known_.is_listed(*choice, use) || 2 * seen.counts.size() <= seen.seen));
   };
   if (seen.counts.size() <= kMostChoices && std::ranges::all_of(seen.counts, can_be_chosen)) {
@@ -206,9 +237,12 @@ std::string ValueSources::varying(const db::Value& value, bool is_number, const 
   }
   if (value && number_in(*value) && !numbers.empty()) {
     const auto [low, high] = std::ranges::minmax(numbers);
-    return define(use, "number", fmt::format("{} {}{}", plain_number(low), plain_number(high), are_whole ? "" : " real"));
+    return define(
+        use, "number",
+        fmt::format("{} {}{}", plain_number(low), plain_number(high), are_whole ? "" : " real"));
   }
-  return !value || known_.vocabulary.is_public(*value) ? constant(value, is_number, use) : made_up(*value, use);
+  return !value || known_.vocabulary.is_public(*value) ? constant(value, is_number, use)
+                                                       : made_up(*value, use);
 }
 
 std::string ValueSources::guess(const std::string& cast, bool is_parameter) {

@@ -44,7 +44,8 @@ class ValueSources {
   std::optional<std::string> clock(const db::Value& value, const SlotValues& seen, const Use& use);
   std::string new_key(const std::string& value, const Use& use);
   // One like those that were seen.
-  std::string varying(const db::Value& value, bool is_number, const SlotValues& seen, const Use& use);
+  std::string varying(const db::Value& value, bool is_number, const SlotValues& seen,
+                      const Use& use);
   // For an unknown value that no column gives away. `cast` is its type, where the text has one.
   std::string guess(const std::string& cast, bool is_parameter);
 

@@ -1,12 +1,12 @@
 #include "analyzer/capture/variables.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include "analyzer/capture/statement_text.h"
 #include "sql/mask.h"
-#include <cmath>
 
 namespace headroom::capture {
 namespace {
@@ -28,7 +28,8 @@ bool is_in_a_key(const Use& use) {
 }
 
 Variable* variable_for(const RowNeed& row, const std::string& column) {
-  const auto found = std::ranges::find(row.columns, column, [](const auto& one) { return one.first; });
+  const auto found =
+      std::ranges::find(row.columns, column, [](const auto& one) { return one.first; });
   return found == row.columns.end() ? nullptr : found->second;
 }
 
@@ -49,7 +50,8 @@ class Gatherer {
  private:
   void add_step(std::size_t step) {
     const Form& form = *cluster_.steps[step].form;
-    const Slotted& statement = variables_.statements.emplace_back(known_.forms.slotted(*cluster_.steps[step].statement));
+    const Slotted& statement =
+        variables_.statements.emplace_back(known_.forms.slotted(*cluster_.steps[step].statement));
     auto& by_slot = variables_.by_slot.emplace_back(statement.slots.size());
     std::map<int, RowNeed> rows;
     for (std::size_t at = 0; at < statement.slots.size(); ++at) {
@@ -67,7 +69,9 @@ class Gatherer {
       }
       if (!is_one || !use.column || use.role == Use::Role::bounds) continue;
       const auto keyed = std::ranges::find(form.rows, use.row, &KeyedRow::row);
-      rows.try_emplace(use.row, RowNeed{use.table, {}, step, use.role, keyed == form.rows.end() ? nullptr : &*keyed})
+      rows.try_emplace(
+              use.row,
+              RowNeed{use.table, {}, step, use.role, keyed == form.rows.end() ? nullptr : &*keyed})
           .first->second.columns.emplace_back(use.column->name, by_slot[at].front());
     }
     for (auto& [number, row] : rows) variables_.rows.push_back(std::move(row));
@@ -80,24 +84,29 @@ class Gatherer {
     };
     const ColumnShape* column = known_.shape_of(*mention.use);
     return mention.use->role == Use::Role::equals && !slot.values.empty() &&
-           (!column || column->has_others() || is_in_a_key(*mention.use)) && !std::ranges::all_of(slot.values, is_common);
+           (!column || column->has_others() || is_in_a_key(*mention.use)) &&
+           !std::ranges::all_of(slot.values, is_common);
   }
 
-  // A short or public value is the same as another only by chance, unless it is for the same column.
+  // A short or public value is the same as another only by chance, unless it is for the same
+  // column.
   Variable& variable_at(const Slot& slot, std::size_t item, const Variable::Mention& mention) {
     constexpr std::size_t kTellingBytes = 4;
     const db::Value& value = slot.values[item];
     const Use& use = *mention.use;
-    const bool is_telling = value && (is_unknown(value) || (value->size() >= kTellingBytes && !known_.vocabulary.is_public(*value)));
+    const bool is_telling = value && (is_unknown(value) || (value->size() >= kTellingBytes &&
+                                                            !known_.vocabulary.is_public(*value)));
     const bool is_key = is_in_a_key(use) || refers_by(use);
-    const std::string scope =
-        is_telling           ? ""
-        : slot.parameter > 0 && !use.column ? fmt::format("{} {}", mention.step, slot.parameter)
-        : is_key && mention.seen->varies()  ? "key"
-        : use.column && mention.seen->varies() ? use.column->name
-                                               : fmt::format("{} {} {}", mention.step, mention.slot, item);
+    const std::string scope = is_telling ? ""
+                              : slot.parameter > 0 && !use.column
+                                  ? fmt::format("{} {}", mention.step, slot.parameter)
+                              : is_key && mention.seen->varies() ? "key"
+                              : use.column && mention.seen->varies()
+                                  ? use.column->name
+                                  : fmt::format("{} {} {}", mention.step, mention.slot, item);
     const bool is_list = slot.values.size() > 1 && is_list_of_keys(slot, mention);
-    Variable*& variable = known_values_[{cluster_.steps[mention.step].example, value, scope, is_list}];
+    Variable*& variable =
+        known_values_[{cluster_.steps[mention.step].example, value, scope, is_list}];
     // One parameter has one value, whatever it is used for.
     if (slot.parameter > 0) {
       Variable*& same = parameters_[{mention.step, slot.parameter, item}];
@@ -111,7 +120,8 @@ class Gatherer {
   }
 
   std::string fixed(const Variable& variable, const Variable::Mention& mention) {
-    const std::optional<std::string> clock = sources_.clock(variable.value, *mention.seen, *mention.use);
+    const std::optional<std::string> clock =
+        sources_.clock(variable.value, *mention.seen, *mention.use);
     return clock ? *clock : sources_.constant(variable.value, variable.is_number, *mention.use);
   }
 
@@ -121,7 +131,8 @@ class Gatherer {
     const auto& changes = cluster_.steps[main.step].form->meaning.changes;
     return main.use->role == Use::Role::inserts && variable.value &&
            std::ranges::any_of(changes, [](const Meaning::Change& one) { return one.rows > 1; }) &&
-           (known_.is_listed(*variable.value, *main.use) || (known_.vocabulary.is_public(*variable.value) && !refers_by(*main.use)));
+           (known_.is_listed(*variable.value, *main.use) ||
+            (known_.vocabulary.is_public(*variable.value) && !refers_by(*main.use)));
   }
 
   // A key that is always the same is still a row's, and the stand-in has other keys.
@@ -130,8 +141,11 @@ class Gatherer {
     const ColumnShape* column = known_.shape_of(use);
     if (!use.column || !variable.value || known_.is_listed(*variable.value, use)) return false;
     if (use.role == Use::Role::inserts || use.role == Use::Role::sets) {
-      const bool is_odd = use.column->kind == ColumnShape::Kind::other && !known_.vocabulary.is_public(*variable.value);
-      const bool is_own_key = use.role == Use::Role::inserts && std::ranges::count(use.table->unique_keys, std::vector{use.column->name}) > 0;
+      const bool is_odd = use.column->kind == ColumnShape::Kind::other &&
+                          !known_.vocabulary.is_public(*variable.value);
+      const bool is_own_key =
+          use.role == Use::Role::inserts &&
+          std::ranges::count(use.table->unique_keys, std::vector{use.column->name}) > 0;
       return refers_by(use) || is_odd || is_own_key;
     }
     return use.role == Use::Role::equals && (!column || column->has_others()) &&
@@ -141,11 +155,14 @@ class Gatherer {
   void settle_if_plain(Variable& variable) {
     if (variable.is_settled()) return;
     const Variable::Mention& main = variable.main();
-    const bool is_looked_up = main.use->role == Use::Role::equals && variable.value && known_.shape_of(*main.use);
-    if (!is_looked_up) variable.argument = sources_.clock(variable.value, *main.seen, *main.use).value_or("");
+    const bool is_looked_up =
+        main.use->role == Use::Role::equals && variable.value && known_.shape_of(*main.use);
+    if (!is_looked_up)
+      variable.argument = sources_.clock(variable.value, *main.seen, *main.use).value_or("");
     if (variable.is_settled()) return;
     if (is_unknown(variable.value)) return settle_unknown(variable);
-    if (!variable.value || is_of_listed_row(variable) || (!variable.varies() && !needs_a_row(variable)))
+    if (!variable.value || is_of_listed_row(variable) ||
+        (!variable.varies() && !needs_a_row(variable)))
       variable.argument = fixed(variable, main);
   }
 
@@ -155,21 +172,27 @@ class Gatherer {
     const Slot& slot = statement.slots[main.slot];
     for (const Variable::Mention& mention : variable.mentions) {
       if (mention.use->role != Use::Role::limits) continue;
-      variable.argument = statement.tokens[statement.slots[mention.slot].from - 1].is("offset") ? "0" : usual_rows(main.step);
+      variable.argument = statement.tokens[statement.slots[mention.slot].from - 1].is("offset")
+                              ? "0"
+                              : usual_rows(main.step);
     }
     if (token_at(statement.tokens, slot.from - 2).is("extract")) variable.argument = "epoch";
     if (variable.is_settled()) return;
-    const auto is_sum = [&](std::size_t at) { return token_at(statement.tokens, at).is_any({"+", "-", "*", "/", "%"}); };
+    const auto is_sum = [&](std::size_t at) {
+      return token_at(statement.tokens, at).is_any({"+", "-", "*", "/", "%"});
+    };
     const std::string cast = cast_of(statement, slot);
     if (!main.use->column) {
-      const bool is_number = cast.empty() ? is_sum(slot.from - 1) || is_sum(slot.to) : cast.starts_with("int") || cast == "bigint";
+      const bool is_number = cast.empty() ? is_sum(slot.from - 1) || is_sum(slot.to)
+                                          : cast.starts_with("int") || cast == "bigint";
       variable.argument = sources_.guess(is_number ? "int" : cast, slot.parameter > 0);
     } else if (const std::string* state = first_state(main)) {
       variable.argument = sources_.constant(*state, false, *main.use);
     }
     // A state that a statement sets is likely one that the load names for that column.
     for (const Variable& other : variables_.all) {
-      const bool is_state = other.value && !is_unknown(other.value) && known_.vocabulary.is_public(*other.value);
+      const bool is_state =
+          other.value && !is_unknown(other.value) && known_.vocabulary.is_public(*other.value);
       if (main.use->role == Use::Role::sets && main.use->column->kind == ColumnShape::Kind::label &&
           other.main().use->column == main.use->column && is_state) {
         variable.argument = sources_.constant(other.value, false, *main.use);
@@ -183,9 +206,11 @@ class Gatherer {
     constexpr double kApart = 0.25;
     const Use& use = *mention.use;
     const TableShape* table = known_.shape_of(use.table);
-    const bool is_claim = use.role == Use::Role::equals && cluster_.steps[mention.step].form->meaning.claimed.contains(use.table);
+    const bool is_claim = use.role == Use::Role::equals &&
+                          cluster_.steps[mention.step].form->meaning.claimed.contains(use.table);
     if (!table || (!is_claim && use.role != Use::Role::inserts)) return nullptr;
-    const auto at = static_cast<std::size_t>(std::ranges::find(table->joint, use.column->name) - table->joint.begin());
+    const auto at = static_cast<std::size_t>(std::ranges::find(table->joint, use.column->name) -
+                                             table->joint.begin());
     if (at == table->joint.size() || known_.shape_of(use)->has_others()) return nullptr;
     std::map<std::string, std::pair<double, double>> sums;  // of places, and of rows
     for (const Group& group : table->groups) {
@@ -194,15 +219,20 @@ class Gatherer {
       rows += group.rows;
     }
     const auto& common = known_.shape_of(use)->common;
-    const auto place_of = [&](const auto& one) { return ratio(sums[one.first].first, sums[one.first].second); };
+    const auto place_of = [&](const auto& one) {
+      return ratio(sums[one.first].first, sums[one.first].second);
+    };
     const auto [first, last] = std::ranges::minmax_element(common, {}, place_of);
     return first != last && place_of(*last) - place_of(*first) > kApart ? &last->first : nullptr;
   }
 
   std::string usual_rows(std::size_t step) const {
-    const std::string& sql = known_.traffic.recording.texts[cluster_.steps[step].statement->text].sql;
+    const std::string& sql =
+        known_.traffic.recording.texts[cluster_.steps[step].statement->text].sql;
     const db::StatementCounters* counted = known_.watched.find(class_key(sql, Dialect::postgres));
-    return fmt::format("{:.0f}", counted ? std::max(1.0, std::ceil(ratio(counted->work.rows, counted->calls))) : 1);
+    return fmt::format(
+        "{:.0f}",
+        counted ? std::max(1.0, std::ceil(ratio(counted->work.rows, counted->calls))) : 1);
   }
 
   void give_new_keys(const RowNeed& row) {
@@ -215,14 +245,18 @@ class Gatherer {
       bool is_new = false;
       for (const std::string& column : key) {
         Variable* variable = variable_for(row, column);
-        is_new |= !variable || !variable->value || is_fresh(variable) || row.table->find(column)->kind == ColumnShape::Kind::time;
+        is_new |= !variable || !variable->value || is_fresh(variable) ||
+                  row.table->find(column)->kind == ColumnShape::Kind::time;
         if (!variable) continue;
         whole.columns.emplace_back(column, variable);
-        const auto here = std::ranges::find_if(variable->mentions, [&](const Variable::Mention& one) {
-          return one.step == row.step && one.use->column == row.table->find(column);
-        });
-        if (variable->is_settled() || here == variable->mentions.end() || refers_by(*here->use)) continue;
-        if (here->seen->distinct_share() >= kMostlyDistinct && (!at || here->seen->counts.size() >= at->seen->counts.size()))
+        const auto here =
+            std::ranges::find_if(variable->mentions, [&](const Variable::Mention& one) {
+              return one.step == row.step && one.use->column == row.table->find(column);
+            });
+        if (variable->is_settled() || here == variable->mentions.end() || refers_by(*here->use))
+          continue;
+        if (here->seen->distinct_share() >= kMostlyDistinct &&
+            (!at || here->seen->counts.size() >= at->seen->counts.size()))
           std::tie(best, at) = std::pair(variable, &*here);
       }
       if (is_new) continue;
@@ -239,12 +273,15 @@ class Gatherer {
 
   void add_parents(const RowNeed& row) {
     for (const Link& key : row.table->foreign_keys) {
-      RowNeed parent{.table = known_.names.table_called(key.parent), .step = row.step, .is_parent = true};
+      RowNeed parent{
+          .table = known_.names.table_called(key.parent), .step = row.step, .is_parent = true};
       for (std::size_t at = 0; at < key.columns.size(); ++at) {
         Variable* variable = variable_for(row, key.columns[at]);
-        if (variable && variable->value) parent.columns.emplace_back(key.parent_columns[at], variable);
+        if (variable && variable->value)
+          parent.columns.emplace_back(key.parent_columns[at], variable);
       }
-      if (parent.table && parent.columns.size() == key.columns.size()) variables_.rows.push_back(std::move(parent));
+      if (parent.table && parent.columns.size() == key.columns.size())
+        variables_.rows.push_back(std::move(parent));
     }
   }
 
@@ -260,7 +297,8 @@ class Gatherer {
 }  // namespace
 
 const Variable::Mention& Variable::main() const {
-  const auto found = std::ranges::find_if(mentions, [](const Mention& one) { return one.use->column != nullptr; });
+  const auto found =
+      std::ranges::find_if(mentions, [](const Mention& one) { return one.use->column != nullptr; });
   return found == mentions.end() ? mentions.front() : *found;
 }
 

@@ -44,7 +44,7 @@ struct RowNeed {
 struct Variables {
   Variables(const Cluster& cluster, Knowledge& known, ValueSources& sources);
 
-  std::vector<Slotted> statements;                             // by step
+  std::vector<Slotted> statements;                           // by step
   std::vector<std::vector<std::vector<Variable*>>> by_slot;  // by step, slot and item
   std::deque<Variable> all;
   std::vector<RowNeed> rows;

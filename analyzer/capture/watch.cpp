@@ -29,7 +29,8 @@ Counters by_class(const std::vector<db::StatementCounters>& counted) {
 
 const db::StatementCounters* Watched::find(const std::string& key) const {
   constexpr std::uint64_t kEnoughCalls = 3;
-  if (const auto lately = during.find(key); lately != during.end() && lately->second.calls >= kEnoughCalls)
+  if (const auto lately = during.find(key);
+      lately != during.end() && lately->second.calls >= kEnoughCalls)
     return &lately->second;
   const auto found = ever.find(key);
   return found == ever.end() ? nullptr : &found->second;
@@ -51,12 +52,14 @@ Watched watch(db::Source& source, Duration length, const std::stop_token& stop) 
       const bool is_new = std::exchange(last->second, one.started) != one.started;
       if (is_new) senders.insert(one.session);
       at_work += one.is_busy || is_new ? 1 : 0;
-      if ((is_new || is_first) && watched.seen.size() < kMostSeen) watched.seen.push_back(std::move(one));
+      if ((is_new || is_first) && watched.seen.size() < kMostSeen)
+        watched.seen.push_back(std::move(one));
     }
     busy += at_work;
     watched.most_busy = std::max(watched.most_busy, at_work);
   }
-  const std::vector<db::StatementCounters> after = length > Duration() ? source.live().statements() : before;
+  const std::vector<db::StatementCounters> after =
+      length > Duration() ? source.live().statements() : before;
   watched.seconds = to_seconds(Clock::now() - start);
   watched.busy_share = ratio(busy, looks * static_cast<double>(senders.size()));
   watched.during = by_class(analyzer::counted_between(before, after));

@@ -211,9 +211,9 @@ bool runs_on(const Scheduler& profile, Dialect dialect) {
 
 Scheduler parse_profile(std::string_view text, const std::string& path) {
   const toml::table file = parse_toml(text, path);
-  return scheduler_in(Part(
-      file, {"name", "dialects", "tables", "databases", "log_tables", "client", "manual",
-             "url_variables", "notes", "settings", "recommends", "never", "retention", "senders", "tasks"}));
+  return scheduler_in(Part(file, {"name", "dialects", "tables", "databases", "log_tables", "client",
+                                  "manual", "url_variables", "notes", "settings", "recommends",
+                                  "never", "retention", "senders", "tasks"}));
 }
 
 std::vector<Scheduler> builtin_profiles() {

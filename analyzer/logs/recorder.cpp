@@ -45,9 +45,9 @@ std::string choose_database(const Gathered& gathered, const RecordOptions& optio
   std::vector<std::string> names;
   names.reserve(counts.size());
   for (const auto& [name, count] : counts) names.push_back(name);
-  throw InputError(fmt::format(
-      "{}: no statement is for the database '{}'. Give one of these instead: {}", file,
-      wanted, shortened(joined(names), 200)));
+  throw InputError(
+      fmt::format("{}: no statement is for the database '{}'. Give one of these instead: {}", file,
+                  wanted, shortened(joined(names), 200)));
 }
 
 void keep_database(Gathered& gathered, const std::string& database) {
@@ -225,7 +225,7 @@ Recording record_logs(std::vector<LogInput> inputs, const RecordOptions& options
                                           .changes = command.changes,
                                           .keeps_state = command.keeps_state,
                                           .claims = command.claims,
- .name = command.name});
+                                          .name = command.name});
   }
   pass_over_administrator(gathered);
   keep_database(gathered, choose_database(gathered, options, files[0].name));

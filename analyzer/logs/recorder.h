@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/logs/limits.h"
 #include "analyzer/logs/reader.h"
 #include "model/commands/recording.h"
-#include "analyzer/logs/limits.h"
 
 namespace headroom::analyzer::logs {
 
@@ -15,7 +15,7 @@ struct RecordOptions {
   std::string database;  // whose statements to take; empty for the busiest
   // The replay has a statement timeout, so what timed out in the log can be sent again.
   bool has_timeout = false;
-  std::string likely_database;  // in place of the busiest, if the log has it
+  std::string likely_database;               // in place of the busiest, if the log has it
   std::size_t most_bytes = kMaxReplayBytes;  // of memory; the rest of the log is not read
 };
 

@@ -113,25 +113,31 @@ Exit from_files(const Flags& flags, const trials::Outlook& outlook) {
 // Here --duration is the length of each run, and one client would be its own limit.
 Flags load_flags_of(const Flags& flags) {
   flags.refuse({"transactions"}, "does not go with capacity, whose runs last for --duration");
-  flags.refuse({"replay"}, "does not go with capacity: a log has a pace of its own. Make a capture of it");
+  flags.refuse({"replay"},
+               "does not go with capacity: a log has a pace of its own. Make a capture of it");
   const bool needs_clients = (flags.has("script") || flags.has("builtin")) && !flags.has("clients");
   return (needs_clients ? flags.with("clients", {kScriptClients}) : flags).with("duration", {});
 }
 
 // A stand-in that the user has sized is the store to answer for.
-trials::Outlook with_sizes_of(const Production& production, const Flags& flags, trials::Outlook outlook) {
-  const double bytes = std::max(production.store_bytes, flags.has("store-scale") ? production.stand_in_bytes : 0);
+trials::Outlook with_sizes_of(const Production& production, const Flags& flags,
+                              trials::Outlook outlook) {
+  const double bytes =
+      std::max(production.store_bytes, flags.has("store-scale") ? production.stand_in_bytes : 0);
   if (!outlook.store_bytes) outlook.store_bytes = bytes;
   if (!outlook.cache_bytes) outlook.cache_bytes = production.cache_bytes;
   return outlook;
 }
 
-void add_capture(const Flags& flags, const loadgen::Description& load, trials::CapacityOptions& options) {
+void add_capture(const Flags& flags, const loadgen::Description& load,
+                 trials::CapacityOptions& options) {
   constexpr const char* kStandInBudget = "60s";
   if (options.demand.peak_source == "--rate") options.demand.peak_source = "the captured rate";
   Flags stand_in = flags.with("setup", {}).with("from-backup", {}).with("budget", {kStandInBudget});
   if (load.is_stand_in) stand_in = stand_in.with("store-scale", {load.settings.at("store_scale")});
-  options.with_history = [stand_in](double history) { return load_from(stand_in, {}, history).workload; };
+  options.with_history = [stand_in](double history) {
+    return load_from(stand_in, {}, history).workload;
+  };
 }
 
 std::optional<ChosenLoad> load_without_changes(const Flags& flags, Capacity& capacity) try {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/text_stream.h"
 #include "cli/commands.h"
+#include "cli/flags/capture_flags.h"
 #include "cli/flags/log_flags.h"
 #include "cli/flags/server_flags.h"
 #include "cli/measurement.h"
@@ -13,7 +14,6 @@
 #include "model/traits.h"
 #include "reports/check/files.h"
 #include "trials/gate/gate.h"
-#include "cli/flags/capture_flags.h"
 
 namespace headroom::cli {
 namespace {

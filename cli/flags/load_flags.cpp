@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text_stream.h"
+#include "cli/flags/capture_flags.h"
 #include "cli/flags/log_flags.h"
 #include "cli/flags/server_flags.h"
 #include "loadgen/cluster/cluster_driver.h"
@@ -11,7 +12,6 @@
 #include "loadgen/scenario/scenario_file.h"
 #include "loadgen/script/limits.h"
 #include "loadgen/set_up.h"
-#include "cli/flags/capture_flags.h"
 
 namespace headroom::cli {
 namespace {
@@ -171,7 +171,8 @@ ChosenLoad load_from(const Flags& flags, std::optional<Launch> launch, double hi
                   : loadgen::make_following_driver(std::move(driver), around);
   }
   return {loadgen::Workload(std::move(driver), std::move(around)), std::move(trace),
-          std::move(launch), std::move(lead), captured ? std::optional(captured->production) : std::nullopt};
+          std::move(launch), std::move(lead),
+          captured ? std::optional(captured->production) : std::nullopt};
 }
 
 }  // namespace headroom::cli

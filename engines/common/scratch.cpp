@@ -4,16 +4,16 @@
 #include <mutex>
 #include <random>
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <linux/fs.h>
 #include <netinet/in.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/units.h"
-#include <fcntl.h>
-#include <linux/fs.h>
-#include <sys/ioctl.h>
 
 namespace headroom::engines {
 namespace {
@@ -27,7 +27,9 @@ fs::path chosen_place;
 
 fs::path usual_place() {
   std::error_code unusable;
-  fs::path parent = chosen_place.empty() ? fs::canonical(fs::temp_directory_path(unusable), unusable) : chosen_place;
+  fs::path parent = chosen_place.empty()
+                        ? fs::canonical(fs::temp_directory_path(unusable), unusable)
+                        : chosen_place;
   if (unusable) throw MeasureError("TMPDIR does not name a folder");
   return parent;
 }
@@ -55,7 +57,9 @@ void use_scratch(const fs::path& parent) {
   std::error_code error;
   fs::create_directories(parent, error);
   if (!error) chosen_place = fs::canonical(parent, error);
-  if (error) throw InputError(fmt::format("--scratch: cannot use '{}': {}", parent.string(), error.message()));
+  if (error)
+    throw InputError(
+        fmt::format("--scratch: cannot use '{}': {}", parent.string(), error.message()));
 }
 
 void require_space(double bytes, std::string_view what) {
@@ -64,8 +68,10 @@ void require_space(double bytes, std::string_view what) {
   std::error_code unknown;
   const auto available = static_cast<double>(fs::space(place, unknown).available);
   if (available >= bytes) return;
-  throw MeasureError(fmt::format("{} would take about {}, and the disk of {} has {} free. Name a folder with more room with --scratch or TMPDIR",
-                                 what, format_bytes(bytes), place.string(), format_bytes(available)));
+  throw MeasureError(
+      fmt::format("{} would take about {}, and the disk of {} has {} free. Name a folder with more "
+                  "room with --scratch or TMPDIR",
+                  what, format_bytes(bytes), place.string(), format_bytes(available)));
 }
 
 void clone_file(const fs::path& from, const fs::path& to) {
@@ -82,7 +88,8 @@ fs::path make_folder(const std::optional<Account>& account) {
   fs::path parent = usual_place();
   if (account && !others_can_enter(parent)) {
     if (!chosen_place.empty())
-      throw InputError(fmt::format("--scratch: the server runs as {}, which cannot enter {}", account->name, parent.string()));
+      throw InputError(fmt::format("--scratch: the server runs as {}, which cannot enter {}",
+                                   account->name, parent.string()));
     parent = "/tmp";
   }
   std::string name = parent / "headroom-XXXXXX";

@@ -25,8 +25,12 @@ namespace {
 
 class PostgresDatabase final : public db::Database, public db::NativeAccess {
  public:
-  PostgresDatabase(Databases::Family& family, std::string name, Rewinder::Handle state, std::string inherited_changes)
-      : family_(family), name_(std::move(name)), state_(std::move(state)), inherited_changes_(std::move(inherited_changes)) {
+  PostgresDatabase(Databases::Family& family, std::string name, Rewinder::Handle state,
+                   std::string inherited_changes)
+      : family_(family),
+        name_(std::move(name)),
+        state_(std::move(state)),
+        inherited_changes_(std::move(inherited_changes)) {
     ++family_.members;
   }
 
@@ -44,7 +48,7 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
 
   db::Connected connect(const db::SessionOptions& options) override {
     return host().odbc() ? connect_through_odbc(*host().odbc(), name_, options)
-                        : connect_natively(options);
+                         : connect_natively(options);
   }
 
   db::Connected connect_natively(const db::SessionOptions& options) override {
@@ -62,12 +66,15 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
       final_changes_ = probe_session().ask("changes_since_analyze", {inherited_changes_})[0][0];
     }
     PrivateServer* server = family_.server;
-    if (server && !family_.root && family_.members == 1 && server->is_large(probes()->store_bytes())) {
+    if (server && !family_.root && family_.members == 1 &&
+        server->is_large(probes()->store_bytes())) {
       state_ = server->begin_rewinding();
       family_.root = state_;
     }
-    return state_ ? std::make_unique<PostgresDatabase>(family_, name_, server->rewinder().branch(state_), *final_changes_)
-                  : std::make_unique<PostgresDatabase>(family_, host().create_database(name_), nullptr, *final_changes_);
+    return state_ ? std::make_unique<PostgresDatabase>(
+                        family_, name_, server->rewinder().branch(state_), *final_changes_)
+                  : std::make_unique<PostgresDatabase>(family_, host().create_database(name_),
+                                                       nullptr, *final_changes_);
   }
 
   void checkpoint() override {
@@ -85,7 +92,7 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
   // Lets nested statements be counted, where the login may ask for that.
   void track_nested_statements() try {
     host().ask("track nested statements",
-              fmt::format("ALTER DATABASE {} SET pg_stat_statements.track = 'all'", name_));
+               fmt::format("ALTER DATABASE {} SET pg_stat_statements.track = 'all'", name_));
   } catch (const MeasureError&) {
     // Probes::unseen() reports it.
   }
@@ -116,16 +123,20 @@ class PostgresDatabase final : public db::Database, public db::NativeAccess {
 
 }  // namespace
 
-Databases::Databases(Host& host, PrivateServer* server) : family_(std::make_unique<Family>(Family{host, server})) {}
+Databases::Databases(Host& host, PrivateServer* server)
+    : family_(std::make_unique<Family>(Family{host, server})) {}
 Databases::~Databases() = default;
 
 std::unique_ptr<db::Database> Databases::create(const std::string& source) {
   Family& family = *family_;
-  if (family.server && family.server->rests_on_backup() && !family.root) family.root = family.server->begin_rewinding();
-  const Rewinder::Handle state = family.root ? family.server->rewinder().branch(family.root) : nullptr;
+  if (family.server && family.server->rests_on_backup() && !family.root)
+    family.root = family.server->begin_rewinding();
+  const Rewinder::Handle state =
+      family.root ? family.server->rewinder().branch(family.root) : nullptr;
   if (state) family.server->rewinder().mount(state);
-  auto database = std::make_unique<PostgresDatabase>(family, state && !source.empty() ? source : family.host.create_database(source), state,
-                                                     source.empty() ? "{}" : "null");
+  auto database = std::make_unique<PostgresDatabase>(
+      family, state && !source.empty() ? source : family.host.create_database(source), state,
+      source.empty() ? "{}" : "null");
   if (!family.host.is_private()) database->track_nested_statements();
   return database;
 }

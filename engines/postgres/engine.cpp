@@ -46,9 +46,7 @@ class PostgresEngine final : public db::Engine {
     return static_cast<int>(db::integer(free.at(0).at(0)));
   }
 
-  std::unique_ptr<db::Database> create_database() override {
-    return databases_.create(source_);
-  }
+  std::unique_ptr<db::Database> create_database() override { return databases_.create(source_); }
 
   std::unique_ptr<db::Database> create_empty_database() override { return databases_.create(""); }
 

@@ -21,7 +21,8 @@ std::vector<std::size_t> batches_of(const std::vector<Script>& scripts) {
   std::vector<std::size_t> batches;
   for (const Script& script : scripts) {
     const auto take = std::ranges::find(script.commands, Command::Verb::take, &Command::verb);
-    batches.push_back(take == script.commands.end() ? 1 : static_cast<std::size_t>(take->option("count", 1)));
+    batches.push_back(
+        take == script.commands.end() ? 1 : static_cast<std::size_t>(take->option("count", 1)));
   }
   return batches;
 }
@@ -32,25 +33,41 @@ class CaptureRun {
       : prepared_(prepared),
         stage_(stage),
         kinds_(prepared.load.capture->load.kinds),
-        speed_(stage.plan.adjustments.rate > 0.0 ? *stage.plan.adjustments.rate / prepared.own_rate() : prepared.load.speed.value_or(1)),
+        speed_(stage.plan.adjustments.rate > 0.0
+                   ? *stage.plan.adjustments.rate / prepared.own_rate()
+                   : prepared.load.speed.value_or(1)),
         pace_(pace()),
-        duration_(stage.plan.duration || stage.plan.passes ? stage.plan.duration : prepared.load.duration.value_or(kUsualLength)),
-        shared_{prepared, stage, {}, {}, {*prepared.supply, stage.database}, loadgen::Retries(prepared.load.retry)},
+        duration_(stage.plan.duration || stage.plan.passes
+                      ? stage.plan.duration
+                      : prepared.load.duration.value_or(kUsualLength)),
+        shared_{prepared,
+                stage,
+                {},
+                {},
+                {*prepared.supply, stage.database},
+                loadgen::Retries(prepared.load.retry)},
         // A job that runs for longer than a tenth of the run would seldom end in it.
-        dispatcher_(kinds_, batches_of(prepared.scripts), speed_, pace_, to_seconds(duration_.value_or(kUsualLength)) / 10, stage.seed),
+        dispatcher_(kinds_, batches_of(prepared.scripts), speed_, pace_,
+                    to_seconds(duration_.value_or(kUsualLength)) / 10, stage.seed),
         drawn_(kinds_.size()),
         ended_(kinds_.size()),
         added_(kinds_.size()) {
-    for (std::size_t kind = 0; kind < kinds_.size(); ++kind) shared_.kinds.emplace_back(prepared, kind, stage);
+    for (std::size_t kind = 0; kind < kinds_.size(); ++kind)
+      shared_.kinds.emplace_back(prepared, kind, stage);
     // One connection makes the same calls in every run.
-    const int count = pace_ == Pace::counted ? 1 : stage.plan.adjustments.clients.value_or(prepared.clients_at(prepared.load.speed.value_or(1)));
-    for (int id = 0; id < count; ++id) callers_.push_back(&clients_.emplace_back(shared_, stage.seed * 7919 + id + 1).caller());
+    const int count = pace_ == Pace::counted
+                          ? 1
+                          : stage.plan.adjustments.clients.value_or(
+                                prepared.clients_at(prepared.load.speed.value_or(1)));
+    for (int id = 0; id < count; ++id)
+      callers_.push_back(&clients_.emplace_back(shared_, stage.seed * 7919 + id + 1).caller());
     loadgen::open_callers(callers_, {});
   }
 
   void run() {
     loadgen::run_stretches(
-        stage_, duration_, stage_.plan.passes, [] {}, [&](auto... arguments) { stretch(arguments...); });
+        stage_, duration_, stage_.plan.passes, [] {},
+        [&](auto... arguments) { stretch(arguments...); });
     const std::vector<double> overdue = dispatcher_.overdue();
     for (std::size_t kind = 0; kind < kinds_.size() && !stage_.plan.passes; ++kind) {
       Operation& tally = callers_.front()->recorder().operation(shared_.kinds[kind].operation);
@@ -70,9 +87,11 @@ class CaptureRun {
                         .retry_limit = prepared_.load.retry.limit,
                         .retry_backoff_ms = to_ms(prepared_.load.retry.backoff)};
     double tasks = 0;
-    for (std::size_t kind = 0; kind < kinds_.size(); ++kind) tasks += kinds_[kind].tasks * static_cast<double>(ended_[kind]);
+    for (std::size_t kind = 0; kind < kinds_.size(); ++kind)
+      tasks += kinds_[kind].tasks * static_cast<double>(ended_[kind]);
     return [client, dry_after = all.dry_after(passes_), weights = weights(),
-            tasks = prepared_.counts_tasks() ? std::optional<std::uint64_t>(std::llround(tasks)) : std::nullopt](loadgen::Measured& measured) {
+            tasks = prepared_.counts_tasks() ? std::optional<std::uint64_t>(std::llround(tasks))
+                                             : std::nullopt](loadgen::Measured& measured) {
       for (Operation& operation : measured.operations) {
         if (weights.contains(operation.name)) operation.weight = weights.at(operation.name);
       }
@@ -86,7 +105,8 @@ class CaptureRun {
   Pace pace() const {
     const std::optional<double> rate = stage_.plan.adjustments.rate;
     if (stage_.plan.skips_idle_time) return Pace::counted;
-    const bool is_flat_out = rate ? *rate == 0 : prepared_.load.capture->load.closed_loop && !prepared_.load.speed;
+    const bool is_flat_out =
+        rate ? *rate == 0 : prepared_.load.capture->load.closed_loop && !prepared_.load.speed;
     return is_flat_out ? Pace::flat_out : Pace::timed;
   }
 
@@ -95,9 +115,11 @@ class CaptureRun {
     dispatcher_.begin(end, passes);
     const auto serve = [&](std::size_t id) {
       loadgen::Recorder& recorder = callers_[id]->recorder();
-      for (auto idle_since = Clock::now(); const auto start = dispatcher_.next(stage_.stop); idle_since = Clock::now()) {
+      for (auto idle_since = Clock::now(); const auto start = dispatcher_.next(stage_.stop);
+           idle_since = Clock::now()) {
         if (pace_ == Pace::timed && measured) {
-          if (start->due > idle_since && kinds_[start->kind].client.empty()) recorder.lag_ms.record(to_ms(Clock::now() - start->due));
+          if (start->due > idle_since && kinds_[start->kind].client.empty())
+            recorder.lag_ms.record(to_ms(Clock::now() - start->due));
           recorder.pool_wait_ms.record(to_ms(std::max<Duration>(idle_since - start->due, 0s)));
         }
         const bool is_ok = clients_[id].run(*start, dispatcher_) == loadgen::Ending::ok;
@@ -115,7 +137,8 @@ class CaptureRun {
       const std::vector<double> late = dispatcher_.overdue();
       return static_cast<std::uint64_t>(std::accumulate(late.begin(), late.end(), 0.0));
     };
-    stage_.meter.time(measured, backlog, [&] { loadgen::run_callers(callers_, callers_.size(), serve, overdue); });
+    stage_.meter.time(measured, backlog,
+                      [&] { loadgen::run_callers(callers_, callers_.size(), serve, overdue); });
     dispatcher_.end();
     for (loadgen::Caller* caller : callers_) caller->publish_counters();
   }
@@ -132,11 +155,15 @@ class CaptureRun {
     const auto serve = [&](std::size_t /*id*/) {
       for (const bool followers : {false, true}) {
         for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
-          while (kinds_[kind].follows.empty() != followers && drawn_[kind] + added_[kind] < fewest && !overdue()) {
+          while (kinds_[kind].follows.empty() != followers &&
+                 drawn_[kind] + added_[kind] < fewest && !overdue()) {
             // A rare end of a job, such as a failure, takes the place of a usual one.
-            std::optional<Dispatcher::Start> waiting = followers ? dispatcher_.next_follower() : std::nullopt;
+            std::optional<Dispatcher::Start> waiting =
+                followers ? dispatcher_.next_follower() : std::nullopt;
             const bool fits = waiting && kinds_[waiting->kind].follows == kinds_[kind].follows;
-            run({.kind = kind, .due = Clock::now(), .rows = fits ? waiting->rows : std::vector<Item>()});
+            run({.kind = kind,
+                 .due = Clock::now(),
+                 .rows = fits ? waiting->rows : std::vector<Item>()});
           }
         }
       }
@@ -158,7 +185,8 @@ class CaptureRun {
     std::map<std::string, double> weights;
     for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
       const double expected = std::max(passes, 1.0) * dispatcher_.rate_of(kind) / rate;
-      if (const auto weight = loadgen::weight_in_mix(expected, drawn_[kind], added_[kind])) weights[kinds_[kind].name] = *weight;
+      if (const auto weight = loadgen::weight_in_mix(expected, drawn_[kind], added_[kind]))
+        weights[kinds_[kind].name] = *weight;
     }
     return weights;
   }
@@ -183,7 +211,8 @@ class CaptureRun {
 }  // namespace
 
 bool PreparedCapture::counts_tasks() const {
-  return std::ranges::any_of(load.capture->load.kinds, [](const Kind& kind) { return kind.tasks > 0 && !kind.periodic; });
+  return std::ranges::any_of(load.capture->load.kinds,
+                             [](const Kind& kind) { return kind.tasks > 0 && !kind.periodic; });
 }
 
 double PreparedCapture::own_rate() const {
@@ -197,10 +226,12 @@ double PreparedCapture::own_rate() const {
 int PreparedCapture::clients_at(double speed) const {
   constexpr double kMostAdded = 32;
   const double own = load.capture->load.connections;
-  return load.clients.value_or(static_cast<int>(std::max(own, std::min(kMostAdded, std::ceil(own * speed)))));
+  return load.clients.value_or(
+      static_cast<int>(std::max(own, std::min(kMostAdded, std::ceil(own * speed)))));
 }
 
-loadgen::Driver::Conclusion run_capture(const PreparedCapture& prepared, const loadgen::Stage& stage) {
+loadgen::Driver::Conclusion run_capture(const PreparedCapture& prepared,
+                                        const loadgen::Stage& stage) {
   CaptureRun run(prepared, stage);
   run.run();
   return run.conclusion();

@@ -22,6 +22,7 @@ struct PreparedCapture {
 };
 
 // Returns once the load has ended and its sessions are closed.
-loadgen::Driver::Conclusion run_capture(const PreparedCapture& prepared, const loadgen::Stage& stage);
+loadgen::Driver::Conclusion run_capture(const PreparedCapture& prepared,
+                                        const loadgen::Stage& stage);
 
 }  // namespace headroom::capture

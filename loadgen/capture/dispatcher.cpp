@@ -8,8 +8,8 @@
 
 namespace headroom::capture {
 
-Dispatcher::Dispatcher(const std::vector<Kind>& kinds, std::vector<std::size_t> batches, double speed, Pace pace,
-                       double longest_wait_seconds, std::uint64_t seed)
+Dispatcher::Dispatcher(const std::vector<Kind>& kinds, std::vector<std::size_t> batches,
+                       double speed, Pace pace, double longest_wait_seconds, std::uint64_t seed)
     : kinds_(kinds),
       batches_(std::move(batches)),
       speed_(speed),
@@ -24,16 +24,20 @@ Dispatcher::Dispatcher(const std::vector<Kind>& kinds, std::vector<std::size_t> 
 }
 
 Dispatcher::Queue& Dispatcher::queue_for(std::size_t kind) {
-  if (pace_ == Pace::counted || (pace_ == Pace::flat_out && !kinds_[kind].periodic)) return untimed_;
+  if (pace_ == Pace::counted || (pace_ == Pace::flat_out && !kinds_[kind].periodic))
+    return untimed_;
   return kinds_[kind].follows.empty() ? timed_ : followers_;
 }
 
-double Dispatcher::now() const { return stopped_at_ ? *stopped_at_ : to_seconds(Clock::now() - origin_); }
+double Dispatcher::now() const {
+  return stopped_at_ ? *stopped_at_ : to_seconds(Clock::now() - origin_);
+}
 
 double Dispatcher::gap_for(std::size_t kind) {
   constexpr double kLeastVariation = 0.05;
   const double variation = kinds_[kind].burstiness;
-  if (pace_ != Pace::timed || kinds_[kind].periodic || variation < kLeastVariation) return 1 / rate_of(kind);
+  if (pace_ != Pace::timed || kinds_[kind].periodic || variation < kLeastVariation)
+    return 1 / rate_of(kind);
   const double spread = variation * variation;
   return boost::random::gamma_distribution<>(1 / spread, spread)(random_) / rate_of(kind);
 }
@@ -81,7 +85,8 @@ std::optional<Dispatcher::Start> Dispatcher::next(const std::stop_token& stop) {
         changed_.notify_one();  // whoever was to wake for this one
         return start;
       }
-      if (const auto later = queue->upper_bound(time); later != queue->end() && queue != &untimed_) wake = std::min(wake, later->first);
+      if (const auto later = queue->upper_bound(time); later != queue->end() && queue != &untimed_)
+        wake = std::min(wake, later->first);
     }
     changed_.wait_until(lock, std::min(end_, origin_ + from_seconds(wake)));
   }
@@ -92,7 +97,8 @@ std::optional<Dispatcher::Start> Dispatcher::next(const std::stop_token& stop) {
 std::optional<Dispatcher::Start> Dispatcher::next_follower() {
   const std::lock_guard lock(mutex_);
   for (Queue* queue : {&followers_, &untimed_}) {
-    const auto found = std::ranges::find_if(*queue, [](const auto& one) { return !one.second.rows.empty(); });
+    const auto found =
+        std::ranges::find_if(*queue, [](const auto& one) { return !one.second.rows.empty(); });
     if (found == queue->end()) continue;
     Start start = std::move(queue->extract(found).mapped());
     start.due = Clock::now();
@@ -105,7 +111,9 @@ std::optional<Dispatcher::Start> Dispatcher::next_follower() {
 bool Dispatcher::follow(const Start& cause, const std::string& stage, std::vector<Item>& rows) {
   std::vector<std::size_t> followers;
   double all = 0;
-  const auto rows_of = [&](std::size_t kind) { return kinds_[kind].per_second * static_cast<double>(batches_[kind]); };
+  const auto rows_of = [&](std::size_t kind) {
+    return kinds_[kind].per_second * static_cast<double>(batches_[kind]);
+  };
   for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
     if (kinds_[kind].follows != stage) continue;
     followers.push_back(kind);
@@ -115,14 +123,17 @@ bool Dispatcher::follow(const Start& cause, const std::string& stage, std::vecto
   const std::lock_guard lock(mutex_);
   std::map<std::size_t, Start*> open;
   for (Item& row : rows) {
-    for (const std::size_t kind : followers) owed_[kind] += kinds_[kind].share * rows_of(kind) / all;
-    const std::size_t kind = std::ranges::max(followers, {}, [&](std::size_t one) { return owed_[one]; });
+    for (const std::size_t kind : followers)
+      owed_[kind] += kinds_[kind].share * rows_of(kind) / all;
+    const std::size_t kind =
+        std::ranges::max(followers, {}, [&](std::size_t one) { return owed_[one]; });
     if (owed_[kind] <= 0) continue;
     owed_[kind] -= 1;
     Start*& start = open[kind];
     if (!start || start->rows.size() >= batches_[kind]) {
       Queue& queue = queue_for(kind);
-      const double at = (&queue == &untimed_ ? cause.at : now()) + std::min(kinds_[kind].after_ms / 1000, longest_wait_);
+      const double at = (&queue == &untimed_ ? cause.at : now()) +
+                        std::min(kinds_[kind].after_ms / 1000, longest_wait_);
       start = &queue.emplace(at, Start{kind, at})->second;
     }
     start->rows.push_back(std::move(row));
@@ -142,7 +153,8 @@ std::vector<double> Dispatcher::overdue() const {
   const std::lock_guard lock(mutex_);
   const double time = now();
   std::vector<double> passes(kinds_.size());
-  for (const auto& [at, start] : timed_) passes[start.kind] += at < time ? 1 + std::floor((time - at) * rate_of(start.kind)) : 0;
+  for (const auto& [at, start] : timed_)
+    passes[start.kind] += at < time ? 1 + std::floor((time - at) * rate_of(start.kind)) : 0;
   for (const auto& [at, start] : followers_) passes[start.kind] += at < time ? 1 : 0;
   return passes;
 }

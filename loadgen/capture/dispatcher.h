@@ -28,8 +28,8 @@ class Dispatcher {
   };
 
   // `batches` has, by kind, how many rows a pass that follows a stage takes.
-  Dispatcher(const std::vector<Kind>& kinds, std::vector<std::size_t> batches, double speed, Pace pace,
-             double longest_wait_seconds, std::uint64_t seed);
+  Dispatcher(const std::vector<Kind>& kinds, std::vector<std::size_t> batches, double speed,
+             Pace pace, double longest_wait_seconds, std::uint64_t seed);
 
   void begin(Clock::time_point end, std::uint64_t passes);
   void end();
@@ -43,7 +43,9 @@ class Dispatcher {
 
   // By kind: the passes that are overdue.
   std::vector<double> overdue() const;
-  double rate_of(std::size_t kind) const { return kinds_[kind].per_second * (kinds_[kind].periodic ? 1 : speed_); }
+  double rate_of(std::size_t kind) const {
+    return kinds_[kind].per_second * (kinds_[kind].periodic ? 1 : speed_);
+  }
 
  private:
   using Queue = std::multimap<double, Start>;

@@ -32,21 +32,27 @@ bool is_alike(double production, double here, const Tolerance& tolerance, double
 class Comparer {
  public:
   Comparer(const Run& run, const Capture& capture, const Ground& ground)
-      : run_(run), capture_(capture), ground_(ground), scale_(ground.stand_in ? ground.stand_in->scale : 1) {
+      : run_(run),
+        capture_(capture),
+        ground_(ground),
+        scale_(ground.stand_in ? ground.stand_in->scale : 1) {
     for (const Statement& statement : run.statements) {
       if (!statement.nested) here_.emplace(class_key(statement.sql, Dialect::postgres), &statement);
     }
     double passes = 0;
     double rate = 0;
     for (const Operation& operation : run.operations)
-      passes += operation.background ? 0 : operation.weight * static_cast<double>(operation.ok + operation.failed);
+      passes += operation.background
+                    ? 0
+                    : operation.weight * static_cast<double>(operation.ok + operation.failed);
     for (const Kind& kind : capture.load.kinds) rate += kind.per_second;
     seconds_ = passes / rate;
   }
 
   Fidelity::Line line_for(const CapturedStatement& captured, const std::string& key) const {
-    Fidelity::Line line{.sql = captured.sql,
-                        .production = {captured.calls / capture_.load.seconds, captured.rows, captured.buffers}};
+    Fidelity::Line line{
+        .sql = captured.sql,
+        .production = {captured.calls / capture_.load.seconds, captured.rows, captured.buffers}};
     if (captured.total_ms > 0) line.production.ms = captured.total_ms / captured.calls;
     const Statement* statement = here_.contains(key) ? here_.at(key) : nullptr;
     if (statement && statement->calls > 0) {
@@ -55,8 +61,12 @@ class Comparer {
       line.here = {ratio(calls * statement->weight, seconds_), each.rows, each.buffers,
                    statement->latency_ms.empty() ? each.server_ms : statement->latency_ms.mean()};
     }
-    const PlanOutline* plan = captured.plan && ground_.plans.contains(key) ? &ground_.plans.at(key) : nullptr;
-    line.basis = captured.buffers ? Basis::counters : plan ? Basis::plan : line.production.ms ? Basis::time : Basis::nothing;
+    const PlanOutline* plan =
+        captured.plan && ground_.plans.contains(key) ? &ground_.plans.at(key) : nullptr;
+    line.basis = captured.buffers     ? Basis::counters
+                 : plan               ? Basis::plan
+                 : line.production.ms ? Basis::time
+                                      : Basis::nothing;
     line.difference = why_not_run(captured, statement);
     if (line.difference.empty()) line.difference = other_work(captured, plan, line);
     return line;
@@ -65,11 +75,15 @@ class Comparer {
  private:
   std::string why_not_run(const CapturedStatement& captured, const Statement* statement) const {
     constexpr double kMostFailed = 0.05;
-    if (!captured.left_out.empty()) return "is left out of the capture, since it " + captured.left_out;
-    const std::vector<Token> tokens = ground_.flaws.empty_tables.empty() ? std::vector<Token>() : scan(captured.sql, Dialect::postgres);
+    if (!captured.left_out.empty())
+      return "is left out of the capture, since it " + captured.left_out;
+    const std::vector<Token> tokens = ground_.flaws.empty_tables.empty()
+                                          ? std::vector<Token>()
+                                          : scan(captured.sql, Dialect::postgres);
     for (const auto& [table, reason] : ground_.flaws.empty_tables) {
       const std::string name = scan(table, Dialect::postgres).back().value();
-      if (std::ranges::any_of(tokens, [&](const Token& token) { return token.is_name() && token.value() == name; }))
+      if (std::ranges::any_of(
+              tokens, [&](const Token& token) { return token.is_name() && token.value() == name; }))
         return fmt::format("uses {}, which is empty here: {}", table, reason);
     }
     const std::uint64_t failed = statement ? total_of(statement->errors) : 0;
@@ -77,30 +91,37 @@ class Comparer {
     return !statement || statement->calls == 0 ? "never ran here" : "";
   }
 
-  std::string other_work(const CapturedStatement& captured, const PlanOutline* plan, const Fidelity::Line& line) const {
+  std::string other_work(const CapturedStatement& captured, const PlanOutline* plan,
+                         const Fidelity::Line& line) const {
     constexpr double kEnoughCalls = 20;
     constexpr double kManyBuffers = 200;
     const Fidelity::Figures& there = line.production;
     const Fidelity::Figures& here = line.here;
     const auto told = [](const char* verb, double mine, std::string_view unit, double theirs) {
-      return fmt::format("{} {} {} here, and {} in production", verb, format_number(mine), unit, format_number(theirs));
+      return fmt::format("{} {} {} here, and {} in production", verb, format_number(mine), unit,
+                         format_number(theirs));
     };
     if (line.basis == Basis::nothing) return "was neither counted nor timed in production";
-    if (there.buffers && !is_alike(*there.buffers, *here.buffers, kBuffers, scale_)) return told("reads", *here.buffers, "buffers per call", *there.buffers);
-    if (there.rows && !is_alike(*there.rows, *here.rows, kRows, scale_)) return told("has", *here.rows, "rows per call", *there.rows);
+    if (there.buffers && !is_alike(*there.buffers, *here.buffers, kBuffers, scale_))
+      return told("reads", *here.buffers, "buffers per call", *there.buffers);
+    if (there.rows && !is_alike(*there.rows, *here.rows, kRows, scale_))
+      return told("has", *here.rows, "rows per call", *there.rows);
     if (std::max(there.calls_per_second, here.calls_per_second) * seconds_ >= kEnoughCalls &&
         !is_alike(there.calls_per_second, here.calls_per_second, {2, 0}, 1)) {
       return told("has", here.calls_per_second, "calls per second", there.calls_per_second);
     }
     const bool plans_agree = plan && is_alike(captured.plan->cost, plan->cost, kCost, scale_);
     if (line.basis == Basis::plan && !plans_agree) {
-      return fmt::format("has another plan here: it reads {} at a cost of {}, and in production {} at {}", scans_of(*plan),
-                         format_number(plan->cost), scans_of(*captured.plan), format_number(captured.plan->cost));
+      return fmt::format(
+          "has another plan here: it reads {} at a cost of {}, and in production {} at {}",
+          scans_of(*plan), format_number(plan->cost), scans_of(*captured.plan),
+          format_number(captured.plan->cost));
     }
     // A slower disk explains the time of many buffers. With few, the work is in rows or in waiting.
     const bool time_tells = there.ms && !plans_agree && there.buffers.value_or(0) < kManyBuffers;
     if (time_tells && !is_alike(*there.ms, *here.ms, kTime, scale_) && *here.ms < *there.ms)
-      return fmt::format("takes {} here, and {} in production", format_ms(*here.ms), format_ms(*there.ms));
+      return fmt::format("takes {} here, and {} in production", format_ms(*here.ms),
+                         format_ms(*there.ms));
     return "";
   }
 
@@ -121,13 +142,17 @@ class Comparer {
 
 Fidelity likeness_of(const Run& run, const Capture& capture, const Ground& ground) {
   constexpr double kMostSmaller = 0.05;  // of the time
-  Fidelity fidelity{.stand_in = ground.stand_in.has_value(),
-                    .store_scale = ground.stand_in ? ground.stand_in->scale : 1,
-                    .notes = capture.load.notes,
-                    .doubts = capture.shape.doubts,
-                    .altered_indexes = ground.flaws.altered_indexes};
+  Fidelity fidelity{
+      .stand_in = ground.stand_in.has_value(),
+      .store_scale = ground.stand_in ? ground.stand_in->scale : 1,
+      .notes = capture.load.notes,
+      .doubts = capture.shape.doubts,
+      .altered_indexes = ground.flaws.altered_indexes,
+      .used_indexes = {capture.shape.used_indexes.begin(), capture.shape.used_indexes.end()}};
   std::ranges::copy(ground.flaws.notes, std::back_inserter(fidelity.notes));
-  if (ground.stand_in) fidelity.altered_indexes.insert(capture.shape.masked_indexes.begin(), capture.shape.masked_indexes.end());
+  if (ground.stand_in)
+    fidelity.altered_indexes.insert(capture.shape.masked_indexes.begin(),
+                                    capture.shape.masked_indexes.end());
   double total_ms = 0;
   double calls = 0;
   for (const CapturedStatement& captured : capture.shape.statements) {
@@ -145,14 +170,19 @@ Fidelity likeness_of(const Run& run, const Capture& capture, const Ground& groun
       continue;
     }
     fidelity.reproduced_share = std::min(1.0, fidelity.reproduced_share + line.time_share);
-    const bool is_smaller = line.production.buffers ? !is_alike(*line.production.buffers, *line.here.buffers, kBuffers, 1)
-                            : line.basis == Basis::plan ? !is_alike(captured.plan->cost, ground.plans.at(key).cost, kCost, 1)
-                                                        : !is_alike(*line.production.ms, *line.here.ms, kTime, 1);
+    const bool is_smaller =
+        line.production.buffers
+            ? !is_alike(*line.production.buffers, *line.here.buffers, kBuffers, 1)
+        : line.basis == Basis::plan
+            ? !is_alike(captured.plan->cost, ground.plans.at(key).cost, kCost, 1)
+            : !is_alike(*line.production.ms, *line.here.ms, kTime, 1);
     smaller += is_smaller && fidelity.store_scale < 1 ? line.time_share : 0;
   }
   if (smaller > kMostSmaller) {
-    fidelity.doubts.push_back(fmt::format(
-        "Statements with {} of production's time do less work on this smaller stand-in. Try --store-scale 1.", format_share(smaller)));
+    fidelity.doubts.push_back(
+        fmt::format("Statements with {} of production's time do less work on this smaller "
+                    "stand-in. Try --store-scale 1.",
+                    format_share(smaller)));
   }
   return fidelity;
 }

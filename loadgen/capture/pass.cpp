@@ -37,8 +37,11 @@ std::string array_of(const db::Row& elements) {
 // Only a number or a word goes in without quotes, whatever the store holds.
 std::string literal_of(const db::Value& value, bool quoted) {
   if (!value) return "NULL";
-  const bool is_number = !value->empty() && value->find_first_not_of("0123456789.e+-") == std::string::npos && !contains(*value, "--");
-  return !quoted && is_number ? ((*value)[0] == '-' ? " " : "") + *value : sql_string(*value, Dialect::postgres);
+  const bool is_number = !value->empty() &&
+                         value->find_first_not_of("0123456789.e+-") == std::string::npos &&
+                         !contains(*value, "--");
+  return !quoted && is_number ? ((*value)[0] == '-' ? " " : "") + *value
+                              : sql_string(*value, Dialect::postgres);
 }
 
 }  // namespace
@@ -54,7 +57,8 @@ void Board::put(const std::string& stage, Item item) {
 std::vector<Item> Board::take(const std::string& stage, std::size_t most) {
   const std::lock_guard lock(mutex_);
   std::vector<Item> taken;
-  for (std::deque<Item>& items = stages_[stage]; !items.empty() && taken.size() < most; items.pop_front())
+  for (std::deque<Item>& items = stages_[stage]; !items.empty() && taken.size() < most;
+       items.pop_front())
     taken.push_back(std::move(items.front()));
   return taken;
 }
@@ -80,7 +84,12 @@ bool Board::is_gone(std::uint64_t value) {
 }
 
 Pass::Pass(const Script& script, const Supply& supply, Board& board, Random& random, bool writes)
-    : script_(script), supply_(supply), board_(board), random_(random), writes_(writes), values_(script.variables.size()) {
+    : script_(script),
+      supply_(supply),
+      board_(board),
+      random_(random),
+      writes_(writes),
+      values_(script.variables.size()) {
   for (std::size_t at = 0; at < values_.size(); ++at) {
     if (script.is_named[at]) values_[at] = {supply.named(script.variables[at])};
   }
@@ -100,7 +109,9 @@ db::Row Pass::values_of(const Argument& argument) const {
 }
 
 bool Pass::perform(const Command& command, Sender& sender) {
-  const auto is_unset = [&](const Argument& one) { return one.variable && values_[*one.variable].empty(); };
+  const auto is_unset = [&](const Argument& one) {
+    return one.variable && values_[*one.variable].empty();
+  };
   const auto set = [&](db::Value value) { values_[command.target] = {std::move(value)}; };
   if (std::ranges::any_of(command.arguments, is_unset)) return true;
   switch (command.verb) {
@@ -109,12 +120,14 @@ bool Pass::perform(const Command& command, Sender& sender) {
       break;
     case Verb::number: {
       const double range = command.numbers[1] - command.numbers[0];
-      set(command.unit.empty() ? std::to_string(std::llround(command.numbers[0] + std::floor(uniform() * (range + 1))))
+      set(command.unit.empty() ? std::to_string(std::llround(command.numbers[0] +
+                                                             std::floor(uniform() * (range + 1))))
                                : fmt::format("{:.6f}", command.numbers[0] + uniform() * range));
       break;
     }
     case Verb::choose: {
-      double draw = uniform() * std::accumulate(command.numbers.begin(), command.numbers.end(), 0.0);
+      double draw =
+          uniform() * std::accumulate(command.numbers.begin(), command.numbers.end(), 0.0);
       std::size_t at = 0;
       while (at + 1 < command.numbers.size() && (draw -= command.numbers[at]) >= 0) ++at;
       values_[command.target] = values_of(command.arguments[at]);
@@ -126,9 +139,11 @@ bool Pass::perform(const Command& command, Sender& sender) {
     case Verb::join:
     case Verb::array: {
       db::Row all;
-      for (const Argument& argument : command.arguments) std::ranges::copy(values_of(argument), std::back_inserter(all));
+      for (const Argument& argument : command.arguments)
+        std::ranges::copy(values_of(argument), std::back_inserter(all));
       std::string text = command.verb == Verb::array ? array_of(all) : "";
-      for (const db::Value& part : command.verb == Verb::join ? all : db::Row()) text += part.value_or("");
+      for (const db::Value& part : command.verb == Verb::join ? all : db::Row())
+        text += part.value_or("");
       set(std::move(text));
       break;
     }
@@ -142,7 +157,8 @@ bool Pass::perform(const Command& command, Sender& sender) {
       put(command);
       break;
     case Verb::forget:
-      for (const db::Value& value : values_of(command.inputs[0].argument)) board_.forget(hash_of(command.name, command.inputs[0].column, value));
+      for (const db::Value& value : values_of(command.inputs[0].argument))
+        board_.forget(hash_of(command.name, command.inputs[0].column, value));
       break;
     case Verb::result:
       read_result(command);
@@ -154,9 +170,13 @@ bool Pass::perform(const Command& command, Sender& sender) {
       return sender.sleep(command.numbers[0]);
     case Verb::send: {
       const ScriptStatement& statement = script_.statements[command.target];
-      const auto lacks = [&](const ScriptStatement::Inlined& one) { return values_[one.variable].empty(); };
+      const auto lacks = [&](const ScriptStatement::Inlined& one) {
+        return values_[one.variable].empty();
+      };
       last_ = {};
-      if (std::ranges::any_of(statement.parameters, is_unset) || std::ranges::any_of(statement.inlined, lacks)) break;
+      if (std::ranges::any_of(statement.parameters, is_unset) ||
+          std::ranges::any_of(statement.inlined, lacks))
+        break;
       std::optional<db::Result> result = sender.send(command.target, values_);
       if (!result) return false;
       last_ = std::move(*result);
@@ -168,10 +188,13 @@ bool Pass::perform(const Command& command, Sender& sender) {
 std::string Pass::clock_value(const Command& command) {
   constexpr std::size_t kDateBytes = 10;
   const double now = to_seconds(std::chrono::system_clock::now().time_since_epoch());
-  const double time = now + command.numbers[0] + uniform() * (command.numbers[1] - command.numbers[0]);
+  const double time =
+      now + command.numbers[0] + uniform() * (command.numbers[1] - command.numbers[0]);
   if (command.unit.empty()) return supply_.clock().text_of(time);
   if (command.unit == "date") return supply_.clock().text_of(time).substr(0, kDateBytes);
-  return std::to_string(std::llround(time * (command.unit == "seconds" ? 1 : command.unit == "milliseconds" ? 1e3 : 1e6)));
+  return std::to_string(std::llround(time * (command.unit == "seconds"        ? 1
+                                             : command.unit == "milliseconds" ? 1e3
+                                                                              : 1e6)));
 }
 
 std::string Pass::new_value(const Command& command) {
@@ -182,7 +205,8 @@ std::string Pass::new_value(const Command& command) {
   if (command.unit == "text") {
     append_noise(hash, static_cast<std::size_t>(command.numbers[0]), text);
   } else if (command.unit == "bytes") {
-    for (text = "\\x"; text.size() < 2 * static_cast<std::size_t>(command.numbers[0]) + 2;) text += fmt::format("{:02x}", mixed(hash, text.size()) % 256);
+    for (text = "\\x"; text.size() < 2 * static_cast<std::size_t>(command.numbers[0]) + 2;)
+      text += fmt::format("{:02x}", mixed(hash, text.size()) % 256);
   } else {
     constexpr std::uint64_t kPastAll = 0xFFFF'FFF0'0000'0000;
     append_uuid(command.unit == "uuid" ? hash : kPastAll + serial, mixed(hash, 1), text);
@@ -190,12 +214,14 @@ std::string Pass::new_value(const Command& command) {
   return text;
 }
 
-const db::Row* Pass::draw_row(const Command& command, const Pool& pool, const std::vector<std::size_t>* fitting) {
+const db::Row* Pass::draw_row(const Command& command, const Pool& pool,
+                              const std::vector<std::size_t>* fitting) {
   constexpr int kMostDraws = 30;
   const std::size_t count = fitting ? fitting->size() : pool.rows.size();
   const db::Row* row = nullptr;
   for (int draws = 0; draws < kMostDraws; ++draws) {
-    const auto at = static_cast<std::size_t>(std::pow(uniform(), command.option("skew", 1)) * static_cast<double>(count));
+    const auto at = static_cast<std::size_t>(std::pow(uniform(), command.option("skew", 1)) *
+                                             static_cast<double>(count));
     row = &pool.rows[fitting ? (*fitting)[at] : at];
     std::uint64_t whole = 0;
     bool is_gone = false;
@@ -205,7 +231,8 @@ const db::Row* Pass::draw_row(const Command& command, const Pool& pool, const st
       whole += hash;
     }
     const auto& first = values_[*command.outputs[0].argument.variable];
-    if (is_gone || (command.option("count", 1) > 1 && std::ranges::count(first, (*row)[0]) > 0)) continue;
+    if (is_gone || (command.option("count", 1) > 1 && std::ranges::count(first, (*row)[0]) > 0))
+      continue;
     if (!writes_) break;
     if (!board_.lease(whole)) continue;
     leases_.push_back(whole);
@@ -229,14 +256,21 @@ void Pass::draw_rows(const Command& command) {
   }
   const auto fitting = pool.by_conditions.find(Pool::key_of(conditions));
   for (int n = 0; !open.empty() && n < static_cast<int>(command.option("count", 1)); ++n) {
-    const db::Row* row = pool.rows.empty() ? nullptr : draw_row(command, pool, fitting == pool.by_conditions.end() ? nullptr : &fitting->second);
-    for (const std::size_t at : open) values_[*command.outputs[at].argument.variable].push_back(row ? (*row)[at] : db::Value());
+    const db::Row* row =
+        pool.rows.empty()
+            ? nullptr
+            : draw_row(command, pool,
+                       fitting == pool.by_conditions.end() ? nullptr : &fitting->second);
+    for (const std::size_t at : open)
+      values_[*command.outputs[at].argument.variable].push_back(row ? (*row)[at] : db::Value());
   }
 }
 
 void Pass::take(const Command& command) {
-  const std::vector<Item> items = followed_.empty() ? board_.take(command.name, static_cast<std::size_t>(command.option("count", 1)))
-                                                    : std::exchange(followed_, {});
+  const std::vector<Item> items =
+      followed_.empty()
+          ? board_.take(command.name, static_cast<std::size_t>(command.option("count", 1)))
+          : std::exchange(followed_, {});
   for (const Item& item : items) {
     for (const auto& [column, argument] : command.outputs) {
       if (item.contains(column)) values_[*argument.variable].push_back(item.at(column));
@@ -252,7 +286,8 @@ void Pass::put(const Command& command) {
   }
   for (const auto& [column, argument] : command.inputs) {
     const db::Row values = values_of(argument);
-    for (std::size_t at = 0; at < items.size(); ++at) items[at][column] = values[at % values.size()];
+    for (std::size_t at = 0; at < items.size(); ++at)
+      items[at][column] = values[at % values.size()];
   }
   puts.emplace_back(&command, std::move(items));
 }
@@ -260,19 +295,22 @@ void Pass::put(const Command& command) {
 void Pass::read_result(const Command& command) {
   const auto wanted = static_cast<std::size_t>(command.option("row", 0));
   for (const auto& [column, argument] : command.outputs) {
-    auto at = static_cast<std::size_t>(std::ranges::find(last_.columns, column) - last_.columns.begin());
+    auto at =
+        static_cast<std::size_t>(std::ranges::find(last_.columns, column) - last_.columns.begin());
     if (is_digit(column[0])) at = std::strtoull(column.c_str(), nullptr, 10) - 1;
     if (last_.columns.size() == 1) at = 0;
     db::Row& values = values_[*argument.variable];
     values.clear();
     for (std::size_t n = 0; n < last_.rows.size() && at < last_.columns.size(); ++n) {
       // A function that finds nothing still returns a row.
-      if (last_.rows[n][at] && (wanted == 0 || n == (wanted - 1) % last_.rows.size())) values.push_back(last_.rows[n][at]);
+      if (last_.rows[n][at] && (wanted == 0 || n == (wanted - 1) % last_.rows.size()))
+        values.push_back(last_.rows[n][at]);
     }
   }
 }
 
-Wording::Wording(const ScriptStatement& statement, const std::string& sql) : statement_(&statement) {
+Wording::Wording(const ScriptStatement& statement, const std::string& sql)
+    : statement_(&statement) {
   const std::vector<Token> tokens = scan(sql, Dialect::postgres);
   const char* copied = sql.data();
   for (std::size_t at = 0; at < tokens.size(); ++at) {
@@ -304,7 +342,8 @@ std::string Wording::text(const std::vector<db::Row>& values) const {
 db::Row Wording::parameters(const std::vector<db::Row>& values) const {
   db::Row all;
   all.reserve(statement_->parameters.size());
-  for (const Argument& one : statement_->parameters) all.push_back(one.variable ? values[*one.variable].front() : one.literal);
+  for (const Argument& one : statement_->parameters)
+    all.push_back(one.variable ? values[*one.variable].front() : one.literal);
   return all;
 }
 

@@ -40,7 +40,8 @@ class Sender {
 
   // `values` are those of the script's variables. Sends it as often as is due, and returns the last
   // result. Empty ends the pass.
-  virtual std::optional<db::Result> send(std::size_t statement, const std::vector<db::Row>& values) = 0;
+  virtual std::optional<db::Result> send(std::size_t statement,
+                                         const std::vector<db::Row>& values) = 0;
   virtual bool sleep(double /*ms*/) { return true; }
 };
 
@@ -69,7 +70,8 @@ class Pass {
   std::string new_value(const Command& command);
   std::string clock_value(const Command& command);
   void draw_rows(const Command& command);
-  const db::Row* draw_row(const Command& command, const Pool& pool, const std::vector<std::size_t>* fitting);
+  const db::Row* draw_row(const Command& command, const Pool& pool,
+                          const std::vector<std::size_t>* fitting);
   void take(const Command& command);
   void put(const Command& command);
   void read_result(const Command& command);

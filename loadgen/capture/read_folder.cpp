@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -8,7 +9,6 @@
 #include "base/units.h"
 #include "loadgen/capture/folder.h"
 #include "loadgen/capture/script.h"
-#include <set>
 
 namespace headroom::capture {
 namespace {
@@ -33,26 +33,31 @@ class Entry {
   }
 
   std::string text(const char* key) const {
-    if (find(key) && !find(key)->is_string()) refuse_at(*find(key), fmt::format("{}: expected text in quotes", key));
+    if (find(key) && !find(key)->is_string())
+      refuse_at(*find(key), fmt::format("{}: expected text in quotes", key));
     return find(key) ? text_of(*find(key)) : "";
   }
 
   double number(const char* key, double otherwise, double least, double most) const {
     if (!find(key)) return otherwise;
-    const std::optional<double> value = find(key)->is_number() ? find(key)->value<double>() : std::nullopt;
+    const std::optional<double> value =
+        find(key)->is_number() ? find(key)->value<double>() : std::nullopt;
     if (!(value >= least && value <= most))
-      refuse_at(*find(key), fmt::format("{}: expected a number from {} to {}", key, format_number(least), format_number(most)));
+      refuse_at(*find(key), fmt::format("{}: expected a number from {} to {}", key,
+                                        format_number(least), format_number(most)));
     return *value;
   }
 
   bool flag(const char* key) const {
-    if (find(key) && !find(key)->is_boolean()) refuse_at(*find(key), fmt::format("{}: expected true or false", key));
+    if (find(key) && !find(key)->is_boolean())
+      refuse_at(*find(key), fmt::format("{}: expected true or false", key));
     return find(key) && find(key)->value_or(false);
   }
 
   std::vector<std::string> texts(const char* key) const {
     std::vector<std::string> all;
-    if (find(key) && !find(key)->is_array()) refuse_at(*find(key), fmt::format("{}: expected a list", key));
+    if (find(key) && !find(key)->is_array())
+      refuse_at(*find(key), fmt::format("{}: expected a list", key));
     if (!find(key)) return all;
     for (const toml::node& item : *find(key)->as_array()) all.push_back(text_of(item));
     return all;
@@ -63,24 +68,26 @@ class Entry {
 };
 
 Kind kind_in(const toml::node& node, const fs::path& folder) {
-  const Entry entry(node, {"script", "per_second", "burstiness", "periodic", "follows", "after", "share", "client", "tasks"});
+  const Entry entry(node, {"script", "per_second", "burstiness", "periodic", "follows", "after",
+                           "share", "client", "tasks"});
   entry.require("per_second");
   const toml::node& script = entry.require("script");
   const fs::path path = folder / entry.text("script");
   if (std::error_code unknown; !fs::is_regular_file(path, unknown))
     refuse_at(script, fmt::format("the script {} is missing", path.string()));
   const toml::node* after = entry.find("after");
-  return {.name = path.stem().string(),
-          .path = path.string(),
-          .script = read_small_file(path, kMostFileBytes),
-          .per_second = entry.number("per_second", 0, 0, 1e7),
-          .burstiness = entry.number("burstiness", 1, 0, 100),
-          .periodic = entry.flag("periodic"),
-          .follows = entry.text("follows"),
-          .after_ms = after ? to_ms(parse_duration(text_of(*after), place_of(*after) + ": after")) : 0,
-          .share = entry.number("share", 1, 0, 1),
-          .client = entry.text("client"),
-          .tasks = entry.number("tasks", 0, 0, 1e9)};
+  return {
+      .name = path.stem().string(),
+      .path = path.string(),
+      .script = read_small_file(path, kMostFileBytes),
+      .per_second = entry.number("per_second", 0, 0, 1e7),
+      .burstiness = entry.number("burstiness", 1, 0, 100),
+      .periodic = entry.flag("periodic"),
+      .follows = entry.text("follows"),
+      .after_ms = after ? to_ms(parse_duration(text_of(*after), place_of(*after) + ": after")) : 0,
+      .share = entry.number("share", 1, 0, 1),
+      .client = entry.text("client"),
+      .tasks = entry.number("tasks", 0, 0, 1e9)};
 }
 
 NamedValue value_in(const toml::node& node) {
@@ -99,9 +106,11 @@ NamedValue value_in(const toml::node& node) {
 
 void require_format(const toml::table& file, const std::string& path) {
   const toml::node* format = file.get("format");
-  if (!format || format->value_or(0) < 1) throw InputError(path + ": it has no format number, so it is not of a capture");
+  if (!format || format->value_or(0) < 1)
+    throw InputError(path + ": it has no format number, so it is not of a capture");
   if (format->value_or(0) > kFormat)
-    refuse_at(*format, fmt::format("format {} needs a newer Headroom; this one reads up to {}", text_of(*format), kFormat));
+    refuse_at(*format, fmt::format("format {} needs a newer Headroom; this one reads up to {}",
+                                   text_of(*format), kFormat));
 }
 
 // A kind that follows a stage which nothing fills would never run.
@@ -115,7 +124,8 @@ void require_stages(const LoadModel& load, const toml::array& entries) {
   for (std::size_t at = 0; at < load.kinds.size(); ++at) {
     const std::string& stage = load.kinds[at].follows;
     if (!stage.empty() && !filled.contains(stage))
-      refuse_at(*entries[at].as_table()->get("follows"), fmt::format("no script has \\put {}", stage));
+      refuse_at(*entries[at].as_table()->get("follows"),
+                fmt::format("no script has \\put {}", stage));
   }
 }
 
@@ -123,7 +133,8 @@ LoadModel load_in(const fs::path& folder) {
   const std::string path = (folder / kLoadFile).string();
   const toml::table file = parse_toml(read_small_file(path, kMostFileBytes), path);
   require_format(file, path);
-  const Entry entry(file, {"format", "seconds", "connections", "closed_loop", "on_connect", "notes", "transactions", "values"});
+  const Entry entry(file, {"format", "seconds", "connections", "closed_loop", "on_connect", "notes",
+                           "transactions", "values"});
   LoadModel load{.seconds = entry.number("seconds", 60, 1e-3, 1e10),
                  .connections = static_cast<int>(entry.number("connections", 1, 1, 2000)),
                  .closed_loop = entry.flag("closed_loop"),
@@ -131,7 +142,8 @@ LoadModel load_in(const fs::path& folder) {
                  .notes = entry.texts("notes")};
   if (const toml::node* values = entry.find("values")) {
     if (!values->is_table()) refuse_at(*values, "values: expected a table");
-    for (const auto& [name, node] : *values->as_table()) load.values[std::string(name.str())] = value_in(node);
+    for (const auto& [name, node] : *values->as_table())
+      load.values[std::string(name.str())] = value_in(node);
   }
   const toml::array* kinds = file["transactions"].as_array();
   if (!kinds || kinds->size() > kMostKinds)
@@ -153,9 +165,13 @@ LoadModel load_in(const fs::path& folder) {
 
 Capture read_capture(const fs::path& folder) {
   if (std::error_code unknown; !fs::exists(folder / kLoadFile, unknown)) {
-    throw InputError(fmt::format("--capture: {} has no {}. Give the folder that `headroom capture --out` wrote", folder.string(), kLoadFile));
+    throw InputError(
+        fmt::format("--capture: {} has no {}. Give the folder that `headroom capture --out` wrote",
+                    folder.string(), kLoadFile));
   }
-  Capture capture{.folder = folder.string(), .load = load_in(folder), .schema = read_small_file(folder / "schema.sql", kMostFileBytes)};
+  Capture capture{.folder = folder.string(),
+                  .load = load_in(folder),
+                  .schema = read_small_file(folder / "schema.sql", kMostFileBytes)};
   const std::string shape = read_small_file(folder / "shape.json", kMostFileBytes);
   try {
     capture.shape = shape_from_json(shape);
@@ -164,7 +180,8 @@ Capture read_capture(const fs::path& folder) {
   }
   for (const auto& [name, value] : capture.load.values) {
     if (!value.table.empty() && !capture.shape.find(value.table))
-      throw InputError(fmt::format("{}: the value {} is of {}, which shape.json lacks", (folder / kLoadFile).string(), name, value.table));
+      throw InputError(fmt::format("{}: the value {} is of {}, which shape.json lacks",
+                                   (folder / kLoadFile).string(), name, value.table));
   }
   return capture;
 }

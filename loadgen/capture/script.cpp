@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "base/scanning.h"
 #include "base/text.h"
 #include "sql/files/place.h"
 #include "sql/tokens.h"
-#include "base/error.h"
 
 namespace headroom::capture {
 namespace {
@@ -20,7 +20,8 @@ constexpr double kMostCount = 100'000;
 // The words of one command's line.
 class Words {
  public:
-  Words(std::string_view line, const Place& place) : tokens_(scan(line, Dialect::postgres)), place_(place) {
+  Words(std::string_view line, const Place& place)
+      : tokens_(scan(line, Dialect::postgres)), place_(place) {
     if (!std::ranges::all_of(tokens_, &Token::closed)) place.fail("a quote is not closed");
   }
 
@@ -30,8 +31,9 @@ class Words {
   Token next() { return token_at(tokens_, at_++); }
 
   [[noreturn]] void expected(std::string_view what) const {
-    place_.fail(fmt::format("expected {}, and found {}", what,
-                            ended() ? "the end of the line" : "'" + shortened(peek().text, 40) + "'"));
+    place_.fail(
+        fmt::format("expected {}, and found {}", what,
+                    ended() ? "the end of the line" : "'" + shortened(peek().text, 40) + "'"));
   }
 
   std::string name(std::string_view what) {
@@ -57,7 +59,8 @@ class Words {
 
   double number(double least, double most) {
     const double value = std::strtod(number_text().c_str(), nullptr);
-    if (!(value >= least && value <= most)) place_.fail(fmt::format("{} is not from {} to {}", value, least, most));
+    if (!(value >= least && value <= most))
+      place_.fail(fmt::format("{} is not from {} to {}", value, least, most));
     return value;
   }
 
@@ -74,7 +77,8 @@ class Words {
 
 class CaptureParser {
  public:
-  CaptureParser(const Kind& kind, const LoadModel& load) : load_(load), rest_(kind.script), place_{kind.path, 1} {
+  CaptureParser(const Kind& kind, const LoadModel& load)
+      : load_(load), rest_(kind.script), place_{kind.path, 1} {
     script_.path = kind.path;
   }
 
@@ -128,12 +132,14 @@ class CaptureParser {
     const bool is_quoted = rest_.starts_with(":'");
     const std::size_t length = token.is(":") ? name_length(rest_.substr(is_quoted ? 2 : 1)) : 0;
     if (length > 0 && (!is_quoted || rest_.substr(2 + length).starts_with('\''))) {
-      next_.inlined.push_back({read_variable(std::string(rest_.substr(is_quoted ? 2 : 1, length))), is_quoted});
+      next_.inlined.push_back(
+          {read_variable(std::string(rest_.substr(is_quoted ? 2 : 1, length))), is_quoted});
       next_.sql += fmt::format("${}", next_.parameters.size() + next_.inlined.size());
       return length + (is_quoted ? 3 : 1);
     }
     if (token.position() > next_.parameters.size())
-      place_.fail(fmt::format("nothing gives {} a value. Put \\bind and its values before the statement", token.text));
+      place_.fail(fmt::format(
+          "nothing gives {} a value. Put \\bind and its values before the statement", token.text));
     next_.sql += token.text;
     return token.text.size();
   }
@@ -154,7 +160,8 @@ class CaptureParser {
   std::size_t read_variable(const std::string& name) {
     if (std::ranges::count(script_.variables, name) > 0) return number_of(name);
     if (!load_.values.contains(name)) {
-      place_.fail(fmt::format("nothing has set :{}, and capture.toml has no such value.{}", shortened(name, 60), suggestion(name, script_.variables)));
+      place_.fail(fmt::format("nothing has set :{}, and capture.toml has no such value.{}",
+                              shortened(name, 60), suggestion(name, script_.variables)));
     }
     const std::size_t number = number_of(name);
     script_.is_named[number] = true;
@@ -164,7 +171,8 @@ class CaptureParser {
   std::size_t set_variable(Words& words) {
     if (!words.skip(":")) words.expected("a :variable");
     const std::string name = words.name("a variable's name");
-    if (load_.values.contains(name)) place_.fail(fmt::format(":{} is a value of capture.toml, and cannot be set", name));
+    if (load_.values.contains(name))
+      place_.fail(fmt::format(":{} is a value of capture.toml, and cannot be set", name));
     return number_of(name);
   }
 
@@ -172,7 +180,8 @@ class CaptureParser {
     if (words.skip(":")) return {read_variable(words.name("a variable's name"))};
     if (words.skip("null")) return {};
     if (words.peek().kind == Token::Kind::string) return {.literal = words.next().value()};
-    if (!words.peek().is("-") && words.peek().kind != Token::Kind::number) words.expected("a :variable, a string, a number or NULL");
+    if (!words.peek().is("-") && words.peek().kind != Token::Kind::number)
+      words.expected("a :variable, a string, a number or NULL");
     return {.literal = words.number_text()};
   }
 
@@ -189,7 +198,8 @@ class CaptureParser {
         const std::size_t variable = set_variable(words);
         if (!words.skip("=")) words.expected("=");
         const bool is_place = words.peek().kind == Token::Kind::number;
-        command.outputs.push_back({is_place ? words.number_text() : words.name("a column"), {variable}});
+        command.outputs.push_back(
+            {is_place ? words.number_text() : words.name("a column"), {variable}});
       } else if (words.peek(1).is("=")) {
         std::string column = words.name("a column");
         words.next();
@@ -197,7 +207,10 @@ class CaptureParser {
       } else {
         if (options.empty()) words.expected("column=VALUE");
         const std::string key = words.one_of(options);
-        command.options[key] = key == "newest" || key == "nullable" ? 1 : key == "share" ? words.number(0, 10) : words.number(1, key == "among" ? 1e12 : kMostCount);
+        command.options[key] = key == "newest" || key == "nullable" ? 1
+                               : key == "share"
+                                   ? words.number(0, 10)
+                                   : words.number(1, key == "among" ? 1e12 : kMostCount);
       }
     }
   }
@@ -211,7 +224,10 @@ class CaptureParser {
       command.verb = name == "clock" ? Verb::clock : Verb::number;
       command.numbers = {words.number(-9e18, 9e18)};
       command.numbers.push_back(words.number(command.numbers[0], 9e18));
-      if (!words.ended()) command.unit = name == "clock" ? words.one_of({"date", "seconds", "milliseconds", "microseconds"}) : words.one_of({"real"});
+      if (!words.ended())
+        command.unit = name == "clock"
+                           ? words.one_of({"date", "seconds", "milliseconds", "microseconds"})
+                           : words.one_of({"real"});
     } else if (name == "choose") {
       command.verb = Verb::choose;
       do {
@@ -221,7 +237,8 @@ class CaptureParser {
     } else if (name == "new") {
       command.verb = Verb::make;
       command.unit = words.one_of({"uuid", "ordered_uuid", "text", "bytes", "number"});
-      if (command.unit == "text" || command.unit == "bytes") command.numbers = {words.number(0, 1e8)};
+      if (command.unit == "text" || command.unit == "bytes")
+        command.numbers = {words.number(0, 1e8)};
       if (command.unit == "number") {
         command.name = words.table();
         command.outputs = {{words.name("a column")}};
@@ -243,19 +260,25 @@ class CaptureParser {
         {"refill", {Verb::refill, {"share"}}}};
     const auto& [verb, options] = verbs.at(name);
     command.verb = verb;
-    if (verb != Verb::result) command.name = verb == Verb::take || verb == Verb::put ? words.name("a stage") : words.table();
+    if (verb != Verb::result)
+      command.name =
+          verb == Verb::take || verb == Verb::put ? words.name("a stage") : words.table();
     read_pairings(words, options, command);
     const bool reads = verb == Verb::row || verb == Verb::take || verb == Verb::result;
-    if ((reads ? command.outputs : command.inputs).empty()) words.expected(reads ? ":variable=column" : "column=VALUE");
+    if ((reads ? command.outputs : command.inputs).empty())
+      words.expected(reads ? ":variable=column" : "column=VALUE");
     if (verb != Verb::result) return;
     if (script_.statements.empty()) place_.fail("\\result must follow a statement");
     script_.statements.back().gives_result = true;
   }
 
   void read_command(Words& words) {
-    const auto is_any = [](const std::string& name, std::initializer_list<std::string_view> names) { return std::ranges::count(names, name) > 0; };
-    const std::string name = words.one_of({"aside", "array", "bind", "choose", "clock", "execute", "forget", "join", "new",
-                                           "number", "put", "refill", "repeat", "result", "row", "sleep", "take"});
+    const auto is_any = [](const std::string& name, std::initializer_list<std::string_view> names) {
+      return std::ranges::count(names, name) > 0;
+    };
+    const std::string name = words.one_of({"aside", "array", "bind", "choose", "clock", "execute",
+                                           "forget", "join", "new", "number", "put", "refill",
+                                           "repeat", "result", "row", "sleep", "take"});
     Command command{.line = place_.line};
     if (name == "aside") {
       next_.aside = true;
@@ -285,6 +308,8 @@ class CaptureParser {
 
 }  // namespace
 
-Script parse_script(const Kind& kind, const LoadModel& load) { return CaptureParser(kind, load).parse(); }
+Script parse_script(const Kind& kind, const LoadModel& load) {
+  return CaptureParser(kind, load).parse();
+}
 
 }  // namespace headroom::capture

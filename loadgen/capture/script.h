@@ -40,7 +40,22 @@ struct ScriptStatement {
 };
 
 struct Command {
-  enum class Verb { clock, number, choose, make, join, array, row, take, put, forget, result, refill, sleep, send };
+  enum class Verb {
+    clock,
+    number,
+    choose,
+    make,
+    join,
+    array,
+    row,
+    take,
+    put,
+    forget,
+    result,
+    refill,
+    sleep,
+    send
+  };
 
   Verb verb = Verb::send;
   int line = 0;

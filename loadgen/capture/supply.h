@@ -31,7 +31,8 @@ class Supply {
  public:
   // The scripts must outlive it. Throws MeasureError, and InputError where the store lacks a table
   // or column that a script draws on.
-  Supply(const std::vector<Script>& scripts, const LoadModel& load, bool is_stand_in, db::Session& session);
+  Supply(const std::vector<Script>& scripts, const LoadModel& load, bool is_stand_in,
+         db::Session& session);
 
   const std::string& named(const std::string& name) const { return named_.at(name); }
   const Pool& pool(const Command& row) const { return *pools_.at(&row); }
@@ -47,7 +48,8 @@ class Supply {
 
  private:
   void look_up_values(const LoadModel& load, db::Session& session);
-  std::shared_ptr<const Pool> read_pool(const Script& script, const Command& row, db::Session& session);
+  std::shared_ptr<const Pool> read_pool(const Script& script, const Command& row,
+                                        db::Session& session);
 
   ServerClock clock_;
   std::map<std::string, std::string> named_;

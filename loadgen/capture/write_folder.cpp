@@ -11,7 +11,8 @@ namespace {
 
 std::string toml_string(const std::string& text) {
   std::ostringstream out;
-  out << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);
+  out << toml::toml_formatter(toml::value<std::string>(text),
+                              toml::format_flags::allow_unicode_strings);
   return out.str();
 }
 
@@ -22,9 +23,12 @@ std::string toml_list(const std::vector<std::string>& items) {
 }
 
 std::string entry_for(const Kind& kind) {
-  std::string text = fmt::format("\n[[transactions]]\nscript = \"scripts/{}.sql\"\nper_second = {}\n", kind.name, kind.per_second);
+  std::string text =
+      fmt::format("\n[[transactions]]\nscript = \"scripts/{}.sql\"\nper_second = {}\n", kind.name,
+                  kind.per_second);
   if (!kind.follows.empty()) {
-    text += fmt::format("follows = {}\nafter = \"{}ms\"\n", toml_string(kind.follows), kind.after_ms);
+    text +=
+        fmt::format("follows = {}\nafter = \"{}ms\"\n", toml_string(kind.follows), kind.after_ms);
     if (kind.share < 1) text += fmt::format("share = {}\n", kind.share);
   } else {
     text += kind.periodic ? "periodic = true\n" : fmt::format("burstiness = {}\n", kind.burstiness);
@@ -37,7 +41,8 @@ std::string entry_for(const Kind& kind) {
 std::string entry_for(const std::string& name, const NamedValue& value) {
   std::string text = fmt::format("{} = {{ token = {}", name, toml_string(value.token));
   if (!value.table.empty())
-    text += fmt::format(", table = {}, column = {}, share = {}", toml_string(value.table), toml_string(value.column), value.share);
+    text += fmt::format(", table = {}, column = {}, share = {}", toml_string(value.table),
+                        toml_string(value.column), value.share);
   if (value.of > 0) text += fmt::format(", place = {}, of = {}", value.place, value.of);
   return text + " }\n";
 }
@@ -61,7 +66,8 @@ notes = {}
 #   client       kinds that have the same never overlap
 #   tasks        how many tasks each pass ends, for `capacity`
 )",
-      kFormat, load.seconds, load.connections, load.closed_loop, toml_list(load.on_connect), toml_list(load.notes));
+      kFormat, load.seconds, load.connections, load.closed_loop, toml_list(load.on_connect),
+      toml_list(load.notes));
   for (const Kind& kind : load.kinds) text += entry_for(kind);
   text += R"(
 # Private values that the scripts name. A stand-in has the token. On real rows, the value is the one
@@ -76,8 +82,9 @@ notes = {}
 }  // namespace
 
 std::map<std::string, std::string> files_of(const Capture& capture) {
-  std::map<std::string, std::string> files{
-      {kLoadFile, load_file(capture.load)}, {"schema.sql", capture.schema}, {"shape.json", to_json(capture.shape)}};
+  std::map<std::string, std::string> files{{kLoadFile, load_file(capture.load)},
+                                           {"schema.sql", capture.schema},
+                                           {"shape.json", to_json(capture.shape)}};
   for (const Kind& kind : capture.load.kinds) files["scripts/" + kind.name + ".sql"] = kind.script;
   return files;
 }

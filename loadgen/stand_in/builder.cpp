@@ -33,8 +33,10 @@ void append_line(const TableRows& rows, std::size_t row, std::string& line) {
 // A filler is a copy of the row beside it, and is gone before any key is made.
 class CopyText {
  public:
-  CopyText(const TableRows& rows, const Builder::Loading& loading) : rows_(rows), loading_(loading) {
-    const double fillers = loading.pages * loading.rows_in_a_page - static_cast<double>(rows.size());
+  CopyText(const TableRows& rows, const Builder::Loading& loading)
+      : rows_(rows), loading_(loading) {
+    const double fillers =
+        loading.pages * loading.rows_in_a_page - static_cast<double>(rows.size());
     dead_share_ = fillers > 0 ? std::min(1.0, loading.dead_rows / fillers) : 0;
   }
 
@@ -43,7 +45,8 @@ class CopyText {
     while (chunk.size() < kChunkBytes) {
       if (written_ + 1 < due_) {
         // The last keeps a vacuum from cutting the free pages off the end.
-        const bool is_dead = (dead_ += dead_share_) >= 1 || (row_ > rows_.size() && written_ + 2 >= due_);
+        const bool is_dead =
+            (dead_ += dead_share_) >= 1 || (row_ > rows_.size() && written_ + 2 >= due_);
         if (is_dead) dead_ -= 1;
         add(is_dead ? "\t2\n" : "\t1\n", chunk);
       } else if (is_pending_) {
@@ -65,9 +68,11 @@ class CopyText {
   }
 
   bool advance() {
-    while (row_ < rows_.size() && (rows_.is_left_out(row_) || rows_.is_late(row_) != loading_.late)) ++row_;
+    while (row_ < rows_.size() && (rows_.is_left_out(row_) || rows_.is_late(row_) != loading_.late))
+      ++row_;
     if (row_ > rows_.size() || (row_ == rows_.size() && line_.empty())) return false;
-    const double share = row_ == rows_.size() ? 1 : value_at(rows_.shape().pages_by_rows, ratio(row_, rows_.size()));
+    const double share =
+        row_ == rows_.size() ? 1 : value_at(rows_.shape().pages_by_rows, ratio(row_, rows_.size()));
     // A row's place is the end of its page.
     due_ = (share * loading_.pages - (row_ == rows_.size() ? 0 : 1)) * loading_.rows_in_a_page;
     if (row_ < rows_.size()) {
@@ -93,9 +98,10 @@ class CopyText {
 }  // namespace
 
 ServerClock clock_of(db::Session& session) {
-  const db::Row row = db::require(session, "read the server's clock",
-                                  "SELECT /* headroom */ extract(epoch FROM now()), extract(timezone FROM now())")
-                          .rows.at(0);
+  const db::Row row =
+      db::require(session, "read the server's clock",
+                  "SELECT /* headroom */ extract(epoch FROM now()), extract(timezone FROM now())")
+          .rows.at(0);
   return {db::number(row[0]), static_cast<int>(db::number(row[1]))};
 }
 
@@ -104,9 +110,12 @@ std::string Builder::refusal_in(const db::Result& result) const {
   return result.ok() ? "" : result.failure->message;
 }
 
-std::string Builder::attempt(const std::string& sql) { return refusal_in(db::run_until_stopped(session_, sql, stop_)); }
+std::string Builder::attempt(const std::string& sql) {
+  return refusal_in(db::run_until_stopped(session_, sql, stop_));
+}
 
-std::vector<db::Row> Builder::ask(std::string_view name, std::initializer_list<db::Value> parameters) {
+std::vector<db::Row> Builder::ask(std::string_view name,
+                                  std::initializer_list<db::Value> parameters) {
   const std::string sql(stand_in_files().at(fmt::format("sql/{}.sql", name)));
   db::Result result = session_.run(sql, parameters, db::Fetch::rows);
   return refusal_in(result).empty() ? std::move(result.rows) : std::vector<db::Row>();
@@ -126,9 +135,11 @@ std::string Builder::columns_of(const TableShape& table) {
 
 std::string Builder::load(const TableRows& rows, const Loading& loading) {
   CopyText text(rows, loading);
-  const std::string sql = fmt::format("COPY {} ({}{}) FROM STDIN", rows.shape().name, columns_of(rows.shape()),
-                                      loading.rows_in_a_page > 0 ? std::string(", ") + kFiller : "");
-  const db::Result result = session_.bulk_load(sql, [&](std::string& chunk) { return !stop_.stop_requested() && text.next(chunk); });
+  const std::string sql =
+      fmt::format("COPY {} ({}{}) FROM STDIN", rows.shape().name, columns_of(rows.shape()),
+                  loading.rows_in_a_page > 0 ? std::string(", ") + kFiller : "");
+  const db::Result result = session_.bulk_load(
+      sql, [&](std::string& chunk) { return !stop_.stop_requested() && text.next(chunk); });
   if (stop_.stop_requested()) throw Interrupted();
   return refusal_in(result);
 }

@@ -27,7 +27,7 @@ struct ServerClock {
 
 // One of a column's uncommon values.
 struct Uncommon {
-  double score = 0;         // as a Spread has it
+  double score = 0;          // as a Spread has it
   std::uint64_t number = 0;  // which of its distinct values
   std::uint64_t count = 1;   // of those
   std::uint64_t seed = 0;    // of the column

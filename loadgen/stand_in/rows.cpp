@@ -28,11 +28,16 @@ bool is_other(const std::string* cell) { return cell != nullptr && *cell == kOth
 
 // Its keys are listed one by one, or it is a lookup table.
 bool keeps_its_size(const TableShape& table, bool to_grow) {
-  const auto is_listed_key = [](const ColumnShape& column) { return column.unique && !column.common.empty(); };
-  return std::ranges::any_of(table.columns, is_listed_key) || (table.rows <= kLargeTable && !(table.grows && to_grow));
+  const auto is_listed_key = [](const ColumnShape& column) {
+    return column.unique && !column.common.empty();
+  };
+  return std::ranges::any_of(table.columns, is_listed_key) ||
+         (table.rows <= kLargeTable && !(table.grows && to_grow));
 }
 
-bool has_history(const TableShape& table) { return std::ranges::any_of(table.groups, &Group::is_history); }
+bool has_history(const TableShape& table) {
+  return std::ranges::any_of(table.groups, &Group::is_history);
+}
 
 // To the nearest of so many even steps through the spread.
 double in_steps(double score, const Spread& spread, std::uint64_t steps) {
@@ -54,7 +59,8 @@ struct TableRows::Parents {
   std::map<std::vector<bool>, std::unordered_map<std::string, std::vector<std::uint32_t>>> by_given;
 };
 
-TableRows::TableRows(const TableShape& shape, const StandInSize& size, const ServerClock& clock, std::uint64_t seed)
+TableRows::TableRows(const TableShape& shape, const StandInSize& size, const ServerClock& clock,
+                     std::uint64_t seed)
     : shape_(shape), clock_(clock), seed_(seed), columns_(shape.columns.size()) {
   constexpr double kGrowsWithRows = 0.002;  // distinct values, as a share of the rows
   lay_out(size);
@@ -65,13 +71,17 @@ TableRows::TableRows(const TableShape& shape, const StandInSize& size, const Ser
     if (const auto joint = std::ranges::find(shape.joint, source.name); joint != shape.joint.end())
       column.joint = joint - shape.joint.begin();
     for (const Group& group : shape.groups)
-      column.spreads.push_back(group.spreads.contains(source.name) ? &group.spreads.at(source.name) : nullptr);
-    if (source.distinct > std::max(kLargeTable, kGrowsWithRows * shape.rows)) column.stretch = factor;
-    column.distinct = static_cast<std::uint64_t>(std::clamp(source.distinct * column.stretch, 1.0, 1e15));
+      column.spreads.push_back(group.spreads.contains(source.name) ? &group.spreads.at(source.name)
+                                                                   : nullptr);
+    if (source.distinct > std::max(kLargeTable, kGrowsWithRows * shape.rows))
+      column.stretch = factor;
+    column.distinct =
+        static_cast<std::uint64_t>(std::clamp(source.distinct * column.stretch, 1.0, 1e15));
   }
   for (std::size_t at = 0; at < columns_.size(); ++at) {
     const ColumnShape& source = shape.columns[at];
-    if (source.spread.order != 0 && (source.null_share > 0 || !source.common.empty())) count_values(at);
+    if (source.spread.order != 0 && (source.null_share > 0 || !source.common.empty()))
+      count_values(at);
     if (shape.columns[at].unique && shape.columns[at].has_others()) rank(at);
   }
 }
@@ -80,7 +90,8 @@ void TableRows::lay_out(const StandInSize& size) {
   constexpr double kFewestKept = 3;  // so that a rare state is still there
   const double scale = factor_for(shape_, {size.scale, 1});
   double history = 0;
-  for (const Group& group : shape_.groups) history += group.is_history || !has_history(shape_) ? group.rows * scale : 0;
+  for (const Group& group : shape_.groups)
+    history += group.is_history || !has_history(shape_) ? group.rows * scale : 0;
   const double added = shape_.rows * (factor_for(shape_, size) - scale);
   for (std::uint32_t number = 0; number < shape_.groups.size(); ++number) {
     const Group& group = shape_.groups[number];
@@ -92,13 +103,15 @@ void TableRows::lay_out(const StandInSize& size) {
       rows_.push_back({value_at(group.places, share), share, number});
     }
   }
-  std::ranges::sort(rows_, {}, [](const Row& row) { return std::tuple(row.place, row.share, row.group); });
+  std::ranges::sort(rows_, {},
+                    [](const Row& row) { return std::tuple(row.place, row.share, row.group); });
 }
 
 void TableRows::count_values(std::size_t column) {
   std::vector<std::uint32_t>& before = columns_[column].values_before = {0};
   before.reserve(rows_.size() + 1);
-  for (std::size_t row = 0; row < rows_.size(); ++row) before.push_back(before.back() + (is_other(cell(row, column)) ? 1 : 0));
+  for (std::size_t row = 0; row < rows_.size(); ++row)
+    before.push_back(before.back() + (is_other(cell(row, column)) ? 1 : 0));
 }
 
 void TableRows::rank(std::size_t column) {
@@ -112,7 +125,8 @@ void TableRows::rank(std::size_t column) {
   ranks.resize(rows_.size());
   std::iota(ranks.begin(), ranks.end(), static_cast<std::uint32_t>(order.size()));
   for (std::uint32_t at = 0; at < order.size(); ++at) ranks[order[at].second] = at;
-  columns_[column].distinct = order.size() == rows_.size() ? std::max<std::size_t>(1, order.size()) : 2 * rows_.size();
+  columns_[column].distinct =
+      order.size() == rows_.size() ? std::max<std::size_t>(1, order.size()) : 2 * rows_.size();
 }
 
 std::size_t TableRows::column_named(const std::string& name) const {
@@ -134,7 +148,9 @@ const std::string* TableRows::cell(std::size_t row, std::size_t column) const {
   for (const auto& [value, share] : source.common) {
     if ((draw -= share) < 0) return &value;
   }
-  return source.has_others() ? &other_cell() : source.common.empty() ? nullptr : &source.common.back().first;
+  return source.has_others()     ? &other_cell()
+         : source.common.empty() ? nullptr
+                                 : &source.common.back().first;
 }
 
 double TableRows::score(std::size_t row, std::size_t column) const {
@@ -143,14 +159,17 @@ double TableRows::score(std::size_t row, std::size_t column) const {
   const Spread* own = columns_[column].spreads[it.group];
   const Spread& spread = own ? *own : source.spread;
   const auto run = static_cast<std::size_t>(static_cast<double>(row) / std::max(1.0, source.run));
-  const bool is_lead = std::ranges::any_of(links_, [&](const Linked& link) { return link.columns.front() == column; });
+  const bool is_lead = std::ranges::any_of(
+      links_, [&](const Linked& link) { return link.columns.front() == column; });
   const bool is_again = it.tries > 0 && !is_lead;
   if (is_again || share_of(hash(run, column, kOrdered)) >= std::abs(spread.order))
-    return value_at(spread.quantiles, share_of(is_again ? mixed(hash(row, column, kScore), it.tries) : hash(run, column, kScore)));
+    return value_at(spread.quantiles, share_of(is_again ? mixed(hash(row, column, kScore), it.tries)
+                                                        : hash(run, column, kScore)));
   const std::vector<std::uint32_t>& before = columns_[column].values_before;
-  const double share = own              ? it.share
-                       : before.empty() ? (static_cast<double>(row) + 0.5) / static_cast<double>(rows_.size())
-                                        : (before[row] + 0.5) / std::max(1U, before.back());
+  const double share = own ? it.share
+                       : before.empty()
+                           ? (static_cast<double>(row) + 0.5) / static_cast<double>(rows_.size())
+                           : (before[row] + 0.5) / std::max(1U, before.back());
   return value_at(spread.quantiles, spread.order > 0 ? share : 1 - share);
 }
 
@@ -173,14 +192,18 @@ std::optional<std::string> TableRows::value(std::size_t row, std::size_t column)
     return made_up(source, value, clock_);  // each row has its own
   } else if (source.kind == ColumnShape::Kind::text || source.kind == ColumnShape::Kind::uuid) {
     value.count = it.distinct;
-    value.number = std::min(it.distinct - 1, static_cast<std::uint64_t>(std::max(0.0, score(row, column)) * static_cast<double>(it.distinct)));
+    value.number =
+        std::min(it.distinct - 1, static_cast<std::uint64_t>(std::max(0.0, score(row, column)) *
+                                                             static_cast<double>(it.distinct)));
   } else if (source.kind == ColumnShape::Kind::integer && source.per_second == 0) {
     const double low = source.spread.quantiles.front().second;
-    value.score = in_steps(low + (score(row, column) - low) * it.stretch, source.spread, static_cast<std::uint64_t>(source.distinct));
+    value.score = in_steps(low + (score(row, column) - low) * it.stretch, source.spread,
+                           static_cast<std::uint64_t>(source.distinct));
   } else {
     // Rounding may have brought times together that were all different.
     const bool are_distinct = 2 * it.distinct > rows_.size();
-    value.score = are_distinct ? score(row, column) + static_cast<double>(row) * 1e-6 : in_steps(score(row, column), source.spread, it.distinct);
+    value.score = are_distinct ? score(row, column) + static_cast<double>(row) * 1e-6
+                               : in_steps(score(row, column), source.spread, it.distinct);
   }
   return made_up(source, value, clock_);
 }
@@ -195,14 +218,17 @@ bool TableRows::find_parent(std::size_t row, std::size_t number, Parents& parent
     const auto gives_it = [&](const Linked& earlier) {
       return earlier.parents[row] != kNoParent && std::ranges::count(earlier.columns, column) > 0;
     };
-    given.push_back(!is_other(cell(row, column)) || std::any_of(links_.begin(), links_.begin() + static_cast<std::ptrdiff_t>(number), gives_it));
+    given.push_back(!is_other(cell(row, column)) ||
+                    std::any_of(links_.begin(),
+                                links_.begin() + static_cast<std::ptrdiff_t>(number), gives_it));
     if (given.back()) key += value(row, column).value_or("") + '\0';
   }
   const TableRows& table = *link.table;
   const auto [buckets, is_new] = parents.by_given.try_emplace(given);
   for (std::uint32_t parent = 0; is_new && parent < table.size(); ++parent) {
     std::string theirs;
-    for (std::size_t at = 0; at < given.size(); ++at) theirs += given[at] ? table.value(parent, link.theirs[at]).value_or("") + '\0' : "";
+    for (std::size_t at = 0; at < given.size(); ++at)
+      theirs += given[at] ? table.value(parent, link.theirs[at]).value_or("") + '\0' : "";
     if (!table.is_left_out(parent)) buckets->second[theirs].push_back(parent);
   }
   const auto bucket = buckets->second.find(key);
@@ -210,12 +236,16 @@ bool TableRows::find_parent(std::size_t row, std::size_t number, Parents& parent
   const std::vector<std::uint32_t>& fitting = bucket->second;
   const std::size_t lead = link.columns.front();
   double place = score(row, lead);
-  if (2 * columns_[lead].distinct < table.size()) place = in_steps(place, shape_.columns[lead].spread, columns_[lead].distinct);
+  if (2 * columns_[lead].distinct < table.size())
+    place = in_steps(place, shape_.columns[lead].spread, columns_[lead].distinct);
   const int tries = rows_[row].tries;
   const auto size = static_cast<std::int64_t>(fitting.size());
-  std::int64_t at = std::ranges::lower_bound(fitting, std::floor(place * static_cast<double>(table.size()))) - fitting.begin();
-  at = tries <= kNearTries ? std::min(at, size - 1) + (tries % 2 == 0 ? -tries / 2 : (tries + 1) / 2)
-                           : static_cast<std::int64_t>(mixed(hash(row, lead, kParent), tries) % fitting.size());
+  std::int64_t at =
+      std::ranges::lower_bound(fitting, std::floor(place * static_cast<double>(table.size()))) -
+      fitting.begin();
+  at = tries <= kNearTries
+           ? std::min(at, size - 1) + (tries % 2 == 0 ? -tries / 2 : (tries + 1) / 2)
+           : static_cast<std::int64_t>(mixed(hash(row, lead, kParent), tries) % fitting.size());
   link.parents[row] = fitting[std::clamp<std::int64_t>(at, 0, size - 1)];
   return true;
 }
@@ -224,8 +254,8 @@ bool TableRows::find_parent(std::size_t row, std::size_t number, Parents& parent
 std::vector<std::vector<std::size_t>> TableRows::keys_to_watch() const {
   const auto is_ranked = [&](std::size_t column) {
     return !columns_[column].ranks.empty() && std::ranges::none_of(links_, [&](const Linked& link) {
-             return std::ranges::count(link.columns, column) > 0;
-           });
+      return std::ranges::count(link.columns, column) > 0;
+    });
   };
   std::vector<std::vector<std::size_t>> keys;
   for (const std::vector<std::string>& names : shape_.unique_keys) {
@@ -239,14 +269,16 @@ std::vector<std::vector<std::size_t>> TableRows::keys_to_watch() const {
 
 void TableRows::link(const std::deque<TableRows>& tables) {
   for (const Link& source : shape_.links) {
-    Linked link{&*std::ranges::find(tables, source.parent, [](const TableRows& one) { return one.shape_.name; })};
+    Linked link{&*std::ranges::find(tables, source.parent,
+                                    [](const TableRows& one) { return one.shape_.name; })};
     for (std::size_t at = 0; at < source.columns.size(); ++at) {
       link.columns.push_back(column_named(source.columns[at]));
       link.theirs.push_back(link.table->column_named(source.parent_columns[at]));
     }
     // Two columns that gave each other their values would never end.
     const auto leads_back = [&](const Linked& theirs) {
-      return theirs.table == this && std::ranges::find_first_of(theirs.columns, link.theirs) != theirs.columns.end();
+      return theirs.table == this &&
+             std::ranges::find_first_of(theirs.columns, link.theirs) != theirs.columns.end();
     };
     link.parents.assign(rows_.size(), kNoParent);
     if (std::ranges::none_of(link.table->links_, leads_back)) links_.push_back(std::move(link));

@@ -21,7 +21,8 @@ double factor_for(const TableShape& table, const StandInSize& size);
 // for, so a row takes only a few bytes.
 class TableRows {
  public:
-  TableRows(const TableShape& shape, const StandInSize& size, const ServerClock& clock, std::uint64_t seed);
+  TableRows(const TableShape& shape, const StandInSize& size, const ServerClock& clock,
+            std::uint64_t seed);
 
   // Finds each row its parents, and keeps the unique keys. A row for which that fails is left out.
   void link(const std::deque<TableRows>& tables);
@@ -29,7 +30,9 @@ class TableRows {
   const TableShape& shape() const { return shape_; }
   std::size_t size() const { return rows_.size(); }
   bool is_left_out(std::size_t row) const { return rows_[row].tries == kLeftOut; }
-  bool is_late(std::size_t row) const { return rows_[row].share > 1 - shape_.groups[rows_[row].group].late_share; }
+  bool is_late(std::size_t row) const {
+    return rows_[row].share > 1 - shape_.groups[rows_[row].group].late_share;
+  }
   std::optional<std::string> value(std::size_t row, std::size_t column) const;
 
  private:
@@ -43,8 +46,8 @@ class TableRows {
   };
   struct Column {
     std::optional<std::size_t> joint;
-    std::vector<const Spread*> spreads;  // by group; null for the column's own
-    std::vector<std::uint32_t> ranks;    // by row, of a unique one
+    std::vector<const Spread*> spreads;        // by group; null for the column's own
+    std::vector<std::uint32_t> ranks;          // by row, of a unique one
     std::vector<std::uint32_t> values_before;  // by row, where only some rows have a spread value
     std::uint64_t distinct = 1;
     double stretch = 1;  // of its range, in a store of another size

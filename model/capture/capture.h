@@ -17,7 +17,7 @@ struct NamedValue {
   std::string column;
   int place = 0;  // among the column's distinct values in the order of their bytes, from 1
   int of = 0;
-  double share = 0;                // of the rows
+  double share = 0;                 // of the rows
   std::optional<std::string> real;  // where the user has written it in
 };
 

@@ -31,15 +31,16 @@ struct Fidelity {
   };
 
   double reproduced_share = 0;
-  bool stand_in = false;   // the rows are made up
-  double store_scale = 1;  // of a stand-in, against production
+  bool stand_in = false;         // the rows are made up
+  double store_scale = 1;        // of a stand-in, against production
   std::vector<Line> statements;  // most time first
   std::vector<std::string> notes;
 
   // These are not stored.
-  std::vector<std::string> doubts;  // for Run::doubts
+  std::vector<std::string> doubts;                 // for Run::doubts
   std::map<std::string, std::string> differences;  // by class key
   std::set<std::string> altered_indexes;  // whose definitions on the stand-in are not production's
+  std::set<std::string> used_indexes;     // in production
 };
 
 }  // namespace headroom

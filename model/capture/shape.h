@@ -120,6 +120,7 @@ struct StoreShape {
   std::vector<TableShape> tables;
   std::map<std::string, double> sequences;  // last values of those that feed no column
   std::vector<std::string> masked_indexes;  // whose definitions hold a token
+  std::vector<std::string> used_indexes;    // that anything has searched since the counters began
   std::vector<CapturedStatement> statements;
   std::vector<std::string> doubts;  // about what a stand-in can show, a sentence each
 

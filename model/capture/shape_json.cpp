@@ -54,7 +54,7 @@ void fields(auto& io, Is<capture::CapturedStatement> auto& it) {
 
 void fields(auto& io, Is<capture::StoreShape> auto& it) {
   HEADROOM_FIELDS(captured_at, version, locale, search_path, settings, cache_bytes, doubts, tables,
-                  sequences, masked_indexes, statements);
+                  sequences, masked_indexes, used_indexes, statements);
 }
 
 }  // namespace json
@@ -82,9 +82,10 @@ void require_whole(const TableShape& table, const StoreShape& shape) {
     require(is_count(group.rows), "a group's size is out of range");
     rows += group.rows;
   }
-  require(std::abs(rows - table.rows) <= 0.02 * table.rows + static_cast<double>(table.groups.size()) ||
-              !table.unreadable.empty(),
-          "its groups do not add up to its rows");
+  require(
+      std::abs(rows - table.rows) <= 0.02 * table.rows + static_cast<double>(table.groups.size()) ||
+          !table.unreadable.empty(),
+      "its groups do not add up to its rows");
   for (const auto& key : table.unique_keys) require(has_all(table, key), "a key names no column");
   for (const Link& link : table.links) {
     const TableShape* parent = shape.find(link.parent);

@@ -60,7 +60,7 @@ struct Ageing {
 
   double small_bytes = 0;
   double large_bytes = 0;
-  double steady_ms = 0;           // the same, for all that does not slow
+  double steady_ms = 0;          // the same, for all that does not slow
   std::vector<Slowing> slowing;  // the most added time first
 
   // How many times as long the same load takes on a store of `to` bytes as on one of `from`.
@@ -69,7 +69,7 @@ struct Ageing {
 
 // What `capacity` comes to for a captured load.
 struct Answer {
-  double times_today = 0;      // the limit, over the captured rate
+  double times_today = 0;  // the limit, over the captured rate
   Figure::Basis basis = Figure::Basis::measured;
   std::optional<bool> holds;   // until the horizon; empty where growth was not measured
   std::optional<double> days;  // until something runs out

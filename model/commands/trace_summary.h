@@ -19,7 +19,7 @@ struct Spread {
 // A scheduler's job history in figures. What the file does not tell is empty.
 struct TraceSummary {
   std::string file;
-  std::string format;      // "swf", "sacct", "gridengine", "wfcommons", "csv"
+  std::string format;      // as --trace-format names it
   std::uint64_t rows = 0;  // of data, steps and unreadable ones included
   std::uint64_t step_rows = 0;
   // An array job is one job; step rows are neither. Jobs that cannot be replayed count too.

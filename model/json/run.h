@@ -5,12 +5,12 @@
 
 #include "model/json/account.h"
 #include "model/json/catalog.h"
+#include "model/json/fidelity.h"
 #include "model/json/host_usage.h"
 #include "model/json/live.h"
 #include "model/json/names.h"
 #include "model/json/server_record.h"
 #include "model/run.h"
-#include "model/json/fidelity.h"
 
 // The stored fields of a run.
 namespace headroom::json {

@@ -1,11 +1,12 @@
 #include "model/server/scheduler.h"
 
+#include <algorithm>
+
 #include <fnmatch.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
-#include <algorithm>
 
 namespace headroom {
 namespace {
@@ -43,8 +44,9 @@ std::string Scheduler::sender_of(std::string_view sql) const {
 
 bool Scheduler::ends_task(std::string_view sql) const {
   const std::string text = plain_spelling(sql);
-  return std::ranges::any_of(
-      tasks, [&](const std::string& pattern) { return fits_pattern(plain_spelling(pattern), text); });
+  return std::ranges::any_of(tasks, [&](const std::string& pattern) {
+    return fits_pattern(plain_spelling(pattern), text);
+  });
 }
 
 bool matches(const std::string& pattern, const std::string& name) {

@@ -11,8 +11,8 @@
 #include "reports/capacity/sections.h"
 #include "reports/screen_parts.h"
 #include "reports/sections.h"
-#include "reports/wording.h"
 #include "reports/tune/fidelity_section.h"
+#include "reports/wording.h"
 
 namespace headroom::reports {
 namespace {
@@ -120,19 +120,22 @@ Section answer_section(const Capacity& capacity) {
   Section section{"The answer"};
   if (capacity.answer) section.blocks.add(Bullets{"", capacity.answer->sentences});
   if (!capacity.ageing) return section;
-  Sheet sheet{fmt::format("What slows from a store of {} to one of {}", format_bytes(capacity.ageing->small_bytes), format_bytes(capacity.ageing->large_bytes)),
+  Sheet sheet{fmt::format("What slows from a store of {} to one of {}",
+                          format_bytes(capacity.ageing->small_bytes),
+                          format_bytes(capacity.ageing->large_bytes)),
               {"Statement", "Times as long"}};
   for (const Ageing::Slowing& one : capacity.ageing->slowing)
-    sheet.rows.push_back({shortened(one.sql, 120), format_number(ratio(one.large_ms, one.small_ms))});
+    sheet.rows.push_back(
+        {shortened(one.sql, 120), format_number(ratio(one.large_ms, one.small_ms))});
   section.blocks.add(std::move(sheet));
   return section;
 }
 
 std::vector<Section> sections_of_capacity(const Report& report) {
   const Capacity& capacity = capacity_of(report);
-  std::vector<Section> sections{answer_section(capacity), limit_section(capacity), bottleneck_section(report),
-                                sizing_section(capacity), growth_section(capacity),
-                                scaling_section(capacity)};
+  std::vector<Section> sections{answer_section(capacity),   limit_section(capacity),
+                                bottleneck_section(report), sizing_section(capacity),
+                                growth_section(capacity),   scaling_section(capacity)};
   sections.push_back(fidelity_section(report));
   if (report.scorecard) sections.push_back(scorecard_section(*report.scorecard));
   if (report.run) {
@@ -186,7 +189,10 @@ void show_capacity(const Report& report, Screen& screen) {
     screen.table(figures_sheet(report.scorecard->figures, false));
   if (!capacity.answer) return;
   screen.part("The answer");
-  screen.entry("", {joined(capacity.answer->sentences, " "), capacity.answer->holds == false ? Tone::bad : Tone::plain}, 6);
+  screen.entry("",
+               {joined(capacity.answer->sentences, " "),
+                capacity.answer->holds == false ? Tone::bad : Tone::plain},
+               6);
 }
 
 std::string step_after_capacity(const Report& report, const std::string& out_dir) {

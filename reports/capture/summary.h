@@ -16,6 +16,7 @@ struct CaptureFacts {
 };
 
 // The one screen of `capture`.
-std::string capture_summary(const capture::Capture& captured, const CaptureFacts& facts, TerminalStyle style);
+std::string capture_summary(const capture::Capture& captured, const CaptureFacts& facts,
+                            TerminalStyle style);
 
 }  // namespace headroom::reports

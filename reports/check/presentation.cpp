@@ -11,8 +11,8 @@
 #include "reports/check/sections.h"
 #include "reports/screen_parts.h"
 #include "reports/sections.h"
-#include "reports/wording.h"
 #include "reports/tune/fidelity_section.h"
+#include "reports/wording.h"
 
 namespace headroom::reports {
 namespace {
@@ -130,7 +130,7 @@ std::vector<Section> gate_sections(const Report& report) {
                                 steps_section(report),
                                 work_section(report),
                                 remarks_section(report),
-fidelity_section(report),
+                                fidelity_section(report),
                                 not_checked_section(report),
                                 limits_section(report)};
   if (report.run) sections.push_back(conditions_section(*report.run));

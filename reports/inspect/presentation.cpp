@@ -7,13 +7,13 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "model/traits.h"
 #include "reports/account.h"
 #include "reports/inspect/sections.h"
 #include "reports/screen_parts.h"
 #include "reports/sections.h"
 #include "reports/verdict.h"
 #include "reports/wording.h"
-#include "model/traits.h"
 
 namespace headroom::reports {
 namespace {
@@ -168,9 +168,12 @@ std::string step_after_live(const Report& report, const std::string& out_dir) {
   if (report.inspection && report.inspection->refresh_seconds)
     return read + ", which keeps itself up to date; Ctrl-C ends the watch";
   const bool can_capture = report.run && traits_of(report.run->server.dialect).logs_events;
-  const std::string trial = can_capture ? "\nTo verify fixes without a copy of the rows: headroom capture URL --out site && headroom tune --capture site" : "";
+  const std::string trial = can_capture ? "\nTo verify fixes without a copy of the rows: headroom "
+                                          "capture URL --out site && headroom tune --capture site"
+                                        : "";
   if (groups_of(report).changes.empty()) return read + " for the evidence" + trial;
-  return read + " for each fix; afterwards, inspect again with --since " + path_in(out_dir, "report.json") + trial;
+  return read + " for each fix; afterwards, inspect again with --since " +
+         path_in(out_dir, "report.json") + trial;
 }
 
 }  // namespace

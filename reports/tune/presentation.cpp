@@ -8,10 +8,10 @@
 #include "reports/bottleneck_section.h"
 #include "reports/screen_parts.h"
 #include "reports/sections.h"
+#include "reports/tune/fidelity_section.h"
 #include "reports/tune/replay_section.h"
 #include "reports/verdict.h"
 #include "reports/wording.h"
-#include "reports/tune/fidelity_section.h"
 
 namespace headroom::reports {
 namespace {

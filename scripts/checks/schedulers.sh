@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Real schedulers from npm, on the throwaway server or wherever the PG* variables point. Source it
-# after lib.sh. SCHEDULER is pg-boss or graphile-worker.
+# Real schedulers, on the throwaway server or wherever the PG* variables point. Source it after
+# lib.sh. SCHEDULER is pg-boss or graphile-worker, from npm, or minion, from libminion-perl.
 
 : "${scratch:?source lib.sh first}"
 node_folder=${HEADROOM_NODE_FOLDER:-$scratch/node} # name one to keep the packages between runs
@@ -8,6 +8,7 @@ worker_pid=
 
 # scheduler SCHEDULER DATABASE fill|work AMOUNT
 scheduler() {
+  [[ $1 != minion ]] || PGDATABASE=$2 exec perl scripts/checks/schedulers/minion.pl "${@:3}"
   PGDATABASE=$2 NODE_PATH=$node_folder/node_modules exec node "scripts/checks/schedulers/$1.js" "${@:3}"
 }
 

@@ -7,12 +7,12 @@
 #include "engines/postgres/probes/queries.h"
 #include "engines/postgres/server/private_server.h"
 #include "engines/postgres/session.h"
-#include "tests/cli/program.h"
+#include "tests/cli/production.h"
 #include "tests/cli/report.h"
 #include "tests/support/eventually.h"
 #include "tests/support/sql.h"
 
-// `inspect` on PostgreSQL. A server that the test starts stands in for the one in production.
+// `inspect` on PostgreSQL.
 namespace headroom::cli {
 namespace {
 
@@ -25,7 +25,6 @@ using testing::IsEmpty;
 using testing::Not;
 using tests::eventually;
 
-constexpr const char* kPassword = "swordfish";
 constexpr const char* kByOwner = "SELECT id FROM task WHERE owner = 'private-payload'";
 constexpr const char* kByKey = "SELECT owner FROM task WHERE id = 7";
 
@@ -37,42 +36,15 @@ Words rules_in(const Json& list) {
 
 Words ruled_out_in(const Json& report) { return rules_in(report.at("inspection").at("ruled_out")); }
 
-class Inspect : public ProgramTest {
+class Inspect : public BesideProduction {
  protected:
   Inspect() {
-    run(fmt::format(
-        "CREATE EXTENSION IF NOT EXISTS pg_stat_statements; CREATE EXTENSION pgstattuple;"
-        "CREATE ROLE monitor LOGIN PASSWORD '{0}' IN ROLE pg_monitor, pg_read_all_data;"
-        "CREATE ROLE bare LOGIN PASSWORD '{0}';"
-        "CREATE TABLE task (id serial PRIMARY KEY, owner text);"
-        "INSERT INTO task (owner) SELECT md5(n::text) FROM generate_series(1, 40000) n",
-        kPassword));
-    // A private server admits only its own login.
-    run(fmt::format(
-        "COPY (SELECT 'host all all 127.0.0.1/32 scram-sha-256') TO '{}'; SELECT pg_reload_conf()",
-        value_of("SHOW hba_file")));
+    run("CREATE TABLE task (id serial PRIMARY KEY, owner text);"
+        "INSERT INTO task (owner) SELECT md5(n::text) FROM generate_series(1, 40000) n");
     run("VACUUM ANALYZE task");
   }
 
-  std::unique_ptr<db::Session> session() const { return postgres::connect(login_, {}).session; }
-  // In a session of its own, since a session's counts reach the server's views as it ends.
-  void run(const std::string& sql) const { tests::run(*session(), sql); }
-  std::string value_of(const std::string& sql) const { return tests::value_of(*session(), sql); }
-
-  // Sends it again and again, until the result is dropped.
-  std::jthread keep_sending(const std::string& sql) const {
-    return std::jthread([sql, client = session()](const std::stop_token& stop) {
-      while (!stop.stop_requested()) {
-        client->run(sql, {}, db::Fetch::count);
-        std::this_thread::sleep_for(std::chrono::milliseconds(20));
-      }
-    });
-  }
-
-  Words inspect_as(const std::string& login) const {
-    return {"inspect", fmt::format("postgresql://{}:{}@127.0.0.1:{}/postgres", login, kPassword,
-                                   login_.at("port"))};
-  }
+  Words inspect_as(const std::string& login) const { return {"inspect", url_for(login)}; }
 
   Json inspection(const Words& flags = {}, const std::string& login = "monitor") {
     EXPECT_THAT(headroom(inspect_as(login) + Words{"--duration", "2s"} + flags), exits_with(0));
@@ -93,16 +65,6 @@ class Inspect : public ProgramTest {
     EXPECT_FALSE(has_printed("not the problem"));
   }
 
-  // Its terminal's text too.
-  Words files_with(const std::string& words) const {
-    Words names;
-    for (const auto& file : std::filesystem::recursive_directory_iterator(folder_.path())) {
-      if (file.is_regular_file() && folder_.read(file).find(words) != std::string::npos)
-        names.push_back(file.path().filename());
-    }
-    return names;
-  }
-
   // Once every other session has ended, and so has handed in its counts.
   int pages_touched() const {
     const auto watcher = session();
@@ -116,9 +78,6 @@ class Inspect : public ProgramTest {
                         "SELECT sum(heap_blks_hit + heap_blks_read + idx_blks_hit + idx_blks_read) "
                         "FROM pg_statio_user_tables"));
   }
-
-  postgres::PrivateServer server_{{}, {}};
-  postgres::Conninfo login_ = server_.conninfo();
 };
 
 TEST_F(Inspect, ChecksAnIndexWithThePlannerWhereHypopgIsThere) {

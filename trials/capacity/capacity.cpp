@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "trials/capacity/answer.h"
 #include "trials/capacity/footprint.h"
 #include "trials/capacity/limit.h"
 #include "trials/capacity/projection.h"
@@ -15,7 +16,6 @@
 #include "trials/capacity/scoring.h"
 #include "trials/capacity/sizing.h"
 #include "trials/runner/baseline.h"
-#include "trials/capacity/answer.h"
 
 namespace headroom::trials {
 namespace {
@@ -136,7 +136,8 @@ class Study {
     runner_.progress().step("Measuring what each " + capacity_.unit + " leaves in the store");
     loadgen::Plan plan = rates_.plan(0, 1.67);
     plan.skips_idle_time = true;
-    if (runner_.load().counts_passes) plan.warm_up_passes = 0;  // so that each page is first read in it
+    if (runner_.load().counts_passes)
+      plan.warm_up_passes = 0;  // so that each page is first read in it
     plan.adjustments.scenario_keys = {{"purge_interval", "0"}, {"giant_tasks", "0"}};
     Run run = rates_.observe(plan);
     if (const std::optional<Footprint> footprint = footprint_of(run)) {
@@ -153,7 +154,8 @@ class Study {
 
   SizedRun run_with_history(double history) const {
     loadgen::Workload workload = options_.with_history(history);
-    LoadRunner runner(runner_.engine(), workload, {.detail = runner_.progress().detail}, runner_.stop());
+    LoadRunner runner(runner_.engine(), workload, {.detail = runner_.progress().detail},
+                      runner_.stop());
     return RateRunner(runner, options_.run_length).counted();
   }
 
@@ -162,13 +164,16 @@ class Study {
     runner_.progress().step("Running the load on two sizes of history");
     const SizedRun small = runner_.load().is_stand_in ? rates_.counted() : run_with_history(1);
     const SizedRun large = run_with_history(kLargerHistory);
-    capacity_.ageing = large.store_bytes > small.store_bytes ? ageing_between(small, large) : Ageing{small.store_bytes, small.store_bytes};
+    capacity_.ageing = large.store_bytes > small.store_bytes
+                           ? ageing_between(small, large)
+                           : Ageing{small.store_bytes, small.store_bytes};
   }
 
   void add_answer() {
     const double today = *runner_.load().rate;
     capacity_.answer = answer_for(capacity_, options_.outlook,
-                                  {today, options_.demand.peak_rate.value_or(today), rates_.store_bytes(), static_cast<double>(std::time(nullptr))});
+                                  {today, options_.demand.peak_rate.value_or(today),
+                                   rates_.store_bytes(), static_cast<double>(std::time(nullptr))});
   }
 
   void add_sizing() {

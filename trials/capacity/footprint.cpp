@@ -169,7 +169,8 @@ std::optional<Footprint> footprint_of(const Run& run) {
   footprint.history_share = ratio(footprint.history_share, all_bytes);
   footprint.scanned_share = ratio(footprint.scanned_share, footprint.store_bytes);
   // A short run that reaches so much of the store reaches all of it in the end.
-  if (constexpr double kMuch = 0.3; footprint.bytes_in_use > kMuch * footprint.store_bytes && footprint.store_bytes > kSmallStoreBytes) {
+  if (constexpr double kMuch = 0.3; footprint.bytes_in_use > kMuch * footprint.store_bytes &&
+                                    footprint.store_bytes > kSmallStoreBytes) {
     footprint.bytes_in_use = 0;
     footprint.scanned_share = 1;
   }

@@ -32,9 +32,14 @@ class Future {
     const double live = units_until(days) - purged;
     const double kept = live + std::min(purged, dead_share_ * live);
     // Today's history ages out too, and new rows take its room. Files do not shrink of themselves.
-    const double freed = growth_.retention_days ? each.history_share * std::min(1.0, days / *growth_.retention_days) : 0;
-    const auto grown = [&](double today, double per_unit) { return today + std::max(0.0, kept * per_unit - freed * today); };
-    return {days, grown(each.store_bytes, each.bytes()), grown(each.store_index_bytes, each.index_bytes())};
+    const double freed = growth_.retention_days
+                             ? each.history_share * std::min(1.0, days / *growth_.retention_days)
+                             : 0;
+    const auto grown = [&](double today, double per_unit) {
+      return today + std::max(0.0, kept * per_unit - freed * today);
+    };
+    return {days, grown(each.store_bytes, each.bytes()),
+            grown(each.store_index_bytes, each.index_bytes())};
   }
 
  private:
@@ -123,8 +128,10 @@ Growth project(const Footprint& footprint, const Outlook& outlook, const Demand&
     return growth;
   }
   if (growth.retention_days) {
-    growth.assumptions.emplace_back(growth.footprint.history_share > 0 ? "Today's history is purged too, evenly over the retention."
-                                                                       : "What the store holds today stays; only new rows are purged.");
+    growth.assumptions.emplace_back(
+        growth.footprint.history_share > 0
+            ? "Today's history is purged too, evenly over the retention."
+            : "What the store holds today stays; only new rows are purged.");
   } else {
     growth.assumptions.emplace_back(is_live ? "The store goes on as between the two reports."
                                             : "Nothing is purged, since no --retention was given.");

@@ -38,7 +38,9 @@ double RateRunner::store_bytes() const {
   return bytes;
 }
 
-SizedRun RateRunner::counted() { return {runner_.run_copy(*store_, {}, likeness_plan(runner_.load())), store_bytes()}; }
+SizedRun RateRunner::counted() {
+  return {runner_.run_copy(*store_, {}, likeness_plan(runner_.load())), store_bytes()};
+}
 
 loadgen::Plan RateRunner::plan(double rate, double lengths) const {
   const Duration length = scaled(length_, lengths);

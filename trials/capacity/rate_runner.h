@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "trials/runner/load_runner.h"
 #include "trials/capacity/answer.h"
+#include "trials/runner/load_runner.h"
 
 namespace headroom::trials {
 

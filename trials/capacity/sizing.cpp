@@ -18,7 +18,7 @@ using Unit = Figure::Unit;
 // Waits rise steeply beyond this, so nothing is sized to be fuller.
 constexpr double kFullest = 0.7;
 constexpr double kSameStore = 1.1;  // times the size that was measured
-constexpr double kRateReach = 2;  // times the highest rate that was measured
+constexpr double kRateReach = 2;    // times the highest rate that was measured
 
 // How far the peak is from the rates that ran.
 struct Distance {
@@ -59,7 +59,8 @@ Figure cores_for(double peak, const Distance& distance) {
   return cores;
 }
 
-void add_storage(const Capacity& capacity, const Run& at_limit, double factor, std::vector<Figure>& figures) {
+void add_storage(const Capacity& capacity, const Run& at_limit, double factor,
+                 std::vector<Figure>& figures) {
   Figure memory{
       .id = "memory_bytes", .label = "Memory", .unit = Unit::bytes, .basis = Basis::projected};
   Figure disk{.id = "disk_bytes", .label = "Disk", .unit = Unit::bytes, .basis = Basis::projected};
@@ -69,11 +70,13 @@ void add_storage(const Capacity& capacity, const Run& at_limit, double factor, s
     constexpr double kHoursInADay = 24;
     const Growth& growth = *capacity.growth;
     const double scanned = growth.footprint.scanned_share * size.bytes;
-    const double newest = std::max(0.0, growth.footprint.bytes()) * *growth.units_per_day * factor / kHoursInADay;
+    const double newest =
+        std::max(0.0, growth.footprint.bytes()) * *growth.units_per_day * factor / kHoursInADay;
     const double pages = std::min(size.bytes, scanned + growth.footprint.bytes_in_use + newest);
     memory.value = pages + in_use;
-    memory.note = fmt::format("caches the {} in use, with an hour's new rows{}", format_bytes(pages),
-                              scanned > pages / 2 ? "; most of that is read whole" : "");
+    memory.note =
+        fmt::format("caches the {} in use, with an hour's new rows{}", format_bytes(pages),
+                    scanned > pages / 2 ? "; most of that is read whole" : "");
     if (in_use > 0) memory.note += ", beside the " + format_bytes(in_use) + " that the server used";
     disk.value = size.bytes / kFullest;
     disk.note = fmt::format("{} full with {} of tables and indexes; the log is extra",
@@ -98,20 +101,25 @@ Sizing size_for(const Demand& demand, const Outlook& outlook, const Capacity& ca
   const bool has_sizes = capacity.growth && !capacity.growth->sizes.empty();
   const double today_bytes = has_sizes ? capacity.growth->sizes.front().bytes : measured_bytes;
   const bool is_projected = today_bytes > kSameStore * measured_bytes;
-  const auto slowdown = [&](double bytes) { return capacity.ageing ? std::max(1.0, capacity.ageing->slowdown(measured_bytes, bytes)) : 1; };
-  figures.push_back({.id = "headroom",
-                     .label = "Headroom today",
-                     .value = (is_projected ? limit.rate / slowdown(today_bytes) : limit.rate) / sizing.peak_rate,
-                     .basis = is_projected ? Basis::projected : Basis::measured,
-                     .more_is_better = true,
-                     .note = "the limit over the peak; under 1, the store falls behind"});
+  const auto slowdown = [&](double bytes) {
+    return capacity.ageing ? std::max(1.0, capacity.ageing->slowdown(measured_bytes, bytes)) : 1;
+  };
+  figures.push_back(
+      {.id = "headroom",
+       .label = "Headroom today",
+       .value = (is_projected ? limit.rate / slowdown(today_bytes) : limit.rate) / sizing.peak_rate,
+       .basis = is_projected ? Basis::projected : Basis::measured,
+       .more_is_better = true,
+       .note = "the limit over the peak; under 1, the store falls behind"});
   if (outlook.yearly_growth > 0) {
-    figures.push_back({.id = "headroom_at_horizon",
-                       .label = "Headroom at the horizon",
-                       .value = limit.rate / slowdown(has_sizes ? capacity.growth->sizes.back().bytes : 0) / peak,
-                       .basis = Basis::projected,
-                       .more_is_better = true,
-                       .note = capacity.ageing ? "with the statements that slow as the store grows" : "if the larger store is no slower"});
+    figures.push_back(
+        {.id = "headroom_at_horizon",
+         .label = "Headroom at the horizon",
+         .value = limit.rate / slowdown(has_sizes ? capacity.growth->sizes.back().bytes : 0) / peak,
+         .basis = Basis::projected,
+         .more_is_better = true,
+         .note = capacity.ageing ? "with the statements that slow as the store grows"
+                                 : "if the larger store is no slower"});
   }
   const double delivered = delivered_by(at_limit);
   if (limit.rate > 0 && delivered > 0) {

@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "model/capture/fidelity.h"
 #include "sql/files/rights.h"
 #include "sql/kinds.h"
 #include "sql/tokens.h"
 #include "trials/gate/migration/revisions.h"
-#include "model/capture/fidelity.h"
 
 namespace headroom::gate {
 namespace {
@@ -197,8 +197,10 @@ void doubt_the_capture(const CheckContext& context, const Rehearsal& rehearsal) 
     if (std::ranges::find_first_of(names, changed) != names.end()) share += line.time_share;
   }
   if (share <= kMostUnlike) return;
-  context.doubts.push_back(fmt::format(
-      "statements with {} of production's time use what the migration changes, and the capture does not reproduce them", format_share(share)));
+  context.doubts.push_back(
+      fmt::format("statements with {} of production's time use what the migration changes, and the "
+                  "capture does not reproduce them",
+                  format_share(share)));
 }
 
 void list_untouched(const CheckContext& context, const Rehearsal& rehearsal,

@@ -50,7 +50,9 @@ loadgen::Plan plan_for(const CheckContext& context) {
     plan.adjustments.rate =
         std::clamp(context.baseline.load.per_second / 2, 1.0, kMostPassesASecond);
     const Load& ran = context.baseline.load;
-    if (ran.tasks_finished) *plan.adjustments.rate *= ratio(std::max<std::uint64_t>(*ran.tasks_finished, 1), ran.per_second * ran.seconds);
+    if (ran.tasks_finished)
+      *plan.adjustments.rate *=
+          ratio(std::max<std::uint64_t>(*ran.tasks_finished, 1), ran.per_second * ran.seconds);
   }
   return plan;
 }

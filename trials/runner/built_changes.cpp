@@ -25,7 +25,8 @@ void BuiltChanges::make_room() {
   for (const Built& one : built_) {
     if (one.work) works.push_back(*one.work);
   }
-  if (works.size() >= kMostOfEach) built_.erase(std::ranges::find(built_, std::ranges::max(works), &Built::work));
+  if (works.size() >= kMostOfEach)
+    built_.erase(std::ranges::find(built_, std::ranges::max(works), &Built::work));
   std::size_t tried = 0;
   built_.remove_if([&](const Built& one) { return !one.work && ++tried > kMostOfEach; });
 }

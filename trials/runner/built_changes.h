@@ -20,7 +20,8 @@ class BuiltChanges {
 
   BuiltChanges(const LoadRunner& runner, db::Database& store) : runner_(runner), store_(store) {}
 
-  // Null where it is better made anew on each copy. It lasts until the next call. Throws ChangeFailed.
+  // Null where it is better made anew on each copy. It lasts until the next call. Throws
+  // ChangeFailed.
   Built* find(const std::vector<std::string>& sql);
 
  private:

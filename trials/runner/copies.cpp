@@ -17,8 +17,9 @@ class CopiedStore final : public Store {
   Sample sample(const Treatment& treatment, const loadgen::Plan& plan,
                 const Wanted& wanted) override {
     // SQL that follows the end of a held transaction runs inside the load.
-    const BuiltChanges::Built* built =
-        steps_in<EndHeldTransactions>(treatment.change).empty() ? built_.find(treatment.sql.apply) : nullptr;
+    const BuiltChanges::Built* built = steps_in<EndHeldTransactions>(treatment.change).empty()
+                                           ? built_.find(treatment.sql.apply)
+                                           : nullptr;
     if (!built) return runner_.sample(database_, treatment, plan, wanted);
     Sample sample = runner_.sample(*built->store, {treatment.change}, plan, wanted);
     sample.apply_ms = built->apply_ms;
@@ -36,8 +37,8 @@ class CopiedStore final : public Store {
 
   Sameness compare_results(const Treatment& treatment, const Statement& sent,
                            const Catalog& catalog) override {
-    return same_results(*copy_with(treatment.sql.apply), steps_in<Rewrite>(treatment.change), sent.samples, catalog,
-                        runner_.stop());
+    return same_results(*copy_with(treatment.sql.apply), steps_in<Rewrite>(treatment.change),
+                        sent.samples, catalog, runner_.stop());
   }
 
   std::unique_ptr<Store> changed_by(const std::vector<std::string>& sql) override {

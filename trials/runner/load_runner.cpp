@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "advisors/likeness.h"
 #include "advisors/rules.h"
 #include "analyzer/connection_probe.h"
 #include "analyzer/observation.h"
@@ -12,12 +13,11 @@
 #include "db/generated.h"
 #include "db/require.h"
 #include "model/accesses.h"
+#include "model/capture/fidelity.h"
 #include "sql/mask.h"
 #include "sql/message.h"
 #include "sql/shapes/clauses.h"
-#include "advisors/likeness.h"
 #include "trials/runner/run_length.h"
-#include "model/capture/fidelity.h"
 
 namespace headroom::trials {
 namespace {
@@ -102,7 +102,8 @@ std::unique_ptr<db::Database> LoadRunner::build_store() {
   return load().is_capture ? compared_with_production(std::move(store)) : std::move(store);
 }
 
-std::unique_ptr<db::Database> LoadRunner::compared_with_production(std::unique_ptr<db::Database> store) {
+std::unique_ptr<db::Database> LoadRunner::compared_with_production(
+    std::unique_ptr<db::Database> store) {
   progress_.detail("Comparing each statement with production");
   loadgen::Plan plan = likeness_plan(load());
   Run run = run_copy(*store, {}, plan);
@@ -112,7 +113,8 @@ std::unique_ptr<db::Database> LoadRunner::compared_with_production(std::unique_p
     run = run_copy(*store, {}, plan);
   }
   fidelity_ = workload_.compare(run);
-  progress_.step(fmt::format("Statements with {} of production's time do the same work here", format_share(fidelity_->reproduced_share)));
+  progress_.step(fmt::format("Statements with {} of production's time do the same work here",
+                             format_share(fidelity_->reproduced_share)));
   if (!workload_.has_changes()) return store;
   auto changed = store->clone();
   workload_.apply_changes(*changed, stop_);

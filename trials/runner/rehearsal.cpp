@@ -1,10 +1,10 @@
 #include "trials/runner/rehearsal.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "model/limits.h"
-#include <cmath>
 
 namespace headroom::trials {
 namespace {

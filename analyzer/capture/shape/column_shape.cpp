@@ -30,7 +30,10 @@ class Student {
  public:
   Student(const TableSample& sample, const TableSample::Column& column, double now)
       : sample_(sample), column_(column), source_(*column.source), now_(now) {
-    shape_ = {.name = source_.name, .type = source_.type, .kind = source_.kind, .longest = source_.longest};
+    shape_ = {.name = source_.name,
+              .type = source_.type,
+              .kind = source_.kind,
+              .longest = source_.longest};
     std::unordered_map<double, Tally> tallies;
     double nulls = 0;
     for (std::size_t row = 0; row < column.numbers.size(); ++row) {
@@ -58,8 +61,9 @@ class Student {
     constexpr std::size_t kEnoughToTell = 1000;
     const bool can_be_key = shape_.kind == ColumnKind::integer || shape_.kind == ColumnKind::text ||
                             shape_.kind == ColumnKind::uuid;
-    shape_.unique = can_be_key && (role.is_key || (values_.size() == seen_ && seen_ >= kEnoughToTell &&
-                                                   source_.is_indexed));
+    shape_.unique =
+        can_be_key &&
+        (role.is_key || (values_.size() == seen_ && seen_ >= kEnoughToTell && source_.is_indexed));
     if (role.may_list) list_common(vocabulary);
     StudiedColumn studied;
     studied.cells.reserve(column_.numbers.size());
@@ -104,7 +108,8 @@ class Student {
     const bool are_few = (values_.size() <= kMostListed || shape_.kind == ColumnKind::label) &&
                          (sample_.is_whole || values_.size() < seen_ / 2);
     if (shape_.unique && (!are_few || !std::ranges::all_of(values_, may_show))) return;
-    const double least = std::max(kLeastShare * rows_, kTimesTheMean * ratio(rows_ - wide_, values_.size()));
+    const double least =
+        std::max(kLeastShare * rows_, kTimesTheMean * ratio(rows_ - wide_, values_.size()));
     std::vector<Tally> common;
     std::ranges::copy_if(values_, std::back_inserter(common), [&](const Tally& one) {
       return (are_few || (one.weight >= least && one.seen >= kLeastSeen)) && may_show(one);
@@ -114,7 +119,8 @@ class Student {
       common.resize(kMostListed);
     }
     for (const Tally& one : common) {
-      listed_[one.number] = static_cast<std::uint16_t>(StudiedColumn::kOther + 1 + shape_.common.size());
+      listed_[one.number] =
+          static_cast<std::uint16_t>(StudiedColumn::kOther + 1 + shape_.common.size());
       shape_.common.emplace_back(written(one), rounded(one.weight / rows_, kShareDigits));
     }
   }
@@ -159,9 +165,9 @@ class Student {
     std::vector<std::string> documents = column_.words;
     if (documents.empty()) return;
     std::ranges::sort(documents, {}, &std::string::size);
-    shape_.example = vocabulary.blanked(documents[documents.size() / 2], [](const std::string& text) {
-      return std::string(text.size(), 'x');
-    });
+    shape_.example =
+        vocabulary.blanked(documents[documents.size() / 2],
+                           [](const std::string& text) { return std::string(text.size(), 'x'); });
   }
 
   void describe_key() {
@@ -170,9 +176,11 @@ class Student {
       gaps.push_back(values_[at].number - values_[at - 1].number);
     const double span = values_.back().number - values_.front().number;
     // The least of a part of the rows may be far from the least of all.
-    const double first = sample_.is_whole || values_.front().number > span ? values_.front().number : 1;
+    const double first =
+        sample_.is_whole || values_.front().number > span ? values_.front().number : 1;
     shape_.first = rounded(first, 2);
-    shape_.step = std::max(1.0, rounded(std::floor(std::min(median(gaps), span / shape_.distinct)), 2));
+    shape_.step =
+        std::max(1.0, rounded(std::floor(std::min(median(gaps), span / shape_.distinct)), 2));
   }
 
   void find_clock() {
@@ -198,7 +206,7 @@ class Student {
     studied.scores.reserve(column_.numbers.size());
     for (const double number : column_.numbers) {
       const auto rank = ranks.find(number);
-      studied.scores.push_back(by_rank                 ? (rank == ranks.end() ? NAN : rank->second / all)
+      studied.scores.push_back(by_rank ? (rank == ranks.end() ? NAN : rank->second / all)
                                : shape_.per_second > 0 ? number / shape_.per_second - now_
                                                        : number);
     }

@@ -90,7 +90,8 @@ std::vector<Stretch> stretches_in(std::uint32_t pages, std::uint32_t most) {
     const auto from = static_cast<std::uint32_t>(head + middle * n / count);
     const auto to = static_cast<std::uint32_t>(head + middle * (n + 1) / count);
     // Not at the same place in each, where the rows may repeat a pattern.
-    const auto start = static_cast<std::uint32_t>(from + n * 2654435761U % (to - from - length + 1));
+    const auto start =
+        static_cast<std::uint32_t>(from + n * 2654435761U % (to - from - length + 1));
     all.push_back({{start, start + length}, {from, to}});
   }
   read_whole(pages - tail, pages);
@@ -122,7 +123,8 @@ TableSample sample_table(db::Source& source, const db::SourceTable& table, doubl
       }
       std::string why_not;
       auto rows = source.read_rows(table, leaf.name, ranges, why_not);
-      if (!rows) return {.pages_read = sample.pages_read, .unreadable = "it could not be read: " + why_not};
+      if (!rows)
+        return {.pages_read = sample.pages_read, .unreadable = "it could not be read: " + why_not};
       for (db::Row& row : *rows) {
         const double page = db::number(row[0]);
         while (page >= stretch->read.to && stretch + 1 != next) ++stretch;

@@ -22,12 +22,14 @@ Knots fine_quantiles(std::vector<Weighted> values) {
   for (const Weighted& one : values) total += one.weight;
   std::set<double> shares{0, 1};
   for (int step = 1; step < kSteps; ++step) shares.insert(ratio(step, kSteps));
-  for (double share = 1.0 / kSteps; share * total > 0.5; share /= 2) shares.insert({share, 1 - share});
+  for (double share = 1.0 / kSteps; share * total > 0.5; share /= 2)
+    shares.insert({share, 1 - share});
   Knots knots;
   auto next = values.begin();
   double passed = 0;
   for (const double share : shares) {
-    while (next + 1 != values.end() && passed + next->weight <= share * total) passed += next++->weight;
+    while (next + 1 != values.end() && passed + next->weight <= share * total)
+      passed += next++->weight;
     knots.emplace_back(share, next->value);
   }
   return knots;
@@ -37,8 +39,8 @@ Knots fine_quantiles(std::vector<Weighted> values) {
 double error_of(const Knots::value_type& point, const Knots::value_type& from,
                 const Knots::value_type& to, double least) {
   if (to.second == from.second) return 0;
-  const double on_line =
-      from.first + (to.first - from.first) * (point.second - from.second) / (to.second - from.second);
+  const double on_line = from.first + (to.first - from.first) * (point.second - from.second) /
+                                          (to.second - from.second);
   const double allowed = std::min(kLargestError, std::min(point.first, 1 - point.first) / 2);
   return std::abs(on_line - point.first) / std::max(allowed, least);
 }
@@ -83,7 +85,8 @@ Knots quantiles_of(std::vector<Weighted> values, int digits) {
     kept.insert(worst.second);
   }
   Knots knots;
-  for (const std::size_t at : kept) knots.emplace_back(rounded(fine[at].first, 7), rounded(fine[at].second, digits));
+  for (const std::size_t at : kept)
+    knots.emplace_back(rounded(fine[at].first, 7), rounded(fine[at].second, digits));
   if (knots.front().second == knots.back().second) knots.resize(1);
   return knots;
 }

@@ -11,8 +11,8 @@ struct Weighted {
   double weight = 1;
 };
 
-// A few knots that keep the values' distribution to about 2%, and its tails more closely. Values are
-// rounded to so many significant digits.
+// A few knots that keep the values' distribution to about 2%, and its tails more closely. Values
+// are rounded to so many significant digits.
 Knots quantiles_of(std::vector<Weighted> values, int digits);
 
 // `values` are in the order of their rows.

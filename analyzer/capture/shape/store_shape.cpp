@@ -45,7 +45,8 @@ std::map<std::string, double> share_pages(const std::vector<db::SourceTable>& ta
   std::ranges::sort(claims, {}, [](const Claim& one) { return one.wanted / one.weight; });
   std::map<std::string, double> shares;
   for (const Claim& claim : claims) {
-    pages -= shares[claim.table] = std::min(claim.wanted, std::floor(pages * claim.weight / weights));
+    pages -= shares[claim.table] =
+        std::min(claim.wanted, std::floor(pages * claim.weight / weights));
     weights -= claim.weight;
   }
   return shares;
@@ -57,12 +58,14 @@ void put_lead_first(Link& link, const db::SourceTable& parent) {
     const db::SourceColumn* column = parent.find(link.parent_columns[at]);
     return column ? column->distinct.value_or(0) : 0;
   };
-  for (std::size_t at = 0; at < link.columns.size(); ++at) lead = distinct(at) > distinct(lead) ? at : lead;
+  for (std::size_t at = 0; at < link.columns.size(); ++at)
+    lead = distinct(at) > distinct(lead) ? at : lead;
   std::swap(link.columns[0], link.columns[lead]);
   std::swap(link.parent_columns[0], link.parent_columns[lead]);
 }
 
-bool are_recent(const TableSample& sample, const std::string& name, const std::set<std::string>& values) {
+bool are_recent(const TableSample& sample, const std::string& name,
+                const std::set<std::string>& values) {
   constexpr double kNewest = 0.9;
   const auto column = std::ranges::find_if(
       sample.columns, [&](const TableSample::Column& one) { return one.source->name == name; });
@@ -84,8 +87,9 @@ bool are_recent(const TableSample& sample, const std::string& name, const std::s
 
 class StoreSampler {
  public:
-  StoreSampler(db::Source& source, const std::vector<db::SourceTable>& tables, const Interests& interests,
-               const Vocabulary& vocabulary, const SampleLimits& limits, double now)
+  StoreSampler(db::Source& source, const std::vector<db::SourceTable>& tables,
+               const Interests& interests, const Vocabulary& vocabulary, const SampleLimits& limits,
+               double now)
       : source_(source),
         tables_(tables),
         interests_(interests),
@@ -115,9 +119,12 @@ class StoreSampler {
 
   void find_links(const db::SourceTable& table) {
     std::vector<Link> links = table.foreign_keys;
-    std::ranges::stable_sort(links, std::greater(), [](const Link& one) { return one.columns.size(); });
+    std::ranges::stable_sort(links, std::greater(),
+                             [](const Link& one) { return one.columns.size(); });
     for (const Link& join : interest_in(table).joins) {
-      const auto has_it = [&](const Link& one) { return std::ranges::count(one.columns, join.columns[0]) > 0; };
+      const auto has_it = [&](const Link& one) {
+        return std::ranges::count(one.columns, join.columns[0]) > 0;
+      };
       if (std::ranges::none_of(links, has_it)) links.push_back(join);
     }
     for (Link& link : links) {
@@ -125,7 +132,9 @@ class StoreSampler {
       const auto is_stored = [&](const std::string& name) {
         return parent->find(name) && !parent->find(name)->generated;
       };
-      if (!parent || !parent->unreadable.empty() || !std::ranges::all_of(link.parent_columns, is_stored)) continue;
+      if (!parent || !parent->unreadable.empty() ||
+          !std::ranges::all_of(link.parent_columns, is_stored))
+        continue;
       put_lead_first(link, *parent);
       places_[{link.parent, link.parent_columns}];
       links_[table.name].push_back(std::move(link));
@@ -137,7 +146,8 @@ class StoreSampler {
     for (const Link& link : links_[table.name]) visit(*table_named(link.parent));
     const double pages = pages_.at(table.name);
     const TableSample sample = sample_table(
-        source_, table, Clock::now() < limits_.deadline ? pages : std::min(pages, kFewPages), limits_.stop);
+        source_, table, Clock::now() < limits_.deadline ? pages : std::min(pages, kFewPages),
+        limits_.stop);
     store_.pages_read += sample.pages_read;
     for (auto& [key, places] : places_) {
       if (key.first == table.name) places = key_places(sample, key.second);
@@ -205,7 +215,8 @@ void mask_values(std::vector<TableShape>& tables, Vocabulary& vocabulary) {
     for (std::size_t at = 0; at < table.joint.size(); ++at) {
       for (Group& group : table.groups) {
         Cell& cell = group.cells[at];
-        if (cell && cell != kOtherValue && has_tokens(*table.find(table.joint[at]))) cell = vocabulary.token_of(*cell);
+        if (cell && cell != kOtherValue && has_tokens(*table.find(table.joint[at])))
+          cell = vocabulary.token_of(*cell);
       }
     }
     for (ColumnShape& column : table.columns) {

@@ -58,9 +58,13 @@ std::vector<double> places_of(const TableSample& sample) {
 
 class Shaper {
  public:
-  Shaper(const db::SourceTable& table, const TableSample& sample, const std::vector<Parent>& parents,
-         const std::set<std::string>& wanted)
-      : table_(table), sample_(sample), parents_(parents), wanted_(wanted), places_(places_of(sample)) {}
+  Shaper(const db::SourceTable& table, const TableSample& sample,
+         const std::vector<Parent>& parents, const std::set<std::string>& wanted)
+      : table_(table),
+        sample_(sample),
+        parents_(parents),
+        wanted_(wanted),
+        places_(places_of(sample)) {}
 
   TableShape shape(const Vocabulary& vocabulary, double now) && {
     for (const TableSample::Column& column : sample_.columns)
@@ -100,7 +104,8 @@ class Shaper {
     for (const Parent& parent : parents_) {
       for (std::size_t at = 0; at < parent.link.columns.size(); ++at) {
         if (parent.link.columns[at] != name) continue;
-        const ColumnShape* theirs = parent.shape ? parent.shape->find(parent.link.parent_columns[at]) : nullptr;
+        const ColumnShape* theirs =
+            parent.shape ? parent.shape->find(parent.link.parent_columns[at]) : nullptr;
         role.may_list &= theirs != nullptr && !theirs->has_others();
       }
     }
@@ -121,7 +126,8 @@ class Shaper {
     if (!parent.places || parent.places->empty()) return;
     const std::vector<std::string> keys = keys_of(sample_, parent.link.columns);
     for (std::size_t row = 0; row < keys.size(); ++row) {
-      const auto near = std::ranges::lower_bound(*parent.places, keys[row], {}, &KeyPlaces::value_type::first);
+      const auto near =
+          std::ranges::lower_bound(*parent.places, keys[row], {}, &KeyPlaces::value_type::first);
       lead.scores[row] = (near == parent.places->end() ? near - 1 : near)->second;
     }
   }
@@ -146,9 +152,10 @@ class Shaper {
     group_of_.assign(places_.size(), 0);
     std::size_t groups = 1;
     for (const StudiedColumn* column : order) {
-      if (std::ranges::adjacent_find(column->cells, std::not_equal_to()) == column->cells.end()) continue;
+      if (std::ranges::adjacent_find(column->cells, std::not_equal_to()) == column->cells.end())
+        continue;
       const int urgency = urgency_of(*column);
-      const std::size_t most = urgency == 4 ? SIZE_MAX
+      const std::size_t most = urgency == 4   ? SIZE_MAX
                                : urgency == 3 ? kMostGroups
                                               : std::max(groups, kMostGroupsForExtras);
       std::unordered_map<std::uint64_t, std::uint32_t> numbers;
@@ -170,7 +177,8 @@ class Shaper {
   std::vector<const StudiedColumn*> with_own_spreads() const {
     std::vector<const StudiedColumn*> chosen;
     for (const StudiedColumn& column : columns_) {
-      if (!column.scores.empty() && urgency_of(column) > 1 && rows_of_.size() > 1) chosen.push_back(&column);
+      if (!column.scores.empty() && urgency_of(column) > 1 && rows_of_.size() > 1)
+        chosen.push_back(&column);
     }
     std::ranges::stable_sort(chosen, std::greater(), [&](const StudiedColumn* one) {
       return std::tuple(leads_.contains(one), wanted_.contains(one->shape.name), urgency_of(*one));
@@ -179,29 +187,35 @@ class Shaper {
     return chosen;
   }
 
-  // By row: how far its rank is from its place, as a share of the rows. Empty unless the column as a
-  // whole follows the heap.
+  // By row: how far its rank is from its place, as a share of the rows. Empty unless the column as
+  // a whole follows the heap.
   static std::vector<double> strays_of(const StudiedColumn& column) {
     if (column.shape.spread.order != 1) return {};
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < column.scores.size(); ++row) {
-      if (column.cells[row] == StudiedColumn::kOther && !std::isnan(column.scores[row])) rows.push_back(row);
+      if (column.cells[row] == StudiedColumn::kOther && !std::isnan(column.scores[row]))
+        rows.push_back(row);
     }
     std::vector<std::size_t> ranked = rows;
     std::ranges::stable_sort(ranked, {}, [&](std::size_t row) { return column.scores[row]; });
     std::vector<double> strays(column.scores.size());
-    for (std::size_t at = 0; at < rows.size(); ++at) strays[ranked[at]] = ratio(std::max(ranked[at], rows[at]) - std::min(ranked[at], rows[at]), strays.size());
+    for (std::size_t at = 0; at < rows.size(); ++at)
+      strays[ranked[at]] =
+          ratio(std::max(ranked[at], rows[at]) - std::min(ranked[at], rows[at]), strays.size());
     return strays;
   }
 
   // Groups that lie among each other then share one spread. With their own, each a little off, a
   // scan in that order would jump between pages.
-  bool keeps_to_the_heap(const std::vector<std::size_t>& rows, const std::vector<double>& strays) const {
+  bool keeps_to_the_heap(const std::vector<std::size_t>& rows,
+                         const std::vector<double>& strays) const {
     constexpr double kOfItsLength = 0.02;
     if (strays.empty()) return false;
     double sum = 0;
     for (const std::size_t row : rows) sum += strays[row];
-    return ratio(sum, rows.size()) <= kOfItsLength * ratio(rows[rows.size() * 9 / 10] - rows[rows.size() / 10], places_.size());
+    return ratio(sum, rows.size()) <=
+           kOfItsLength *
+               ratio(rows[rows.size() * 9 / 10] - rows[rows.size() / 10], places_.size());
   }
 
   void add_groups() {
@@ -226,7 +240,8 @@ class Shaper {
           if (column->cells[row] == StudiedColumn::kOther && !std::isnan(column->scores[row]))
             values.push_back({column->scores[row], sample_.weights[row]});
         }
-        if (!values.empty() && !keeps_to_the_heap(rows, strays[column])) group.spreads[column->shape.name] = spread_of(values, column->digits);
+        if (!values.empty() && !keeps_to_the_heap(rows, strays[column]))
+          group.spreads[column->shape.name] = spread_of(values, column->digits);
       }
     }
   }
@@ -239,13 +254,17 @@ class Shaper {
     double actual = column.shape.null_share;
     double believed = source.null_share;
     if (cell) {
-      actual = std::ranges::find(column.shape.common, *cell, [](const auto& one) { return one.first; })->second;
+      actual = std::ranges::find(column.shape.common, *cell, [](const auto& one) {
+                 return one.first;
+               })->second;
       double rest = 1 - source.null_share;
       for (const auto& [value, share] : source.common) rest -= share;
       const auto known = source.common.find(*cell);
-      believed = known != source.common.end()
-                     ? known->second
-                     : std::max(0.0, rest) / std::max(1.0, *source.distinct - static_cast<double>(source.common.size()));
+      believed =
+          known != source.common.end()
+              ? known->second
+              : std::max(0.0, rest) /
+                    std::max(1.0, *source.distinct - static_cast<double>(source.common.size()));
     }
     return believed < actual / 2 && actual * shape_.rows >= kFewestRows ? 1 - believed / actual : 0;
   }

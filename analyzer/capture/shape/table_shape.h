@@ -10,7 +10,8 @@
 
 namespace headroom::capture {
 
-// Where a table's rows lie, by a key of theirs: sorted texts, each with its share of the way through.
+// Where a table's rows lie, by a key of theirs: sorted texts, each with its share of the way
+// through.
 using KeyPlaces = std::vector<std::pair<std::string, float>>;
 KeyPlaces key_places(const TableSample& sample, const std::vector<std::string>& columns);
 

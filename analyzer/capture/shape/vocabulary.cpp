@@ -35,11 +35,13 @@ bool is_quantity(std::string_view text) {
     take_while(text, [](char letter) { return contains(" :.+-", {&letter, 1}); });
     const std::string_view digits = take_while(text, is_digit);
     std::string unit = lower_case(take_while(text, is_letter));
-    if (digits.size() > kMostDigits || (digits.empty() && unit.empty() && !text.empty())) return false;
+    if (digits.size() > kMostDigits || (digits.empty() && unit.empty() && !text.empty()))
+      return false;
     if (unit.size() > 2 && unit.ends_with('s')) unit.pop_back();
-    if (!is_among(unit, {"", "us", "ms", "s", "sec", "second", "millisecond", "microsecond", "m",
-                         "min", "minute", "h", "hour", "d", "day", "week", "mon", "month", "year",
-                         "kb", "mb", "gb"})) {
+    if (!is_among(unit,
+                  {"",    "us",    "ms",     "s",  "sec",  "second", "millisecond", "microsecond",
+                   "m",   "min",   "minute", "h",  "hour", "d",      "day",         "week",
+                   "mon", "month", "year",   "kb", "mb",   "gb"})) {
       return false;
     }
     has_unit |= !unit.empty();
@@ -82,14 +84,16 @@ Json blanked_part(const Json& part, const Vocabulary& vocabulary, const Other& o
     return vocabulary.is_public(text) ? text : other(text);
   }
   if (part.is_number_float()) return rounded(part.get<double>());
-  if (part.is_number()) return static_cast<std::int64_t>(std::min(rounded(part.get<double>()), 9e18));
+  if (part.is_number())
+    return static_cast<std::int64_t>(std::min(rounded(part.get<double>()), 9e18));
   if (!part.is_structured()) return part;
   Json blank = part.is_array() ? Json::array() : Json::object();
   for (const auto& [key, child] : part.items()) {
     if (part.is_array()) {
       blank.push_back(blanked_part(child, vocabulary, other));
     } else {
-      const std::string name = fmt::format("k{:_<{}}", blank.size(), std::max<std::size_t>(key.size(), 2) - 1);
+      const std::string name =
+          fmt::format("k{:_<{}}", blank.size(), std::max<std::size_t>(key.size(), 2) - 1);
       blank[vocabulary.is_public(key) ? key : name] = blanked_part(child, vocabulary, other);
     }
   }
@@ -102,7 +106,8 @@ std::optional<Json> document_in(std::string_view text) {
   if (!start.starts_with('{') && !start.starts_with('[')) return std::nullopt;
   bool is_deep = false;
   Json document = Json::parse(
-      text, [&](int depth, Json::parse_event_t, Json&) { return !(is_deep |= depth > kDeepestDocument); },
+      text,
+      [&](int depth, Json::parse_event_t, Json&) { return !(is_deep |= depth > kDeepestDocument); },
       false);
   if (is_deep || !document.is_structured()) return std::nullopt;
   return document;
@@ -111,10 +116,13 @@ std::optional<Json> document_in(std::string_view text) {
 // What sorts after one public value and before the next, with anything added. Either may be empty.
 std::string start_between(const std::string& before, const std::string& after) {
   if (before.empty()) return after.empty() ? "t" : "0";
-  const auto shared = static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
+  const auto shared =
+      static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
   for (std::size_t at = shared; at < before.size(); ++at) {
     const std::string start = before.substr(0, at) + static_cast<char>(before[at] + 1);
-    if (is_alphanumeric(start.back()) && (after.empty() || (start < after && !after.starts_with(start)))) return start;
+    if (is_alphanumeric(start.back()) &&
+        (after.empty() || (start < after && !after.starts_with(start))))
+      return start;
   }
   return before;
 }
@@ -135,7 +143,9 @@ std::string token_for(const std::string& value, const std::string& ranked, std::
 }  // namespace
 
 double rounded(double number, int digits) {
-  return std::isfinite(number) ? std::strtod(fmt::format("{:.{}g}", number, digits).c_str(), nullptr) : 0;
+  return std::isfinite(number)
+             ? std::strtod(fmt::format("{:.{}g}", number, digits).c_str(), nullptr)
+             : 0;
 }
 
 std::optional<double> number_in(std::string_view text) {
@@ -161,11 +171,12 @@ bool is_uuid(std::string_view text) {
 bool is_document(std::string_view text) { return document_in(text).has_value(); }
 
 Vocabulary::Vocabulary(const std::vector<db::SchemaPart>& schema)
-    : allowed_{"true", "false", "null", "on",     "off",    "UTC",     "utc",       "hex",
-               "base64", "UTF8", "object", "array", "string", "number",  "boolean", "infinity",
-               "-infinity", "epoch", "now", "{}",    "[]",     "sha256",  "md5"} {
+    : allowed_{"true",      "false", "null",   "on",    "off",    "UTC",    "utc",     "hex",
+               "base64",    "UTF8",  "object", "array", "string", "number", "boolean", "infinity",
+               "-infinity", "epoch", "now",    "{}",    "[]",     "sha256", "md5"} {
   for (const db::SchemaPart& part : schema)
-    allow_code(without_secrets(part.sql, Dialect::postgres), part.holds == db::SchemaPart::Holds::code, 0);
+    allow_code(without_secrets(part.sql, Dialect::postgres),
+               part.holds == db::SchemaPart::Holds::code, 0);
 }
 
 // A function's body is a string, and so is the SQL that it builds.
@@ -206,7 +217,9 @@ bool Vocabulary::is_public(const std::string& value) const {
 
 std::string Vocabulary::blanked(std::string_view document, const Other& other) const {
   const std::optional<Json> whole = document_in(document);
-  return whole ? blanked_part(*whole, *this, other).dump(-1, ' ', false, Json::error_handler_t::replace) : "";
+  return whole ? blanked_part(*whole, *this, other)
+                     .dump(-1, ' ', false, Json::error_handler_t::replace)
+               : "";
 }
 
 std::string Vocabulary::with_values_as(const db::SchemaPart& part, const Other& other) const {
@@ -250,13 +263,15 @@ void Vocabulary::give_tokens() {
   std::size_t serial = 0;
   std::string before;
   for (auto from = tokens_.begin(); from != tokens_.end();) {
-    const auto to = std::find_if(from, tokens_.end(), [&](const auto& one) { return is_public(one.first); });
+    const auto to =
+        std::find_if(from, tokens_.end(), [&](const auto& one) { return is_public(one.first); });
     const std::string after = to == tokens_.end() ? "" : to->first;
     const std::string start = start_between(before, after);
     const std::size_t digits = std::to_string(std::distance(from, to)).size();
     for (std::size_t rank = 1; from != to; ++from, ++rank) {
       auto& [value, token] = *from;
-      token = token_for(value, fmt::format("{}{:0{}}", start, rank, digits), ++serial, by_width[value.size()]++);
+      token = token_for(value, fmt::format("{}{:0{}}", start, rank, digits), ++serial,
+                        by_width[value.size()]++);
       while (is_public(token) || !given.insert(token).second) token += '_';
     }
     before = after;

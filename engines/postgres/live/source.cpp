@@ -71,11 +71,15 @@ std::string sampled_value(const db::SourceColumn& column) {
     case ValueKind::interval:
       return fmt::format("date_part('epoch', {})", name);
     case ValueKind::text:
-      return fmt::format("CASE WHEN pg_column_size({0}) <= 200 AND octet_length({0}::text) <= 200 "
-                         "THEN {0}::text END", name);
+      return fmt::format(
+          "CASE WHEN pg_column_size({0}) <= 200 AND octet_length({0}::text) <= 200 "
+          "THEN {0}::text END",
+          name);
     case ValueKind::json:
-      return fmt::format("CASE WHEN t.ctid::text LIKE '%,1)' AND pg_column_size({0}) <= 1500 "
-                         "THEN left({0}::text, 4000) END", name);
+      return fmt::format(
+          "CASE WHEN t.ctid::text LIKE '%,1)' AND pg_column_size({0}) <= 1500 "
+          "THEN left({0}::text, 4000) END",
+          name);
     case ValueKind::bytes:
     case ValueKind::array:
     case ValueKind::other:
@@ -107,6 +111,7 @@ class PostgresSource final : public db::Source {
     for (const db::Row& one : need("source/sequences")) {
       if (one[1]) facts.sequences[*one[0]] = db::number(one[1]);
     }
+    for (const db::Row& one : need("source/other_relations")) facts.other_relations.insert(*one[0]);
     return facts;
   }
 
@@ -127,7 +132,8 @@ class PostgresSource final : public db::Source {
       table.columns.push_back(source_column_in(row));
     });
     each("source/keys", [](db::SourceTable& table, const db::Row& row) {
-      if (row[2]) return table.foreign_keys.push_back({items_of(row[1]), *row[2], items_of(row[3])});
+      if (row[2])
+        return table.foreign_keys.push_back({items_of(row[1]), *row[2], items_of(row[3])});
       table.unique_keys.push_back(items_of(row[1]));
     });
     each("source/index_pages", [](db::SourceTable& table, const db::Row& row) {
@@ -160,8 +166,8 @@ class PostgresSource final : public db::Source {
     std::string values;
     for (const db::SourceColumn& column : table.columns) {
       if (column.generated) continue;
-      values += fmt::format(", {}, pg_column_size(t.{})", sampled_value(column),
-                            identifier(column.name));
+      values +=
+          fmt::format(", {}, pg_column_size(t.{})", sampled_value(column), identifier(column.name));
     }
     std::vector<std::string> bounds;
     bounds.reserve(ranges.size());
@@ -181,10 +187,9 @@ class PostgresSource final : public db::Source {
 
   std::vector<std::string> plan_of(const std::string& sql,
                                    const std::string& search_path) override {
-    const std::string text =
-        marked(fmt::format("SELECT set_config('search_path', {}, true); ",
-                           sql_string(search_path, Dialect::postgres))) +
-        marked("EXPLAIN " + sql);
+    const std::string text = marked(fmt::format("SELECT set_config('search_path', {}, true); ",
+                                                sql_string(search_path, Dialect::postgres))) +
+                             marked("EXPLAIN " + sql);
     std::vector<std::string> lines;
     for (const db::Row& row : reader_.send(text).value_or(Rows{})) lines.push_back(*row[0]);
     return lines;
@@ -227,7 +232,8 @@ class PostgresSource final : public db::Source {
     } else if (row[11]) {
       table.unreadable = fmt::format(
           "this login may not read it. That needs: {}GRANT SELECT ON {} TO {};",
-          row[11] == "schema" ? fmt::format("GRANT USAGE ON SCHEMA {} TO {}; ", *row[12], login) : "",
+          row[11] == "schema" ? fmt::format("GRANT USAGE ON SCHEMA {} TO {}; ", *row[12], login)
+                              : "",
           *row[3], login);
     }
   }

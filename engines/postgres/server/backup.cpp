@@ -115,7 +115,11 @@ std::map<std::string, std::string> label_of_backup(const std::filesystem::path& 
 double bytes_in_folder(const fs::path& folder) {
   double bytes = 0;
   std::error_code unknown;
-  for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink | fs::directory_options::skip_permission_denied, unknown))
+  for (const auto& entry :
+       fs::recursive_directory_iterator(folder,
+                                        fs::directory_options::follow_directory_symlink |
+                                            fs::directory_options::skip_permission_denied,
+                                        unknown))
     bytes += entry.is_regular_file(unknown) ? static_cast<double>(entry.file_size(unknown)) : 0;
   return bytes;
 }

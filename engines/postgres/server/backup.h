@@ -1,13 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "engines/common/process.h"
-#include <map>
 
 // Turns a pg_basebackup into a data folder that can reach nothing outside itself.
 namespace headroom::postgres {

@@ -23,9 +23,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double kRoomForChanges = 0.25;  // of a store: its candidate indexes and its WAL
-// A new index is not written to the WAL as well. A run that outgrows what is kept of that costs a copy
-// of each file that it changed.
-constexpr const char* kForRewinding = "wal_log_hints = on\nwal_level = minimal\nwal_keep_size = 2GB\n";
+// A new index is not written to the WAL as well. A run that outgrows what is kept of that costs a
+// copy of each file that it changed.
+constexpr const char* kForRewinding =
+    "wal_log_hints = on\nwal_level = minimal\nwal_keep_size = 2GB\n";
 
 std::string setting_line(const std::string& name, const std::string& value) {
   // The file escapes as MariaDB's strings do.
@@ -123,7 +124,9 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const fs::path
     write("login.sql", fmt::format("CREATE ROLE {} SUPERUSER LOGIN PASSWORD '{}';\n",
                                    conninfo_["user"], conninfo_["password"]));
     const bool is_free = engines::shares_blocks(options.backup / "global" / "pg_control", folder());
-    engines::require_space(backup_bytes * ((is_free ? 0 : 1) + (rests_on_backup_ ? kRoomForChanges : 2)), "the copy of the backup, with its trials,");
+    engines::require_space(
+        backup_bytes * ((is_free ? 0 : 1) + (rests_on_backup_ ? kRoomForChanges : 2)),
+        "the copy of the backup, with its trials,");
     copy_backup(options.backup, data, account(), stop);
     if (rests_on_backup_) rewinder_.rest_on(options.backup);
   } else {
@@ -134,7 +137,8 @@ PrivateServer::PrivateServer(const PrivateServerOptions& options, const fs::path
 
 Rewinder::Handle PrivateServer::begin_rewinding() {
   if (!rests_on_backup_ && !engines::shares_blocks(folder() / "postgresql.conf", folder()))
-    engines::require_space(bytes_in_folder(folder() / "data" / "base") * (1 + kRoomForChanges), "a pristine copy of the store, with its trials,");
+    engines::require_space(bytes_in_folder(folder() / "data" / "base") * (1 + kRoomForChanges),
+                           "a pristine copy of the store, with its trials,");
   write("postgresql.conf", configuration_ + kForRewinding);
   return rewinder_.begin();
 }

@@ -22,26 +22,34 @@ constexpr std::size_t kMostPatches = 8192;  // of one file; past that it gets a 
 std::string logged_name(const fs::path& file) {
   const std::string name = file.filename();
   const std::string database = file.parent_path().filename();
-  if (name.find_first_not_of("0123456789.") != std::string::npos || !std::ranges::all_of(database, is_digit)) return "";
-  return fs::exists(file.parent_path() / (file.stem().string() + "_init")) ? "" : database + "/" + name;
+  if (name.find_first_not_of("0123456789.") != std::string::npos ||
+      !std::ranges::all_of(database, is_digit))
+    return "";
+  return fs::exists(file.parent_path() / (file.stem().string() + "_init")) ? ""
+                                                                           : database + "/" + name;
 }
 
 // What lies past the file's end reads as zeros, as a page that was never written.
 std::string page_of(std::ifstream& file, std::uint64_t page, std::uint64_t bytes) {
   std::string text(bytes, '\0');
   file.clear();
-  file.seekg(static_cast<std::streamoff>(page * bytes)).read(text.data(), static_cast<std::streamsize>(bytes));
+  file.seekg(static_cast<std::streamoff>(page * bytes))
+      .read(text.data(), static_cast<std::streamsize>(bytes));
   return text;
 }
 
-auto as_measure_error(const auto& action) try { return action(); } catch (const fs::filesystem_error& error) {
-  throw MeasureError(fmt::format("could not reset the store: {}: {}", error.path1().string(), error.code().message()));
+auto as_measure_error(const auto& action) try {
+  return action();
+} catch (const fs::filesystem_error& error) {
+  throw MeasureError(fmt::format("could not reset the store: {}: {}", error.path1().string(),
+                                 error.code().message()));
 }
 
 }  // namespace
 
 struct Rewinder::Pristine {
-  Pristine(fs::path its_path, bool ours) : path(std::move(its_path)), is_ours(ours), written(fs::last_write_time(path)) {}
+  Pristine(fs::path its_path, bool ours)
+      : path(std::move(its_path)), is_ours(ours), written(fs::last_write_time(path)) {}
   ~Pristine() {
     std::error_code gone;
     if (is_ours) fs::remove(path, gone);
@@ -65,7 +73,8 @@ struct Rewinder::State {
   WalPlace checkpoint;
 };
 
-Rewinder::Rewinder(engines::ServerProcess& server, Places places) : server_(server), places_(std::move(places)) {}
+Rewinder::Rewinder(engines::ServerProcess& server, Places places)
+    : server_(server), places_(std::move(places)) {}
 Rewinder::~Rewinder() = default;
 
 void Rewinder::note_as(const std::string& name, std::shared_ptr<const Version> version) {
@@ -78,19 +87,24 @@ void Rewinder::rest_on(const fs::path& backup) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(places_.data)) {
       const fs::path name = entry.path().lexically_relative(places_.data);
       if (entry.is_regular_file())
-        note_as(name, std::make_shared<Version>(Version{std::make_shared<Pristine>(fs::absolute(backup / name), false), entry.file_size()}));
+        note_as(name, std::make_shared<Version>(
+                          Version{std::make_shared<Pristine>(fs::absolute(backup / name), false),
+                                  entry.file_size()}));
     }
   });
   // "0/2000028 (file 000000010000000000000002)"
   const std::string start = label_of_backup(backup)["START WAL LOCATION"];
-  if (!start.empty()) wal_start_ = {start.substr(0, start.find(' ')), std::string(between(start, "(file ", ")"))};
+  if (!start.empty())
+    wal_start_ = {start.substr(0, start.find(' ')), std::string(between(start, "(file ", ")"))};
 }
 
 // Afterwards working_ has every file, with what has changed in it.
 void Rewinder::stop() {
   server_.stop();
   cluster_ = state_of_cluster(places_.programs, places_.data);
-  std::optional<ChangedPages> pages = wal_start_ ? pages_changed(places_.programs, places_.data, *wal_start_, cluster_) : std::nullopt;
+  std::optional<ChangedPages> pages =
+      wal_start_ ? pages_changed(places_.programs, places_.data, *wal_start_, cluster_)
+                 : std::nullopt;
   std::map<std::string, Working> found;
   folders_.clear();
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(places_.data)) {
@@ -100,8 +114,10 @@ void Rewinder::stop() {
       continue;
     }
     Working& file = found[name] = std::move(working_[name]);
-    if (file.version && file.written == entry.last_write_time() && file.bytes == entry.file_size()) continue;
-    const std::string logged = pages && file.bytes >= kLargeFileBytes ? logged_name(entry.path()) : "";
+    if (file.version && file.written == entry.last_write_time() && file.bytes == entry.file_size())
+      continue;
+    const std::string logged =
+        pages && file.bytes >= kLargeFileBytes ? logged_name(entry.path()) : "";
     file.is_changed = true;
     file.is_lost |= logged.empty();
     if (!logged.empty()) file.changed_pages.merge((*pages)[logged]);
@@ -111,7 +127,8 @@ void Rewinder::stop() {
   working_ = std::move(found);
 }
 
-std::shared_ptr<const Rewinder::Version> Rewinder::version_of(const std::string& name, const Working& file) {
+std::shared_ptr<const Rewinder::Version> Rewinder::version_of(const std::string& name,
+                                                              const Working& file) {
   if (!file.is_changed) return file.version;
   if (file.is_lost || file.changed_pages.size() + file.version->patches.size() > kMostPatches) {
     const fs::path copy = places_.copies / std::to_string(++copies_made_);
@@ -120,7 +137,9 @@ std::shared_ptr<const Rewinder::Version> Rewinder::version_of(const std::string&
   }
   Version version{file.version->pristine, file.bytes, file.version->patches};
   std::ifstream bytes(places_.data / name, std::ios::binary);
-  for (const std::uint64_t page : file.changed_pages) version.patches[page] = std::make_shared<std::string>(page_of(bytes, page, cluster_.page_bytes));
+  for (const std::uint64_t page : file.changed_pages)
+    version.patches[page] =
+        std::make_shared<std::string>(page_of(bytes, page, cluster_.page_bytes));
   return std::make_shared<Version>(std::move(version));
 }
 
@@ -134,7 +153,9 @@ void Rewinder::save(State& state) {
     const auto& [name, file] = *entry;
     const bool is_old_wal = name.starts_with("pg_wal/") && name != segment && entry != next_segment;
     // A clone's counters start at zero. A file that was only left in place is another state's.
-    if (is_old_wal || name.starts_with("pg_stat/") || (!file.is_changed && !state.files.empty() && !state.files.contains(name))) continue;
+    if (is_old_wal || name.starts_with("pg_stat/") ||
+        (!file.is_changed && !state.files.empty() && !state.files.contains(name)))
+      continue;
     note_as(name, files[name] = version_of(name, file));
   }
   state = {std::move(files), cluster_.checkpoint};
@@ -143,21 +164,27 @@ void Rewinder::save(State& state) {
 // The server gives a new relation no file name that is taken, so another state's large file can
 // stay, and need not be copied again when that state comes back.
 bool Rewinder::is_kept(const std::string& name, const Working& file) {
-  if (file.bytes < kLargeFileBytes || file.is_lost || logged_name(places_.data / name).empty()) return false;
+  if (file.bytes < kLargeFileBytes || file.is_lost || logged_name(places_.data / name).empty())
+    return false;
   return std::ranges::any_of(states_, [&](const std::weak_ptr<State>& weak) {
     const Handle state = weak.lock();
-    return state && state->files.contains(name) && state->files.at(name)->pristine == file.version->pristine;
+    return state && state->files.contains(name) &&
+           state->files.at(name)->pristine == file.version->pristine;
   });
 }
 
-void Rewinder::restore_file(const std::string& name, const std::shared_ptr<const Version>& version) {
+void Rewinder::restore_file(const std::string& name,
+                            const std::shared_ptr<const Version>& version) {
   const fs::path path = places_.data / name;
   const Pristine& pristine = *version->pristine;
   const auto found = working_.find(name);
-  if (found != working_.end() && found->second.version == version && !found->second.is_changed) return;
-  if (fs::last_write_time(pristine.path) != pristine.written) throw MeasureError(pristine.path.string() + " has changed during the run");
+  if (found != working_.end() && found->second.version == version && !found->second.is_changed)
+    return;
+  if (fs::last_write_time(pristine.path) != pristine.written)
+    throw MeasureError(pristine.path.string() + " has changed during the run");
   std::set<std::uint64_t> pages;
-  if (found == working_.end() || found->second.is_lost || found->second.version->pristine != version->pristine) {
+  if (found == working_.end() || found->second.is_lost ||
+      found->second.version->pristine != version->pristine) {
     engines::clone_file(pristine.path, path);
     fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
     engines::hand_over(path, places_.account);
@@ -165,7 +192,9 @@ void Rewinder::restore_file(const std::string& name, const std::shared_ptr<const
     const Working& file = found->second;
     pages = file.changed_pages;
     for (const auto& [page, text] : file.version->patches) pages.insert(page);
-    for (std::uint64_t page = file.bytes / cluster_.page_bytes; page * cluster_.page_bytes < version->bytes; ++page) pages.insert(page);
+    for (std::uint64_t page = file.bytes / cluster_.page_bytes;
+         page * cluster_.page_bytes < version->bytes; ++page)
+      pages.insert(page);
   }
   for (const auto& [page, text] : version->patches) pages.insert(page);
   std::ifstream source(pristine.path, std::ios::binary);
@@ -174,10 +203,12 @@ void Rewinder::restore_file(const std::string& name, const std::shared_ptr<const
     if (page * cluster_.page_bytes >= version->bytes) break;
     const auto patch = version->patches.find(page);
     target.seekp(static_cast<std::streamoff>(page * cluster_.page_bytes))
-        << (patch == version->patches.end() ? page_of(source, page, cluster_.page_bytes) : *patch->second);
+        << (patch == version->patches.end() ? page_of(source, page, cluster_.page_bytes)
+                                            : *patch->second);
   }
   target.close();
-  if (!target) throw fs::filesystem_error("", path, std::error_code(errno, std::generic_category()));
+  if (!target)
+    throw fs::filesystem_error("", path, std::error_code(errno, std::generic_category()));
   fs::resize_file(path, version->bytes);
   note_as(name, version);
 }
@@ -185,7 +216,8 @@ void Rewinder::restore_file(const std::string& name, const std::shared_ptr<const
 void Rewinder::restore(const State& state) {
   std::erase_if(states_, std::mem_fn(&std::weak_ptr<State>::expired));
   std::erase_if(working_, [&](const auto& entry) {
-    return !state.files.contains(entry.first) && !is_kept(entry.first, entry.second) && fs::remove(places_.data / entry.first);
+    return !state.files.contains(entry.first) && !is_kept(entry.first, entry.second) &&
+           fs::remove(places_.data / entry.first);
   });
   for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder) {
     std::error_code not_empty;

@@ -14,8 +14,8 @@ namespace headroom::postgres {
 
 // Keeps many states of a server's files in the room of one, and changes between them at the cost of
 // what differs. A large file is a pristine copy, which may be the user's backup, and the pages that
-// the WAL has named since. That needs wal_log_hints, or a page that only got a hint would be missed.
-// Throws MeasureError. Thread-safe.
+// the WAL has named since. That needs wal_log_hints, or a page that only got a hint would be
+// missed. Throws MeasureError. Thread-safe.
 class Rewinder {
  public:
   struct State;

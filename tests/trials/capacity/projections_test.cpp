@@ -189,7 +189,7 @@ TEST(Sizing, MarksWhatLiesBeyondTheRatesThatRan) {
   const headroom::Run run{.load = {.seconds = 10, .tasks_finished = 5000},
                           .operations = {{.commits = 12'500}}};
   const auto figure = [&](double peak, const char* id) {
-    const Sizing sizing = size_for({.peak_rate = peak}, {}, capacity, run);
+    const Sizing sizing = size_for({.peak_rate = peak}, {}, capacity, run, 0);
     return *std::ranges::find(sizing.figures, id, &Figure::id);
   };
   EXPECT_EQ(figure(125, "headroom").value, 4);

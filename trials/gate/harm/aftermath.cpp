@@ -82,8 +82,9 @@ void add_work(const CheckContext& context, const std::deque<RunPair>& pairs) {
     }
     // The user wrote each script to be judged. A scenario and a log have their rare operations.
     const loadgen::Description& load = context.runner.load();
-    const bool is_script =
-        operation.background ? operation.failed > 0 : load.counts_passes && !load.is_log && !load.is_capture;
+    const bool is_script = operation.background
+                               ? operation.failed > 0
+                               : load.counts_passes && !load.is_log && !load.is_capture;
     if (count == 0 && is_script && pairs.front().after.find_operation(operation.name)) {
       context.doubts.push_back(
           fmt::format("{} succeeded too seldom for its work to be compared{}", operation.name,

@@ -1,0 +1,1 @@
+headroom_tests(learn headroom_learn)

@@ -1,0 +1,1 @@
+headroom_tests(capture headroom_capture)
