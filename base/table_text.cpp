@@ -82,6 +82,8 @@ bool split_aligned(std::string_view row, const std::vector<std::size_t>& widths,
     std::string_view rest = row;
     for (std::size_t n = 0; n < widths[column] && !rest.empty(); ++n) take_character(rest);
     lines_up = lines_up && (rest.empty() || rest.front() == ' ');
+    // A value that is too wide pushes the others along.
+    rest.remove_prefix(std::min(rest.find(' '), rest.size()));
     if (!rest.empty()) take_character(rest);
     fields.push_back(trimmed(row.substr(0, row.size() - rest.size())));
     row = rest;

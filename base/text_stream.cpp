@@ -182,6 +182,14 @@ void PlainLineEnds::convert(std::string& block) {
   block.resize(kept);
 }
 
+bool starts_dump_archive(std::string_view bytes) {
+  return bytes.starts_with("PGDMP") || bytes.starts_with(std::string_view("toc.dat\0", 8));
+}
+
+bool starts_sqlite_store(std::string_view bytes) {
+  return bytes.starts_with(std::string_view("SQLite format 3\0", 16));
+}
+
 TextFile::TextFile(const std::filesystem::path& path, const std::string& encoding)
     : path_(path.string()) {
   try {
@@ -192,16 +200,20 @@ TextFile::TextFile(const std::filesystem::path& path, const std::string& encodin
 }
 
 bool TextFile::read(std::string& text) {
-  using namespace std::string_view_literals;
   std::string block;
   try {
     if (!stream_->append_to(block)) return false;
   } catch (const StreamError& error) {
     fail(error.what());
   }
-  if (!std::exchange(started_, true) &&
-      (block.starts_with("PGDMP") || block.starts_with("toc.dat\0"sv))) {
-    fail("is a pg_dump archive. Turn it into SQL with: pg_restore -f dump.sql " + path_);
+  if (!std::exchange(started_, true)) {
+    constexpr std::size_t kTarMagicAt = 257;
+    if (starts_dump_archive(block))
+      fail("is a pg_dump archive. Give it to --setup as a file, or print its SQL with pg_restore -f -");
+    if (starts_sqlite_store(block))
+      fail("is a SQLite database. Give it, unpacked, as the first --setup, or print its SQL with sqlite3 FILE .dump");
+    if (block.find("ustar", kTarMagicAt) == kTarMagicAt && block[kTarMagicAt - 1] == '\0')
+      fail("is a tar archive. Unpack it");
   }
   if (block.find('\0') != std::string::npos)
     fail("holds a zero byte, so it is not text. Save it as UTF-8, or name its --encoding");

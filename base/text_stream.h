@@ -6,6 +6,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 // The one way in which a user's file becomes text.
 namespace headroom {
@@ -58,6 +59,10 @@ class PlainLineEnds {
   std::optional<bool> returns_end_lines_;
   bool after_return_ = false;
 };
+
+// By the first bytes of a file: pg_dump's custom or tar format, and a SQLite database.
+bool starts_dump_archive(std::string_view bytes);
+bool starts_sqlite_store(std::string_view bytes);
 
 // A TextStream with \n for its line ends. Every member throws InputError, which names the file.
 class TextFile {

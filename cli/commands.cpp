@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/text_stream.h"
 #include "cli/flags/config_file.h"
+#include "cli/flags/server_flags.h"
 
 namespace headroom::cli {
 namespace {
@@ -50,7 +51,7 @@ Exit run(const Command& command, const Arguments& arguments) {
   const ConfigFile config(command, *flags);
   try {
     if (const auto encoding = flags->text("encoding")) set_input_encoding(*encoding);
-    return command.run(*flags);
+    return command.run(with_store_as_backup(*flags));
   } catch (const InputError& error) {
     throw InputError(config.located(error.what()));
   }

@@ -4,6 +4,7 @@ add_subdirectory(trace)
 
 headroom_library(loadgen headroom_db headroom_sql headroom_proxy headroom_script Boost::headers HOT *.cpp faults/*.cpp)
 target_link_libraries(headroom_loadgen PRIVATE Boost::context)
+headroom_embed(loadgen headroom::loadgen::set_up_queries search_path.sql)
 
 add_subdirectory(replay)
 add_subdirectory(scenario)

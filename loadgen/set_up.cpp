@@ -1,7 +1,10 @@
 #include "loadgen/set_up.h"
 
+#include <set>
+
 #include <fmt/core.h>
 
+#include "base/embedded.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "db/generated.h"
@@ -10,8 +13,12 @@
 #include "sql/files/rights.h"
 #include "sql/message.h"
 #include "sql/migrations/migration_file.h"
+#include "sql/tokens.h"
 
 namespace headroom::loadgen {
+
+const EmbeddedFiles& set_up_queries();
+
 namespace {
 
 // The first query of every pg_dump.
@@ -30,12 +37,44 @@ void settle_after_dump(db::Session& session, const std::stop_token& stop) {
   db::build(session, steps, stop);
 }
 
+// With --clean, a dump first drops all that it is about to create.
+bool clears_the_way(const std::string& sql, Dialect dialect) {
+  TokenCursor tokens(sql, dialect);
+  return tokens.skip("drop") || (tokens.skip("alter") && tokens.skip_to({"drop"}));
+}
+
+// On a server whose roles are not ours to create, nobody has the role that such a policy is for.
+bool is_policy_for_nobody(const std::string& sql, Dialect dialect, const Failure& failure) {
+  constexpr std::string_view kUndefinedObject = "42704";
+  TokenCursor tokens(sql, dialect);
+  return failure.code == kUndefinedObject &&
+         (tokens.skip("create policy") || tokens.skip("comment on policy"));
+}
+
+std::set<std::string> names_without_schema(const std::vector<std::string>& load, Dialect dialect) {
+  std::set<std::string> names;
+  for (const std::string& text : load) {
+    const std::vector<Token> tokens = scan(text, dialect);
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      const Token& before = token_at(tokens, at - 1);
+      const Token& next = token_at(tokens, at + 1);
+      if (!tokens[at].is_name() || before.is(".") || next.is(".")) continue;
+      if (before.is_any({"from", "join", "update", "into", "table", "only", "using"}) || next.is("("))
+        names.insert(tokens[at].value());
+    }
+  }
+  return names;
+}
+
 // True where that leaves nothing to send. A role outlives its store, so a second store finds it
 // made.
-bool take_rights(const std::string& sql, Dialect dialect, db::Session& session, db::Roles* roles) {
+bool take_rights(const std::string& sql, Dialect dialect, db::Session& session,
+                 db::Database& database, db::Roles* roles) {
   const Rights rights = rights_in(sql, dialect);
+  if (rights == Rights::names_roles) {
+    if (const auto of_server = database.roles()) of_server->create_missing(session, sql);
+  }
   if (!roles || rights == Rights::elsewhere) return rights >= Rights::grants;
-  if (rights == Rights::names_roles) roles->create_missing(session, sql);
   if (rights != Rights::grants && rights != Rights::creates_role) return false;
   roles->send_if_possible(session, sql);
   return true;
@@ -63,7 +102,7 @@ void check_sql_file(const MigrationPath& path, const Defines& defines, bool conf
   }
 }
 
-void run_sql_file(db::Database& database, const MigrationPath& path, const Defines& defines,
+bool run_sql_file(db::Database& database, const MigrationPath& path, const Defines& defines,
                   bool confined, const std::stop_token& stop, Dialect dialect, db::Roles* roles) {
   const auto session = db::open_session(database);
   MigrationFile file(path, {.dialect = dialect, .defines = defines, .allows_gexec = true});
@@ -71,16 +110,19 @@ void run_sql_file(db::Database& database, const MigrationPath& path, const Defin
     if (stop.stop_requested()) throw Interrupted();
     return file.read_copy_data(chunk);
   };
+  bool is_dump = false;
   bool is_raw_dump = false;
+  bool is_clearing = false;
   while (const std::optional<SqlCommand> command = file.next()) {
-    if (take_rights(command->sql, dialect, *session, roles)) continue;
+    if (take_rights(command->sql, dialect, *session, database, roles)) continue;
     const auto admit = [&](const std::string& sql) {
       if (confined) refuse_outside(sql, command->path, command->line, dialect);
     };
     admit(command->sql);
-    if (command->sql.starts_with(kStartOfDump)) is_raw_dump = true;
+    if (command->sql.starts_with(kStartOfDump)) is_dump = is_raw_dump = is_clearing = true;
     // Counts that arrived later would pass for changes since the ANALYZE.
     const std::string verb = lower_case(command->sql.substr(0, 6));
+    if (verb == "create" || verb == "insert" || command->copies_from_stdin) is_clearing = false;
     if (verb == "vacuum" || verb == "analyz" || verb == "analys") {
       session->publish_counters();
       is_raw_dump = false;
@@ -89,16 +131,30 @@ void run_sql_file(db::Database& database, const MigrationPath& path, const Defin
                                   ? session->bulk_load(command->sql, next_rows)
                                   : db::run_as_psql(*session, command->sql, stop, admit);
     if (result.ok()) continue;
+    if (is_dump && !session->broken() &&
+        ((is_clearing && clears_the_way(command->sql, dialect)) ||
+         is_policy_for_nobody(command->sql, dialect, *result.failure))) {
+      continue;
+    }
     const std::string message =
         fmt::format("{}:{}: {}", command->path, command->line, shown_error(*result.failure));
     if (session->broken()) throw MeasureError(message);
     throw InputError(message);
   }
   if (session->in_transaction()) {
-    throw InputError(path.path.string() + ": it ends inside a transaction. Add a COMMIT.");
+    throw InputError(path.path.string() + ": it ends inside a transaction. Add a COMMIT, unless it is a dump that was cut off.");
   }
   session->publish_counters();
   if (is_raw_dump) settle_after_dump(*session, stop);
+  return is_dump;
+}
+
+void infer_search_path(db::Database& database, const std::vector<std::string>& load, Dialect dialect) {
+  const std::set<std::string> names = names_without_schema(load, dialect);
+  const auto session = db::open_session(database);
+  const db::Result found = db::require(*session, "look for the load's tables",
+      std::string(set_up_queries().at("search_path.sql")), {joined({names.begin(), names.end()}, "\n")});
+  for (const db::Row& row : found.rows) db::require(*session, "set the search_path", row.at(0).value_or(""));
 }
 
 }  // namespace headroom::loadgen

@@ -20,9 +20,14 @@ void check_sql_file(const MigrationPath& path, const Defines& defines, bool conf
 
 // Runs the file in a session of its own, as psql would with ON_ERROR_STOP, or as its tool would. A
 // pg_dump is then vacuumed and analysed, unless it does either itself. Grants and owners are left
-// out unless there are `roles`. Throws InputError.
-void run_sql_file(db::Database& database, const MigrationPath& path, const Defines& defines,
+// out unless there are `roles`. Returns whether it was a pg_dump. Throws InputError.
+bool run_sql_file(db::Database& database, const MigrationPath& path, const Defines& defines,
                   bool confined, const std::stop_token& stop, Dialect dialect,
                   db::Roles* roles = nullptr);
+
+// A dump without --create lacks its database's search_path. Unless a file has set one, this adds
+// each schema that alone has a table or function which `load` names without one. For a load that
+// has no scripts, it adds the schema of all tables, if they share one.
+void infer_search_path(db::Database& database, const std::vector<std::string>& load, Dialect dialect);
 
 }  // namespace headroom::loadgen

@@ -80,7 +80,11 @@ void Workload::build_store(db::Database& database, const std::stop_token& stop) 
     throw InputError("--role needs the private PostgreSQL server, whose roles we may change");
   }
   driver_->build_store(*db::open_session(database), stop);
-  run_files(around.set_up, database, stop);
+  if (run_files(around.set_up, database, stop)) {
+    std::vector<std::string> load;
+    for (ScriptText& script : script_texts()) load.push_back(std::move(script.text));
+    infer_search_path(database, load, around.dialect);
+  }
   // Unless a transaction is held beside it, ageing comes out the same each time.
   if (std::ranges::all_of(around.backgrounds,
                           [](const BackgroundScript& one) { return one.rate.has_value(); })) {
@@ -104,13 +108,15 @@ void Workload::check_statements(db::Database& database) {
     check_script(background.checked, *session);
 }
 
-void Workload::run_files(const std::vector<MigrationPath>& files, db::Database& database,
+bool Workload::run_files(const std::vector<MigrationPath>& files, db::Database& database,
                          const std::stop_token& stop) const {
   const auto roles = surroundings_.role.empty() ? nullptr : database.roles();
+  bool has_dump = false;
   for (const auto& path : files) {
-    run_sql_file(database, path, surroundings_.defines, surroundings_.confined, stop,
+    has_dump |= run_sql_file(database, path, surroundings_.defines, surroundings_.confined, stop,
                  surroundings_.dialect, roles.get());
   }
+  return has_dump;
 }
 
 db::SessionOptions Workload::session_for(const Plan& plan) const {

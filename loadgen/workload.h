@@ -64,7 +64,8 @@ class Workload {
                      const std::function<void(const db::SessionOptions&)>& use) const;
 
  private:
-  void run_files(const std::vector<MigrationPath>& files, db::Database& database,
+  // Whether one was a pg_dump.
+  bool run_files(const std::vector<MigrationPath>& files, db::Database& database,
                  const std::stop_token& stop) const;
   db::SessionOptions session_for(const Plan& plan) const;
 

@@ -6,6 +6,7 @@
 #include "analyzer/logs/formats/languages.h"
 #include "base/scanning.h"
 #include "sql/fingerprint.h"
+#include "sql/lexer.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -222,6 +223,11 @@ std::string_view parameters_of(const Entry& entry) {
   return start == kNowhere ? std::string_view() : entry.detail.substr(start + 2);
 }
 
+bool quotes_for_tables(std::string_view sql) {
+  return sql.find_first_of("'\"") != kNowhere &&
+         !TokenCursor(sql, Dialect::mariadb).next().is_any({"set", "call", "do", "xa", "prepare", "execute", "show", "signal", "begin", "start", "commit", "rollback"});
+}
+
 Event slow_event_of(const Entry& entry) {
   const std::string_view header = entry.message.substr(0, entry.message.find("# explain"));
   const auto figure = [&](std::string_view name) { return number_after(header, name); };
@@ -239,7 +245,11 @@ Event slow_event_of(const Entry& entry) {
     event.counted = signed_by(number, kErrorNumbers).value_or(LogEvent::other_errors);
     event.message = number;
   }
-  if (number == "1064") {  // a syntax error, so its values may pass for names
+  // MariaDB logs no error's number. A statement that it could not parse has locked no table.
+  const bool did_nothing = number.empty() && event.lock_ms == 0 && event.rows == 0 &&
+                           event.rows_examined == 0 && !contains(header, "rrno: ") &&
+                           contains(header, "QC_hit: No") && contains(header, "Rows_affected:");
+  if (number == "1064" || (did_nothing && quotes_for_tables(entry.sql))) {  // a syntax error, so its values may pass for names
     event.sql = "(not understood by the server)";
     event.fingerprint = fingerprint(event.sql, Dialect::mariadb);
   }

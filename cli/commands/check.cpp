@@ -135,6 +135,7 @@ bool mentions_scale(const MigrationPath& set_up) {
   const std::filesystem::path& path = set_up.path;
   constexpr std::size_t kMostRead = 4'000'000;
   if (std::error_code unknown; !std::filesystem::is_regular_file(path, unknown)) return false;
+  if (!set_up.pg_restore.empty()) return false;
   std::string text;
   for (TextFile file(path); text.size() < kMostRead && file.read(text);) {
   }

@@ -13,8 +13,8 @@ Usage trace_usage() {
       .synopsis = "headroom trace FILE [FLAGS]",
       .about =
           "Summarises a job history and writes scenario.toml, fitted to it. Reads "
-          "SWF, Slurm's sacct,\n"
-          "Grid Engine accounting, WfCommons and CSV, compressed or not.",
+          "Slurm, PBS, Torque,\n"
+          "Grid Engine, HTCondor, SWF, WfCommons and CSV, compressed or not.",
       .groups = {{"Flags", {columns_flag(), out_flag()}}},
       .operands = Flag::Takes::one,
       .examples = {"headroom trace sacct.txt", "headroom trace history.swf.gz --out my-cluster"}};

@@ -103,7 +103,7 @@ std::vector<FlagGroup> load_flags() {
         columns_flag(),
         {"statement", "NAME=FILE", "Replace one of the schema's statements; may repeat", kMany}}},
       {"Your own store",
-       {{"setup", "FILE", "Schema and data: a plain dump, or a folder of migrations; may repeat",
+       {{"setup", "FILE", "Schema and data: a dump, a SQLite file or a folder of migrations; may repeat",
          kMany},
         {"convention", "TOOL",
          "The tool that runs the migrations, such as sqlx (default: told from the files)"},
@@ -146,6 +146,9 @@ std::vector<MigrationPath> files_from(const Flags& flags, const std::string& nam
   std::vector<MigrationPath> files;
   for (const std::string& path : flags.all(name))
     std::ranges::move(set_up_files(path, convention_from(flags)), std::back_inserter(files));
+  for (MigrationPath& file : files) {
+    if (!file.pg_restore.empty()) file.pg_restore = pg_restore_from(flags);
+  }
   return files;
 }
 

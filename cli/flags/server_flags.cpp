@@ -1,6 +1,7 @@
 #include "cli/flags/server_flags.h"
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 
 #include <fmt/core.h>
@@ -14,9 +15,11 @@
 #include "engines/postgres/engine.h"
 #include "engines/postgres/server/backup.h"
 #include "engines/postgres/server/locale.h"
+#include "engines/postgres/server/programs.h"
 #include "engines/sqlite/engine.h"
 #include "engines/sqlserver/engine.h"
 #include "model/traits.h"
+#include "sql/files/dump_archive.h"
 
 namespace headroom::cli {
 namespace {
@@ -41,10 +44,16 @@ std::map<std::string, std::string> settings_from(const Flags& flags) {
 std::string locale_from(const Flags& flags) {
   if (const std::optional<std::string> given = flags.text("locale")) return *given;
   for (const std::string& path : flags.all("setup")) {
-    if (std::error_code unknown; !std::filesystem::is_regular_file(path, unknown)) continue;
     constexpr std::size_t kHeadBytes = 8192;
     std::string head;
-    for (TextFile file(path); head.size() < kHeadBytes && file.read(head);) {
+    const auto read_head = [&](auto&& file) {
+      while (head.size() < kHeadBytes && file.read(head)) {
+      }
+    };
+    if (is_dump_archive(path)) {
+      read_head(DumpArchive(path, pg_restore_from(flags)));
+    } else if (std::error_code unknown; std::filesystem::is_regular_file(path, unknown)) {
+      read_head(TextFile(path));
     }
     if (const auto locale = postgres::locale_in_dump(head.substr(0, kHeadBytes))) return *locale;
   }
@@ -135,6 +144,27 @@ std::optional<odbc::ConnectionString> odbc_target(std::string_view target) {
   constexpr std::string_view kScheme = "odbc:";
   if (lower_case(target.substr(0, kScheme.size())) != kScheme) return std::nullopt;
   return odbc::ConnectionString::parse(target.substr(kScheme.size()));
+}
+
+Flags with_store_as_backup(const Flags& flags) {
+  const std::vector<std::string> files = flags.all("setup");
+  std::error_code unknown;
+  if (files.empty() || !std::filesystem::is_regular_file(files[0], unknown)) return flags;
+  std::string start(100, '\0');
+  std::ifstream(files[0], std::ios::binary).read(start.data(), std::ssize(start));
+  if (!starts_sqlite_store(start)) return flags;
+  const std::string sqlite(name_of(Dialect::sqlite));
+  if (flags.text("engine").value_or(sqlite) != sqlite)
+    throw InputError(files[0] + ": is a SQLite database, and needs --engine sqlite");
+  flags.refuse({"target", "from-backup"},
+               "does not go with a SQLite database as --setup. Give its SQL: sqlite3 FILE .dump");
+  return flags.with("engine", {sqlite})
+      .with("from-backup", {files[0]})
+      .with("setup", {files.begin() + 1, files.end()});
+}
+
+std::filesystem::path pg_restore_from(const Flags& flags) {
+  return postgres::find_pg_restore(flags.text("pg-bin").value_or(""));
 }
 
 Dialect dialect_from(const Flags& flags) {

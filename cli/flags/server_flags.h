@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 
 #include "cli/console.h"
@@ -15,6 +16,11 @@ FlagGroup server_flags();
 
 // Empty unless `target` is odbc:CONNECTION-STRING or odbc:DSN.
 std::optional<odbc::ConnectionString> odbc_target(std::string_view target);
+
+// The same flags, where a SQLite database as the first --setup has become --from-backup.
+Flags with_store_as_backup(const Flags& flags);
+
+std::filesystem::path pg_restore_from(const Flags& flags);
 
 // That of --engine, or of the server behind --target, which is asked once.
 Dialect dialect_from(const Flags& flags);

@@ -10,10 +10,10 @@ namespace headroom::loadgen::trace {
 namespace {
 
 // In lower case and without punctuation. Of two columns for one role, the earlier name here wins.
-constexpr std::array<std::pair<Role, std::string_view>, 14> kSpellings{{
+constexpr std::array<std::pair<Role, std::string_view>, kRoles> kSpellings{{
     {Role::job, "jobid jobidraw idjob jobnumber jobno jobnum slurmjobid jid job id"},
     {Role::array_job, "arrayjobid idarrayjob"},
-    {Role::task, "arraytaskid idarraytask arrayindex taskid tasknumber taskindex task"},
+    {Role::task, "arraytaskid idarraytask arrayindex jobindex procid taskid tasknumber taskindex task"},
     {Role::task_count, "tasks taskcount numberoftasks arraysize"},
     {Role::cluster, "cluster clustername"},
     {Role::owner, "user username owner userid iduser uid usr usernamegenid account"},
@@ -21,25 +21,26 @@ constexpr std::array<std::pair<Role, std::string_view>, 14> kSpellings{{
      "submit submittime submissiontime timesubmit submitted submittedat submitdate submitdatetime "
      "submittimestamp submission submissiondate subtime arrival arrivaltime queuedtimestamp "
      "queuedat queued qtime qdate qsubtime createdat created createtime creationtime ctime adt "
-     "eligible eligibletime"},
+     "eligible eligibletime timeeligible"},
     {Role::start,
      "start starttime timestart started startedat startdate startdatetime starttimestamp "
-     "startingtime begin begintime jobstartdate sdt"},
+     "startingtime begin begintime jobcurrentstartdate jobstartdate sdt"},
     {Role::end,
      "end endtime timeend ended endedat enddate enddatetime endtimestamp finish finishtime "
      "finished finishedat completiontime completiondate completedat stoptime edt"},
     {Role::run_time,
-     "elapsedraw elapsed elapsedtime runtime duration executiontime exectime wallclockused "
+     "elapsedraw elapsed remotewallclocktime elapsedtime runtime duration executiontime exectime wallclockused "
      "walltimeused usedwalltime resourcesusedwalltime ruwallclock wallduration wallclock walltime "
      "wall run"},
+    {Role::suspended, "suspended timesuspended"},
     {Role::processors,
      "ncpus alloccpus cpus processors cores slots nprocs procs numcpus numcores numprocessors "
      "ncores cpucount corecount cpusalloc numcoresalloc coresused processorsused "
-     "allocatedprocessors numberofallocatedprocessors cpunum cnumut alloctres tresalloc"},
+     "allocatedprocessors numberofallocatedprocessors cpunum cnumut cpusprovisioned nallocslot alloctres tresalloc"},
     {Role::requested_processors,
      "reqcpus cpusreq processorsreq reqprocs reqnprocs requestedprocessors requestedcpus "
-     "numcoresreq coresrequested reqtres tresreq"},
-    {Role::state, "state jobstate finalstate status jobstatus outcome result exitstate"},
+     "numcoresreq coresrequested requestcpus resourcelistncpus reqtres tresreq"},
+    {Role::state, "state jobstate finalstate status jobstatus stat outcome result exitstate"},
     {Role::exit_code, "exitcode exitstatus returncode ec"},
 }};
 
@@ -97,29 +98,45 @@ std::map<std::string, Meaning> make_meanings() {
   return meanings;
 }
 
+Scheme scheme_of(const Columns& columns, bool has_cluster_id) {
+  const auto is_named = [&](Role role, std::string_view key) {
+    return columns[role] && columns[role]->key == key;
+  };
+  if (is_named(Role::run_time, "remotewallclocktime") ||
+      (has_cluster_id && is_named(Role::task, "procid")) ||
+      (is_named(Role::submit, "qdate") && is_named(Role::state, "jobstatus"))) {
+    return Scheme::htcondor;
+  }
+  if (is_named(Role::job, "idjob") || is_named(Role::submit, "timesubmit"))
+    return Scheme::slurm_table;
+  const auto& job = columns[Role::job];
+  const bool is_sacct = job && job->key.starts_with("jobid") &&
+                        job->name.find('_') == std::string::npos &&
+                        (is_named(Role::submit, "submit") || is_named(Role::start, "start"));
+  return is_sacct ? Scheme::sacct : Scheme::plain;
+}
+
 }  // namespace
 
 Columns::Columns(const Fields& names) : size_(names.size()) {
   static const auto meanings = make_meanings();
   static const Fields free_text = split(kFreeText, kBlanks);
   std::map<Role, std::size_t> ranks;
+  std::optional<Column> cluster_id;
   for (std::size_t position = 0; position < names.size(); ++position) {
     const std::string name = plain(names[position]);
     if (std::ranges::count(free_text, name) > 0) free_text_.push_back(position);
+    if (name == "clusterid") cluster_id = Column{position, std::string(names[position]), name};
     const auto found = meanings.find(name);
     if (found == meanings.end()) continue;
     const auto& [role, rank, unit] = found->second;
     if (ranks.contains(role) && ranks[role] <= rank) continue;
     ranks[role] = rank;
-    (*this)[role] = Column{position, std::string(names[position]), unit};
+    (*this)[role] = Column{position, std::string(names[position]), name, unit};
   }
-  const auto is_named = [&](Role role, std::string_view name) {
-    return (*this)[role] && plain((*this)[role]->name) == name;
-  };
-  const auto& job = (*this)[Role::job];
-  named_by_sacct_ = job && plain(job->name).starts_with("jobid") &&
-                    job->name.find('_') == std::string::npos &&
-                    (is_named(Role::submit, "submit") || is_named(Role::start, "start"));
+  scheme_ = scheme_of(*this, cluster_id.has_value());
+  // What HTCondor calls a cluster is the tasks of one submission.
+  if (cluster_id && scheme_ == Scheme::htcondor) (*this)[Role::job] = cluster_id;
 }
 
 std::size_t Columns::roles() const {

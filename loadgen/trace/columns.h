@@ -22,15 +22,22 @@ enum class Role {
   start,
   end,
   run_time,
+  suspended,
   processors,
   requested_processors,
   state,
   exit_code,
 };
 
+// Who named the columns. That tells what ids and the numbers of states mean.
+enum class Scheme { plain, sacct, slurm_table, htcondor };
+
+constexpr std::size_t kRoles = static_cast<std::size_t>(Role::exit_code) + 1;
+
 struct Column {
   std::size_t position = 0;
   std::string name;
+  std::string key;             // the name in lower case and without punctuation
   std::optional<double> unit;  // in seconds, where the name states it
 };
 
@@ -49,7 +56,7 @@ class Columns {
 
   // Positions of the columns in which sacct prints users' text as it is, separators included.
   const std::vector<std::size_t>& free_text() const { return free_text_; }
-  bool named_by_sacct() const { return named_by_sacct_; }
+  Scheme scheme() const { return scheme_; }
   // What a replay needs and no column gives, such as "the submit time". Empty if nothing.
   std::string_view lacking() const;
   // Takes the units that a row below the header states.
@@ -58,10 +65,10 @@ class Columns {
  private:
   static constexpr std::size_t index(Role role) { return static_cast<std::size_t>(role); }
 
-  std::array<std::optional<Column>, static_cast<std::size_t>(Role::exit_code) + 1> columns_;
+  std::array<std::optional<Column>, kRoles> columns_;
   std::vector<std::size_t> free_text_;
   std::size_t size_ = 0;
-  bool named_by_sacct_ = false;
+  Scheme scheme_ = Scheme::plain;
 };
 
 }  // namespace headroom::loadgen::trace

@@ -13,8 +13,7 @@ namespace {
 
 constexpr double kMostSlices = 200;
 
-std::optional<Spread> spread_of(std::vector<double> values) {
-  if (values.empty()) return std::nullopt;
+Spread spread_of(std::vector<double> values) {
   std::ranges::sort(values);
   const auto percentile = [&](std::size_t percent) {  // by nearest rank
     return values[(values.size() * percent + 99) / 100 - 1];
@@ -66,9 +65,9 @@ void add_arrivals(std::vector<double> submits, TraceSummary& summary) {
 
 void add_figures(Samples samples, TraceSummary& summary) {
   if (!samples.submits.empty()) add_arrivals(std::move(samples.submits), summary);
-  summary.tasks_per_job = spread_of(std::move(samples.tasks));
-  summary.processors = spread_of(std::move(samples.processors));
-  summary.run_seconds = spread_of(std::move(samples.run_seconds));
+  if (!samples.tasks.empty()) summary.tasks_per_job = spread_of(std::move(samples.tasks));
+  if (!samples.processors.empty()) summary.processors = spread_of(std::move(samples.processors));
+  if (!samples.run_seconds.empty()) summary.run_seconds = spread_of(std::move(samples.run_seconds));
 }
 
 std::string name_of(Outcome outcome) {

@@ -15,7 +15,7 @@ struct Samples {
   std::vector<double> run_seconds;
 };
 
-// Fills in the arrivals and the spreads.
+// Fills in the arrivals and the spreads, of the lists that have values.
 void add_figures(Samples samples, TraceSummary& summary);
 
 // The outcome's key in the summary.

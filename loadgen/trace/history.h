@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <deque>
+#include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +15,9 @@
 #include "loadgen/trace/trace.h"
 
 namespace headroom::loadgen::trace {
+
+inline constexpr std::string_view kStartsStandIn =
+    "The file has no submit times, so start times stand in for them.";
 
 // Why a row makes no sense. Rows are counted by `reason`, and a message may show one `value`.
 struct Flaw {
@@ -31,6 +36,12 @@ struct Row {
   bool finished = true;
   std::string_view owner;
   std::optional<Flaw> flaw;
+  // What a note is to say of such rows, as in "the start is before the submit time".
+  std::vector<std::string_view> doubts;
+  bool is_fallback = false;  // it counts only if no other row tells of its job, as an array's own
+
+  // From an id that may name tasks of an array.
+  void name_after(const JobId& id);
 };
 
 // Gathers rows into jobs, and accounts for each row. Throws InputError.
@@ -49,26 +60,56 @@ class History {
   Trace finish(std::string_view format) &&;
 
  private:
+  // Millions are kept, so neither this nor a Piece owns any memory.
   struct Job {
-    std::optional<double> submit;
+    std::uint64_t key = 0;  // a hash of Row::job; two of ten million meet once in 300,000 files
+    double submit = std::numeric_limits<double>::infinity();
     double run_seconds = 0;  // summed over `timed_tasks`
     std::int64_t timed_tasks = 0;
-    std::vector<TaskRange> replayable;
-    std::vector<TaskRange> not_replayable;
     std::uint32_t rows = 0;
     std::uint32_t owner = 0;
+    std::uint32_t last_piece = 0;
     int processors = 0;
     Outcome outcome = Outcome::unknown;
   };
 
+  // Some tasks of a job.
+  struct Piece {
+    std::int64_t first = 0;
+    std::uint32_t job = 0;
+    std::uint32_t size = 0;
+    std::uint32_t step = 1;
+    bool is_replayable = false;
+  };
+
+  struct Fallback {
+    std::uint64_t line = 0;
+    Row row;
+    std::string owner;
+  };
+
+  struct Doubted {
+    std::uint64_t rows = 0;
+    std::uint64_t first_line = 0;
+  };
+
   void count_row(std::uint64_t line);
-  Job& job_of(std::uint64_t line, const Row& row);
+  std::uint32_t& slot_of(std::uint64_t key);
+  std::uint32_t job_of(std::uint64_t line, const Row& row);
+  void add_tasks(std::uint32_t job, const TaskRange& range, bool is_replayable);
+  void add_fallbacks();
   void refuse_if_useless() const;
+  std::vector<std::int64_t> count_tasks();
+  void describe_jobs();
 
   const Input& input_;
   Trace trace_;
   std::deque<Job> jobs_;
-  std::unordered_map<std::string, std::size_t> job_numbers_;
+  std::deque<Piece> pieces_;
+  // The jobs' numbers from 1, by key, with open addressing. A map's nodes would take five times this.
+  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(1024);
+  std::vector<Fallback> fallbacks_;
+  std::map<std::string, Doubted, std::less<>> doubts_;
   std::unordered_map<std::string, std::uint32_t> owners_;
   std::uint64_t flawed_rows_ = 0;
   std::uint64_t first_line_ = 0;

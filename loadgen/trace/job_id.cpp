@@ -1,6 +1,7 @@
 #include "loadgen/trace/job_id.h"
 
 #include "base/table_text.h"
+#include "base/text.h"
 #include "loadgen/trace/values.h"
 
 namespace headroom::loadgen::trace {
@@ -32,6 +33,13 @@ void read_ranges(std::string_view list, JobId& id) {
   }
 }
 
+// sacct ends what it shortens with a plus.
+bool names_step(std::string_view suffix) {
+  const std::string word = lower_case(suffix);
+  return parse_digits(word) || word.find('+') != std::string::npos || word == "batch" ||
+         word == "extern" || word == "interactive";
+}
+
 }  // namespace
 
 std::optional<JobId> parse_job_id(std::string_view text) {
@@ -43,11 +51,17 @@ std::optional<JobId> parse_job_id(std::string_view text) {
     return id;
   }
   if (const std::size_t dot = text.find('.'); dot != std::string_view::npos) {
-    id.step = text.substr(dot + 1);
+    (names_step(text.substr(dot + 1)) ? id.step : id.server) = text.substr(dot + 1);
     text = text.substr(0, dot);
   }
-  if (text.empty()) return id;
-  if (text[0] != '_' && text[0] != '+') return std::nullopt;
+  id.is_whole_array = text == "[]";
+  if (text.empty() || id.is_whole_array) return id;
+  if (text[0] == '[') {
+    read_ranges(text.substr(1), id);
+    return id;
+  }
+  const bool is_of_old_torque = text[0] == '-' && !id.server.empty();
+  if (text[0] != '_' && text[0] != '+' && !is_of_old_torque) return std::nullopt;
   id.cut_off = text.ends_with('+');
   if (id.cut_off) return id;
   const auto task = parse_digits(text.substr(1));

@@ -13,10 +13,6 @@
 namespace headroom::loadgen::trace {
 namespace {
 
-constexpr std::string_view kSacctHint =
-    "From Slurm, use sacct --allusers --parsable2 "
-    "--format=JobID,User,Submit,Start,End,Elapsed,NCPUS,State";
-
 // Words in a title can pass for names. The rows below tell the two apart.
 enum class Fit { none, loose, exact };
 
@@ -132,8 +128,10 @@ bool is_title(const Fields& fields) {
 
 bool Layout::split(std::string_view row, Fields& fields) const {
   if (widths.empty()) return headroom::split(row, separator, fields);
-  split_aligned(row, widths, fields);
-  return true;
+  if (split_aligned(row, widths, fields)) return true;
+  if (Fields words = headroom::split(row, kBlanks); words.size() == widths.size())
+    fields = std::move(words);
+  return false;
 }
 
 std::optional<Layout> layout_from_header(const Input& input) {
@@ -170,8 +168,8 @@ void refuse_incomplete_table(const Input& input) {
   if (!layout || layout->columns.lacking().empty()) return;
   input.fail(layout->first_line - 1,
              fmt::format("the header has no column for {}. If it has another name, give all the "
-                         "columns with --columns. {}",
-                         layout->columns.lacking(), kSacctHint));
+                         "columns with --columns. From Slurm, use {}",
+                         layout->columns.lacking(), kSacctCommand));
 }
 
 }  // namespace headroom::loadgen::trace

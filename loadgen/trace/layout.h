@@ -14,6 +14,10 @@
 // Finds, from the sample, where a file's rows start and how they divide into fields.
 namespace headroom::loadgen::trace {
 
+inline constexpr std::string_view kSacctCommand =
+    "sacct --allusers --parsable2 --starttime now-30days "
+    "--format=JobID,User,Submit,Start,End,Elapsed,NCPUS,State";
+
 // The lines among which a header or the first row must be, comments aside.
 std::span<const Line> first_lines(const Input& input);
 
@@ -37,7 +41,7 @@ struct Layout {
   std::string header;
   std::vector<std::string> notes;
 
-  // As trace::split.
+  // False where a quote is left open or, under a ruler, where a value runs over its edge.
   bool split(std::string_view row, Fields& fields) const;
 };
 

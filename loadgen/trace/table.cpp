@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "base/text.h"
-#include "loadgen/trace/formats.h"
+#include "loadgen/trace/formats/formats.h"
 #include "loadgen/trace/limits.h"
 #include "loadgen/trace/table_row.h"
 #include "loadgen/trace/values.h"
@@ -38,14 +38,18 @@ class TableReader {
         layout_(past_subheading(input, std::move(layout))),
         width_(layout_.columns.size()),
         unescaped_(layout_.separator == '|' ||
-                   (layout_.columns.named_by_sacct() && layout_.separator != ',')),
+                   (layout_.columns.scheme() == Scheme::sacct && layout_.separator != ',')),
         rows_(input, layout_),
         history_(input) {}
 
   Trace read() {
     while (const auto line = input_.next()) {
       if (line->number < layout_.first_line || is_furniture(line->text)) continue;
-      if (!layout_.split(line->text, fields_) && layout_.separator != '|') {
+      const bool is_whole = layout_.split(line->text, fields_);
+      if (!is_whole && !layout_.widths.empty() && !rows_.lines_up(fields_)) {
+        if (is_total(fields_)) continue;
+        history_.add_unreadable(line->number, {"values out of line with the header", line->text});
+      } else if (!is_whole && layout_.widths.empty() && layout_.separator != '|') {
         read_quoted_lines(*line);
       } else if (unescaped_ && fields_.size() < width_) {
         hold(*line);
@@ -56,14 +60,8 @@ class TableReader {
     }
     release();
     for (const std::string& note : layout_.notes) history_.note(note);
-    if (!rows_.unknown_state().empty()) {
-      history_.note("States such as " + shown(rows_.unknown_state()) +
-                    " are not known. The exit code gives those outcomes, where there is one.");
-    }
-    if (!layout_.columns[Role::submit]) {
-      history_.note("The file has no submit times, so start times stand in for them.");
-    }
-    return std::move(history_).finish(layout_.columns.named_by_sacct() ? "sacct" : "csv");
+    for (const std::string& note : rows_.notes()) history_.note(note);
+    return std::move(history_).finish(rows_.format());
   }
 
  private:
@@ -119,18 +117,30 @@ class TableReader {
            !parse_job_id(fields.front());
   }
 
-  // Takes the surplus separators to be text in one of the free-text columns.
+  // Shares `surplus` fields among the free-text columns from the `nth` on, until the rest line up.
+  // `kept` has a field for each column before that.
+  bool share_surplus(const Fields& fields, std::size_t nth, std::size_t surplus, Fields& kept,
+                     int& tries_left) const {
+    const auto& free_text = layout_.columns.free_text();
+    const std::size_t end = nth < free_text.size() ? free_text[nth] + 1 : width_;
+    const std::size_t taken = fields.size() - width_ - surplus;
+    while (kept.size() < end) kept.push_back(fields[kept.size() + taken]);
+    if (nth == free_text.size()) return surplus == 0 && rows_.lines_up(kept);
+    for (std::size_t here = nth + 1 == free_text.size() ? surplus : 0;
+         here <= surplus && tries_left-- > 0; ++here) {
+      kept.resize(end);
+      if (share_surplus(fields, nth + 1, surplus - here, kept, tries_left)) return true;
+    }
+    return false;
+  }
+
+  // Takes the surplus separators to be text in the free-text columns.
   bool remove_surplus(Fields& fields) const {
     const auto surplus = static_cast<std::ptrdiff_t>(fields.size() - width_);
-    if (unescaped_) {
-      for (const std::size_t position : layout_.columns.free_text()) {
-        Fields fewer = fields;
-        const auto text = fewer.begin() + static_cast<std::ptrdiff_t>(position);
-        fewer.erase(text, text + surplus);
-        if (!rows_.lines_up(fewer)) continue;
-        fields = std::move(fewer);
-        return true;
-      }
+    Fields kept;
+    if (int tries = 1000; unescaped_ && share_surplus(fields, 0, surplus, kept, tries)) {
+      fields = std::move(kept);
+      return true;
     }
     return std::all_of(fields.end() - surplus, fields.end(), std::mem_fn(&std::string_view::empty));
   }

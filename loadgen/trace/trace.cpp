@@ -5,7 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "loadgen/trace/formats.h"
+#include "base/error.h"
+#include "loadgen/trace/formats/formats.h"
 #include "loadgen/trace/layout.h"
 #include "loadgen/trace/values.h"
 
@@ -16,8 +17,9 @@ using trace::Input;
 
 // In order of how sure each is of its format.
 constexpr std::array kReaders{
-    trace::read_grid_engine_json, trace::read_workflow, trace::read_table_with_header,
-    trace::read_grid_engine,      trace::read_swf,      trace::read_table_without_header,
+    trace::read_grid_engine_json, trace::read_workflow, trace::read_pbs,
+    trace::read_job_completions, trace::read_table_with_header, trace::read_swf,
+    trace::read_grid_engine, trace::read_table_without_header,
 };
 
 void refuse_other_files(const Input& input) {
@@ -49,22 +51,32 @@ void refuse_other_files(const Input& input) {
   const auto data = std::ranges::find_if_not(sample, trace::is_comment, &trace::Line::text);
   if (data == sample.end()) input.fail(sample.back().number, "the file has comments but no jobs");
   input.fail(data->number,
-             fmt::format("{} is not a row of a known job history: SWF (18 numbers), sacct, Grid "
-                         "Engine accounting, WfCommons or CSV. For a table without a header, name "
+             fmt::format("{} is not a row of a known job history: SWF (18 numbers), Slurm, PBS, Grid "
+                         "Engine, HTCondor, WfCommons or CSV. For a table without a header, name "
                          "its columns with --columns",
                          trace::shown(data->text)));
 }
 
-}  // namespace
-
-Trace read_trace(const std::filesystem::path& file, const std::vector<std::string>& columns) {
-  Input input(file);
+Trace read_any_format(Input& input, const std::vector<std::string>& columns) {
   refuse_other_files(input);
   if (!columns.empty()) return trace::read_table(input, columns);
   for (const auto read : kReaders) {
     if (auto trace = read(input)) return std::move(*trace);
   }
   refuse_unknown_format(input);
+}
+
+}  // namespace
+
+Trace read_trace(const std::filesystem::path& file, const std::vector<std::string>& columns) {
+  Input input(file);
+  trace::refuse_known_format(input, false);
+  try {
+    return read_any_format(input, columns);
+  } catch (const InputError&) {
+    trace::refuse_known_format(input, true);
+    throw;
+  }
 }
 
 }  // namespace headroom::loadgen

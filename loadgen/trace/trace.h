@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -33,7 +34,7 @@ struct TraceJob {
 };
 
 struct Trace {
-  std::vector<TraceJob> jobs;  // the replayable ones, by submit time; never empty
+  std::deque<TraceJob> jobs;  // the replayable ones, by submit time; never empty
   TraceSummary summary;
 };
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/scanning.h"
 #include "base/table_text.h"
 #include "base/text.h"
 
@@ -63,13 +64,14 @@ std::map<std::string, State, std::less<>> make_states() {
   const std::array<std::pair<State, std::string_view>, 6> words{{
       {{Outcome::completed}, "completed complete cd done finished success succeeded successful ok"},
       {{Outcome::failed},
-       "failed fail failure error exit node_fail nf boot_fail bf out_of_memory out_of_me oom lost"},
+       "failed fail failure error exit exited node_fail nf boot_fail bf out_of_memory out_of_me oom lost"},
       {{Outcome::cancelled},
        "cancelled canceled ca killed aborted deleted removed preempted pr revoked rv evicted"},
       {{Outcome::timed_out}, "timeout timed_out timedout timed to deadline dl"},
       {{Outcome::unknown}, "requeued rq resizing rs"},
       {{.finished = false},
-       "pending pd pend running r run suspended queued waiting held configuring completing cg"},
+       "pending pd pend running r run suspended queued waiting held configuring completing cg "
+       "psusp ususp ssusp"},
   }};
   std::map<std::string, State, std::less<>> states;
   for (const auto& [state, list] : words) {
@@ -85,8 +87,8 @@ bool has_digit(std::string_view text) {
 }
 
 bool is_missing(std::string_view text) {
-  static constexpr std::array<std::string_view, 12> kWords{
-      "", "unknown", "none", "null", "nan", "nat", "na", "n/a", "#n/a", "-", "\\n", "undefined"};
+  static constexpr std::array<std::string_view, 13> kWords{
+      "", "unknown", "none", "null", "nan", "nat", "na", "n/a", "#n/a", "-", "\\n", "undefined", "<none>"};
   return text.size() < 10 && std::ranges::count(kWords, lower_case(text)) > 0;
 }
 
@@ -103,9 +105,9 @@ std::optional<std::int64_t> parse_digits(std::string_view text) {
 std::optional<int> parse_processors(std::string_view text) {
   if (text.find('=') != std::string_view::npos) {
     const std::string list = "," + lower_case(text);
-    const std::size_t at = list.find(",cpu=");
+    const std::size_t at = std::min(list.find(",cpu="), list.find(",1="));
     if (at == std::string_view::npos) return std::nullopt;
-    text = text.substr(at + 4);
+    text = text.substr(list.find('=', at));
     text = text.substr(0, text.find(','));
   }
   const bool in_k = text.ends_with('K') || text.ends_with('k');
@@ -118,15 +120,32 @@ std::optional<int> parse_processors(std::string_view text) {
 std::optional<double> parse_run_time(std::string_view text, double unit) {
   constexpr double kDay = 86'400;
   if (const auto number = parse_decimal(text)) return *number * unit;
-  const std::size_t gap = text.find_last_of("- ");
+  if (text.ends_with(" second(s)")) return parse_decimal(text.substr(0, text.rfind(' ')));
+  // After the days, Slurm has a dash, HTCondor a plus and .NET a point.
+  const bool has_point = std::ranges::count(text, ':') == 2 && text.find('.') < text.find(':');
+  const std::size_t gap = has_point ? text.find('.') : text.find_last_of("-+ ");
   if (gap == std::string_view::npos) return parse_clock(text);
-  const std::size_t days_end = text.find_first_of("- ");
+  const std::size_t days_end = std::min(gap, text.find_first_of("-+ "));
   const std::string word = lower_case(trimmed(text.substr(days_end + 1, gap - days_end)));
   const auto days = parse_digits(text.substr(0, days_end));
   auto clock = parse_clock(text.substr(gap + 1));
   if (!days || !clock || !(word.empty() || word.starts_with("day"))) return std::nullopt;
   if (std::ranges::count(text, ':') == 1) *clock *= 60;  // after days come hours and minutes
   return static_cast<double>(*days) * kDay + *clock;
+}
+
+bool agrees(double run_seconds, double span, double tick) {
+  return std::abs(run_seconds - span) <= tick + 1 + span / 100;
+}
+
+std::string_view value_named(std::string_view record, std::string_view key) {
+  std::string_view value;
+  for (std::size_t at = record.find(key); at != kNowhere; at = record.find(key, at + 1)) {
+    std::string_view rest = record.substr(at + key.size());
+    if ((at == 0 || is_space(record[at - 1])) && take(rest, "="))
+      value = take_while(rest, [](char letter) { return !is_space(letter); });
+  }
+  return value;
 }
 
 std::optional<State> parse_state(std::string_view text) {
@@ -137,6 +156,23 @@ std::optional<State> parse_state(std::string_view text) {
   if (found == states.end()) found = states.find(word.substr(0, text.find(' ')));
   if (found == states.end()) return std::nullopt;
   return found->second;
+}
+
+std::optional<State> slurm_state(std::string_view text) {
+  // As in slurm.h: the low byte is the state, and the rest are flags.
+  static constexpr std::array kWords{"pending", "running", "suspended", "completed", "cancelled", "failed",
+      "timeout", "node_fail", "preempted", "boot_fail", "deadline", "out_of_memory"};
+  constexpr std::int64_t kRequeuedOrResized = 0x400 | 0x2000;
+  const auto number = parse_digits(text.substr(0, text.find(".0")));
+  if (!number || (*number & 0xFF) >= std::ssize(kWords)) return std::nullopt;
+  return parse_state((*number & kRequeuedOrResized) != 0 ? "requeued" : kWords[*number & 0xFF]);
+}
+
+std::optional<State> htcondor_state(std::string_view text) {
+  static constexpr std::array kWords{"pending", "pending", "running", "removed", "completed", "held", "completing", "suspended"};
+  const auto number = parse_digits(text.substr(0, text.find(".0")));
+  if (!number || *number >= std::ssize(kWords)) return std::nullopt;
+  return parse_state(kWords[*number]);
 }
 
 Outcome outcome_of_exit_code(std::string_view text) {
@@ -153,6 +189,12 @@ std::string shown(std::string_view text) {
   std::ranges::replace_if(
       printable, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
   return "'" + printable + "'";
+}
+
+std::optional<double> parse_timestamp(std::string_view text) {
+  const auto count = parse_decimal(text);
+  if (!count || *count <= 0) return std::nullopt;
+  return seconds_of_timestamp(*count);
 }
 
 double seconds_of_timestamp(double count) {

@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::size_t kCopyChunkBytes = 64'000;
 
-// Turns a dump's ALTER DATABASE its_name SET ... into the same for the database that it runs in.
+// Turns a dump's ALTER DATABASE its_name SET ... into the same for the database that it runs in,
+// where that server knows the setting and lets us make it.
 bool set_on_our_database(std::string& sql) {
   TokenCursor tokens(sql, Dialect::postgres);
   if (!tokens.skip("alter database")) return false;
@@ -32,7 +33,8 @@ bool set_on_our_database(std::string& sql) {
   }
   const std::string setting = sql.substr(name.text.data() - sql.data());
   sql = "DO " + sql_string(fmt::format("BEGIN EXECUTE format('ALTER DATABASE %I SET %s', "
-                                       "current_database(), {}); END",
+                                       "current_database(), {}); EXCEPTION WHEN insufficient_privilege "
+                                       "OR undefined_object THEN NULL; END",
                                        sql_string(setting, Dialect::postgres)),
                            Dialect::postgres);
   return true;
@@ -63,9 +65,12 @@ std::string_view without_line_end(std::string_view line) {
 
 }  // namespace
 
-SqlFile::SqlFile(const std::filesystem::path& path, const Defines& defines, Dialect dialect)
+SqlFile::SqlFile(const std::filesystem::path& path, const Defines& defines, Dialect dialect,
+                 const std::filesystem::path& pg_restore)
     : dialect_(dialect), variables_(defines) {
-  sources_.push_back(std::make_unique<SqlSource>(path));
+  if (!pg_restore.empty() && client_of(dialect).commands != Commands::psql)
+    throw InputError(path.string() + ": is a pg_dump archive, and needs --engine postgres");
+  sources_.push_back(std::make_unique<SqlSource>(path, pg_restore));
   sources_.back()->peek_line();  // a file that is not text fails here
 }
 
@@ -95,11 +100,20 @@ std::optional<SqlCommand> SqlFile::next() {
   return std::nullopt;
 }
 
-// pg_dump --create makes its database and connects to it. Ours stands in for that one.
+// pg_dump --create makes its database and connects to it. Ours stands in for that one, and has no
+// tablespaces.
 bool SqlFile::is_about_dumped_database(std::string_view sql) {
   if (!is_dump_) return false;
   TokenCursor tokens(sql, Dialect::postgres);
   if (tokens.skip("create database")) return ++databases_dumped_ == 1;
+  if (tokens.skip("set default_tablespace")) return true;
+  // --clean drops it first.
+  if (databases_dumped_ == 0)
+    return tokens.skip("drop database") || tokens.skip("update pg_catalog . pg_database");
+  if (tokens.skip("alter role")) {
+    tokens.next();
+    return tokens.skip("in database");
+  }
   return databases_dumped_ == 1 &&
          (tokens.skip("alter database") || tokens.skip("comment on database"));
 }
@@ -107,7 +121,8 @@ bool SqlFile::is_about_dumped_database(std::string_view sql) {
 // Once --encoding has made the text UTF-8, the server must not be told otherwise.
 bool SqlFile::restates_encoding(const SqlCommand& command) const {
   TokenCursor tokens(command.sql, dialect_);
-  if (input_encoding().empty() || !(tokens.skip("set names") || tokens.skip("set client_encoding")))
+  if (input_encoding().empty() || (!sources_.empty() && sources_.front()->is_archive())) return false;
+  if (!(tokens.skip("set names") || tokens.skip("set client_encoding")))
     return false;
   if (!tokens.skip("=")) tokens.skip("to");
   if (!lower_case(tokens.next().value()).starts_with("utf")) return true;
@@ -174,7 +189,7 @@ void SqlFile::read_token(const Token& token, StatementBuilder& statement) {
     statement.add({Token::Kind::word, substitution->text}, place);
     source.advance(substitution->length);
   } else {
-    if (token.is_blank() && trimmed(token.text) == "-- PostgreSQL database dump") is_dump_ = true;
+    if (token.kind == Token::Kind::comment && source.note_comment(token.text)) is_dump_ = true;
     statement.add(token, place);
     source.advance(token.text.size());
   }
@@ -194,7 +209,7 @@ void SqlFile::run_meta_command(bool inside_statement) {
 
   const bool beside_includer = command.is_any({"ir", "include_relative"});
   const bool includes = beside_includer || command.is_any({"i", "include"});
-  if (is_harmless(command) || (command.is("connect") && databases_dumped_ == 1)) {
+  if (is_harmless(command) || (command.is_any({"connect", "encoding"}) && databases_dumped_ == 1)) {
     // What \echo prints is free text, with perhaps an apostrophe in it.
     source.advance(std::min(line.find("\\\\"), line.size() - 2) + 2);
     return;

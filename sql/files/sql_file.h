@@ -28,7 +28,9 @@ struct SqlCommand {
 // name its server. Every member throws InputError.
 class SqlFile {
  public:
-  SqlFile(const std::filesystem::path& path, const Defines& defines, Dialect dialect);
+  // With `pg_restore`, the file is an archive, and is read through that program.
+  SqlFile(const std::filesystem::path& path, const Defines& defines, Dialect dialect,
+          const std::filesystem::path& pg_restore = {});
   SqlFile(const std::string& name, std::string text, const Defines& defines, Dialect dialect,
           int first_line = 1);
   SqlFile(SqlFile&&) noexcept;

@@ -48,11 +48,6 @@ std::string without_definer(std::string sql) {
   return sql;
 }
 
-bool announces_a_dump(const Token& token) {
-  return token.kind == Kind::comment &&
-         (token.text.starts_with("-- MariaDB dump") || token.text.starts_with("-- MySQL dump"));
-}
-
 // Where the delimiter starts within this token, as $$ does in END$$.
 std::size_t delimiter_in(const Token& token, std::string_view ahead, std::string_view delimiter) {
   if (token.is_quoted() || token.is_blank() || token.kind == Kind::version_mark)
@@ -96,7 +91,7 @@ bool SqlFile::read_up_to_delimiter(StatementBuilder& statement) {
     if (token.kind == Kind::space && token.text.find('\n') != std::string_view::npos) {
       at_line_start_ = true;
     }
-    is_dump_ = is_dump_ || announces_a_dump(token);
+    if (token.kind == Kind::comment && source.note_comment(token.text)) is_dump_ = true;
     const std::size_t delimiter = delimiter_ == ";"
                                       ? std::string_view::npos
                                       : delimiter_in(token, source.ahead(), delimiter_);

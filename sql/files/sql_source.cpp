@@ -3,10 +3,20 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "sql/files/limits.h"
 
 namespace headroom {
+
+SqlSource::SqlSource(const std::filesystem::path& path, const std::filesystem::path& pg_restore)
+    : path_(path.string()) {
+  if (pg_restore.empty()) {
+    file_.emplace(path);
+  } else {
+    archive_.emplace(path, pg_restore);
+  }
+}
 
 Token SqlSource::peek_token(Dialect dialect, bool backslash_escapes) {
   Syntax syntax = script_syntax_of(dialect);
@@ -14,7 +24,9 @@ Token SqlSource::peek_token(Dialect dialect, bool backslash_escapes) {
   while (true) {
     const Token token = first_token(ahead(), syntax);
     if (token.closed && token.kind != Token::Kind::end) return token;
-    if (!read_more()) return first_token(ahead(), syntax);
+    if (read_more()) continue;
+    refuse_open_dump();
+    return first_token(ahead(), syntax);
   }
 }
 
@@ -36,6 +48,31 @@ void SqlSource::put_back(std::string_view text) {
   line_ -= static_cast<int>(std::ranges::count(text, '\n'));
 }
 
+bool SqlSource::note_comment(std::string_view comment) {
+  comment = trimmed(comment);
+  const bool is_of_pg_dump = comment == "-- PostgreSQL database dump";
+  if (!is_of_pg_dump && !comment.starts_with("-- MariaDB dump ") &&
+      !comment.starts_with("-- MySQL dump ")) {
+    if (comment.starts_with(awaited_)) awaited_ = {};
+    return false;
+  }
+  refuse_open_dump();
+  // A migration is given as text, and may have begun as a part of a dump.
+  if (file_) awaited_ = is_of_pg_dump ? "-- PostgreSQL database dump complete" : "-- Dump completed";
+  return true;
+}
+
+void SqlSource::refuse_open_dump() const {
+  if (awaited_.empty()) return;
+  place().fail("the dump is cut off here: its last line, '" + std::string(awaited_) +
+               "', is missing, and so may be its rows, keys and indexes. Dump it again or, if you "
+               "cut it on purpose, add that line");
+}
+
+bool SqlSource::read_block() {
+  return archive_ ? archive_->read(buffer_) : file_ && file_->read(buffer_);
+}
+
 // At least doubles what is ahead, so that a long token is scanned only a few times.
 bool SqlSource::read_more() {
   buffer_.erase(0, at_);
@@ -50,7 +87,7 @@ bool SqlSource::read_more() {
       place().fail("a line, quote or comment that starts here is longer than the limit of " +
                    format_bytes(kMaxStatementBytes));
     }
-    if (!file_ || !file_->read(buffer_)) {
+    if (!read_block()) {
       end_ = buffer_.size();
       break;
     }

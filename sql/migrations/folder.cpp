@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/text_stream.h"
+#include "sql/files/dump_archive.h"
 #include "sql/files/limits.h"
 
 namespace headroom {
@@ -322,6 +323,9 @@ std::vector<MigrationPath> in_running_order(const std::vector<std::string>& path
 }
 
 std::vector<MigrationPath> set_up_files(const std::string& path, const Convention* convention) {
+  if (is_dump_archive(path)) return {{.path = path, .pg_restore = "pg_restore"}};
+  if (std::error_code unknown; fs::exists(fs::path(path) / "PG_VERSION", unknown))
+    throw InputError(path + ": is a server's data folder. Give it as --from-backup");
   if (std::error_code unknown; fs::is_directory(path, unknown))
     return in_running_order({path}, Direction::up, convention);
   const Convention* marked = marking(path);

@@ -232,7 +232,7 @@ class Wrapper {
 MigrationFile::MigrationFile(const MigrationPath& file, const Reading& reading) {
   const Convention& tool = *file.convention;
   if (&tool == &conventions().front() && !reading.single_transaction) {
-    streamed_.emplace(file.path, reading.defines, reading.dialect);
+    streamed_.emplace(file.path, reading.defines, reading.dialect, file.pg_restore);
     if (reading.allows_gexec) streamed_->allow_gexec();
     return;
   }

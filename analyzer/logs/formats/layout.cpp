@@ -56,11 +56,23 @@ bool holds_entry(const Piece& piece) {
   });
 }
 
+bool has_export_header(std::string_view sample) {
+  constexpr int kMostTitleLines = 10;
+  for (int line = 0; line < kMostTitleLines; ++line) {
+    if (CsvExport::under(take_line(sample))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<Layout> detect_layout(std::string_view sample) {
   constexpr std::size_t kEnough = 50;
   Guess best = guess_format(sample);
+  if ((best.entries == 0 || best.layout.format == &kStderrLog) && has_export_header(sample)) {
+    const Guess inside = guess_inside(sample, Unwrapper::Kind::csv);
+    if (2 * inside.entries > best.entries) return inside.layout;
+  }
   // The stderr format finds its labels through any wrapper, but then misreads the rest.
   std::size_t bare = 0;
   std::size_t in_text = 0;

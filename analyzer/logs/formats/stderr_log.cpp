@@ -1,6 +1,8 @@
 #include <cstring>
 
+#include "analyzer/logs/formats/continuation.h"
 #include "analyzer/logs/formats/formats.h"
+#include "base/dates.h"
 #include "base/scanning.h"
 
 // PostgreSQL's default format. Each further line of a message starts with a tab.
@@ -26,11 +28,13 @@ class Parser {
     for (std::string_view rest = chunk_.text; !rest.empty(); ++chunk_.lines) {
       const std::string_view line = take_line(rest);
       if (const std::optional<Header> header = header_of(line, style_)) {
+        lacks_tabs_ = false;
+        is_error_ = header->label == Label::error || header->label == Label::panic;
         starts_entry(header->label) ? start(*header) : add_part(*header);
       } else if (open_ != nullptr && (line.starts_with('\t') || line.starts_with("  "))) {
         extend(line.substr(1));
       } else if (!is_blank(line)) {
-        skip();
+        goes_on_without_tab(line) ? extend(line) : skip();
       }
     }
   }
@@ -64,6 +68,14 @@ class Parser {
     *open_ = header.message;
   }
 
+  // The words of an error are shown, and so never take a line that may be a stranger's.
+  bool goes_on_without_tab(std::string_view line) {
+    if (open_ == nullptr || is_error_) return false;
+    if (std::string_view rest = line; take_time(rest)) return false;
+    lacks_tabs_ = lacks_tabs_ || continues_without_tab(*open_, line);
+    return lacks_tabs_;
+  }
+
   // Moves the line up, over its tab.
   void extend(std::string_view line) {
     char* end = chunk_.writable(open_->data() + open_->size());
@@ -82,6 +94,8 @@ class Parser {
   const LineStyle& style_;
   std::string_view* open_ = nullptr;  // the part that an indented line goes on with
   std::string_view unused_;
+  bool is_error_ = false;    // of that part
+  bool lacks_tabs_ = false;  // a line without one has gone on with it
 };
 
 bool is_stderr_start(std::string_view /*previous*/, std::string_view line, const LineStyle& style) {

@@ -23,7 +23,7 @@ std::string missing_prefix(const Piece& piece, const Header& header) {
   return prefix;
 }
 
-// A JSON wrapper may hold a whole message without the tabs that mark its further lines.
+// An export may hold a whole message without the tabs that mark its further lines.
 std::string indented(std::string_view text) {
   std::string lines(take_line(text));
   while (!text.empty()) {
@@ -39,12 +39,15 @@ std::string indented(std::string_view text) {
 void Unwrapper::unwrap(std::string_view lines, std::string& plain) {
   while (!lines.empty()) {
     std::string_view line = take_line(lines);
-    if (kind_ == Kind::text || !is_json(line)) {
-      add(unwrap_text(line), plain);
-      continue;
+    if (table_) {
+      if (std::optional<Piece> piece = table_->add_line(line)) add(std::move(*piece), plain);
+    } else if (kind_ == Kind::json && is_json(line)) {
+      for (Piece piece; !(piece = take_json_piece(line)).wrapper.empty();)
+        add(std::move(piece), plain);
+    } else {
+      if (kind_ == Kind::csv) table_ = CsvExport::under(line);
+      if (!table_) add(unwrap_text(line), plain);
     }
-    for (Piece piece; !(piece = take_json_piece(line)).wrapper.empty();)
-      add(std::move(piece), plain);
   }
 }
 
@@ -57,7 +60,7 @@ void Unwrapper::add(Piece piece, std::string& plain) {
   if (!join(piece)) {
     if (const std::optional<Header> header = header_in(piece.text)) {
       piece.text = missing_prefix(piece, *header) +
-                   (kind_ == Kind::json ? indented(piece.text) : piece.text);
+                   (kind_ != Kind::text ? indented(piece.text) : piece.text);
     } else if (piece.goes_on || (!piece.source.empty() && piece.text.starts_with('\t'))) {
       piece.text.insert(0, "?");  // its start is lost, and it must not pass for part of another
     }
@@ -82,7 +85,7 @@ bool Unwrapper::join(const Piece& piece) {
   } else if (header ? !starts_entry(header->label) : is_indented) {
     last->text += '\n';
     if (header) last->text += missing_prefix(piece, *header);
-    last->text += header && kind_ == Kind::json ? indented(piece.text) : piece.text;
+    last->text += header && kind_ != Kind::text ? indented(piece.text) : piece.text;
   } else {
     return false;
   }

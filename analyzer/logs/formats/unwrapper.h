@@ -1,9 +1,11 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "analyzer/logs/formats/csv_export.h"
 #include "analyzer/logs/formats/wrappers.h"
 
 namespace headroom::analyzer::logs {
@@ -12,7 +14,7 @@ namespace headroom::analyzer::logs {
 // mixes those of different processes, so each is held for a while in case more of it comes.
 class Unwrapper {
  public:
-  enum class Kind { text, json };
+  enum class Kind { text, json, csv };
 
   explicit Unwrapper(Kind kind) : kind_(kind) {}
 
@@ -29,6 +31,7 @@ class Unwrapper {
   void release(std::string& plain);
 
   Kind kind_;
+  std::optional<CsvExport> table_;  // once its header has come
   std::string_view wrapper_;
   std::deque<Piece> held_;
   std::size_t held_bytes_ = 0;

@@ -42,6 +42,9 @@ std::string_view take_container(std::string_view& line) {
 // PostgreSQL's own times never have a T or a month's name.
 std::string take_relay_time(std::string_view& line) {
   std::string_view rest = line;
+  // Over TCP, a drain gets each line after its length.
+  if (std::string_view past = rest; !take_while(past, is_digit).empty() && past.starts_with(" <"))
+    rest = past.substr(1);
   if (rest.starts_with('<') && rest.find('>') <= 4) {
     take_until(rest, ">");
     take(rest, "1 ");
@@ -80,24 +83,52 @@ bool names_server(std::string_view program) {
          program.starts_with("maria");
 }
 
-// "host postgres[123]: ", with or without the host, or RFC 5424's "host postgres 123 - - ".
+// "host postgres[123]: ", with or without the host, or RFC 5424's "host postgres 123 - - ". Heroku's
+// drains have "token app[postgres.123] " and "host app postgres.123 - ".
 bool take_tag(std::string_view& line, Piece& piece) {
   std::string_view rest = line;
-  for (int words = 0; words < 2 && !rest.empty() && is_alphanumeric(rest[0]); ++words) {
+  for (int words = 0; words < 3 && !rest.empty() && is_alphanumeric(rest[0]); ++words) {
     const std::string_view tag = take_word(rest);
-    const bool has_colon = tag.ends_with("]:") || (tag.ends_with(':') && names_server(tag));
     std::string_view process = between(tag, "[", "]");
-    if (!has_colon) {
+    const bool is_whole = tag.ends_with("]:") || (tag.ends_with(':') && names_server(tag)) ||
+                          (tag.ends_with(']') && process.starts_with("postgres."));
+    if (words == 2) {
+      if (!tag.starts_with("postgres.") || !take(rest, "- ")) return false;
+      process = tag;
+    } else if (!is_whole) {
       if (words == 0 || !names_server(tag)) continue;
       process = take_word(rest);
       if (!take(rest, "- - ")) return false;
     }
     if (!is_letter(tag[0]) || tag.find(':') < tag.size() - 1) return false;
-    piece.source.append(tag).append(process);
+    piece.source.append(tag.substr(0, tag.find(':'))).append(process);
     process = process.substr(process.rfind('.') + 1);  // Heroku's "postgres.123"
     piece.process = take_while(process, is_digit);
     take_sequence(rest, names_server(tag), piece);
     line = rest;
+    return true;
+  }
+  return false;
+}
+
+// journalctl writes its time in the user's language, or in one of several other styles. So this
+// goes by the "host program[123]: " after it, and takes the time only where that has its year.
+bool take_journal_start(std::string_view& line, Piece& piece) {
+  constexpr int kMostWords = 7;
+  std::string_view rest = line;
+  if (line.starts_with('\t') || line.starts_with("  ") || take_time(rest)) return false;
+  std::string time;
+  for (int words = 0; words < kMostWords; ++words) {
+    take_while(rest, is_space);
+    std::string_view ahead = rest;
+    if (take_time(ahead)) time = rest.substr(0, rest.size() - ahead.size());
+    ahead = rest;
+    const std::string_view word = take_word(rest);
+    if (!word.ends_with(':')) continue;
+    if (words < 2 || !word.ends_with("]:") || contains(word, "@") || !take_tag(ahead, piece))
+      return false;
+    piece.time = time;
+    line = ahead;
     return true;
   }
   return false;
@@ -135,7 +166,7 @@ std::string_view value_ahead(std::string_view rest, std::initializer_list<std::s
 Piece unwrap_text(std::string_view line) {
   Piece piece{.source = std::string(take_container(line))};
   piece.time = take_relay_time(line);
-  if (!piece.time.empty() && take_tag(line, piece)) {
+  if (piece.time.empty() ? take_journal_start(line, piece) : take_tag(line, piece)) {
     piece.wrapper = "syslog";
     piece.text = with_controls(line);
     return piece;

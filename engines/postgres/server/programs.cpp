@@ -17,12 +17,17 @@ bool holds_server(const fs::path& folder) {
   return fs::exists(folder / "initdb", unreadable) && fs::exists(folder / "postgres", unreadable);
 }
 
+bool holds_pg_restore(const fs::path& folder) {
+  std::error_code unreadable;
+  return fs::exists(folder / "pg_restore", unreadable);
+}
+
 // Debian keeps each major version in a folder of its own, off the PATH.
-std::map<int, fs::path> debian_versions() {
+std::map<int, fs::path> debian_versions(bool (*holds)(const fs::path&) = holds_server) {
   std::map<int, fs::path> versions;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator("/usr/lib/postgresql", absent)) {
-    if (!holds_server(entry.path() / "bin")) continue;
+    if (!holds(entry.path() / "bin")) continue;
     versions[std::atoi(entry.path().filename().c_str())] = entry.path() / "bin";
   }
   return versions;
@@ -52,6 +57,12 @@ fs::path find_programs(const fs::path& given, const std::string& major_version) 
   throw MeasureError(
       "found no PostgreSQL server to start. Install one (apt install postgresql), name its folder "
       "with --pg-bin, or use a running server with --target.");
+}
+
+fs::path find_pg_restore(const fs::path& given) {
+  if (!given.empty() && holds_pg_restore(given)) return fs::absolute(given) / "pg_restore";
+  const std::map<int, fs::path> versions = debian_versions(holds_pg_restore);
+  return versions.empty() ? "pg_restore" : versions.rbegin()->second / "pg_restore";
 }
 
 }  // namespace headroom::postgres

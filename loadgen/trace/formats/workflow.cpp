@@ -12,8 +12,8 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "loadgen/trace/figures.h"
-#include "loadgen/trace/formats.h"
-#include "loadgen/trace/json_walk.h"
+#include "loadgen/trace/formats/formats.h"
+#include "loadgen/trace/formats/json_walk.h"
 #include "loadgen/trace/limits.h"
 #include "loadgen/trace/values.h"
 
@@ -86,8 +86,7 @@ class WorkflowReader {
     if (tasks_.empty()) {
       fail(0,
            "this JSON has no tasks under workflow.specification.tasks, as a WfCommons workflow "
-           "has, and is not Grid Engine's one record a line. From Slurm, give the output of "
-           "sacct --parsable2");
+           "has, and is not Grid Engine's one record a line. Give the jobs as CSV");
     }
   }
 

@@ -1,4 +1,4 @@
-#include "loadgen/trace/json_walk.h"
+#include "loadgen/trace/formats/json_walk.h"
 
 #include <istream>
 #include <streambuf>

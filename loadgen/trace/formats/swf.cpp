@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/dates.h"
-#include "loadgen/trace/formats.h"
+#include "loadgen/trace/formats/formats.h"
 #include "loadgen/trace/history.h"
 #include "loadgen/trace/layout.h"
 #include "loadgen/trace/values.h"

@@ -5,9 +5,9 @@
 
 #include "base/dates.h"
 #include "base/text.h"
-#include "loadgen/trace/formats.h"
+#include "loadgen/trace/formats/formats.h"
 #include "loadgen/trace/history.h"
-#include "loadgen/trace/json_walk.h"
+#include "loadgen/trace/formats/json_walk.h"
 #include "loadgen/trace/layout.h"
 #include "loadgen/trace/values.h"
 
@@ -47,14 +47,9 @@ Record record_of(const Fields& fields) {
 bool is_record(const Fields& fields) {
   if (fields.size() < kLeastFields) return false;
   const Record record = record_of(fields);
-  return parse_digits(record.job) && parse_digits(record.submit) && parse_digits(record.end);
-}
-
-// A time that never came is written as 0.
-std::optional<double> time_of(std::string_view text) {
-  const auto count = parse_decimal(text);
-  if (!count || *count <= 0) return std::nullopt;
-  return seconds_of_timestamp(*count);
+  // It starts with the name of a queue, which a long list of numbers does not.
+  return !parse_decimal(fields.front()) && fields.front().find(' ') == std::string_view::npos &&
+         parse_digits(record.job) && parse_digits(record.submit) && parse_digits(record.end);
 }
 
 std::optional<std::int64_t> index_of(std::string_view text) {
@@ -77,12 +72,12 @@ void add(const Line& line, const Record& record, History& history) {
   const std::int64_t task = index_of(record.task).value_or(0);
   Row row{.job = std::to_string(*job),
           .tasks = {{task, task}},
-          .submit = time_of(record.submit),
+          .submit = parse_timestamp(record.submit),
           .processors = parse_processors(record.slots),
           .outcome = outcome_of(record),
           .owner = record.owner};
-  const auto start = time_of(record.start);
-  const auto end = time_of(record.end);
+  const auto start = parse_timestamp(record.start);
+  const auto end = parse_timestamp(record.end);
   if (start && end) row.run_seconds = *end - *start;
   history.add(line.number, row);
 }
