@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/scanning.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -9,6 +10,8 @@ namespace headroom {
 namespace {
 
 constexpr auto kNone = std::string_view::npos;
+constexpr std::string_view kColourStart = "\x1B[";
+constexpr std::string_view kNoBreakSpace = "\u00A0";
 
 // Of the field that starts `text`. Two quotes in a row stand for one.
 std::size_t closing_quote(std::string_view text) {
@@ -53,6 +56,34 @@ Fields split(std::string_view row, char separator) {
   Fields fields;
   split(row, separator, fields);
   return fields;
+}
+
+std::size_t find_screen_mark(std::string_view text) {
+  return std::min(text.find(kColourStart), text.find(kNoBreakSpace));
+}
+
+std::string without_screen_marks(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    if (take(text, kNoBreakSpace)) {
+      plain += ' ';
+    } else if (take(text, kColourStart)) {
+      take_while(text, [](char c) { return is_digit(c) || c == ';'; });
+      if (!take(text, "m")) take(text, "K");  // grep also clears the rest of the line
+    } else {
+      plain += text.front();
+      text.remove_prefix(1);
+    }
+  }
+  return plain;
+}
+
+char doubtful_mark(std::string_view value) {
+  const std::string_view whole = take_while(value, is_digit);
+  const bool fits = !whole.empty() && whole.size() <= 3 && whole[0] != '0' && value.size() == 4 &&
+                    (value[0] == ',' || value[0] == '.') &&
+                    std::ranges::all_of(value.substr(1), is_digit);
+  return fits ? value[0] : '\0';
 }
 
 std::string_view take_table_line(std::string_view& text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,14 @@ using Fields = std::vector<std::string_view>;
 // As a separator, stands for any run of spaces and tabs.
 constexpr char kBlanks = ' ';
 constexpr std::string_view kSeparators = "|\t,; ";
+
+// What text picks up in a terminal or on a web page: colour codes, and no-break spaces. The first
+// gives the position of one, or npos.
+std::size_t find_screen_mark(std::string_view text);
+std::string without_screen_marks(std::string_view text);
+
+// In "2,048" and "2.048", either mark could part thousands or decimals. For other values, 0.
+char doubtful_mark(std::string_view value);
 
 // Removes the first line from `text`. It may end in LF, CRLF or CR.
 std::string_view take_table_line(std::string_view& text);

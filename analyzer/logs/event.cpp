@@ -223,9 +223,17 @@ std::string_view parameters_of(const Entry& entry) {
   return start == kNowhere ? std::string_view() : entry.detail.substr(start + 2);
 }
 
-bool quotes_for_tables(std::string_view sql) {
-  return sql.find_first_of("'\"") != kNowhere &&
-         !TokenCursor(sql, Dialect::mariadb).next().is_any({"set", "call", "do", "xa", "prepare", "execute", "show", "signal", "begin", "start", "commit", "rollback"});
+// MariaDB logs no error's number. A statement that it could not parse has locked and read nothing,
+// and yet got a long reply. So does one that shows no rows or calls a procedure, if more slowly.
+bool looks_unparsed(const Event& event, std::string_view header) {
+  constexpr double kShortestComplaint = 100;
+  constexpr double kLongestCallMs = 0.05;
+  if (event.lock_ms != 0 || event.rows != 0 || event.rows_examined != 0) return false;
+  const Token first = TokenCursor(event.sql, Dialect::mariadb).next();
+  return contains(header, "QC_hit: No") && !contains(header, "rrno: ") &&
+         number_after(header, "Bytes_sent:") >= kShortestComplaint &&
+         !first.is_any({"show", "administrator", "prepare"}) &&
+         (!first.is("call") || event.ms < kLongestCallMs);
 }
 
 Event slow_event_of(const Entry& entry) {
@@ -245,11 +253,7 @@ Event slow_event_of(const Entry& entry) {
     event.counted = signed_by(number, kErrorNumbers).value_or(LogEvent::other_errors);
     event.message = number;
   }
-  // MariaDB logs no error's number. A statement that it could not parse has locked no table.
-  const bool did_nothing = number.empty() && event.lock_ms == 0 && event.rows == 0 &&
-                           event.rows_examined == 0 && !contains(header, "rrno: ") &&
-                           contains(header, "QC_hit: No") && contains(header, "Rows_affected:");
-  if (number == "1064" || (did_nothing && quotes_for_tables(entry.sql))) {  // a syntax error, so its values may pass for names
+  if (number == "1064" || looks_unparsed(event, header)) {  // a syntax error, so its values may pass for names
     event.sql = "(not understood by the server)";
     event.fingerprint = fingerprint(event.sql, Dialect::mariadb);
   }

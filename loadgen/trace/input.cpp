@@ -99,6 +99,14 @@ bool Input::fill() {
     fail(last_line_read(), error.what());
   }
   bytes_ += buffer_.size() - before;
+  // Whole lines only, since a block may end within a mark.
+  const std::size_t end = std::string_view(buffer_).substr(before).find_last_of("\r\n");
+  if (ended_ || end != std::string_view::npos) {
+    const std::size_t from = before == 0 ? 0 : buffer_.find_last_of("\r\n", before - 1) + 1;
+    const auto lines = std::string_view(buffer_).substr(from, ended_ ? buffer_.size() : before + end - from);
+    if (find_screen_mark(lines) != std::string_view::npos)
+      buffer_.replace(from, lines.size(), without_screen_marks(lines));
+  }
   if (bytes_ > kMaxFileBytes) fail(last_line_read(), too_large());
   return !ended_;
 }

@@ -165,6 +165,13 @@ Layout layout_from_names(const Input& input, const std::vector<std::string>& nam
 
 void refuse_incomplete_table(const Input& input) {
   const auto layout = best_header(input);
+  for (const Line& line : layout ? std::span<const Line>() : first_lines(input)) {
+    const Fields names = split(line.text, kBlanks);
+    if (is_comment(line.text) || !Columns(names).lacking().empty()) continue;
+    input.fail(line.number, fmt::format("the header has {} columns, and no row has as many values. "
+                                        "Values with blanks need quotes, or commas between columns",
+                                        names.size()));
+  }
   if (!layout || layout->columns.lacking().empty()) return;
   input.fail(layout->first_line - 1,
              fmt::format("the header has no column for {}. If it has another name, give all the "

@@ -52,14 +52,6 @@ std::int64_t task_index(std::string_view text) {
   return static_cast<std::int64_t>(std::hash<std::string_view>()(text) >> 2);  // a name
 }
 
-// In "2,048" and "2.048", either mark could part thousands or decimals. Otherwise 0.
-char doubtful_mark(std::string_view value) {
-  const std::string_view whole = take_while(value, is_digit);
-  const bool fits = !whole.empty() && whole.size() <= 3 && whole[0] != '0' && value.size() == 4 &&
-                    (value[0] == ',' || value[0] == '.') && parse_digits(value.substr(1));
-  return fits ? value[0] : '\0';
-}
-
 // Whether `mark` parts thousands, if a value that leaves no doubt shows it.
 std::optional<bool> shown_to_group(char mark, const std::vector<Line>& values) {
   for (const Line& value : values) {

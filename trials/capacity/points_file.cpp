@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/scanning.h"
 #include "base/table_text.h"
 #include "base/text.h"
 #include "base/text_stream.h"
@@ -65,24 +66,55 @@ Scaling::Point point_of(const std::vector<std::string>& cells, const std::string
   return point;
 }
 
+// Among whole numbers, or where decimals have commas, 6.531 is as likely to be 6531.
+class ThousandsWatch {
+ public:
+  void see(const std::string& cell, std::string_view line, const std::string& where) {
+    const bool has_point = cell.find('.') != std::string::npos;
+    if (doubtful_mark(cell) == 0) {
+      (has_point ? has_decimals_ : is_suspect_) = true;
+      return;
+    }
+    if (contains(line, ";") && contains(line, cell)) is_suspect_ = true;
+    if (refusal_.empty()) {
+      refusal_ = fmt::format("{}: the mark in the throughput could part thousands or decimals. "
+                             "Write it as {} or {}0", where, cell.substr(0, cell.size() - 4) + cell.substr(cell.size() - 3), cell);
+    }
+  }
+
+  void refuse_if_in_doubt() const {
+    if (!refusal_.empty() && is_suspect_ && !has_decimals_) throw InputError(refusal_);
+  }
+
+ private:
+  std::string refusal_;
+  bool is_suspect_ = false;
+  bool has_decimals_ = false;
+};
+
 }  // namespace
 
 std::vector<Scaling::Point> read_points(const std::filesystem::path& file) {
-  const std::string text = read_small_file(file, kLargestFile);
+  const std::string text = without_screen_marks(read_small_file(file, kLargestFile));
   std::vector<Scaling::Point> points;
   std::vector<std::string> heading;
+  ThousandsWatch thousands;
   int number = 0;
   for (std::string_view rest = text; !rest.empty();) {
     ++number;
-    const std::vector<std::string> cells = cells_of(std::string(take_table_line(rest)));
-    if (cells.empty()) continue;
+    const std::string_view line = take_table_line(rest);
+    const std::vector<std::string> cells = cells_of(std::string(line));
+    if (cells.empty() || line.starts_with("```")) continue;
     if (points.empty() && is_heading(cells)) {
       heading = cells;
     } else {
-      points.push_back(
-          point_of(picked_by(heading, cells), fmt::format("{}:{}", file.string(), number)));
+      const std::vector<std::string> picked = picked_by(heading, cells);
+      const std::string where = fmt::format("{}:{}", file.string(), number);
+      points.push_back(point_of(picked, where));
+      thousands.see(picked[1], line, where);
     }
   }
+  thousands.refuse_if_in_doubt();
   if (points.empty()) {
     throw InputError(file.string() +
                      ": there is no line of clients and throughput, such as '8 6531'");

@@ -4,23 +4,41 @@
 
 #include "analyzer/logs/limits.h"
 #include "base/scanning.h"
+#include "base/table_text.h"
 #include "base/utf8.h"
 
 namespace headroom::analyzer::logs {
+namespace {
+
+// A server writes such marks only within the values that it quotes, and those stay as they are.
+void remove_screen_marks(std::string& lines, std::size_t from) {
+  if (find_screen_mark(std::string_view(lines).substr(from)) == kNowhere) return;
+  const std::string marked = lines.substr(from);
+  lines.resize(from);
+  for (std::string_view rest = marked; !rest.empty(); lines += '\n') {
+    const std::string_view line = take_line(rest);
+    const bool is_pasted = !line.starts_with('\t') && find_screen_mark(line) < line.find('\'');
+    lines += is_pasted ? without_screen_marks(line) : std::string(line);
+  }
+}
+
+}  // namespace
 
 Chunker::Chunker(TextStream& stream, LogFile& file, const std::stop_token& stop)
     : stream_(stream), file_(file) {
+  std::string_view why_unread;
   while (!ended_ && !stop.stop_requested()) {
     while (!ended_ && lines_.size() < kChunkBytes) read_lines(lines_);
     layout_ = detect_layout(lines_);
     if (layout_) break;
-    if (!is_utf8(lines_)) file_.damage = kNotUnicode;
+    if (why_unread.empty()) why_unread = why_not_read(lines_);
+    if (why_unread.empty() && !is_utf8(lines_)) why_unread = kNotUnicode;
     for (std::string_view rest = lines_; !rest.empty(); ++file_.lines) {
       file_.skipped_lines += is_blank(take_line(rest)) ? 0 : 1;
     }
     lines_.clear();
   }
-  if (layout_ && file_.damage == kNotUnicode) file_.damage.reset();
+  if (!layout_ && !why_unread.empty()) file_.damage = std::string(why_unread);
   if (!layout_ || !layout_->unwrapping) return;
   unwrapper_.emplace(*layout_->unwrapping).unwrap(std::exchange(lines_, {}), lines_);
   if (ended_) unwrapper_->finish(lines_);
@@ -53,7 +71,9 @@ void Chunker::read_lines(std::string& lines) {
   unfinished_line_.append(block_, 0, std::min(first_end, kMaxEntryBytes - unfinished_line_.size()));
   if (first_end == kNowhere) return;
   const std::size_t last_end = block_.rfind('\n');
+  const std::size_t had = lines.size();
   lines.append(unfinished_line_).append(block_, first_end, last_end - first_end + 1);
+  remove_screen_marks(lines, had);
   unfinished_line_.assign(block_, last_end + 1);
 }
 

@@ -4,6 +4,7 @@
 #include "analyzer/logs/formats/languages.h"
 #include "base/dates.h"
 #include "base/scanning.h"
+#include "base/text.h"
 
 // PostgreSQL's csvlog. Records are known by their first fields and not by counting quotes, so one
 // that is cut off does not swallow the rest.
@@ -33,8 +34,10 @@ std::string_view separator_of(std::string_view record) {
 
 // Without its outer quotes; those inside stay doubled. Leaves the separator.
 std::string_view take_field(std::string_view& text, std::string_view separator) {
+  while (take(text, " ")) {
+  }
   if (!take(text, "\""))
-    return take_while(text, [&](char c) { return c != separator[0] && c != '\n'; });
+    return trimmed(take_while(text, [&](char c) { return c != separator[0] && c != '\n'; }));
   std::size_t end = text.find('"');
   while (end != kNowhere && text.substr(end).starts_with("\"\"")) end = text.find('"', end + 2);
   const std::string_view content = text.substr(0, end);

@@ -91,4 +91,24 @@ std::optional<Layout> detect_layout(std::string_view sample) {
   return best.entries > 0 ? std::optional(best.layout) : std::nullopt;
 }
 
+std::string_view why_not_read(std::string_view sample) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kKnown{{
+      {"  \"error_severity\": ",
+       "it is a jsonlog with each record spread over lines. Join them with: jq -c . FILE"},
+      {" Query\t",
+       "it is a general query log, which has no durations. Set slow_query_log = ON and "
+       "long_query_time = 0, and give the slow log"},
+      {"query_time\tlock_time",
+       "it is the table mysql.slow_log. Set log_output = FILE, and give that file"},
+      {"[Note] InnoDB: ",
+       "it is the error log of MySQL or MariaDB. Give the file that slow_query_log_file names"},
+      {"] [InnoDB] ",
+       "it is the error log of MySQL or MariaDB. Give the file that slow_query_log_file names"},
+  }};
+  for (const auto& [sign, why] : kKnown) {
+    if (contains(sample, sign)) return why;
+  }
+  return {};
+}
+
 }  // namespace headroom::analyzer::logs

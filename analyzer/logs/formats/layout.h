@@ -22,4 +22,7 @@ struct Layout {
 // The layout under which these lines hold the most entries. Empty where they hold none.
 std::optional<Layout> detect_layout(std::string_view sample);
 
+// Of lines without a layout: which known kind of file they are, and how to get a log. Or empty.
+std::string_view why_not_read(std::string_view sample);
+
 }  // namespace headroom::analyzer::logs

@@ -14,10 +14,6 @@ namespace {
 
 std::string_view take_word(std::string_view& text) { return take_until(text, " "); }
 
-void take_colour(std::string_view& text) {
-  while (take(text, "\x1B[")) take_until(text, "m");
-}
-
 // "db-1  | " of Compose, or "[pod/db-0/postgres] " of kubectl.
 std::string_view take_container(std::string_view& line) {
   std::string_view rest = line;
@@ -25,16 +21,13 @@ std::string_view take_container(std::string_view& line) {
     line = rest;
     return take_until(line, "] ");
   }
-  take_colour(rest);
   const std::string_view name = take_while(
       rest, [](char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '.'; });
   if (name.empty() || !is_letter(name[0]) || take_while(rest, is_space).empty() ||
       !take(rest, "|")) {
     return {};
   }
-  const bool has_space = take(rest, " ");
-  take_colour(rest);
-  if (!has_space) take(rest, " ");
+  take(rest, " ");
   line = rest;
   return name;
 }
@@ -125,7 +118,7 @@ bool take_journal_start(std::string_view& line, Piece& piece) {
     ahead = rest;
     const std::string_view word = take_word(rest);
     if (!word.ends_with(':')) continue;
-    if (words < 2 || !word.ends_with("]:") || contains(word, "@") || !take_tag(ahead, piece))
+    if (words < 2 || !word.ends_with("]:") || (contains(word, "@") && !names_server(word)) || !take_tag(ahead, piece))
       return false;
     piece.time = time;
     line = ahead;

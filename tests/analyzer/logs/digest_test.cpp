@@ -12,11 +12,11 @@
 #include "analyzer/logs/limits.h"
 #include "base/error.h"
 #include "model/json/json.h"
-#include "sql/fingerprint.h"
+#include "tests/analyzer/logs/logs.h"
 #include "tests/support/folder.h"
 #include "tests/support/refusal.h"
 
-namespace headroom::analyzer::logs {
+namespace headroom::analyzer::logs::made_up {
 namespace {
 
 using namespace std::string_literals;
@@ -27,38 +27,9 @@ using testing::HasSubstr;
 using testing::Not;
 using tests::refusal_of;
 
-Digest read(const std::string& text, unsigned threads = 1) {
-  std::istringstream bytes(text);
-  return digest_logs({{"a.log", &bytes}}, {.reading = {.threads = threads}});
-}
-
-// "LOG:  MESSAGE" of a process, so many seconds into the log.
-std::string line(int process, const std::string& rest, int second = 0) {
-  return fmt::format("2024-03-01 14:{:02}:{:02}.250 UTC [{}] {}\n", second / 60, second % 60,
-                     process, rest);
-}
-
-std::string timed(int process, const std::string& sql, double ms = 1, int second = 0) {
-  return line(process, fmt::format("LOG:  duration: {:.3f} ms  statement: {}", ms, sql), second);
-}
-
-std::string failed(int process, const std::string& error, const std::string& sql, int second = 0) {
-  return line(process, "ERROR:  " + error, second) + line(process, "STATEMENT:  " + sql, second);
-}
-
 std::string json_of(const Digest& digest) {
   return to_json(
       {.findings = advisors::advise(digest).findings, .digest = std::make_shared<Digest>(digest)});
-}
-
-// "CALLS TOTAL_MS SQL" of each class.
-std::vector<std::string> ranking(const Digest& digest) {
-  std::vector<std::string> rows;
-  rows.reserve(digest.statements.size());
-  for (const LoggedStatement& one : digest.statements) {
-    rows.push_back(fmt::format("{} {:g} {}", one.calls, one.total_ms.value_or(-1), one.sql));
-  }
-  return rows;
 }
 
 std::vector<std::string> alarms(const Digest& digest) {
@@ -70,94 +41,6 @@ std::vector<std::string> alarms(const Digest& digest) {
 }
 
 constexpr const char* kTimeout = "canceling statement due to statement timeout";
-
-// Only the right session pairs each duration with its statement.
-TEST(Digest, FindsTimeAndSessionInAnyPrefix) {
-  for (const auto& [prefix, form] : std::vector<std::pair<std::string, std::string>>{
-           {"2024-03-01 14:05:09.123 UTC [{}] app@store ", "%m [%p] …@%d "},
-           {"2024-03-01 14:05:09 UTC:10.0.0.5(51234):app@store:[{}]:", "%t:…(…):…@%d:[%p]:"},
-           {"2024-03-01 14:05:09.123 UTC [{}]: [7-1] db=store,user=app ",
-            "%m [%p]: […] db=%d,user=… "},
-           {"2024-03-01 14:05:09 UTC-65e1e0f5.{:x}-", "%t-%c-"},
-           {"2024-03-01 14:05:09 +03 [{}-4] ", "%t [%p-…] "},
-           {"< 2024-03-01 14:05:09.123 CET 0 {} 00000 > ", "< %m … %p … > "},
-           {"1709301909.123|pid={}|", "%n|pid=%p|"},
-           {"[{:>7}] 2024-03-01 14:05:09 UTC ", "[    %p] %t "},
-       }) {
-    const auto from = [&, &prefix = prefix](int process) {
-      return fmt::format(fmt::runtime(prefix), process);
-    };
-    const Digest digest =
-        read(from(301) + "LOG:  statement: SELECT a\n\tFROM t\n" + from(302) +
-             "LOG:  statement: SELECT b\n" + from(302) + "LOG:  duration: 2.000 ms\n" + from(301) +
-             "LOG:  duration: 7.000 ms\n");
-    EXPECT_THAT(ranking(digest), ElementsAre("1 7 SELECT a FROM t", "1 2 SELECT b")) << prefix;
-    EXPECT_EQ(format_log_time(digest.first_at.value_or(0)), "2024-03-01 14:05:09") << prefix;
-    EXPECT_EQ(digest.files[0].prefix, form);
-  }
-}
-
-TEST(Digest, ReadsThroughRelaysAndInEveryFormat) {
-  for (
-      const std::string& log : {
-          "Mar  1 14:05:09 db postgres[301]: [5-1] LOG:  duration: 7.000 ms  statement: SELECT a\n"
-          "Mar  1 14:05:09 db postgres[302]: [9-1] LOG:  checkpoint starting: time\n"
-          "Mar  1 14:05:09 db postgres[301]: [5-2] #011FROM t\n"
-          "Mar  1 14:05:09 db postgres[301]: [5-3]  WHERE b = 1\n"s,
-          "<134>Mar  1 14:05:09 db postgres[301]: [5] LOG:  duration: 7.000 ms  statement: SELECT a#012#011FROM t WHERE b = 1\n"s,
-          "2024-03-01T14:05:09+0000 db postgres[9]: 2024-03-01 14:05:09 UTC [301] LOG:  duration: "
-          "7.000 ms  statement: SELECT a\n"
-          "2024-03-01T14:05:09+0000 db postgres[9]:         FROM t WHERE b = 1\n"s,
-          "2024-03-01T14:05:09.000000+00:00 app[postgres.301]: [CYAN] [5-1]  sql_error_code = "
-          "00000 LOG: duration: 7.000 ms statement: SELECT a\n"
-          "2024-03-01T14:05:09.000000+00:00 app[postgres.301]: [CYAN] [5-2] \tFROM t WHERE b = 1\n"s,
-          "db-1   | 2024-03-01 14:05:09.123 UTC [301] LOG:  duration: 7.000 ms  statement: SELECT "
-          "a\n"
-          "db-1   | \tFROM t WHERE b = 1\n"s,
-          "2024-03-01T14:05:09.1Z stderr P 2024-03-01 14:05:09.123 UTC [301] LOG:  duration: 7.000 "
-          "ms  statement: SELECT a FR\n"
-          "2024-03-01T14:05:09.1Z stderr F OM t WHERE b = 1\n"s,
-          R"({"log":"2024-03-01 14:05:09.123 UTC [301] LOG:  duration: 7.000 ms  statement: SELECT a\n","stream":"stderr"})"
-          "\n"
-          R"({"log":"\u0009FROM t WHERE b = 1\n","stream":"stderr"})"s,
-          "[\n  {\n    \"severity\": \"INFO\",\n"
-          R"(    "textPayload": "2024-03-01 14:05:09.123 UTC [301]: [1-1] db=s,user=u LOG:  duration: 7.000 ms  statement: SELECT a\nFROM t WHERE b = 1",)"
-          "\n    \"timestamp\": \"2024-03-01T14:05:09.123Z\"\n  }\n]\n"s,
-          R"({"logger":"postgres","record":{"log_time":"2024-03-01 14:05:09.123 UTC","process_id":"301","error_severity":"LOG",)"
-          R"("message":"duration: 7.000 ms  statement: SELECT a\nFROM t WHERE b = '\ud83d\ude00\"'"}})"s,
-          "2024-03-01 14:05:09.123 "
-          "UTC,\"u\",\"s\",301,\"[local]\",65e1e0f5.12d,4,\"SELECT\",2024-03-01 14:05:00 "
-          "UTC,0/0,0,LOG,"
-          "00000,\"duration: 7.000 ms  statement: SELECT a\nFROM t WHERE b = '\"\"'\",,,,,,,,,\"psql\"\n"s,
-          "2024-03-01 14:05:09.123 UTC;u;s;301;[local];65e1e0f5.12d;4;SELECT;;0/0;0;LOG;0;"
-          "duration: 7.000 ms  statement: SELECT a FROM t WHERE b = ',';;;;;;;;;psql\r\n"s,
-          "2024-03-01 14:05:09.123 UTC\tu\ts\t301\t\t65e1e0f5.12d\t4\t\t\t0/0\t0\tLOG\t0\t"
-          "\"duration: 7.000 ms  statement: SELECT a\n\tFROM t WHERE b = 1;\"\t\t\n"s,
-          line(301, "LOG:  00000: duration: 7.000 ms  statement: SELECT a FROM t WHERE b = 1") +
-              line(301, "LOCATION:  exec_simple_query, postgres.c:1296"),
-          line(301, "LOG:  Dauer: 7.000 ms  Anweisung: SELECT a\n\tFROM t WHERE b = 1"),
-          line(301,
-               "СООБЩЕНИЕ:  продолжительность: 7.000 мс  выполнение <unnamed>: SELECT a FROM t "
-               "WHERE b = $1"),
-          "\xEF\xBB\xBF"
-          "2024-03-01 14:05:09 UTC LOG:  duration: 7.000 ms  statement: SELECT a\r\n\tFROM t WHERE b = 1"s,
-          std::string(300'000, '\0') + timed(301, "SELECT a FROM t WHERE b = 1", 7),
-          line(301,
-               "LOG:  duration: 7.000 ms  plan:\n\t{\n\t  \"Query Text\": \"SELECT a\\nFROM t "
-               "WHERE b = 1\",\n\t  \"Plan\": {}\n\t}"),
-          "# Time: 2024-03-01T14:05:09.123456Z\n# User@Host: u[u] @ localhost []  Id:     8\n"
-          "# Query_time: 0.007000  Lock_time: 0.000001 Rows_sent: 1  Rows_examined: 1\n"
-          "use s;\nSET timestamp=1709301909;\nSELECT a # why\nFROM t WHERE b = \"it\\\"s\";\n"
-          "/usr/sbin/mysqld, Version: 8.0.36 (MySQL). started with:\nTcp port: 3306  Unix socket: "
-          "/s\n"
-          "Time                 Id Command    Argument\n"s,
-      }) {
-    const Digest digest = read(log);
-    EXPECT_THAT(ranking(digest), ElementsAre("1 7 SELECT a FROM t WHERE b = $1")) << log;
-    EXPECT_EQ(digest.skipped_lines(), 0U) << log;
-    EXPECT_TRUE(digest.first_at) << log;
-  }
-}
 
 TEST(Digest, CountsEachCallOnce) {
   const std::string plan =
@@ -175,25 +58,6 @@ TEST(Digest, CountsEachCallOnce) {
   EXPECT_EQ(digest.statements[0].plan, "Seq Scan on t  (cost=0.00..1.00 rows=1)");
   EXPECT_EQ(digest.statements[1].timed_calls, 0U);
   EXPECT_EQ(read(line(2, "LOG:  statement: VACUUM")).statements.at(0).total_ms, std::nullopt);
-}
-
-TEST(Fingerprint, IgnoresValuesAndKeepsStructure) {
-  const auto same = [](std::string_view one, std::string_view other) {
-    return fingerprint(one, Dialect::postgres) == fingerprint(other, Dialect::postgres);
-  };
-  EXPECT_TRUE(same("select a from t where b = -1.5e-3;", "SELECT a /* c */ FROM t\nWHERE b=$1"));
-  EXPECT_TRUE(same("SELECT E'\\'', $x$'$x$, true", "SELECT 'it''s', 1, NULL"));
-  EXPECT_TRUE(same("WHERE a IN (1) AND b = ANY(ARRAY[1])",
-                   "WHERE a IN (1, -2, '3') AND b = ANY(ARRAY[1,2])"));
-  EXPECT_TRUE(
-      same("INSERT INTO t VALUES (1, now())", "INSERT INTO t VALUES (1, now()), (NULL, now())"));
-  EXPECT_FALSE(same("SELECT f(1)", "SELECT f(1, 2)"));
-  EXPECT_FALSE(same("SELECT * FROM t1", "SELECT * FROM t2"));
-  EXPECT_FALSE(same("SELECT a, b", "SELECT a b"));
-  EXPECT_FALSE(same("WHERE a IS NULL", "WHERE a IS TRUE"));
-  EXPECT_EQ(class_text("INSERT INTO t VALUES (1,'a'),(2,'b') RETURNING a IN (1, 2, 3)",
-                       Dialect::postgres),
-            "INSERT INTO t VALUES ($1,$2), … RETURNING a IN ($3, …)");
 }
 
 TEST(Digest, KeepsNoLiteralFromAnywhere) {
@@ -301,6 +165,25 @@ TEST(Digest, ReadsASlowLogsFailuresAndWaste) {
   EXPECT_THAT(alarms(read(log)), ElementsAre("deadlock", "timeout", "missing-index"));
 }
 
+// As MariaDB 10.11 logs a syntax error, and statements that are much like one.
+TEST(Digest, WithholdsWhatMariadbCouldNotParse) {
+  const auto shown = [](const std::string& sql, const char* lock_time, int bytes) {
+    return read(fmt::format("# Thread_id: 5  Schema: q  QC_hit: No\n"
+                            "# Query_time: 0.000011  Lock_time: {}  Rows_sent: 0  Rows_examined: 0\n"
+                            "# Rows_affected: 0  Bytes_sent: {}\n{};\n",
+                            lock_time, bytes, sql))
+        .statements.at(0)
+        .sql;
+  };
+  for (const char* sql : {"INSERT INTO t VALUES ('it' SECRET 'x')", "SET @b = SECRET SECRET",
+                          "CALL p('O' SECRET ' x')"}) {
+    EXPECT_EQ(shown(sql, "0.000000", 172), "(not understood by the server)");
+  }
+  EXPECT_EQ(shown("SELECT * FROM t WHERE a = 'x'", "0.000009", 172), "SELECT * FROM t WHERE a = $1");
+  EXPECT_EQ(shown("SET @v = 'x'", "0.000000", 11), "SET @v = $1");
+  EXPECT_EQ(shown("SHOW WARNINGS", "0.000000", 120), "SHOW WARNINGS");
+}
+
 TEST(Digest, GivesTheSameOnAnyNumberOfThreads) {
   std::mt19937 random(1);
   std::string log;
@@ -380,57 +263,7 @@ TEST(Digest, GivesThePublishedValuesOfPublicLogs) {
   }
 }
 
-// "SUBJECT" of each finding of server-errors.
-std::vector<std::string> troubles_in(const std::string& log) {
-  std::vector<std::string> subjects;
-  for (const Finding& one : advisors::advise(read(log)).findings) {
-    if (one.rule == "server-errors" && one.severity != Severity::note)
-      subjects.push_back(one.subject.name);
-  }
-  return subjects;
-}
-
-TEST(ServerErrors, NamesACrashAndWhatLedToIt) {
-  EXPECT_THAT(
-      troubles_in(
-          failed(11, "could not extend file \"base/5/16400\": No space left on device",
-                 "INSERT INTO job (state) VALUES ('ready')") +
-          line(12, "PANIC:  could not write to file \"pg_wal/x\": No space left on device")),
-      ElementsAre("disk space", "crash"));
-  for (const char* sign :
-       {"PANIK:  etwas", "LOG:  server process (PID 12) was terminated by signal 9: Killed",
-        "LOG:  database system was not properly shut down; automatic recovery in progress"}) {
-    EXPECT_THAT(troubles_in(line(1, sign)), ElementsAre("crash")) << sign;
-  }
-  EXPECT_THAT(troubles_in(failed(1, "out of memory", "SELECT 1")), ElementsAre("memory"));
-  EXPECT_THAT(troubles_in(failed(1, "invalid page in block 7 of relation base/5/1", "SELECT 1")),
-              ElementsAre("storage"));
-}
-
-TEST(ServerErrors, TakesNoWordsOfAUserForTheServers) {
-  EXPECT_THAT(troubles_in(timed(1, "SELECT 'a (PID 1) was terminated by signal 9: b'") +
-                          line(1, "ERROR:  out of memory on node 7") +
-                          line(1, "CONTEXT:  PL/pgSQL function f() line 1 at RAISE") +
-                          line(1, "LOG:  background worker \"a\" (PID 9) exited with exit code 1")),
-              ElementsAre());
-}
-
-TEST(ServerErrors, TellsAFloodFromASchedulersOrdinaryConflicts) {
-  const auto repeated = [](const std::string& error, int times, int seconds_apart) {
-    std::string log;
-    for (int n = 0; n < times; ++n)
-      log += failed(1, error, "INSERT INTO job VALUES (1)", n * seconds_apart);
-    return log;
-  };
-  const std::string duplicate = "duplicate key value violates unique constraint \"job_pkey\"";
-  EXPECT_THAT(troubles_in(repeated("cannot execute INSERT in a read-only transaction", 2000, 1)),
-              ElementsAre("errors"));
-  EXPECT_THAT(troubles_in(repeated(duplicate, 300, 1)), ElementsAre());
-  EXPECT_THAT(troubles_in(repeated(duplicate, 2000, 0)), ElementsAre("conflicts"));
-  EXPECT_THAT(troubles_in(repeated("division by zero", 25, 120)), ElementsAre());
-}
-
-TEST(LogRules, NameTheStatementsThatTheyAreAbout) {
+TEST(Digest, GivesFindingsTheStatementsThatTheyAreAbout) {
   const Digest digest =
       read(timed(1, "DELETE FROM job", 900) +
            failed(1, "canceling statement due to statement timeout", "DELETE FROM job"));
@@ -439,4 +272,4 @@ TEST(LogRules, NameTheStatementsThatTheyAreAbout) {
 }
 
 }  // namespace
-}  // namespace headroom::analyzer::logs
+}  // namespace headroom::analyzer::logs::made_up

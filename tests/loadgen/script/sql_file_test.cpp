@@ -94,6 +94,27 @@ TEST_F(SqlFileTest, RefusesADumpThatEndsInsideItsRows) {
               HasSubstr("a.sql:2: the rows of this COPY do not end"));
 }
 
+TEST_F(SqlFileTest, RefusesADumpThatIsCutOffAnywhere) {
+  const std::string head = "-- PostgreSQL database dump\n";
+  const std::string dump = head + "CREATE TABLE t (a int);\nCREATE INDEX ON t (a);\n" +
+                           "-- PostgreSQL database dump complete";
+  EXPECT_EQ(read(dump).size(), 2);
+  EXPECT_EQ(read(dump + "\n" + dump + "\nANALYZE;").size(), 5);
+  for (std::size_t size = head.size(); size < dump.size(); ++size) {
+    EXPECT_THAT(refusal(dump.substr(0, size)), HasSubstr("the dump is cut off")) << size;
+  }
+  EXPECT_THAT(refusal(head + "SELECT 1;\n" + dump), HasSubstr("a.sql:3: the dump is cut off"));
+
+  const auto read_mariadb = [&](const std::string& text) {
+    SqlFile file(folder_.write("a.sql", text), {}, Dialect::mariadb);
+    while (file.next()) {
+    }
+  };
+  const std::string rows = "-- MySQL dump 10.13\nDO 1;\n";
+  EXPECT_THAT(refusal_of([&] { read_mariadb(rows); }), HasSubstr("'-- Dump completed'"));
+  EXPECT_NO_THROW(read_mariadb(rows + "-- Dump completed on 2024-03-01\n"));
+}
+
 TEST_F(SqlFileTest, LeavesOutWhatOnlyANewerServerKnows) {
   EXPECT_THAT(read("\\restrict k3y\nSET transaction_timeout = 0;\nSELECT 1;\n\\unrestrict k3y"),
               ElementsAre("3: SELECT 1"));

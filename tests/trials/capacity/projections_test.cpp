@@ -83,6 +83,9 @@ TEST(PointsFile, ReadsFilesAsPeopleSaveThem) {
   EXPECT_THAT(refusal("1 10 3\n"), HasSubstr("p:1: expected two numbers"));
   EXPECT_THAT(refusal("0 10\n"), HasSubstr("p:1: clients must be"));
   EXPECT_THAT(refusal(""), HasSubstr("no line"));
+  EXPECT_THAT(refusal("1 955\n2 1.878\n"), HasSubstr("p:2: the mark in the throughput could part"));
+  EXPECT_THAT(refusal("4;3.548\n8;6.531\n"), HasSubstr("as 3548 or 3.5480"));
+  EXPECT_EQ(refusal("1 0.95\n2 1.878\n"), "accepted");
 }
 
 // 1,000 tasks in 100 jobs. A task's row of 100 bytes leaves two dead versions.
