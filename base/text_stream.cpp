@@ -209,9 +209,13 @@ bool TextFile::read(std::string& text) {
   if (!std::exchange(started_, true)) {
     constexpr std::size_t kTarMagicAt = 257;
     if (starts_dump_archive(block))
-      fail("is a pg_dump archive. Give it to --setup as a file, or print its SQL with pg_restore -f -");
+      fail(
+          "is a pg_dump archive. Give it to --setup as a file, or print its SQL with pg_restore -f "
+          "-");
     if (starts_sqlite_store(block))
-      fail("is a SQLite database. Give it, unpacked, as the first --setup, or print its SQL with sqlite3 FILE .dump");
+      fail(
+          "is a SQLite database. Give it, unpacked, as the first --setup, or print its SQL with "
+          "sqlite3 FILE .dump");
     if (block.find("ustar", kTarMagicAt) == kTarMagicAt && block[kTarMagicAt - 1] == '\0')
       fail("is a tar archive. Unpack it");
   }

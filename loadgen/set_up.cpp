@@ -59,7 +59,8 @@ std::set<std::string> names_without_schema(const std::vector<std::string>& load,
       const Token& before = token_at(tokens, at - 1);
       const Token& next = token_at(tokens, at + 1);
       if (!tokens[at].is_name() || before.is(".") || next.is(".")) continue;
-      if (before.is_any({"from", "join", "update", "into", "table", "only", "using"}) || next.is("("))
+      if (before.is_any({"from", "join", "update", "into", "table", "only", "using"}) ||
+          next.is("("))
         names.insert(tokens[at].value());
     }
   }
@@ -142,19 +143,24 @@ bool run_sql_file(db::Database& database, const MigrationPath& path, const Defin
     throw InputError(message);
   }
   if (session->in_transaction()) {
-    throw InputError(path.path.string() + ": it ends inside a transaction. Add a COMMIT, unless it is a dump that was cut off.");
+    throw InputError(
+        path.path.string() +
+        ": it ends inside a transaction. Add a COMMIT, unless it is a dump that was cut off.");
   }
   session->publish_counters();
   if (is_raw_dump) settle_after_dump(*session, stop);
   return is_dump;
 }
 
-void infer_search_path(db::Database& database, const std::vector<std::string>& load, Dialect dialect) {
+void infer_search_path(db::Database& database, const std::vector<std::string>& load,
+                       Dialect dialect) {
   const std::set<std::string> names = names_without_schema(load, dialect);
   const auto session = db::open_session(database);
   const db::Result found = db::require(*session, "look for the load's tables",
-      std::string(set_up_queries().at("search_path.sql")), {joined({names.begin(), names.end()}, "\n")});
-  for (const db::Row& row : found.rows) db::require(*session, "set the search_path", row.at(0).value_or(""));
+                                       std::string(set_up_queries().at("search_path.sql")),
+                                       {joined({names.begin(), names.end()}, "\n")});
+  for (const db::Row& row : found.rows)
+    db::require(*session, "set the search_path", row.at(0).value_or(""));
 }
 
 }  // namespace headroom::loadgen

@@ -28,6 +28,7 @@ bool run_sql_file(db::Database& database, const MigrationPath& path, const Defin
 // A dump without --create lacks its database's search_path. Unless a file has set one, this adds
 // each schema that alone has a table or function which `load` names without one. For a load that
 // has no scripts, it adds the schema of all tables, if they share one.
-void infer_search_path(db::Database& database, const std::vector<std::string>& load, Dialect dialect);
+void infer_search_path(db::Database& database, const std::vector<std::string>& load,
+                       Dialect dialect);
 
 }  // namespace headroom::loadgen

@@ -114,7 +114,7 @@ bool Workload::run_files(const std::vector<MigrationPath>& files, db::Database& 
   bool has_dump = false;
   for (const auto& path : files) {
     has_dump |= run_sql_file(database, path, surroundings_.defines, surroundings_.confined, stop,
-                 surroundings_.dialect, roles.get());
+                             surroundings_.dialect, roles.get());
   }
   return has_dump;
 }

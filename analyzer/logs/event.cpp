@@ -253,7 +253,8 @@ Event slow_event_of(const Entry& entry) {
     event.counted = signed_by(number, kErrorNumbers).value_or(LogEvent::other_errors);
     event.message = number;
   }
-  if (number == "1064" || looks_unparsed(event, header)) {  // a syntax error, so its values may pass for names
+  if (number == "1064" ||
+      looks_unparsed(event, header)) {  // a syntax error, so its values may pass for names
     event.sql = "(not understood by the server)";
     event.fingerprint = fingerprint(event.sql, Dialect::mariadb);
   }

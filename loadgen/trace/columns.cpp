@@ -13,7 +13,8 @@ namespace {
 constexpr std::array<std::pair<Role, std::string_view>, kRoles> kSpellings{{
     {Role::job, "jobid jobidraw idjob jobnumber jobno jobnum slurmjobid jid job id"},
     {Role::array_job, "arrayjobid idarrayjob"},
-    {Role::task, "arraytaskid idarraytask arrayindex jobindex procid taskid tasknumber taskindex task"},
+    {Role::task,
+     "arraytaskid idarraytask arrayindex jobindex procid taskid tasknumber taskindex task"},
     {Role::task_count, "tasks taskcount numberoftasks arraysize"},
     {Role::cluster, "cluster clustername"},
     {Role::owner, "user username owner userid iduser uid usr usernamegenid account"},
@@ -29,14 +30,16 @@ constexpr std::array<std::pair<Role, std::string_view>, kRoles> kSpellings{{
      "end endtime timeend ended endedat enddate enddatetime endtimestamp finish finishtime "
      "finished finishedat completiontime completiondate completedat stoptime edt"},
     {Role::run_time,
-     "elapsedraw elapsed remotewallclocktime elapsedtime runtime duration executiontime exectime wallclockused "
+     "elapsedraw elapsed remotewallclocktime elapsedtime runtime duration executiontime exectime "
+     "wallclockused "
      "walltimeused usedwalltime resourcesusedwalltime ruwallclock wallduration wallclock walltime "
      "wall run"},
     {Role::suspended, "suspended timesuspended"},
     {Role::processors,
      "ncpus alloccpus cpus processors cores slots nprocs procs numcpus numcores numprocessors "
      "ncores cpucount corecount cpusalloc numcoresalloc coresused processorsused "
-     "allocatedprocessors numberofallocatedprocessors cpunum cnumut cpusprovisioned nallocslot alloctres tresalloc"},
+     "allocatedprocessors numberofallocatedprocessors cpunum cnumut cpusprovisioned nallocslot "
+     "alloctres tresalloc"},
     {Role::requested_processors,
      "reqcpus cpusreq processorsreq reqprocs reqnprocs requestedprocessors requestedcpus "
      "numcoresreq coresrequested requestcpus resourcelistncpus reqtres tresreq"},
@@ -103,7 +106,7 @@ Scheme scheme_of(const Columns& columns, bool has_cluster_id) {
     return columns[role] && columns[role]->key == key;
   };
   if (is_named(Role::run_time, "remotewallclocktime") ||
-      (has_cluster_id && is_named(Role::task, "procid")) ||
+      (has_cluster_id && is_named(Role::task, "procid") && !columns[Role::job]) ||
       (is_named(Role::submit, "qdate") && is_named(Role::state, "jobstatus"))) {
     return Scheme::htcondor;
   }

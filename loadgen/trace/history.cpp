@@ -256,10 +256,15 @@ void History::describe_jobs() {
     }
     add_figures(std::move(samples), summary);
   };
-  describe(&Samples::submits, [](const Job& job) { return std::isfinite(job.submit); }, std::mem_fn(&Job::submit));
-  describe(&Samples::processors, [](const Job& job) { return job.processors > 0; }, std::mem_fn(&Job::processors));
-  describe(&Samples::run_seconds, [](const Job& job) { return job.timed_tasks > 0; },
-           [](const Job& job) { return ratio(job.run_seconds, job.timed_tasks); });
+  describe(
+      &Samples::submits, [](const Job& job) { return std::isfinite(job.submit); },
+      std::mem_fn(&Job::submit));
+  describe(
+      &Samples::processors, [](const Job& job) { return job.processors > 0; },
+      std::mem_fn(&Job::processors));
+  describe(
+      &Samples::run_seconds, [](const Job& job) { return job.timed_tasks > 0; },
+      [](const Job& job) { return ratio(job.run_seconds, job.timed_tasks); });
 }
 
 Trace History::finish(std::string_view format) && {
@@ -272,7 +277,7 @@ Trace History::finish(std::string_view format) && {
   describe_jobs();
   const std::vector<std::int64_t> replayable_tasks = count_tasks();
   // A stable sort would take a second copy of half the jobs.
-  for (std::uint32_t number = 0; Job& job : jobs_) job.key = number++;
+  for (std::uint32_t number = 0; Job & job : jobs_) job.key = number++;
   std::ranges::sort(jobs_, {}, [](const Job& job) { return std::pair(job.submit, job.key); });
   for (; !jobs_.empty(); jobs_.pop_front()) {
     const Job& job = jobs_.front();

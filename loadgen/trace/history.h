@@ -106,7 +106,8 @@ class History {
   Trace trace_;
   std::deque<Job> jobs_;
   std::deque<Piece> pieces_;
-  // The jobs' numbers from 1, by key, with open addressing. A map's nodes would take five times this.
+  // The jobs' numbers from 1, by key, with open addressing. A map's nodes would take five times
+  // this.
   std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(1024);
   std::vector<Fallback> fallbacks_;
   std::map<std::string, Doubted, std::less<>> doubts_;

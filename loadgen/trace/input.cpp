@@ -103,7 +103,8 @@ bool Input::fill() {
   const std::size_t end = std::string_view(buffer_).substr(before).find_last_of("\r\n");
   if (ended_ || end != std::string_view::npos) {
     const std::size_t from = before == 0 ? 0 : buffer_.find_last_of("\r\n", before - 1) + 1;
-    const auto lines = std::string_view(buffer_).substr(from, ended_ ? buffer_.size() : before + end - from);
+    const auto lines =
+        std::string_view(buffer_).substr(from, ended_ ? buffer_.size() : before + end - from);
     if (find_screen_mark(lines) != std::string_view::npos)
       buffer_.replace(from, lines.size(), without_screen_marks(lines));
   }

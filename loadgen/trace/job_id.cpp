@@ -36,8 +36,8 @@ void read_ranges(std::string_view list, JobId& id) {
 // sacct ends what it shortens with a plus, and has one in the steps of a heterogeneous job.
 bool names_step(std::string_view suffix) {
   const std::string word = lower_case(suffix);
-  return word.find_first_not_of("0123456789+") == std::string::npos || word.ends_with('+') || word == "batch" ||
-         word == "extern" || word == "interactive";
+  return word.find_first_not_of("0123456789+") == std::string::npos || word.ends_with('+') ||
+         word == "batch" || word == "extern" || word == "interactive";
 }
 
 }  // namespace

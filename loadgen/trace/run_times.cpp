@@ -111,8 +111,8 @@ void RunTimes::settle(const Timing& timing, Row& row) const {
     row.run_seconds = seconds;
   } else {
     const bool has_lost_thousands = agrees(*seconds * 1000, *span, tick_);  // "7.164"
-    const bool is_possible = is_measured_ || *seconds < *span ||
-                             agrees(*seconds, *span + kChangeOfClocks, tick_);
+    const bool is_possible =
+        is_measured_ || *seconds < *span || agrees(*seconds, *span + kChangeOfClocks, tick_);
     const bool takes_column = is_trusted_ && is_possible && !has_lost_thousands;
     row.run_seconds = takes_column ? seconds : span;
     row.doubts.emplace_back(takes_column ? column_is_used_ : span_is_used_);

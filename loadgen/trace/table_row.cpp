@@ -82,11 +82,15 @@ RowReader::RowReader(const Input& input, const Layout& layout)
     layout.split(line.text, sample.emplace_back(SampleRow{line.number}).fields);
     if (sample.back().fields.size() != columns_.size()) sample.pop_back();
   }
+  // PBS puts its server's name where sacct has a step's, but does so in every id.
   const auto names_server = [](const Line& id) {
     return !parse_job_id(id.text).value_or(JobId()).server.empty();
   };
-  if (scheme_ == Scheme::sacct && std::ranges::any_of(values_of(sample, {Role::job}), names_server))
+  if (const std::vector<Line> ids = values_of(sample, {Role::job});
+      scheme_ == Scheme::sacct &&
+      10 * std::ranges::count_if(ids, names_server) > 9 * std::ssize(ids)) {
     scheme_ = Scheme::plain;
+  }
   learn_marks(sample, layout.separator);
   learn_times(input, sample);
   if (arrival_ != Role::submit) notes_.emplace_back(kStartsStandIn);
@@ -104,8 +108,9 @@ std::vector<Line> RowReader::values_of(const std::vector<SampleRow>& sample,
 }
 
 void RowReader::learn_marks(const std::vector<SampleRow>& sample, char separator) {
-  for (const Role role : {Role::task, Role::task_count, Role::processors, Role::requested_processors,
-                          Role::submit, Role::start, Role::end, Role::run_time}) {
+  for (const Role role :
+       {Role::task, Role::task_count, Role::processors, Role::requested_processors, Role::submit,
+        Role::start, Role::end, Role::run_time}) {
     const std::vector<Line> values = values_of(sample, {role});
     const auto doubtful = std::ranges::find_if(values, doubtful_mark, &Line::text);
     if (doubtful == values.end()) continue;
@@ -234,8 +239,9 @@ std::optional<State> RowReader::state(const Fields& fields) const {
 
 // Outside sacct, "12.0" may be a number that went through a spreadsheet, or HTCondor's first task.
 bool RowReader::is_step(const JobId& id) const {
+  if (scheme_ == Scheme::sacct) return !id.step.empty() || !id.server.empty();
   if (id.step.empty() || scheme_ == Scheme::htcondor) return false;
-  return scheme_ == Scheme::sacct || !parse_digits(id.step) || id.job == previous_job_;
+  return !parse_digits(id.step) || id.job == previous_job_;
 }
 
 void RowReader::read_job(const Fields& fields, const std::optional<JobId>& id, Row& row) const {
@@ -282,10 +288,13 @@ void RowReader::read_outcome(const Fields& fields, Row& row) {
   const auto by_exit_code = [&] { return outcome_of_exit_code(text(fields, Role::exit_code)); };
   row.outcome = known ? known->outcome : by_exit_code();
   row.finished = !known || known->finished;
+  if (row.outcome != Outcome::completed || !columns_[Role::exit_code]) return;
   // HTCondor calls each job that ended "completed". One that a signal ended has no exit code.
-  if (scheme_ == Scheme::htcondor && row.outcome == Outcome::completed &&
-      columns_[Role::exit_code] && by_exit_code() != Outcome::completed) {
+  if (scheme_ == Scheme::htcondor && by_exit_code() != Outcome::completed) {
     row.outcome = Outcome::failed;
+  } else if (by_exit_code() == Outcome::failed) {
+    row.doubts.emplace_back(
+        "the job counts as completed by its state, though its exit code is not 0");
   }
 }
 

@@ -17,9 +17,14 @@ using trace::Input;
 
 // In order of how sure each is of its format.
 constexpr std::array kReaders{
-    trace::read_grid_engine_json, trace::read_workflow, trace::read_pbs,
-    trace::read_job_completions, trace::read_table_with_header, trace::read_swf,
-    trace::read_grid_engine, trace::read_table_without_header,
+    trace::read_grid_engine_json,
+    trace::read_workflow,
+    trace::read_pbs,
+    trace::read_job_completions,
+    trace::read_table_with_header,
+    trace::read_swf,
+    trace::read_grid_engine,
+    trace::read_table_without_header,
 };
 
 void refuse_other_files(const Input& input) {
@@ -50,11 +55,12 @@ void refuse_other_files(const Input& input) {
   trace::refuse_incomplete_table(input);
   const auto data = std::ranges::find_if_not(sample, trace::is_comment, &trace::Line::text);
   if (data == sample.end()) input.fail(sample.back().number, "the file has comments but no jobs");
-  input.fail(data->number,
-             fmt::format("{} is not a row of a known job history: SWF (18 numbers), Slurm, PBS, Grid "
-                         "Engine, HTCondor, WfCommons or CSV. For a table without a header, name "
-                         "its columns with --columns",
-                         trace::shown(data->text)));
+  input.fail(
+      data->number,
+      fmt::format("{} is not a row of a known job history: SWF (18 numbers), Slurm, PBS, Grid "
+                  "Engine, HTCondor, WfCommons or CSV. For a table without a header, name "
+                  "its columns with --columns",
+                  trace::shown(data->text)));
 }
 
 Trace read_any_format(Input& input, const std::vector<std::string>& columns) {

@@ -64,7 +64,8 @@ std::map<std::string, State, std::less<>> make_states() {
   const std::array<std::pair<State, std::string_view>, 6> words{{
       {{Outcome::completed}, "completed complete cd done finished success succeeded successful ok"},
       {{Outcome::failed},
-       "failed fail failure error exit exited node_fail nf boot_fail bf out_of_memory out_of_me oom lost"},
+       "failed fail failure error exit exited node_fail nf boot_fail bf out_of_memory out_of_me "
+       "oom lost"},
       {{Outcome::cancelled},
        "cancelled canceled ca killed aborted deleted removed preempted pr revoked rv evicted"},
       {{Outcome::timed_out}, "timeout timed_out timedout timed to deadline dl"},
@@ -88,7 +89,8 @@ bool has_digit(std::string_view text) {
 
 bool is_missing(std::string_view text) {
   static constexpr std::array<std::string_view, 13> kWords{
-      "", "unknown", "none", "null", "nan", "nat", "na", "n/a", "#n/a", "-", "\\n", "undefined", "<none>"};
+      "",    "unknown", "none", "null", "nan",       "nat",   "na",
+      "n/a", "#n/a",    "-",    "\\n",  "undefined", "<none>"};
   return text.size() < 10 && std::ranges::count(kWords, lower_case(text)) > 0;
 }
 
@@ -160,8 +162,9 @@ std::optional<State> parse_state(std::string_view text) {
 
 std::optional<State> slurm_state(std::string_view text) {
   // As in slurm.h: the low byte is the state, and the rest are flags.
-  static constexpr std::array kWords{"pending", "running", "suspended", "completed", "cancelled", "failed",
-      "timeout", "node_fail", "preempted", "boot_fail", "deadline", "out_of_memory"};
+  static constexpr std::array kWords{"pending",   "running",   "suspended", "completed",
+                                     "cancelled", "failed",    "timeout",   "node_fail",
+                                     "preempted", "boot_fail", "deadline",  "out_of_memory"};
   constexpr std::int64_t kRequeuedOrResized = 0x400 | 0x2000;
   const auto number = parse_digits(text.substr(0, text.find(".0")));
   if (!number || (*number & 0xFF) >= std::ssize(kWords)) return std::nullopt;
@@ -169,7 +172,8 @@ std::optional<State> slurm_state(std::string_view text) {
 }
 
 std::optional<State> htcondor_state(std::string_view text) {
-  static constexpr std::array kWords{"pending", "pending", "running", "removed", "completed", "held", "completing", "suspended"};
+  static constexpr std::array kWords{"pending",   "pending", "running",    "removed",
+                                     "completed", "held",    "completing", "suspended"};
   const auto number = parse_digits(text.substr(0, text.find(".0")));
   if (!number || *number >= std::ssize(kWords)) return std::nullopt;
   return parse_state(kWords[*number]);

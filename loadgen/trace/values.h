@@ -21,8 +21,8 @@ std::optional<std::int64_t> parse_digits(std::string_view text);
 // At least 1: "8", "8.0", Slurm's "1.5K", or its list of resources, "cpu=8,mem=4G" or "1=8".
 std::optional<int> parse_processors(std::string_view text);
 
-// Seconds, from "D-HH:MM:SS", "HH:MM:SS", "MM:SS", "2 days 03:04:05", "100 second(s)" or a number of
-// `unit` seconds.
+// Seconds, from "D-HH:MM:SS", "HH:MM:SS", "MM:SS", "2 days 03:04:05", "100 second(s)" or a number
+// of `unit` seconds.
 std::optional<double> parse_run_time(std::string_view text, double unit = 1);
 // Whether a run time is that from start to end, on a clock that shows steps of `tick` seconds.
 bool agrees(double run_seconds, double span, double tick = 1);

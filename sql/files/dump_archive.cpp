@@ -73,9 +73,8 @@ DumpArchive::DumpArchive(const std::filesystem::path& path, const std::filesyste
   socket_ = ends[0];
   if (error == 0) return;
   close(socket_);
-  fail(fmt::format(
-      "is a pg_dump archive, and {} could not be run: {}. Install postgresql-client",
-      program.string(), std::strerror(error)));
+  fail(fmt::format("is a pg_dump archive, and {} could not be run: {}. Install postgresql-client",
+                   program.string(), std::strerror(error)));
 }
 
 DumpArchive::~DumpArchive() {
@@ -123,11 +122,12 @@ void DumpArchive::finish() {
   std::string said(400, '\0');
   std::rewind(errors_.get());
   said.resize(std::fread(said.data(), 1, said.size(), errors_.get()));
-  fail(fmt::format("{} ({})",
-                   contains(said, "unsupported version")
-                       ? "it needs a newer pg_restore. Install that, or name its folder with --pg-bin"
-                       : "the archive is cut off or damaged",
-                   on_one_line(said)));
+  fail(fmt::format(
+      "{} ({})",
+      contains(said, "unsupported version")
+          ? "it needs a newer pg_restore. Install that, or name its folder with --pg-bin"
+          : "the archive is cut off or damaged",
+      on_one_line(said)));
 }
 
 void DumpArchive::fail(const std::string& cause) const { throw InputError(path_ + ": " + cause); }

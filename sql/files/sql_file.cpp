@@ -32,11 +32,12 @@ bool set_on_our_database(std::string& sql) {
     return false;
   }
   const std::string setting = sql.substr(name.text.data() - sql.data());
-  sql = "DO " + sql_string(fmt::format("BEGIN EXECUTE format('ALTER DATABASE %I SET %s', "
-                                       "current_database(), {}); EXCEPTION WHEN insufficient_privilege "
-                                       "OR undefined_object THEN NULL; END",
-                                       sql_string(setting, Dialect::postgres)),
-                           Dialect::postgres);
+  sql = "DO " +
+        sql_string(fmt::format("BEGIN EXECUTE format('ALTER DATABASE %I SET %s', "
+                               "current_database(), {}); EXCEPTION WHEN insufficient_privilege "
+                               "OR undefined_object THEN NULL; END",
+                               sql_string(setting, Dialect::postgres)),
+                   Dialect::postgres);
   return true;
 }
 
@@ -121,9 +122,9 @@ bool SqlFile::is_about_dumped_database(std::string_view sql) {
 // Once --encoding has made the text UTF-8, the server must not be told otherwise.
 bool SqlFile::restates_encoding(const SqlCommand& command) const {
   TokenCursor tokens(command.sql, dialect_);
-  if (input_encoding().empty() || (!sources_.empty() && sources_.front()->is_archive())) return false;
-  if (!(tokens.skip("set names") || tokens.skip("set client_encoding")))
+  if (input_encoding().empty() || (!sources_.empty() && sources_.front()->is_archive()))
     return false;
+  if (!(tokens.skip("set names") || tokens.skip("set client_encoding"))) return false;
   if (!tokens.skip("=")) tokens.skip("to");
   if (!lower_case(tokens.next().value()).starts_with("utf")) return true;
   Place{command.path, command.line}.fail("the file says that it is UTF-8, but --encoding is " +

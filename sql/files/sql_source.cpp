@@ -58,7 +58,8 @@ bool SqlSource::note_comment(std::string_view comment) {
   }
   refuse_open_dump();
   // A migration is given as text, and may have begun as a part of a dump.
-  if (file_) awaited_ = is_of_pg_dump ? "-- PostgreSQL database dump complete" : "-- Dump completed";
+  if (file_)
+    awaited_ = is_of_pg_dump ? "-- PostgreSQL database dump complete" : "-- Dump completed";
   return true;
 }
 

@@ -17,7 +17,8 @@ namespace headroom {
 class SqlSource {
  public:
   // With `pg_restore`, the file is an archive for that program.
-  explicit SqlSource(const std::filesystem::path& path, const std::filesystem::path& pg_restore = {});
+  explicit SqlSource(const std::filesystem::path& path,
+                     const std::filesystem::path& pg_restore = {});
   SqlSource(std::string name, std::string text, int line)
       : path_(std::move(name)), buffer_(std::move(text)), end_(buffer_.size()), line_(line) {}
 
@@ -34,8 +35,8 @@ class SqlSource {
   // Makes `text` the next thing to be read.
   void put_back(std::string_view text);
 
-  // Whether it is the comment that starts a dump. A file in which that is not followed by the dump's
-  // last comment is refused at its end.
+  // Whether it is the comment that starts a dump. A file in which that is not followed by the
+  // dump's last comment is refused at its end.
   bool note_comment(std::string_view comment);
 
  private:

@@ -25,8 +25,8 @@ std::vector<MigrationPath> in_running_order(const std::vector<std::string>& path
                                             Direction direction,
                                             const Convention* convention = nullptr);
 
-// For a store's set-up: as above for a folder. Only its own comments make a file a tool's. An archive
-// of pg_dump gets the pg_restore in PATH.
+// For a store's set-up: as above for a folder. Only its own comments make a file a tool's. An
+// archive of pg_dump gets the pg_restore in PATH.
 std::vector<MigrationPath> set_up_files(const std::string& path, const Convention* convention);
 
 // Whether a line of a small file, if there is one, matches `pattern`.

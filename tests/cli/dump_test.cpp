@@ -20,7 +20,8 @@ class Dumps : public ProgramTest {
 
   // A server whose store has all that a dump can name and a copy lacks.
   void start_production() {
-    const postgres::Conninfo& address = production_.emplace(postgres::PrivateServerOptions(), std::stop_token()).conninfo();
+    const postgres::Conninfo& address =
+        production_.emplace(postgres::PrivateServerOptions(), std::stop_token()).conninfo();
     const auto run = [&](const char* database, std::initializer_list<const char*> statements) {
       postgres::Conninfo conninfo = address;
       conninfo["dbname"] = database;
@@ -31,12 +32,13 @@ class Dumps : public ProgramTest {
                      "CREATE ROLE worker", R"(CREATE DATABASE "our-jobs")",
                      R"(ALTER DATABASE "our-jobs" SET search_path = queue)",
                      R"(ALTER ROLE worker IN DATABASE "our-jobs" SET work_mem = '8MB')"});
-    run("our-jobs", {"CREATE SCHEMA queue; CREATE TABLE public.version (n int);"
-                     "CREATE TABLE job (id serial PRIMARY KEY, pad text) TABLESPACE fast;"
-                     "INSERT INTO job SELECT n, repeat(md5(n::text), 9) FROM generate_series(1, 9000) n;"
-                     "ALTER TABLE job ENABLE ROW LEVEL SECURITY; GRANT ALL ON job TO worker;"
-                     "CREATE POLICY own ON job TO worker USING (true);"
-                     "COMMENT ON POLICY own ON job IS 'all'"});
+    run("our-jobs",
+        {"CREATE SCHEMA queue; CREATE TABLE public.version (n int);"
+         "CREATE TABLE job (id serial PRIMARY KEY, pad text) TABLESPACE fast;"
+         "INSERT INTO job SELECT n, repeat(md5(n::text), 9) FROM generate_series(1, 9000) n;"
+         "ALTER TABLE job ENABLE ROW LEVEL SECURITY; GRANT ALL ON job TO worker;"
+         "CREATE POLICY own ON job TO worker USING (true);"
+         "COMMENT ON POLICY own ON job IS 'all'"});
   }
 
   std::string url(const std::string& database) const {
@@ -46,12 +48,13 @@ class Dumps : public ProgramTest {
   }
 
   void shell(const std::string& command) const {
-    ASSERT_EQ(std::system(fmt::format("cd '{}' && {}", folder_.path().string(), command).c_str()), 0);
+    ASSERT_EQ(std::system(fmt::format("cd '{}' && {}", folder_.path().string(), command).c_str()),
+              0);
   }
 
   void dump(const std::string& flags) const {
-    shell(fmt::format("rm -rf dump && '{}/pg_dump' '{}' {}", postgres::find_programs({}, "").string(),
-                      url("our-jobs"), flags));
+    shell(fmt::format("rm -rf dump && '{}/pg_dump' '{}' {}",
+                      postgres::find_programs({}, "").string(), url("our-jobs"), flags));
   }
 
   Exited load(const Words& more = {}) {
@@ -99,7 +102,8 @@ TEST_F(Dumps, GetNoSchemaThatTheLoadCouldNotHaveMeant) {
 TEST_F(Dumps, MayBeASqliteFile) {
   shell("sqlite3 dump 'CREATE TABLE job (id int); INSERT INTO job VALUES (1)' && cp dump before");
   folder_.write("more.sql", "INSERT INTO job VALUES (2);\n");
-  folder_.write("load.sql", "SELECT id FROM job WHERE id = 2 AND 1 IN (SELECT id FROM job) \\gset\n");
+  folder_.write("load.sql",
+                "SELECT id FROM job WHERE id = 2 AND 1 IN (SELECT id FROM job) \\gset\n");
   EXPECT_THAT(load({"--setup", "more.sql"}), exits_with(0));
   EXPECT_THAT(load({"--engine", "sqlite", "--setup", "more.sql"}), exits_with(0));
   EXPECT_THAT(load({"--engine", "postgres"}), exits_with(2, "needs --engine sqlite"));

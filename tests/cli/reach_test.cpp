@@ -196,7 +196,7 @@ TEST_F(LikeProduction, ADumpGivesItsLocale) {
             "--\n-- PostgreSQL database dump\n--\n"
             "CREATE DATABASE jobs WITH TEMPLATE = template0 ENCODING = 'UTF8' LOCALE = '{}';\n"
             "ALTER DATABASE jobs OWNER TO ops;\n\\connect jobs\n{}"
-"-- PostgreSQL database dump complete\n",
+            "-- PostgreSQL database dump complete\n",
             locale, folder_.read(sample_store("locale/store.sql"))));
     return Words{"--setup", "dump.sql"};
   };
@@ -211,7 +211,7 @@ TEST_F(LikeProduction, ADumpGivesItsDatabasesSettings) {
                 "--\n-- PostgreSQL database dump\n--\nCREATE DATABASE jobs;\n"
                 "ALTER DATABASE jobs SET search_path TO 'queue';\n\\connect jobs\n"
                 "CREATE SCHEMA queue;\nCREATE TABLE queue.job (id int);\n"
-"-- PostgreSQL database dump complete\n");
+                "-- PostgreSQL database dump complete\n");
   folder_.write("read.sql", "SELECT count(*) FROM job;\n");
   EXPECT_THAT(headroom({"stress", "--setup", "dump.sql", "--script", "read.sql", "-t", "5"}),
               exits_with(0));

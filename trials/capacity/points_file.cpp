@@ -77,8 +77,10 @@ class ThousandsWatch {
     }
     if (contains(line, ";") && contains(line, cell)) is_suspect_ = true;
     if (refusal_.empty()) {
-      refusal_ = fmt::format("{}: the mark in the throughput could part thousands or decimals. "
-                             "Write it as {} or {}0", where, cell.substr(0, cell.size() - 4) + cell.substr(cell.size() - 3), cell);
+      refusal_ = fmt::format(
+          "{}: the mark in the throughput could part thousands or decimals. "
+          "Write it as {} or {}0",
+          where, cell.substr(0, cell.size() - 4) + cell.substr(cell.size() - 3), cell);
     }
   }
 

@@ -11,8 +11,8 @@ namespace headroom::analyzer::logs {
 namespace {
 
 // How the server starts the second line of its own messages.
-constexpr std::array<std::string_view, 4> kSecondLines{"Process ", "pages: ", "Query Text: ",
-                                                       "avg read rate: "};
+constexpr std::array<std::string_view, 4> kSecondLines{
+    "Process ", "pages: ", "Query Text: ", "avg read rate: "};
 
 // No statement ends in one of these.
 bool needs_more(const Token& word) {
@@ -46,9 +46,10 @@ bool starts_clause(std::string_view line) {
   if (line.substr(first.text.data() - line.data() + first.text.size()).starts_with(": "))
     return false;
   return needs_more(first) ||
-         first.is_any({",", "(", ")", ";", "=", "+", "|", "update", "order", "group", "for", "left",
-                       "right", "inner", "outer", "full", "cross", "natural", "except", "intersect",
-                       "window", "fetch", "end", "do", "skip", "add", "begin", "commit"});
+         first.is_any({",",      "(",     ")",     ";",       "=",      "+",         "|",
+                       "update", "order", "group", "for",     "left",   "right",     "inner",
+                       "outer",  "full",  "cross", "natural", "except", "intersect", "window",
+                       "fetch",  "end",   "do",    "skip",    "add",    "begin",     "commit"});
 }
 
 }  // namespace

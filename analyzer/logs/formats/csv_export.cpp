@@ -70,7 +70,10 @@ std::optional<Piece> CsvExport::add_line(std::string_view line) {
   if (fields.size() <= text_column_) {
     piece.text = row_;
   } else if (fields.size() > columns_ && text_column_ + 1 == columns_) {  // it lacks its quotes
-    piece.text = row_.substr(fields[text_column_].data() - row_.data());
+    std::string_view rest = row_;
+    for (std::size_t column = 0; column < text_column_; ++column)
+      take_until(rest, {&separator_, 1});
+    piece.text = rest;
   } else {
     piece.text = with_single_quotes(fields[text_column_]);
   }

@@ -76,8 +76,8 @@ bool names_server(std::string_view program) {
          program.starts_with("maria");
 }
 
-// "host postgres[123]: ", with or without the host, or RFC 5424's "host postgres 123 - - ". Heroku's
-// drains have "token app[postgres.123] " and "host app postgres.123 - ".
+// "host postgres[123]: ", with or without the host, or RFC 5424's "host postgres 123 - - ".
+// Heroku's drains have "token app[postgres.123] " and "host app postgres.123 - ".
 bool take_tag(std::string_view& line, Piece& piece) {
   std::string_view rest = line;
   for (int words = 0; words < 3 && !rest.empty() && is_alphanumeric(rest[0]); ++words) {
@@ -118,7 +118,8 @@ bool take_journal_start(std::string_view& line, Piece& piece) {
     ahead = rest;
     const std::string_view word = take_word(rest);
     if (!word.ends_with(':')) continue;
-    if (words < 2 || !word.ends_with("]:") || (contains(word, "@") && !names_server(word)) || !take_tag(ahead, piece))
+    if (words < 2 || !word.ends_with("]:") || (contains(word, "@") && !names_server(word)) ||
+        !take_tag(ahead, piece))
       return false;
     piece.time = time;
     line = ahead;

@@ -6,8 +6,8 @@
 #include "base/dates.h"
 #include "base/text.h"
 #include "loadgen/trace/formats/formats.h"
-#include "loadgen/trace/history.h"
 #include "loadgen/trace/formats/json_walk.h"
+#include "loadgen/trace/history.h"
 #include "loadgen/trace/layout.h"
 #include "loadgen/trace/values.h"
 

@@ -69,7 +69,8 @@ std::optional<Trace> read_job_completions(Input& input) {
   bool starts_stood_in = false;
   const auto add = [&](std::uint64_t number, const std::string& record) {
     if (record.empty()) return;
-    if (!is_completion({number, record})) return history.add_unreadable(number, {"too few fields", record});
+    if (!is_completion({number, record}))
+      return history.add_unreadable(number, {"too few fields", record});
     has_submit_times = has_submit_times || !value_named(record, "SubmitTime").empty();
     starts_stood_in = starts_stood_in || !has_submit_times;
     history.add(number, completion_row(record, has_submit_times ? "SubmitTime" : "StartTime"));
@@ -81,7 +82,8 @@ std::optional<Trace> read_job_completions(Input& input) {
   while (const auto line = input.next()) {
     if (starts_completion(line->text)) {
       add(std::exchange(record_line, line->number), std::exchange(record, std::string(line->text)));
-    } else if (!record.empty() && record.size() < kLongestStart && !is_completion({record_line, record})) {
+    } else if (!record.empty() && record.size() < kLongestStart &&
+               !is_completion({record_line, record})) {
       record.append(" ").append(line->text);
     } else if (line->number > first->number && !is_comment(line->text)) {
       history.add_unreadable(line->number, {"no job number", line->text});

@@ -64,7 +64,9 @@ constexpr auto kKnownFormats = std::to_array<KnownFormat>({
     {"HTCondor's ClassAds", {"ClusterId = "}, kHtcondorCommand},
     {"HTCondor's JSON", {"\"ClusterId\":"}, kHtcondorCommand},
     {"HTCondor's XML", {"<a n=\"ClusterId\">"}, kHtcondorCommand},
-    {"HTCondor's summary, whose dates have no year", {"OWNER SUBMITTED RUN_TIME"}, kHtcondorCommand},
+    {"HTCondor's summary, whose dates have no year",
+     {"OWNER SUBMITTED RUN_TIME"},
+     kHtcondorCommand},
     {"the output of condor_q", {"OWNER BATCH_NAME"}, kHtcondorCommand},
     {"HTCondor's event log", {"000 (", "Job submitted from host"}, kHtcondorCommand},
     {"HPC Pack's job XML", {"<Job ", "schemas.microsoft.com/HPCS"}, kHpcPackCommand},
@@ -85,8 +87,9 @@ void refuse_known_format(const Input& input, bool readers_failed) {
     const auto is_there = [&](std::string_view sign) { return contains(opening, sign); };
     if (format.passes_for_history == readers_failed || !std::ranges::all_of(format.signs, is_there))
       continue;
-    input.fail(1, fmt::format("this is {}, which Headroom does not read. Export the history with: {}",
-                              format.name, format.command));
+    input.fail(1,
+               fmt::format("this is {}, which Headroom does not read. Export the history with: {}",
+                           format.name, format.command));
   }
 }
 

@@ -32,7 +32,8 @@ std::optional<PbsRecord> pbs_record(std::string_view line) {
   const std::string_view type = trimmed(take_until(line, ";"));
   const std::string_view id = trimmed(take_until(line, ";"));
   // A table's next field would come before any key.
-  if (!time || type.size() != 1 || !is_letter(type[0]) || id.empty() || line.find(';') < line.find('='))
+  if (!time || type.size() != 1 || !is_letter(type[0]) || id.empty() ||
+      line.find(';') < line.find('='))
     return std::nullopt;
   return PbsRecord{*time, type[0], id, trimmed(line)};
 }

@@ -168,10 +168,11 @@ TEST(Digest, ReadsASlowLogsFailuresAndWaste) {
 // As MariaDB 10.11 logs a syntax error, and statements that are much like one.
 TEST(Digest, WithholdsWhatMariadbCouldNotParse) {
   const auto shown = [](const std::string& sql, const char* lock_time, int bytes) {
-    return read(fmt::format("# Thread_id: 5  Schema: q  QC_hit: No\n"
-                            "# Query_time: 0.000011  Lock_time: {}  Rows_sent: 0  Rows_examined: 0\n"
-                            "# Rows_affected: 0  Bytes_sent: {}\n{};\n",
-                            lock_time, bytes, sql))
+    return read(
+               fmt::format("# Thread_id: 5  Schema: q  QC_hit: No\n"
+                           "# Query_time: 0.000011  Lock_time: {}  Rows_sent: 0  Rows_examined: 0\n"
+                           "# Rows_affected: 0  Bytes_sent: {}\n{};\n",
+                           lock_time, bytes, sql))
         .statements.at(0)
         .sql;
   };
@@ -179,7 +180,8 @@ TEST(Digest, WithholdsWhatMariadbCouldNotParse) {
                           "CALL p('O' SECRET ' x')"}) {
     EXPECT_EQ(shown(sql, "0.000000", 172), "(not understood by the server)");
   }
-  EXPECT_EQ(shown("SELECT * FROM t WHERE a = 'x'", "0.000009", 172), "SELECT * FROM t WHERE a = $1");
+  EXPECT_EQ(shown("SELECT * FROM t WHERE a = 'x'", "0.000009", 172),
+            "SELECT * FROM t WHERE a = $1");
   EXPECT_EQ(shown("SET @v = 'x'", "0.000000", 11), "SET @v = $1");
   EXPECT_EQ(shown("SHOW WARNINGS", "0.000000", 120), "SHOW WARNINGS");
 }

@@ -114,7 +114,8 @@ TEST(LogFormats, KeepsStatementsWholeWhateverBecameOfTheirLines) {
         << name;
     EXPECT_EQ(digest.skipped_lines(), 0U) << name;
   }
-  EXPECT_THAT(ranking(read_sample("one-log.zip")), ElementsAre("1 900 SELECT count(*) FROM history"));
+  EXPECT_THAT(ranking(read_sample("one-log.zip")),
+              ElementsAre("1 900 SELECT count(*) FROM history"));
 }
 
 TEST(LogFormats, ReadsEveryStyleOfJournalDrainAndExport) {
@@ -131,9 +132,12 @@ TEST(LogFormats, ReadsEveryStyleOfJournalDrainAndExport) {
            twice("[  123.456789] db postgres[9]: "),
            twice("1709301909.000001 db postgres[9]: "),
            drain + "[5-1] " + start + "\n" + drain + "[5-2] \tFROM t WHERE b = 1\n",
-           "Export\n@message;@timestamp\n\"" + own + "\nFROM t WHERE b = '\"\"'\";2024-03-01 14:05:09\n",
+           "Export\n@message;@timestamp\n\"" + own +
+               "\nFROM t WHERE b = '\"\"'\";2024-03-01 14:05:09\n",
            "timestamp,message\n1709301909000," + start + "\n1709301909000,\tFROM t WHERE b = 1\n",
-           "insertId,textPayload,timestamp\nx,\"" + own + "\nFROM t\nWHERE b = 1\",2024-03-01T14:05:09Z\n",
+           "timestamp,message\n1,,,\n1709301909000," + start + " FROM t WHERE b = 1 -- x, y\n",
+           "insertId,textPayload,timestamp\nx,\"" + own +
+               "\nFROM t\nWHERE b = 1\",2024-03-01T14:05:09Z\n",
            "\x1B[36mdb-1  |\x1B[0m " + own + "\n\x1B[36mdb-1  | \x1B[0m\tFROM t WHERE b = 1\n",
            "2024-03-01\u00A014:05:09 UTC LOG:\u00A0 duration:\u00A07.000 ms  statement: "
            "\x1B[01;31m\x1B[KSELECT\x1B[m\x1B[K a FROM t WHERE b = 1"s,

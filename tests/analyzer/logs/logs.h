@@ -26,7 +26,8 @@ inline std::string timed(int process, const std::string& sql, double ms = 1, int
   return line(process, fmt::format("LOG:  duration: {:.3f} ms  statement: {}", ms, sql), second);
 }
 
-inline std::string failed(int process, const std::string& error, const std::string& sql, int second = 0) {
+inline std::string failed(int process, const std::string& error, const std::string& sql,
+                          int second = 0) {
   return line(process, "ERROR:  " + error, second) + line(process, "STATEMENT:  " + sql, second);
 }
 

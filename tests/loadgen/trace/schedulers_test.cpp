@@ -24,15 +24,22 @@ Names jobs_in(const Trace& trace) {
 TEST(Samples, AreReadAsTheirSchedulersMeantThem) {
   const Names two{"1x4 100 completed", "1x1 200 failed"};
   for (const auto& [name, format, jobs] : std::vector<std::tuple<std::string, std::string, Names>>{
-           {"slurm-job-table.csv", "slurmdb", {"1x4 100 completed", "1x4 100 failed", "1x4 100 cancelled", "1x4 3600 timeout"}},
+           {"slurm-job-table.csv",
+            "slurmdb",
+            {"1x4 100 completed", "1x4 100 failed", "1x4 100 cancelled", "1x4 3600 timeout"}},
            {"condor-columns.txt", "htcondor", {"2x4 100 completed", "1x1 50 cancelled"}},
            {"limit-as-run-time.csv", "csv", {"1x1 100 completed", "1x1 100 completed"}},
            {"duration-in-ms.csv", "csv", {"1x1 2 completed", "1x1 2 completed", "1x1 3 failed"}},
-           {"pbs-ids-as-steps.csv", "csv", {"1x4 100 completed", "1x4 200 failed", "1x1 50 completed"}},
+           {"pbs-ids-as-steps.csv",
+            "csv",
+            {"1x4 100 completed", "1x4 200 failed", "1x1 50 completed"}},
            {"lsf-stat.csv", "csv", {"2x1 100 completed", "1x1 200 failed"}},
            {"grouped-processors.csv", "csv", {"1x4 100 completed", "1x2048 100 completed"}},
            {"fixed-width-shifted.txt", "sacct", Names(3, "1x4 100 completed")},
-           {"extra-fields.swf", "swf", {"1x64 300 completed", "1x12 900 completed", "1x64 60 failed", "1x4 120 completed", "1x1 45 completed", "1x2 600 completed"}},
+           {"extra-fields.swf",
+            "swf",
+            {"1x64 300 completed", "1x12 900 completed", "1x64 60 failed", "1x4 120 completed",
+             "1x1 45 completed", "1x2 600 completed"}},
            {"bars-in-several-columns.txt", "sacct", {"1x1 100 completed", "1x1 200 failed"}},
            {"jobcomp.log", "jobcomp", two},
            {"pbs-accounting.log", "pbs", two},
@@ -48,7 +55,8 @@ TEST(Samples, AreReadAsTheirSchedulersMeantThem) {
 std::string timed_table(const std::string& column,
                         const std::vector<std::pair<int, std::string>>& rows) {
   std::string text = "start|end|submit|" + column + "\n";
-  for (const auto& [span, stated] : rows) text += fmt::format("4000|{}|0|{}\n", 4000 + span, stated);
+  for (const auto& [span, stated] : rows)
+    text += fmt::format("4000|{}|0|{}\n", 4000 + span, stated);
   return text;
 }
 
@@ -95,6 +103,15 @@ TEST(RunTimes, AreHeldAgainstWhateverTimesThereAre) {
               ElementsAre(HasSubstr("the start is before the submit time")));
 }
 
+TEST(Outcomes, AreHeldAgainstExitCodes) {
+  EXPECT_THAT(read_text("submit,run_time,state,exit_code\n0,5,finished,1\n").summary.notes,
+              ElementsAre(HasSubstr("its exit code is not 0")));
+}
+
+TEST(Ids, HaveAStepOfAnyNameAmongThoseOfSacct) {
+  EXPECT_EQ(read_text("JobID|Submit|Elapsed\n1|5|9\n1.bat|5|9\n1.0+1|5|9\n").summary.step_rows, 2);
+}
+
 TEST(RunTimes, ComeInEachSchedulersSpelling) {
   for (const char* value : {"1+02:03:04", "1.02:03:04", "93784 second(s)"}) {
     EXPECT_EQ(read_text("submit,run_time\n0,"s + value).jobs.at(0).run_seconds, 93'784) << value;
@@ -102,7 +119,9 @@ TEST(RunTimes, ComeInEachSchedulersSpelling) {
 }
 
 TEST(Marks, AreSettledByTheRestOfTheirColumn) {
-  const auto last = [](const std::string& rows) { return jobs_in(read_text("submit;run_time;cores\n" + rows)).back(); };
+  const auto last = [](const std::string& rows) {
+    return jobs_in(read_text("submit;run_time;cores\n" + rows)).back();
+  };
   EXPECT_EQ(last("0;5;4\n1;7.164;2.048\n"), "1x2048 7164 unknown");
   EXPECT_EQ(last("0;5,5;0,5\n1;7,164;2,048\n"), "1x3 7.164 unknown");
   EXPECT_EQ(last("0;5.5;2.000\n1;7.164;4.000\n"), "1x4 7.164 unknown");
@@ -124,11 +143,14 @@ TEST(Aligned, ValuesThatAreTooWideShiftNothing) {
 // The server's clock is an hour ahead of UTC. 10:00:00 on it is 1710406800.
 TEST(Pbs, FollowsJobsThroughTheirRecords) {
   const auto end = [](const std::string& id, int status, const std::string& more) {
-    return fmt::format("03/14/2024 10:01:50;E;{};user=a jobname=\"x end=1\" ctime=1710406800 "
-                       "start=1710406810 end=1710406910 Exit_status={} {}\n", id, status, more);
+    return fmt::format(
+        "03/14/2024 10:01:50;E;{};user=a jobname=\"x end=1\" ctime=1710406800 "
+        "start=1710406810 end=1710406910 Exit_status={} {}\n",
+        id, status, more);
   };
   const Trace trace = read_text(
-      "03/14/2024 10:00:00;Q;1[].s;queue=q\n03/14/2024 10:00:00;L;license;floating license hour:0\n" +
+      "03/14/2024 10:00:00;Q;1[].s;queue=q\n03/14/2024 10:00:00;L;license;floating license "
+      "hour:0\n" +
       end("1[1].s", 0, "total_execution_slots=8") + end("1[2].s", 0, "") + end("1[].s", 0, "") +
       "03/14/2024 10:01:49;D;2.s;requestor=a@h\n" + end("2.s", 271, "exec_host=n/0+n/1") +
       end("3.s", -29, "") + "03/14/2024 10:01:49;D;4.s;requestor=root@h\n" +
@@ -136,21 +158,26 @@ TEST(Pbs, FollowsJobsThroughTheirRecords) {
       "03/14/2024 10:01:51;D;4.s;requestor=root@h\n" + end("5[].s", 1, "") +
       "03/14/2024 10:02:00;Q;6.s;queue=q\n03/14/2024 10:03:00;D;6.s;requestor=a@h\n"
       "03/14/2024 10:04:00;Q;7.s;queue=q\n03/14/2024 10:0");
-  EXPECT_THAT(jobs_in(trace), ElementsAre("2x8 100 completed", "1x2 100 cancelled", "1x1 100 timeout",
-                                          "1x1 100 timeout", "1x1 100 failed", "1x1 0 cancelled"));
+  EXPECT_THAT(jobs_in(trace),
+              ElementsAre("2x8 100 completed", "1x2 100 cancelled", "1x1 100 timeout",
+                          "1x1 100 timeout", "1x1 100 failed", "1x1 0 cancelled"));
   EXPECT_EQ(trace.jobs.back().submit_seconds, 120);
-  EXPECT_EQ(trace.summary.not_replayable, (Counts{{"not finished", 1}, {"not an accounting record", 1}}));
+  EXPECT_EQ(trace.summary.not_replayable,
+            (Counts{{"not finished", 1}, {"not an accounting record", 1}}));
 }
 
 TEST(JobCompletions, JoinsArraysAndTakesNoNameForAField) {
   const auto record = [](int id, const std::string& name, const std::string& more) {
-    return fmt::format("JobId={} UserId=a(1) Name={} JobState=COMPLETED StartTime=2024-03-14T10:00:10 "
-                       "EndTime=2024-03-14T10:01:50 ProcCnt=2 {}\n", id, name, more);
+    return fmt::format(
+        "JobId={} UserId=a(1) Name={} JobState=COMPLETED StartTime=2024-03-14T10:00:10 "
+        "EndTime=2024-03-14T10:01:50 ProcCnt=2 {}\n",
+        id, name, more);
   };
   const std::string submit = "SubmitTime=2024-03-14T10:00:00 ";
-  const Trace trace = read_text(record(8, "a JobState=FAILED JobId=1", submit + "ArrayJobId=7 ArrayTaskId=0") +
-                                record(7, "two\nlines", submit + "ArrayJobId=7 ArrayTaskId=1") +
-                                record(9, "b", submit) + "JobId=10 UserId=a(1) Na");
+  const Trace trace =
+      read_text(record(8, "a JobState=FAILED JobId=1", submit + "ArrayJobId=7 ArrayTaskId=0") +
+                record(7, "two\nlines", submit + "ArrayJobId=7 ArrayTaskId=1") +
+                record(9, "b", submit) + "JobId=10 UserId=a(1) Na");
   EXPECT_THAT(jobs_in(trace), ElementsAre("2x2 100 completed", "1x2 100 completed"));
   EXPECT_EQ(trace.summary.not_replayable, (Counts{{"too few fields", 1}}));
   EXPECT_THAT(read_text(record(1, "a", "")).summary.notes, ElementsAre(HasSubstr("stand in")));
@@ -159,7 +186,8 @@ TEST(JobCompletions, JoinsArraysAndTakesNoNameForAField) {
 TEST(SlurmTable, ReadsArraysRequeuesAndResourcesAsMysqlPrintsThem) {
   const Trace trace = read_text(
       "+--------+\n"
-      "| id_job | id_array_job | id_array_task | state | tres_alloc | time_submit | time_start | time_end | time_suspended |\n"
+      "| id_job | id_array_job | id_array_task | state | tres_alloc | time_submit | time_start | "
+      "time_end | time_suspended |\n"
       "+--------+\n"
       "| 8 | 7 | 0 | 3 | 1=4,2=100 | 1700000000 | 1700000010 | 1700000210 | 100 |\n"
       "| 7 | 7 | 1 | 11 | 1=4,2=100 | 1700000000 | 1700000010 | 1700000110 | 0 |\n"
@@ -181,15 +209,21 @@ TEST(Htcondor, TakesAJobThatEndedBadlyAsFailed) {
 TEST(KnownFormats, AreRefusedByNameWithAnExport) {
   for (const auto& [text, name, command] : std::vector<std::array<std::string, 3>>{
            {R"({"meta": {"slurm": {}}, "jobs": []})", "Slurm's JSON", "sacct --allusers"},
-           {" JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n 1 p a u R 0:05 1 n1\n", "squeue", "sacct"},
-           {"job_db_inx,id_step,state,time_start,time_end\n1,0,3,10,20\n", "table of steps", "CLUSTER_job_table"},
-           {"Job Id: 1.s\n    Job_Name = a\n    job_state = F\n", "qstat -f", "server_priv/accounting"},
+           {" JOBID PARTITION NAME USER ST TIME NODES NODELIST(REASON)\n 1 p a u R 0:05 1 n1\n",
+            "squeue", "sacct"},
+           {"job_db_inx,id_step,state,time_start,time_end\n1,0,3,10,20\n", "table of steps",
+            "CLUSTER_job_table"},
+           {"Job Id: 1.s\n    Job_Name = a\n    job_state = F\n", "qstat -f",
+            "server_priv/accounting"},
            {"=====\nqname        all.q\njobnumber    7\n", "qacct", "common/accounting"},
-           {"\"JOB_FINISH\" \"10.1\" 1700000110 7 1001 0 4 1700000000 0 0 1700000010 \"a\"\n", "lsb.acct", "awk"},
+           {"\"JOB_FINISH\" \"10.1\" 1700000110 7 1001 0 4 1700000000 0 0 1700000010 \"a\"\n",
+            "lsb.acct", "awk"},
            {"ProcId = 0\nClusterId = 7\n*** Offset = 0\n", "ClassAds", "condor_history -af:h"},
            {" ID     OWNER   SUBMITTED   RUN_TIME     ST COMPLETED   CMD\n"
-            " 7.0   a    3/14 10:00   0+00:01:40 C   3/14 10:02 /bin/a\n", "no year", "condor_history"},
-           {"Id        : 7\nState     : Finished\nSubmit Time   : 3/14/2024\n", "HPC Pack", "Get-HpcJob"},
+            " 7.0   a    3/14 10:00   0+00:01:40 C   3/14 10:02 /bin/a\n",
+            "no year", "condor_history"},
+           {"Id        : 7\nState     : Finished\nSubmit Time   : 3/14/2024\n", "HPC Pack",
+            "Get-HpcJob"},
            {"PAR1\x15\x04\x15\x10", "Parquet", "duckdb"},
        }) {
     EXPECT_THAT(refusal(text), testing::AllOf(HasSubstr(name), HasSubstr(command))) << text;
@@ -199,8 +233,11 @@ TEST(KnownFormats, AreRefusedByNameWithAnExport) {
 TEST(KnownFormats, GiveExportsThatAreRead) {
   for (const char* text :
        {"job submit start end cores uid\n7 1700000000 1700000010 1700000110 1 1001\n",
-        "#TYPE Microsoft.ComputeCluster.CCPPSH.HpcJob\n\"Id\",\"Owner\",\"State\",\"SubmitTime\",\"StartTime\",\"EndTime\"\n"
-        "\"7\",\"D\\a\",\"Finished\",\"3/14/2024 9:00:00 AM\",\"3/14/2024 1:00:10 PM\",\"3/14/2024 1:01:50 PM\"\n",
+        "#TYPE "
+        "Microsoft.ComputeCluster.CCPPSH.HpcJob\n\"Id\",\"Owner\",\"State\",\"SubmitTime\","
+        "\"StartTime\",\"EndTime\"\n"
+        "\"7\",\"D\\a\",\"Finished\",\"3/14/2024 9:00:00 AM\",\"3/14/2024 1:00:10 PM\",\"3/14/2024 "
+        "1:01:50 PM\"\n",
         "SUBMIT   START   END\n2024-03-14T10:00:00Z   2024-03-14T10:00:10Z   2024-03-14T10:01:50Z\n"
         "2024-03-14T10:00:00Z   2024-03-14T10:00:10Z   <none>\n"}) {
     EXPECT_THAT(jobs_in(read_text(text)), ElementsAre(testing::StartsWith("1x1 100 "))) << text;
