@@ -37,19 +37,37 @@ void settle_after_dump(db::Session& session, const std::stop_token& stop) {
   db::build(session, steps, stop);
 }
 
-// With --clean, a dump first drops all that it is about to create.
-bool clears_the_way(const std::string& sql, Dialect dialect) {
-  TokenCursor tokens(sql, dialect);
-  return tokens.skip("drop") || (tokens.skip("alter") && tokens.skip_to({"drop"}));
-}
+// Follows a file's statements, to tell a pg_dump and its parts.
+class DumpWatch {
+ public:
+  explicit DumpWatch(Dialect dialect) : dialect_(dialect) {}
 
-// On a server whose roles are not ours to create, nobody has the role that such a policy is for.
-bool is_policy_for_nobody(const std::string& sql, Dialect dialect, const Failure& failure) {
-  constexpr std::string_view kUndefinedObject = "42704";
-  TokenCursor tokens(sql, dialect);
-  return failure.code == kUndefinedObject &&
-         (tokens.skip("create policy") || tokens.skip("comment on policy"));
-}
+  void see(const SqlCommand& command) {
+    if (command.sql.starts_with(kStartOfDump)) is_dump_ = is_clearing_ = true;
+    if (command.copies_from_stdin || command.sql.starts_with("CREATE ") ||
+        command.sql.starts_with("INSERT ")) {
+      is_clearing_ = false;
+    }
+  }
+
+  bool is_dump() const { return is_dump_; }
+
+  // With --clean, a dump first drops all that it is about to create. And on a server whose roles
+  // are not ours to create, a policy may be for a role that nobody has.
+  bool excuses(const std::string& sql, const Failure& failure) const {
+    constexpr std::string_view kUndefinedObject = "42704";
+    TokenCursor tokens(sql, dialect_);
+    if (is_clearing_)
+      return tokens.skip("drop") || (tokens.skip("alter") && tokens.skip_to({"drop"}));
+    return is_dump_ && failure.code == kUndefinedObject &&
+           (tokens.skip("create policy") || tokens.skip("comment on policy"));
+  }
+
+ private:
+  Dialect dialect_;
+  bool is_dump_ = false;
+  bool is_clearing_ = false;
+};
 
 std::set<std::string> names_without_schema(const std::vector<std::string>& load, Dialect dialect) {
   std::set<std::string> names;
@@ -111,19 +129,18 @@ bool run_sql_file(db::Database& database, const MigrationPath& path, const Defin
     if (stop.stop_requested()) throw Interrupted();
     return file.read_copy_data(chunk);
   };
-  bool is_dump = false;
+  DumpWatch dump(dialect);
   bool is_raw_dump = false;
-  bool is_clearing = false;
   while (const std::optional<SqlCommand> command = file.next()) {
     if (take_rights(command->sql, dialect, *session, database, roles)) continue;
     const auto admit = [&](const std::string& sql) {
       if (confined) refuse_outside(sql, command->path, command->line, dialect);
     };
     admit(command->sql);
-    if (command->sql.starts_with(kStartOfDump)) is_dump = is_raw_dump = is_clearing = true;
+    if (command->sql.starts_with(kStartOfDump)) is_raw_dump = true;
+    dump.see(*command);
     // Counts that arrived later would pass for changes since the ANALYZE.
     const std::string verb = lower_case(command->sql.substr(0, 6));
-    if (verb == "create" || verb == "insert" || command->copies_from_stdin) is_clearing = false;
     if (verb == "vacuum" || verb == "analyz" || verb == "analys") {
       session->publish_counters();
       is_raw_dump = false;
@@ -131,12 +148,8 @@ bool run_sql_file(db::Database& database, const MigrationPath& path, const Defin
     const db::Result result = command->copies_from_stdin
                                   ? session->bulk_load(command->sql, next_rows)
                                   : db::run_as_psql(*session, command->sql, stop, admit);
-    if (result.ok()) continue;
-    if (is_dump && !session->broken() &&
-        ((is_clearing && clears_the_way(command->sql, dialect)) ||
-         is_policy_for_nobody(command->sql, dialect, *result.failure))) {
+    if (result.ok() || (!session->broken() && dump.excuses(command->sql, *result.failure)))
       continue;
-    }
     const std::string message =
         fmt::format("{}:{}: {}", command->path, command->line, shown_error(*result.failure));
     if (session->broken()) throw MeasureError(message);
@@ -149,7 +162,7 @@ bool run_sql_file(db::Database& database, const MigrationPath& path, const Defin
   }
   session->publish_counters();
   if (is_raw_dump) settle_after_dump(*session, stop);
-  return is_dump;
+  return dump.is_dump();
 }
 
 void infer_search_path(db::Database& database, const std::vector<std::string>& load,

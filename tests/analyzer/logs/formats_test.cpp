@@ -131,7 +131,7 @@ TEST(LogFormats, ReadsEveryStyleOfJournalDrainAndExport) {
            twice("Fri 2024-03-01 14:05:09 UTC db postgresql@15-main.service[9]: "),
            twice("[  123.456789] db postgres[9]: "),
            twice("1709301909.000001 db postgres[9]: "),
-           drain + "[5-1] " + start + "\n" + drain + "[5-2] \tFROM t WHERE b = 1\n",
+           fmt::format("{0}[5-1] {1}\n{0}[5-2] \tFROM t WHERE b = 1\n", drain, start),
            "Export\n@message;@timestamp\n\"" + own +
                "\nFROM t WHERE b = '\"\"'\";2024-03-01 14:05:09\n",
            "timestamp,message\n1709301909000," + start + "\n1709301909000,\tFROM t WHERE b = 1\n",
