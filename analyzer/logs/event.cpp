@@ -5,6 +5,7 @@
 #include "analyzer/logs/formats/json_fields.h"
 #include "analyzer/logs/formats/languages.h"
 #include "base/scanning.h"
+#include "base/table_text.h"
 #include "sql/fingerprint.h"
 #include "sql/lexer.h"
 
@@ -267,7 +268,11 @@ Event event_of(const Entry& entry, std::deque<std::string>& rewritten) {
   if (entry.severity == Label::slow) return slow_event_of(entry);
   Event event{.entry = &entry, .message = entry.message, .sql = entry.sql};
   if (!read_message(event, rewritten)) {
-    if (std::optional<std::string> english = in_english(entry.message)) {
+    std::optional<std::string> english = in_english(entry.message);
+    // JSON's escapes hide these marks until now.
+    if (!english && find_screen_mark(entry.message) != kNowhere)
+      english = without_screen_marks(entry.message);
+    if (english) {
       event.message = rewritten.emplace_back(std::move(*english));
       read_message(event, rewritten);
     }

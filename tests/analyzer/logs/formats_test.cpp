@@ -176,6 +176,13 @@ TEST(LogFormats, AsksForAnEncodingAndThenLosesNothing) {
   }
 }
 
+TEST(LogFormats, SeesThroughEscapedNoBreakSpaces) {
+  const Digest digest =
+      read(R"({"timestamp":"2024-03-01 14:05:09.123 UTC","error_severity":"ERROR",)"
+           R"("message":"canceling\u00a0statement due to statement timeout"})");
+  EXPECT_EQ(digest.events, (LogEvents{{LogEvent::timeouts, 1}}));
+}
+
 TEST(LogFormats, NamesLogsThatItDoesNotRead) {
   for (const auto& [log, words] :
        {std::pair("{\n  \"error_severity\": \"LOG\",\n  \"message\": \"a\"\n}\n", "jq -c"),
