@@ -5,7 +5,9 @@
 #include "analyzer/logs/formats/json_fields.h"
 #include "analyzer/logs/formats/languages.h"
 #include "base/scanning.h"
+#include "base/table_text.h"
 #include "sql/fingerprint.h"
+#include "sql/lexer.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -222,6 +224,19 @@ std::string_view parameters_of(const Entry& entry) {
   return start == kNowhere ? std::string_view() : entry.detail.substr(start + 2);
 }
 
+// MariaDB logs no error's number. A statement that it could not parse has locked and read nothing,
+// and yet got a long reply. So does one that shows no rows or calls a procedure, if more slowly.
+bool looks_unparsed(const Event& event, std::string_view header) {
+  constexpr double kShortestComplaint = 100;
+  constexpr double kLongestCallMs = 0.05;
+  if (event.lock_ms != 0 || event.rows != 0 || event.rows_examined != 0) return false;
+  const Token first = TokenCursor(event.sql, Dialect::mariadb).next();
+  return contains(header, "QC_hit: No") && !contains(header, "rrno: ") &&
+         number_after(header, "Bytes_sent:") >= kShortestComplaint &&
+         !first.is_any({"show", "administrator", "prepare"}) &&
+         (!first.is("call") || event.ms < kLongestCallMs);
+}
+
 Event slow_event_of(const Entry& entry) {
   const std::string_view header = entry.message.substr(0, entry.message.find("# explain"));
   const auto figure = [&](std::string_view name) { return number_after(header, name); };
@@ -239,7 +254,8 @@ Event slow_event_of(const Entry& entry) {
     event.counted = signed_by(number, kErrorNumbers).value_or(LogEvent::other_errors);
     event.message = number;
   }
-  if (number == "1064") {  // a syntax error, so its values may pass for names
+  if (number == "1064" ||
+      looks_unparsed(event, header)) {  // a syntax error, so its values may pass for names
     event.sql = "(not understood by the server)";
     event.fingerprint = fingerprint(event.sql, Dialect::mariadb);
   }
@@ -252,7 +268,11 @@ Event event_of(const Entry& entry, std::deque<std::string>& rewritten) {
   if (entry.severity == Label::slow) return slow_event_of(entry);
   Event event{.entry = &entry, .message = entry.message, .sql = entry.sql};
   if (!read_message(event, rewritten)) {
-    if (std::optional<std::string> english = in_english(entry.message)) {
+    std::optional<std::string> english = in_english(entry.message);
+    // JSON's escapes hide these marks until now.
+    if (!english && find_screen_mark(entry.message) != kNowhere)
+      english = without_screen_marks(entry.message);
+    if (english) {
       event.message = rewritten.emplace_back(std::move(*english));
       read_message(event, rewritten);
     }

@@ -56,11 +56,23 @@ bool holds_entry(const Piece& piece) {
   });
 }
 
+bool has_export_header(std::string_view sample) {
+  constexpr int kMostTitleLines = 10;
+  for (int line = 0; line < kMostTitleLines; ++line) {
+    if (CsvExport::under(take_line(sample))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::optional<Layout> detect_layout(std::string_view sample) {
   constexpr std::size_t kEnough = 50;
   Guess best = guess_format(sample);
+  if ((best.entries == 0 || best.layout.format == &kStderrLog) && has_export_header(sample)) {
+    const Guess inside = guess_inside(sample, Unwrapper::Kind::csv);
+    if (2 * inside.entries > best.entries) return inside.layout;
+  }
   // The stderr format finds its labels through any wrapper, but then misreads the rest.
   std::size_t bare = 0;
   std::size_t in_text = 0;
@@ -77,6 +89,26 @@ std::optional<Layout> detect_layout(std::string_view sample) {
     if (inside.entries > 0) best = std::move(inside);
   }
   return best.entries > 0 ? std::optional(best.layout) : std::nullopt;
+}
+
+std::string_view why_not_read(std::string_view sample) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kKnown{{
+      {"  \"error_severity\": ",
+       "it is a jsonlog with each record spread over lines. Join them with: jq -c . FILE"},
+      {" Query\t",
+       "it is a general query log, which has no durations. Set slow_query_log = ON and "
+       "long_query_time = 0, and give the slow log"},
+      {"query_time\tlock_time",
+       "it is the table mysql.slow_log. Set log_output = FILE, and give that file"},
+      {"[Note] InnoDB: ",
+       "it is the error log of MySQL or MariaDB. Give the file that slow_query_log_file names"},
+      {"] [InnoDB] ",
+       "it is the error log of MySQL or MariaDB. Give the file that slow_query_log_file names"},
+  }};
+  for (const auto& [sign, why] : kKnown) {
+    if (contains(sample, sign)) return why;
+  }
+  return {};
 }
 
 }  // namespace headroom::analyzer::logs
