@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "advisors/sqlserver/forms.h"
+#include "model/commands/digest.h"
+
 namespace headroom::advisors {
 namespace {
 
@@ -80,10 +83,14 @@ LogAdvice advise(const Digest& digest) {
   LogAdvice all;
   for (const Rule* rule : rules) {
     LogAdvice advice;
-    if (rule->in_log) rule->in_log(digest, advice);
+    if (digest.traced) {
+      sqlserver::advise_on_traces(*rule, digest, advice);
+    } else if (rule->in_log) {
+      rule->in_log(digest, advice);
+    }
     for (Finding& finding : advice.findings) {
       finding.rule = rule->id;
-      finding.basis = "the server's log";
+      if (finding.basis.empty()) finding.basis = "the server's log";
       std::erase(finding.evidence, "");
       all.findings.push_back(std::move(finding));
     }

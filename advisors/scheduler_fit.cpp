@@ -1,10 +1,12 @@
 #include "advisors/scheduler_fit.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "advisors/rules.h"
+#include "advisors/snippets.h"
 #include "base/text.h"
 #include "model/commands/digest.h"
 
@@ -13,6 +15,29 @@ namespace {
 
 bool says_banned(const std::string& text, const Scheduler::Ban& ban) {
   return lower_case(text).find(lower_case(ban.containing)) != std::string::npos;
+}
+
+constexpr std::string_view kSeconds = "{seconds}";
+
+std::string with_seconds(std::string example, const std::string& seconds) {
+  for (std::size_t at = 0; (at = example.find(kSeconds)) != std::string::npos;)
+    example.replace(at, kSeconds.size(), seconds);
+  return example;
+}
+
+// One that governs the statement's sender comes before those that govern all.
+std::vector<const Scheduler::Setting*> settings_for(const Scheduler& scheduler,
+                                                    const Finding& finding) {
+  const std::string sender =
+      finding.statements.empty() ? "" : scheduler.sender_of(finding.statements.front().sql);
+  std::vector<const Scheduler::Setting*> settings;
+  for (const Scheduler::Setting& setting : scheduler.settings) {
+    if (std::ranges::count(setting.rules, finding.rule) > 0) settings.push_back(&setting);
+  }
+  std::ranges::stable_sort(settings, {}, [&](const Scheduler::Setting* setting) {
+    return setting->sender.empty() ? 1 : setting->sender == sender ? 0 : 2;
+  });
+  return settings;
 }
 
 void fit_findings(Report& report) {
@@ -58,15 +83,22 @@ void point_to_settings(const Scheduler& scheduler, Finding& finding) {
   if (finding.rule == kHistoryGrowth.id && retention && !retention->fix.text.empty()) {
     finding.snippets = {retention->fix};
   }
+  const auto value = std::ranges::find(finding.snippets, kAnyClient, &Snippet::client);
+  const std::string seconds = value == finding.snippets.end() ? "" : value->text;
   std::erase_if(finding.snippets, [&](const Snippet& snippet) {
     return !scheduler.client.empty() && !snippet.client.empty() &&
            snippet.client != scheduler.client;
   });
-  for (const Scheduler::Setting& setting : scheduler.settings) {
-    if (std::ranges::count(setting.rules, finding.rule) == 0) continue;
+  bool is_told = finding.action.empty() || seconds.empty();
+  for (const Scheduler::Setting* setting : settings_for(scheduler, finding)) {
+    const bool takes_value = setting->example.find(kSeconds) != std::string::npos;
+    const bool has_line = !setting->example.empty() && !(takes_value && seconds.empty());
+    const std::string line = has_line ? with_seconds(setting->example, seconds) : setting->name;
     finding.snippets.push_back(
-        {fmt::format("{}. {}: {}", scheduler.name, setting.about, setting.where),
-         setting.example.empty() ? setting.name : setting.example});
+        {fmt::format("{}. {}: {}", scheduler.name, setting->about, setting->where), line});
+    if (!takes_value || std::exchange(is_told, true)) continue;
+    finding.action = fmt::format("Raise {}'s timeout to {} s with '{}'. {}.", scheduler.name,
+                                 seconds, on_one_line(line), setting->where);
   }
 }
 

@@ -30,6 +30,11 @@ std::vector<Snippet> timeout_snippets(const Timeouts& timeouts, Dialect dialect)
   return snippets;
 }
 
+Snippet seconds_snippet(double ms) {
+  return {"Any other client: its command timeout, in seconds", fmt::format("{:.0f}", ms / 1000),
+          std::string(kAnyClient)};
+}
+
 Snippet batched_delete(const Run& run, const Table& table) {
   return {
       "A purge job, with :expired set to the condition for rows that may go. Commit each "

@@ -1,7 +1,9 @@
 #include "reports/presentation.h"
 
+#include <algorithm>
 #include <map>
 
+#include "model/server/cut_off.h"
 #include "model/traits.h"
 #include "reports/account.h"
 
@@ -25,6 +27,8 @@ Verdict full_verdict(const Report& report) {
     if (!report.inspection) verdict.details.insert(verdict.details.begin(), verdict.headline.words);
     verdict.headline = {std::move(lead), Tone::warning};
   }
+  const auto size = std::ranges::find(report.findings, kServerSize, &Finding::subject);
+  if (size != report.findings.end()) verdict.details.emplace_back(size->summary);
   add_coverage(report, verdict);
   if (const std::string_view warning =
           report.run ? traits_of(report.run->server.dialect).warning : "";

@@ -25,4 +25,15 @@ inline bool is_express(std::string_view edition) {
   return contains(lower_case(edition), "express");
 }
 
+// Azure SQL Database and Managed Instance, whose files, memory and replicas are not the user's.
+inline bool is_azure(std::string_view edition) { return lower_case(edition) == "sql azure"; }
+
+// It fails on an index that allows no page locks.
+inline std::string reorganize(const std::string& index, const Relation& table) {
+  return "IF INDEXPROPERTY(OBJECT_ID(" + literal(identifier(table)) + "), " + literal(index) +
+         ", 'IsPageLockDisallowed') = 0 ALTER INDEX " + identifier(index) + " ON " +
+         identifier(table) + " REORGANIZE; ELSE PRINT " +
+         literal(index + " allows no page locks, so only a rebuild can pack it.") + ";";
+}
+
 }  // namespace headroom::tsql

@@ -82,6 +82,11 @@ Advice unused_index(const Run& run) {
     return {.not_checked = {{.reason = "statements use FORCESEEK, and one that seldom runs would "
                                        "fail without its index"}}};
   }
+  const auto is_cut = [](const Statement& one) { return one.sql.ends_with("…"); };
+  if (run.server.record && run.live && std::ranges::any_of(run.statements, is_cut)) {
+    return {
+        .not_checked = {{.reason = "the part of a statement that was cut off may hold a hint"}}};
+  }
   if (traits_of(run.server.dialect).counts_per_opening && run.live &&
       !run.live->facts.counters_seconds) {
     return {.not_checked = {

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "advisors/rules.h"
+#include "advisors/sqlserver/forms.h"
 #include "model/limits.h"
 
 namespace headroom::advisors::live {
@@ -26,6 +27,13 @@ bool is_chain(const Proposal& proposal) {
          proposal.finding.subject.kind == About::session;
 }
 
+bool times_out_by_itself(const Finding& finding, const Run& run) {
+  const std::optional<std::vector<CutOff>>& cuts = sqlserver::record_of(run).cut_offs;
+  if (!cuts || finding.rule != kTimeout.id || finding.statements.empty()) return false;
+  const auto cut = std::ranges::find(*cuts, finding.statements.front().sql, &CutOff::sql);
+  return cut != cuts->end() && sqlserver::is_slow_by_itself(*cut);
+}
+
 bool holds(Cause::Test test, const Proposal& cause, const Proposal& symptom, const Run& run) {
   const Subject& subject = symptom.finding.subject;
   const std::vector<Blocking>& blockings = run.activity.blockings;
@@ -37,7 +45,8 @@ bool holds(Cause::Test test, const Proposal& cause, const Proposal& symptom, con
       return true;
     // One transaction that stops others shows as contention, timeouts and a full server.
     case Cause::Test::stalls:
-      return is_chain(cause) && !is_chain(symptom) && subject.kind != About::connecting;
+      return is_chain(cause) && !is_chain(symptom) && subject.kind != About::connecting &&
+             !times_out_by_itself(symptom.finding, run);
     case Cause::Test::same_statement:
       return explains(cause, symptom.aim.statement());
     // A slow statement holds its locks for longer.

@@ -59,6 +59,7 @@ class LogAssessor {
     if (one.rows_examined > 0) {
       if (std::optional<Judged> judged = by_rows(one, tokens)) return *judged;
     }
+    if (std::optional<Judged> judged = by_reads(one, tokens)) return *judged;
     // A few slow calls among quick ones may be of other parameters, or may have waited.
     constexpr double kSkew = 4;
     const double quick = kQuickMs + (is_write(tokens) ? 1.5 * flush_ms_ : 0);
@@ -96,23 +97,41 @@ class LogAssessor {
     return Judged{Assessment::efficient, words};
   }
 
+  // A trace counts pages. Few of them do not clear a slow call, which may have waited.
+  std::optional<Judged> by_reads(const LoggedStatement& one, Tokens tokens) const {
+    constexpr double kFreeReads = 1000;
+    constexpr double kReadsForARow = 20;
+    if (!one.logical_reads || !one.rows || (adds_up(tokens) && is_rare(one))) return std::nullopt;
+    const double reads = ratio(*one.logical_reads, one.calls);
+    const double rows = ratio(*one.rows, one.calls);
+    const bool is_much = reads > kFreeReads + kReadsForARow * rows;
+    const bool was_cut_off = count_of(one.events, LogEvent::timeouts) > 0;
+    if (was_cut_off || (!is_much && *one.mean_ms() > kSlowMs)) return std::nullopt;
+    return Judged{is_much ? Assessment::costly : Assessment::efficient,
+                  fmt::format("reads {} pages a call, to return or change {} rows",
+                              format_number(reads), format_number(rows))};
+  }
+
   const Digest& digest_;
   Dialect dialect_;
   double flush_ms_ = 0;
 };
 
-Finding slow_finding(const LoggedStatement& one, const std::string& reason) {
+Finding slow_finding(const LoggedStatement& one, const std::string& reason, const Digest& digest) {
   Finding finding{
       .rule = std::string(kCostlyStatement.id),
       .severity = severity_at(one.entry.time_share),
       .subject = {About::statement, abridged(one.sql)},
       .summary = fmt::format("{} {}, and {} of the logged time.", cited(one.sql), reason,
                              format_share(one.entry.time_share)),
-      .evidence = {fmt::format("Its {} took {} in all, and the slowest {}.",
-                               format_count(one.timed_calls, "call"), format_ms(*one.total_ms),
-                               format_ms(one.max_ms.value_or(0))),
-                   "Nothing was tried. `headroom inspect` counts what it reads and returns, and "
-                   "`headroom tune --replay` shows its plan and tries a fix."},
+      .evidence =
+          {fmt::format("Its {} took {} in all, and the slowest {}.",
+                       format_count(one.timed_calls, "call"), format_ms(*one.total_ms),
+                       format_ms(one.max_ms.value_or(0))),
+           digest.traced
+               ? "Nothing was tried. `headroom inspect` looks for a fix."
+               : "Nothing was tried. `headroom inspect` counts what it reads and returns, and "
+                 "`headroom tune --replay` shows its plan and tries a fix."},
       .statements = {{one.sql, 1}},
       .basis = "the server's log"};
   if (one.plan) finding.snippets.push_back({"Its slowest plan", *one.plan});
@@ -141,12 +160,21 @@ std::vector<std::string> doubts_about_log(const Digest& digest) {
   std::vector<std::string> doubts;
   if (digest.calls == 0 || digest.total_ms.value_or(0) <= 0) {
     doubts.emplace_back(
-        "The log has no durations. Set log_min_duration_statement to rank statements by time.");
+        digest.traced
+            ? "No call was timed. `headroom digest --script` prints a session that times them."
+            : "The log has no durations. Set log_min_duration_statement to rank statements by "
+              "time.");
   } else if (digest.fastest_ms > kQuickMs) {
     doubts.push_back(fmt::format(
         "The log has no statement under {}, so it may leave out the quick ones, which can add up.",
         format_ms(*digest.fastest_ms)));
   }
+  if (digest.traced && digest.traced->lost_events > 0) {
+    doubts.push_back(fmt::format("The server dropped {} from the trace.",
+                                 format_count(digest.traced->lost_events, "event")));
+  }
+  if (digest.traced && !digest.traced->shows_timeouts)
+    doubts.emplace_back("The trace does not say how calls ended, so it could not show a timeout.");
   const auto is_damaged = [](const LogFile& file) { return file.damage.has_value(); };
   if (std::ranges::any_of(digest.files, is_damaged) ||
       ratio(digest.skipped_lines(), digest.lines()) > kMuchSkipped) {
@@ -197,7 +225,7 @@ void add_account(Report& report) {
       unjudged = cited(one.sql) + " " + judged.reason;
     if (judged.assessment != Assessment::costly) continue;
     if (one.entry.time_share >= limits::kWarningShare) {
-      findings.push_back(slow_finding(one, judged.reason));
+      findings.push_back(slow_finding(one, judged.reason, digest));
     } else {
       small.push_back(&one);
     }

@@ -158,8 +158,10 @@ void retry_storm(const Digest& digest, LogAdvice& advice) {
                                "others get through.",
                                cited(one->sql)),
          .evidence = {last_time(*one), peak_of(digest, resends)},
-         .caveats = {"Backing off does not fix work that always outlasts its limit, and each "
-                     "cancelled write leaves its rows behind as dead ones."},
+         .caveats = {std::string("Backing off does not fix work that always outlasts its limit") +
+                     (digest.traced
+                          ? "."
+                          : ", and each cancelled write leaves its rows behind as dead ones.")},
          .statements = {{one->sql, 1}}});
   }
 }

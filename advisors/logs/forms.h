@@ -20,6 +20,7 @@ void key_exhaustion(const Digest& digest, LogAdvice& advice);
 
 // server_errors.cpp
 void server_errors(const Digest& digest, LogAdvice& advice);
+void add_floods(const Digest& digest, LogAdvice& advice);
 
 // upkeep.cpp
 void connection_pool(const Digest& digest, LogAdvice& advice);

@@ -99,10 +99,16 @@ void add_troubles(const Digest& digest, LogAdvice& advice) {
   }
 }
 
-// Schedulers use these to find out that another worker came first. 1062 is MySQL's duplicate key.
+// Schedulers use these to find out that another worker came first. 1062 is MySQL's duplicate key,
+// and 2601 and 2627 are SQL Server's.
 bool is_routine(const LoggedError& error) {
-  constexpr std::array kStarts{"duplicate key value", "conflicting key value",
-                               "could not obtain lock", "error 1062", "error 3572"};
+  constexpr std::array kStarts{"duplicate key value",
+                               "conflicting key value",
+                               "could not obtain lock",
+                               "error 1062",
+                               "error 3572",
+                               "error 2601",
+                               "error 2627"};
   return std::ranges::any_of(kStarts,
                              [&](const char* start) { return error.message.starts_with(start); });
 }
@@ -142,9 +148,13 @@ void add_flood(const Digest& digest, bool routine, LogAdvice& advice) {
 
 }  // namespace
 
+void add_floods(const Digest& digest, LogAdvice& advice) {
+  for (const bool routine : {false, true}) add_flood(digest, routine, advice);
+}
+
 void server_errors(const Digest& digest, LogAdvice& advice) {
   add_troubles(digest, advice);
-  for (const bool routine : {false, true}) add_flood(digest, routine, advice);
+  add_floods(digest, advice);
   if (!digest.has_events()) {
     advice.not_checked.push_back(
         {.reason = "a slow log does not record crashes. The server's error log does"});

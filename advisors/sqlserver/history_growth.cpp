@@ -5,6 +5,7 @@
 #include "advisors/rules.h"
 #include "advisors/sqlserver/forms.h"
 #include "base/units.h"
+#include "sql/tsql.h"
 
 // The limits at which the store can grow no further, and every insert fails.
 namespace headroom::advisors::sqlserver {
@@ -92,11 +93,14 @@ std::optional<Finding> out_of_room(const Run& run, StoreFile::Kind kind) {
                  .summary = fmt::format("The store's {} fills {} of the {} that its files' limits "
                                         "and their volumes leave it.",
                                         what, format_share(share), format_bytes(most)),
-                 .action = "Let the files grow further, or free space on their volumes."};
+                 .action = tsql::is_azure(run.server.edition)
+                               ? "Keep less history, or raise the database's maximum size."
+                               : "Let the files grow further, or free space on their volumes."};
 }
 
 std::optional<Finding> log_not_backed_up(const Run& run) {
   constexpr double kLeastBytes = 1e9;
+  if (tsql::is_azure(run.server.edition)) return std::nullopt;  // which takes the backups itself
   const double log = bytes_of(run, StoreFile::Kind::log, true);
   const double data = bytes_of(run, StoreFile::Kind::data, true);
   if (setting_of(run, "log_reuse_wait") != "LOG_BACKUP" || log < std::max(kLeastBytes, data)) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "advisors/sqlserver/forms.h"
 #include "base/units.h"
 
@@ -30,6 +32,13 @@ double share_of_waits(const Run& run, WaitKind kind) {
     all += wait.ms;
   }
   return ratio(waits_of(run, kind).ms, all);
+}
+
+bool allows_page_locks(const Run& run, const Index& index) {
+  const std::optional<std::vector<IndexLocks>>& all = record_of(run).index_locks;
+  return !all || std::ranges::none_of(*all, [&](const IndexLocks& one) {
+    return one.table == index.table && one.index == index.name.name && !one.allows_page_locks;
+  });
 }
 
 }  // namespace headroom::advisors::sqlserver

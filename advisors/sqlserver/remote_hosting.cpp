@@ -6,6 +6,7 @@
 #include "advisors/sqlserver/forms.h"
 #include "base/units.h"
 #include "model/limits.h"
+#include "sql/tsql.h"
 
 // With a synchronous replica, a commit also waits for the link and for that replica's log.
 namespace headroom::advisors::sqlserver {
@@ -64,6 +65,7 @@ Finding lagging(const Replica& replica) {
 Advice remote_hosting(const Run& run) {
   if (!run.live) return kRemoteHosting.in_run(run);
   Advice advice = run.connection ? kRemoteHosting.in_run(run) : Advice();
+  if (tsql::is_azure(run.server.edition)) return advice;  // whose replicas are not the user's
   const std::optional<std::vector<Replica>>& replicas = record_of(run).replicas;
   // The waits are the instance's, and may be for another database's replicas.
   const bool stands_alone = replicas && replicas->empty();

@@ -61,7 +61,9 @@ std::optional<Finding> cache_misses(const Run& run) {
       .summary = fmt::format("The store's {} do not fit in the {} that the server may cache.",
                              format_bytes(data), format_bytes(cache)),
       .action = is_capped ? "Keep less history, or leave the Express edition, which caps the cache."
-                          : "Keep less history, or give the server more memory.",
+                : tsql::is_azure(run.server.edition)
+                    ? "Keep less history, or move to a higher service tier."
+                    : "Keep less history, or give the server more memory.",
       .evidence = {fmt::format("Reading data files is {} of the instance's waits {}.",
                                format_share(share), span_of(run))},
       .caveats = {"A missing or thin index makes it read more than it needs: fix those first."}};
@@ -69,7 +71,7 @@ std::optional<Finding> cache_misses(const Run& run) {
 
 std::optional<Finding> unlimited_memory(const Run& run) {
   if (setting_of(run, "max_server_memory_mb") != "2147483647" ||
-      tsql::is_express(run.server.edition)) {
+      tsql::is_express(run.server.edition) || tsql::is_azure(run.server.edition)) {
     return std::nullopt;
   }
   return Finding{.subject = {About::setting, "max server memory"},
@@ -87,7 +89,11 @@ Advice server_settings(const Run& run) {
     if (!run.live || setting_of(run, option.setting) != option.harmful) continue;
     advice.proposals.push_back({.finding = finding_for(option, record_of(run).database)});
   }
-  for (const auto& finding : {cache_misses(run), unlimited_memory(run)}) {
+  std::vector<Finding> short_of = shortages(run);
+  if (auto finding = cache_misses(run)) short_of.push_back(std::move(*finding));
+  for (const Finding& finding : short_of) advice.proposals.push_back({.finding = finding});
+  if (slow_files(run)) short_of.push_back({.subject = {About::server, "disks"}});
+  for (const auto& finding : {size_answer(run, short_of), unlimited_memory(run)}) {
     if (finding) advice.proposals.push_back({.finding = *finding});
   }
   if (!run.catalog.tables.empty()) advice.proposals.push_back({.finding = maintenance_plan(run)});

@@ -74,19 +74,29 @@ void advise_on_data(const Run& run, const StoreFile& file, Finding& finding) {
                             : "Move tempdb to a fast device of its own.";
 }
 
+// A database in an availability group cannot be taken offline.
+std::string steps_to_move(const Run& run, const StoreFile& file) {
+  if (file.kind == Kind::temporary)
+    return "For each of its files, with your folder; it takes effect at the next restart";
+  const std::string alone =
+      "With your folder; then take the database offline, move the file and bring it online";
+  const std::string in_group =
+      "With your folder, on one secondary replica at a time while it allows no reads; then stop "
+      "that instance, move the file and start it. Fail over to do the same for the primary";
+  const std::optional<std::vector<Replica>>& replicas = record_of(run).replicas;
+  if (replicas && !replicas->empty()) return in_group;
+  return replicas ? alone : "Under Always On: " + in_group + ". Otherwise: " + alone;
+}
+
 // A database of ours is gone by the time that this is read.
 void add_move(const Run& run, const StoreFile& file, Finding& finding) {
   const bool is_tempdb = file.kind == Kind::temporary;
   if (!run.live) return;
   const std::string path = "NEW_FOLDER\\" + file.name + (file.kind == Kind::log ? ".ldf" : ".mdf");
-  finding.snippets = {
-      {is_tempdb
-           ? "For each of its files, with your folder; it takes effect at the next restart"
-           : "With your folder; then take the database offline, move the file to that path and "
-             "bring it online",
-       fmt::format("ALTER DATABASE {} MODIFY FILE (NAME = {}, FILENAME = {});",
-                   tsql::identifier(is_tempdb ? "tempdb" : record_of(run).database),
-                   tsql::identifier(file.name), tsql::literal(path))}};
+  finding.snippets = {{steps_to_move(run, file),
+                       fmt::format("ALTER DATABASE {} MODIFY FILE (NAME = {}, FILENAME = {});",
+                                   tsql::identifier(is_tempdb ? "tempdb" : record_of(run).database),
+                                   tsql::identifier(file.name), tsql::literal(path))}};
 }
 
 }  // namespace
@@ -103,7 +113,13 @@ std::optional<Finding> slow_files(const Run& run) {
   finding.basis = "The server's own timing of each file. No fix was tried.";
   const StoreFile& first = *slow.front();
   (first.kind == Kind::log ? advise_on_log : advise_on_data)(run, first, finding);
-  add_move(run, first, finding);
+  if (tsql::is_azure(run.server.edition)) {
+    finding.summary =
+        fmt::format("A request to the file {} takes {}.", first.name, format_ms(felt_ms(first)));
+    finding.action = "Move to a service tier with faster storage, such as Business Critical.";
+  } else {
+    add_move(run, first, finding);
+  }
   for (const StoreFile* file : slow) {
     finding.evidence.push_back(fmt::format("A request to {} took {} on average {}.", file->name,
                                            format_ms(felt_ms(*file)), span_of(run)));

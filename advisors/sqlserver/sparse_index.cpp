@@ -62,7 +62,10 @@ Proposal pack(const Run& run, const Table& table, const Index& index, const Inde
   const Option reorganize{fmt::format("Reorganise {}.", name), {ReorganizeIndex{index.name}}};
   const Option rebuild{fmt::format("Rebuild {}.", name), {RebuildIndex{index.name}}};
   const bool online = tsql::builds_indexes_online(run.server.edition);
-  if (online && *size.density < kNearlyEmpty) {
+  if (!allows_page_locks(run, index)) {
+    proposal.options = {rebuild};
+    finding.caveats.emplace_back("It allows no page locks, which REORGANIZE needs.");
+  } else if (online && *size.density < kNearlyEmpty) {
     proposal.options = {rebuild, reorganize};
     finding.caveats.emplace_back(
         "A rebuild needs room for a second copy, and all of it is logged "

@@ -131,9 +131,10 @@ Scheduler scheduler_in(const Part& file) {
     it.dialects.push_back(static_cast<Dialect>(
         file.choice("dialects", word, {"postgres", "mariadb", "sqlite", "sqlserver"})));
   }
-  for (const Part& part : file.parts("settings", {"about", "name", "where", "example", "rules"})) {
+  for (const Part& part :
+       file.parts("settings", {"about", "name", "where", "example", "rules", "sender"})) {
     it.settings.push_back({part.required("about"), part.text("name"), part.required("where"),
-                           part.text("example"), part.words("rules")});
+                           part.text("example"), part.words("rules"), part.text("sender")});
   }
   for (const Part& part :
        file.parts("recommends", {"setting", "equals", "at_least", "at_least_share", "of", "why",
@@ -241,9 +242,13 @@ std::optional<Scheduler> recognise(const std::vector<Scheduler>& profiles, const
     return std::ranges::any_of(catalog.tables,
                                [&](const Table& table) { return fits(table, pattern); });
   };
+  const auto is_traced = [&](const std::string& pattern) {
+    return digest.traced && matches(pattern, digest.traced->database);
+  };
   for (const Scheduler& profile : profiles) {
     if (runs_on(profile, catalog.dialect) &&
-        (std::ranges::any_of(profile.log_tables, is_named) || has_tables_of(profile, catalog))) {
+        (std::ranges::any_of(profile.log_tables, is_named) || has_tables_of(profile, catalog) ||
+         std::ranges::any_of(profile.databases, is_traced))) {
       return profile;
     }
   }

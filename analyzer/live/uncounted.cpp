@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "model/limits.h"
 #include "model/server/live.h"
+#include "model/server/server_record.h"
 #include "sql/idiom.h"
 #include "sql/kinds.h"
 
@@ -70,7 +71,9 @@ std::vector<std::string> doubts_about_watch(const Run& run, const Samples& sampl
   if (run.catalog.tables.empty())
     doubts.emplace_back("No table was found in this database, so it may not be the store.");
   if (live.facts.single_look) {
-    doubts.emplace_back("A single snapshot cannot tell what the server is waiting for now.");
+    doubts.emplace_back(run.server.record && run.server.record->sample
+                            ? "The results sample one minute, which may not be a slow one."
+                            : "A single snapshot cannot tell what the server is waiting for now.");
   } else if (!live.facts.sees_sessions) {
     doubts.emplace_back("This login sees too little of what others do to call the store healthy.");
   } else if (!live.facts.counts_statements) {

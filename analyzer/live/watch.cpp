@@ -76,6 +76,14 @@ std::optional<Run> earlier_run(const Run& run, const Catalog& now,
   return earlier;
 }
 
+// A database that was renamed, or restored under another name, keeps its files' own names.
+std::optional<Scheduler> scheduler_of(const std::vector<Scheduler>& profiles, const Run& run,
+                                      const std::string& database) {
+  std::optional<Scheduler> found = recognise(profiles, run.catalog, database);
+  if (found || run.server.files.empty()) return found;
+  return recognise(profiles, {.dialect = run.catalog.dialect}, run.server.files.front().name);
+}
+
 void remove_literals_from_record(const Server& server) {
   if (!server.record || !server.record->cut_offs) return;
   for (CutOff& cut : *server.record->cut_offs) cut.sql = normalize(cut.sql, server.dialect);
@@ -246,7 +254,7 @@ Watched Watch::read_to_end() {
                                       end.catalog);
   run.live = std::make_shared<Live>(
       Live{.facts = facts_,
-           .scheduler = recognise(options_.profiles, run.catalog, facts_.database),
+           .scheduler = scheduler_of(options_.profiles, run, facts_.database),
            .counts = is_total ? end.counts : counts_between(start.counts, end.counts),
            .all_time = end.counts,
            .statements_sampled = !facts_.counts_statements && !is_total,

@@ -7,6 +7,7 @@
 #include "analyzer/logs/incidents.h"
 #include "analyzer/logs/limits.h"
 #include "analyzer/logs/resends.h"
+#include "analyzer/logs/sqlserver/traces.h"
 #include "analyzer/logs/timeline.h"
 #include "base/error.h"
 #include "base/scanning.h"
@@ -296,11 +297,15 @@ class Tally {
 
 Digest digest_logs(std::vector<LogInput> inputs, const DigestOptions& options) {
   Tally tally(options.shows_literals);
+  Traces traces(options);
+  ReadOptions reading = options.reading;
+  reading.traces = &traces;
   std::vector<LogFile> files =
-      read_logs(std::move(inputs), options.reading, [&](const Event& event, const Place& place) {
+      read_logs(std::move(inputs), reading, [&](const Event& event, const Place& place) {
         tally.add(event, place);
         return true;
       });
+  if (!traces.empty()) return std::move(traces).finish(std::move(files));
   Digest digest = std::move(tally).finish(std::move(files));
   // A server that logs nothing else still logs its checkpoints.
   const bool tells_nothing = digest.statements.empty() &&

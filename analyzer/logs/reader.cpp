@@ -11,6 +11,7 @@
 #include "analyzer/logs/event.h"
 #include "analyzer/logs/formats/chunker.h"
 #include "analyzer/logs/limits.h"
+#include "analyzer/logs/sqlserver/files.h"
 #include "base/dates.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -67,7 +68,9 @@ class FileReader {
     } catch (const StreamError& error) {
       throw InputError(fmt::format("{}: {}", input.name, error.what()));
     }
-    Chunker chunker(*stream, file_, options_.stop);
+    Opening opening(*stream, file_);
+    if (read_if_from_sqlserver(opening, *stream, file_, options_)) return file_;
+    Chunker chunker(std::move(opening), *stream, file_, options_.stop);
     if (const std::optional<Layout>& layout = chunker.layout()) {
       file_.format = layout->format->name;
       file_.dialect = place_.dialect = layout->format->dialect;
@@ -200,7 +203,8 @@ std::vector<LogFile> read_logs(std::vector<LogInput> inputs, const ReadOptions& 
   if (std::ranges::any_of(files, [](const LogFile& file) { return file.entries > 0; }))
     return files;
   if (options.stop.stop_requested()) throw Interrupted();
-  if (files.size() == 1 && files[0].damage)
+  if (!files.empty() &&
+      std::ranges::all_of(files, [](const LogFile& file) { return file.damage.has_value(); }))
     throw InputError(files[0].name + ": " + *files[0].damage);
   refuse_logs(files,
               "nothing here reads as PostgreSQL's stderr, csvlog or jsonlog, or as a slow log of "
@@ -214,7 +218,8 @@ void refuse_logs(const std::vector<LogFile>& files, std::string_view cause) {
       "log_lock_waits = on, log_connections = on, log_disconnections = on, log_temp_files = 0, "
       "log_autovacuum_min_duration = 0 and lc_messages = 'C'.\n"
       "For MySQL or MariaDB, set slow_query_log = ON, log_output = FILE and long_query_time = 0 "
-      "(or a threshold).",
+      "(or a threshold).\n"
+      "For SQL Server, `headroom digest --script` prints a trace's session, and how to save it.",
       files.empty() ? "no file" : files[0].name, files.size() > 1 ? " and the other files" : "",
       cause));
 }

@@ -13,6 +13,7 @@
 namespace headroom::analyzer::logs {
 
 struct Event;
+class Traces;
 
 struct LogInput {
   std::string name;               // of a file, a pipe or a folder of logs
@@ -25,6 +26,7 @@ struct ReadOptions {
   std::optional<double> until;
   std::stop_token stop;
   std::function<void(const LogFile&)> on_progress = [](const LogFile&) {};
+  Traces* traces = nullptr;  // takes the files from SQL Server, of which no listener hears
 };
 
 // Where an event stands in the logs.

@@ -12,33 +12,44 @@
 #include "cli/flags/log_flags.h"
 #include "cli/interruption.h"
 #include "cli/output.h"
+#include "engines/sqlserver/results/results.h"
 
 namespace headroom::cli {
 
 Usage digest_usage() {
-  return {.synopsis = "headroom digest FILE... [FLAGS]",
-          .about =
-              "Ranks the statements in server logs, and reports timeouts, resent statements, "
-              "deadlocks, lock\n"
-              "waits, connections and autovacuum over time. Reads PostgreSQL's stderr, csvlog and "
-              "jsonlog,\n"
-              "and the slow logs of MySQL and MariaDB, compressed or not. FILE may be a folder, or "
-              "- for a pipe.",
-          .groups = {{"Flags",
-                      {{"since", "TIME", "Leave out what is earlier, such as '2024-03-01 14:05'"},
-                       {"until", "TIME", "Leave out this time and what is later"},
-                       {"show-literals", "", "Add each class's slowest call, with its values",
-                        Flag::Takes::nothing},
-                       profile_flag(),
-                       out_flag()}}},
-          .operands = Flag::Takes::many,
-          .examples = {"headroom digest /var/log/postgresql/postgresql-15-main.log*",
-                       "journalctl -u postgresql --since today | headroom digest -",
-                       "headroom digest slow.log.gz --since '2024-03-01 03:00'"}};
+  return {
+      .synopsis = "headroom digest FILE... [FLAGS]",
+      .about =
+          "Ranks the statements in server logs, and reports timeouts, resent statements, "
+          "deadlocks, lock\n"
+          "waits, connections and autovacuum over time. Reads PostgreSQL's stderr, csvlog and "
+          "jsonlog,\n"
+          "the slow logs of MySQL and MariaDB, SQL Server's traces as XML and the HPC "
+          "scheduler's log,\n"
+          "compressed or not. FILE may be a folder, or - for a pipe.",
+      .groups = {{"Flags",
+                  {{"since", "TIME", "Leave out what is earlier, such as '2024-03-01 14:05'"},
+                   {"until", "TIME", "Leave out this time and what is later"},
+                   {"show-literals", "", "Add each class's slowest call, with its values",
+                    Flag::Takes::nothing},
+                   {"script", "", "Print the Extended Events session for a SQL Server DBA to run",
+                    Flag::Takes::nothing},
+                   profile_flag(),
+                   out_flag()}}},
+      .operands = Flag::Takes::many,
+      .examples = {"headroom digest /var/log/postgresql/postgresql-15-main.log*",
+                   "journalctl -u postgresql --since today | headroom digest -",
+                   "headroom digest slow.log.gz --since '2024-03-01 03:00'"}};
 }
 
 Exit digest(const Flags& flags) {
   std::vector<std::string> names = flags.operands();
+  if (flags.has("script")) {
+    if (!names.empty()) throw InputError("--script takes no file: it only prints a script");
+    flags.refuse({"since", "until", "out"}, "does not go with --script, which only prints");
+    fmt::print("{}", sqlserver::tracing_script());
+    return Exit::done;
+  }
   if (names.empty() && isatty(STDIN_FILENO) != 0) {
     throw InputError("digest needs a log. Usage: headroom digest FILE... [FLAGS]");
   }

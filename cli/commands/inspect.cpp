@@ -5,7 +5,9 @@
 #include <fmt/core.h>
 
 #include "advisors/live/diagnosis.h"
+#include "advisors/sqlserver/forms.h"
 #include "analyzer/live/watch.h"
+#include "analyzer/logs/sqlserver/files.h"
 #include "base/error.h"
 #include "base/text_stream.h"
 #include "cli/commands.h"
@@ -47,6 +49,18 @@ analyzer::WatchOptions options_from(const Flags& flags) {
   return {.most_pages = static_cast<double>(
               flags.whole("max-pages", 0, 1'000'000'000).value_or(kDefaultPages)),
           .shows_literals = flags.has("show-literals")};
+}
+
+// A trace among the saved results shows the client's real limit.
+void add_traces(const std::filesystem::path& place, Run& run) {
+  const Digest digest = analyzer::logs::digest_traces_in(place);
+  for (const LogFile& file : digest.files) {
+    if (file.damage) run.doubts.push_back(fmt::format("{}: {}.", file.name, *file.damage));
+  }
+  if (!digest.traced) return;
+  advisors::sqlserver::add_traced_timeouts(*digest.traced, run);
+  run.doubts.emplace_back(
+      "Of the traces, only timeouts are used. `headroom digest` gives the rest.");
 }
 
 class Inspector {
@@ -108,6 +122,7 @@ class Inspector {
     analyzer::Watched watched = watch_->conclude();
     Report& report = output_.report();
     report.run = std::move(watched.run);
+    if (flags_.has("from")) add_traces(*flags_.text("from"), *report.run);
     for (Outage& outage : report.run->live->outages) outage.error = without_passwords(outage.error);
     advisors::live::diagnose(
         report, watched.earlier ? &*watched.earlier : nullptr,
@@ -189,7 +204,7 @@ Usage inspect_usage() {
                    {"since", "FILE", "Say which findings of this earlier report.json have cleared"},
                    {"max-pages", "N", "The most pages of the store to read (default: 20000)"},
                    profile_flag(),
-                   {"from", "DIR", "Saved results of --script, in place of a URL"},
+                   {"from", "DIR", "Saved results of --script and any trace, in place of a URL"},
                    {"script", "", "Print the read-only T-SQL for a SQL Server DBA to run",
                     Flag::Takes::nothing},
                    show_literals_flag(),

@@ -30,6 +30,9 @@ struct Behaviour {
   bool binds_integers = true;
   // Sends text as NVARCHAR.
   bool binds_national_text = false;
+  // The server names a prepared statement in the answer to its first execution. Where that fails,
+  // FreeTDS 1.3 has no name, and fails every later one (its issue 680).
+  bool prepares_while_executing = false;
 };
 
 }  // namespace headroom::odbc

@@ -47,8 +47,9 @@ Handle::~Handle() {
   if (handle_) SQLFreeHandle(type_, handle_);
 }
 
-Diagnostic Handle::diagnostic() const {
-  if (!handle_) return {.state = "08003", .message = "the connection is closed"};
+std::vector<Diagnostic> Handle::diagnostics() const {
+  if (!handle_) return {{.state = "08003", .message = "the connection is closed"}};
+  std::vector<Diagnostic> errors;
   Diagnostic first{.state = "HY000", .message = "the ODBC driver gave no reason"};
   std::array<char, SQL_SQLSTATE_SIZE + 1> state{};
   std::array<char, 1024> message{};
@@ -60,10 +61,14 @@ Diagnostic Handle::diagnostic() const {
        ++record) {
     Diagnostic found{state.data(), native, headline(message.data())};
     const bool is_warning = found.state.starts_with("01") || found.state.starts_with("00");
-    if (!is_warning) return found;
-    if (record == 1) first = std::move(found);
+    if (!is_warning) {
+      errors.push_back(std::move(found));
+    } else if (record == 1) {
+      first = std::move(found);
+    }
   }
-  return first;
+  if (errors.empty()) errors.push_back(std::move(first));
+  return errors;
 }
 
 }  // namespace headroom::odbc

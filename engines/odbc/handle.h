@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include <sql.h>
 #include <sqlext.h>
@@ -24,7 +25,9 @@ class Handle {
   // For a statement that went with its connection.
   void forget() { handle_ = nullptr; }
   // Why the last call failed.
-  Diagnostic diagnostic() const;
+  Diagnostic diagnostic() const { return diagnostics().front(); }
+  // Every reason that the driver gave; never empty.
+  std::vector<Diagnostic> diagnostics() const;
 
  private:
   Handle(SQLSMALLINT type, SQLHANDLE parent);

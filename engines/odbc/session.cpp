@@ -52,6 +52,22 @@ std::size_t rows_to_send(std::span<const db::Row> rows) {
   return count;
 }
 
+// A refused login has several messages, and the first is often the one that says least.
+Diagnostic login_error(const std::vector<Diagnostic>& errors) {
+  constexpr int kCannotOpenDatabase = 4060;  // SQL Server's
+  Diagnostic all = errors.front();
+  const auto add = [&](std::string_view sentence) {
+    if (all.message.find(sentence) != std::string::npos) return;
+    all.message.append(all.message.ends_with('.') ? " " : ". ").append(sentence);
+  };
+  for (const Diagnostic& error : errors) add(error.message);
+  if (std::ranges::count(errors, kCannotOpenDatabase, &Diagnostic::native) > 0) {
+    add("Check the database's name, and give the login a user in it: CREATE USER name FOR LOGIN "
+        "name;");
+  }
+  return all;
+}
+
 void route_through(int port, Dialect dialect, ConnectionString& target) {
   const bool server_has_port = holds_in(dialect, false, false, false, true);
   if (server_has_port) {
@@ -207,7 +223,7 @@ std::optional<Failure> Session::open(ConnectionString target) {
   const auto start = Clock::now();
   if (!SQL_SUCCEEDED(SQLDriverConnect(state.connection.get(), nullptr, as_argument(target.text()),
                                       SQL_NTS, nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT))) {
-    Diagnostic error = state.connection.diagnostic();
+    Diagnostic error = login_error(state.connection.diagnostics());
     if (error.message.starts_with("Can't open lib"))
       error.message += ". " + install_hint(error.message);
     // Drivers report a timeout as they do a refusal, and libpq counts in whole seconds.
@@ -234,7 +250,10 @@ Result Session::execute(std::size_t slot, const std::string& sql, Parameters par
   if (!state_->options.prepares) return Session::run(sql, parameters, fetch);
   if (std::optional<Failure> refusal = state_->ensure_prepared(slot, sql))
     return {.failure = std::move(refusal)};
-  return state_->execute(*state_->slots[slot], parameters, fetch);
+  std::unique_ptr<Statement>& statement = state_->slots[slot];
+  Result result = state_->execute(*statement, parameters, fetch);
+  if (state_->behaviour.prepares_while_executing && !statement->has_succeeded()) statement.reset();
+  return result;
 }
 
 void Session::prepare(std::size_t slot, const std::string& sql) {

@@ -126,6 +126,7 @@ bool Statement::execute(db::Fetch fetch, db::Result& result) {
     code = SQLMoreResults(handle_.get());
     has_more_results_ |= SQL_SUCCEEDED(code);
   }
+  has_succeeded_ |= code == SQL_NO_DATA;
   return code == SQL_NO_DATA;
 }
 

@@ -19,6 +19,7 @@ class Statement {
   Handle& handle() { return handle_; }
   const SqlText& text() const { return text_; }
   Diagnostic diagnostic() const { return handle_.diagnostic(); }
+  bool has_succeeded() const { return has_succeeded_; }
 
   bool prepare();
   // Makes a driver that prepares lazily do it now.
@@ -56,6 +57,7 @@ class Statement {
   const Behaviour& behaviour_;
   SqlText text_;
   bool is_prepared_ = false;
+  bool has_succeeded_ = false;
   bool has_more_results_ = false;
   std::vector<std::string> names_;
   std::vector<Binding> bindings_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engines/sqlserver/server.h"
+#include "engines/sqlserver/waits.h"
 
 namespace headroom::sqlserver {
 namespace {

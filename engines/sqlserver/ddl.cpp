@@ -152,7 +152,8 @@ class Renderer {
   }
 
   StepSql operator()(const ReorganizeIndex& step) const {
-    return {{alter(index_of(step.index)) + " REORGANIZE;"}, {}, Lock::gentle};
+    const Index& index = index_of(step.index);
+    return {{tsql::reorganize(index.name.name, index.table)}, {}, Lock::gentle};
   }
 
   StepSql operator()(const RebuildIndex& step) const { return rebuild(index_of(step.index), {}); }

@@ -14,13 +14,13 @@ namespace {
 class TsqlEngine final : public db::Engine {
  public:
   explicit TsqlEngine(const odbc::ConnectionString& target)
-      : address_(address_of(target)),
-        host_(
+      : host_(
             [target](const std::string& database, const db::SessionOptions& options) {
               return connect(odbc::ConnectionString(target).set(odbc::kDatabase, database),
                              options);
             },
             "headroom_" + engines::random_token(12) + "_"),
+        address_(address_of(target, [this] { return host_.port(); })),
         guardian_([](char) {}, [this] { host_.drop_all_of_ours(); }) {}
 
   std::string_view name() const override { return name_of(Dialect::sqlserver); }
@@ -41,8 +41,8 @@ class TsqlEngine final : public db::Engine {
   }
 
  private:
-  db::Address address_;
   Host host_;
+  db::Address address_;
   engines::Guardian guardian_;
 };
 

@@ -110,6 +110,8 @@ int Host::free_connections() {
   return static_cast<int>(master_.ask("host/free_connections").at(0).count("free_connections"));
 }
 
+int Host::port() { return static_cast<int>(master_.ask("host/port").at(0).count("port")); }
+
 std::unique_ptr<db::Database> Host::create_database() {
   const std::string name = next_name();
   run("create a database", fmt::format("CREATE DATABASE {};", identifier(name)));

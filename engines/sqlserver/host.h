@@ -23,6 +23,7 @@ class Host {
 
   bool builds_indexes_online() const { return online_; }
   int free_connections();
+  int port();  // on which it took our connection
   std::unique_ptr<db::Database> create_database();
 
   // For the guardian: over a new connection, drops every database and backup that we made.

@@ -10,6 +10,7 @@
 #include "engines/sqlserver/ddl.h"
 #include "engines/sqlserver/server.h"
 #include "engines/sqlserver/session.h"
+#include "engines/sqlserver/waits.h"
 #include "sql/tsql.h"
 
 namespace headroom::sqlserver {
@@ -35,8 +36,13 @@ class DescribedStore : public db::LiveStore {
   Server server() override {
     Server server = read_server(results_);
     add_wanted_indexes(results_, server);
-    add_waits_and_cut_offs(results_, server);
+    add_history(results_, server);
+    server.record->sample = sample();
     return server;
+  }
+
+  void complete(Run& run) override {
+    run.live->chains = chains_in(results_.read_or_none("blocking"));
   }
 
   std::vector<Unseen> unseen() override { return results_.unseen(); }
@@ -58,6 +64,7 @@ class DescribedStore : public db::LiveStore {
 
  protected:
   Results& results() { return results_; }
+  virtual std::optional<WaitSample> sample() { return sample_in(results_.read_or_none("sample")); }
 
  private:
   Results results_;
@@ -100,6 +107,7 @@ class ConnectedStore final : public DescribedStore {
   }
 
   Catalog catalog() override { return read_catalog(results()); }
+  void complete(Run& /*run*/) override {}  // the watch has seen who blocks whom
 
   double measure_pages(Catalog& catalog, double most_pages) override {
     add_values(try_to_ask("probe/values").rows.value_or(Rows()), catalog);
@@ -146,12 +154,23 @@ class ConnectedStore final : public DescribedStore {
   }
 
  private:
+  // Since the first call.
+  std::optional<WaitSample> sample() override {
+    const std::optional<WaitSample> totals =
+        sample_in(try_to_ask("probe/sample").rows.value_or(Rows()));
+    if (!totals) return std::nullopt;
+    std::optional<WaitSample> since = sample_between(first_totals_.value_or(*totals), *totals);
+    if (!since) first_totals_ = totals;
+    return since;
+  }
+
   Answer try_to_ask(std::string_view name) { return probe_->try_to_ask(name, query(name)); }
 
   std::unique_ptr<ProbeConnection> probe_;
   Connect connect_;
   Row standing_;
   std::string why_no_sessions_;
+  std::optional<WaitSample> first_totals_;
 };
 
 }  // namespace

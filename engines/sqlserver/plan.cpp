@@ -4,8 +4,10 @@
 
 #include <pugixml.hpp>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/xml.h"
 #include "engines/sqlserver/catalog.h"
 
 namespace headroom::sqlserver {
@@ -36,11 +38,9 @@ void add_particulars(const pugi::xml_node& operation, PlanNode& node) {
     node.index = name_in(object, "Index");
     const std::string_view kind = operation.name();
     if (kind == "IndexScan" || kind == "TableScan") {
-      const bool is_whole =
-          !operation.attribute("Ordered").as_bool() &&
-          (node.operation == "Table Scan" || node.operation == "Clustered Index Scan");
+      const bool is_whole = node.operation.ends_with(" Scan");
+      if (is_whole && node.operation.starts_with("Clustered")) node.index.clear();
       node.details.push_back(std::exchange(node.operation, is_whole ? "Seq Scan" : "Index Scan"));
-      if (is_whole) node.index.clear();
     }
   }
   if (const pugi::xml_node test = operation.child("Predicate").child("ScalarOperator")) {
@@ -84,12 +84,15 @@ PlanNode node_of(const pugi::xml_node& step) {
 
 }  // namespace
 
-std::optional<PlanNode> parse_plan(std::string_view xml) {
+std::vector<PlanNode> plans_in(std::string_view xml) {
   pugi::xml_document document;
-  document.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8);
-  const pugi::xml_node root = document.select_node("//QueryPlan/RelOp").node();
-  if (!root) return std::nullopt;
-  return node_of(root);
+  load_xml(xml, "the plan", document);
+  if (!document.child("ShowPlanXML")) throw InputError("the server gave no plan");
+  pugi::xpath_node_set roots = document.select_nodes("//QueryPlan/RelOp");
+  roots.sort();
+  std::vector<PlanNode> plans;
+  for (const pugi::xpath_node& root : roots) plans.push_back(node_of(root.node()));
+  return plans;
 }
 
 }  // namespace headroom::sqlserver

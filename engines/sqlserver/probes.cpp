@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "base/error.h"
 #include "base/statistics.h"
 #include "db/require.h"
 #include "engines/odbc/watchdog.h"
@@ -37,7 +38,12 @@ class TsqlProbes final : public db::Probes {
   // A client sets both limits: no database or login does.
   db::SessionOptions default_timeouts() override { return {}; }
 
-  std::vector<Unseen> unseen() override { return results_.unseen(); }
+  std::vector<Unseen> unseen() override {
+    std::vector<Unseen> spots = results_.unseen();
+    if (is_empty_)
+      spots.push_back({Evidence::statements, "Query Store has recorded no statement."});
+    return spots;
+  }
 
   std::vector<std::string> outside_links() override {
     std::vector<std::string> links;
@@ -61,7 +67,14 @@ class TsqlProbes final : public db::Probes {
   }
 
   std::vector<db::StatementCounters> statements() override {
-    return statements_in(probe_.ask("probe/work"));
+    const Rows store = probe_.ask("collect/query_store");
+    const std::string why_not = store.empty() ? "it is off" : why_not_counting(store.front());
+    if (!why_not.empty()) {
+      throw MeasureError("Query Store does not count the statements of our database: " + why_not);
+    }
+    const Rows work = probe_.ask("probe/work");
+    is_empty_ = work.empty();
+    return statements_in(work);
   }
 
   std::vector<db::BusySession> busy_sessions() override {
@@ -91,10 +104,15 @@ class TsqlProbes final : public db::Probes {
                     : fmt::format("the server answered with error {}", result.failure->native_code);
       return std::nullopt;
     }
-    std::optional<PlanNode> plan =
-        result.rows.empty() ? std::nullopt : parse_plan(result.rows[0].at(0).value_or(""));
-    if (!plan) why_not = "the server gave no plan";
-    return plan;
+    try {
+      const std::vector<PlanNode> plans =
+          plans_in(result.rows.empty() ? "" : result.rows[0].at(0).value_or(""));
+      if (!plans.empty()) return *std::ranges::max_element(plans, {}, &PlanNode::work);
+      why_not = "the server gave no plan";
+    } catch (const InputError& error) {
+      why_not = error.what();
+    }
+    return std::nullopt;
   }
 
   // A rollback does all that a commit does, but does not wait for the log.
@@ -121,6 +139,7 @@ class TsqlProbes final : public db::Probes {
  private:
   ProbeConnection probe_;
   Results results_;
+  bool is_empty_ = false;  // Query Store, when it was last read
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ Answer ProbeConnection::try_to_ask(std::string_view name, const std::string& sql
   if (result.ok()) return {.rows = rows_of(std::move(result), name)};
   if (is_denial(*result.failure)) {
     return {.why_not = fmt::format("The login may not read '{}'. Grant it VIEW SERVER STATE and "
-                                   "VIEW ANY DEFINITION.",
+                                   "VIEW ANY DEFINITION, or on Azure VIEW DATABASE STATE.",
                                    name)};
   }
   return {.why_not = fmt::format("The query '{}' failed: {}", name, result.failure->message)};

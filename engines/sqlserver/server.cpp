@@ -1,7 +1,6 @@
 #include "engines/sqlserver/server.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -9,6 +8,7 @@
 
 #include "base/text.h"
 #include "engines/sqlserver/catalog.h"
+#include "engines/sqlserver/waits.h"
 #include "model/traits.h"
 #include "sql/tsql.h"
 
@@ -93,9 +93,29 @@ WantedIndex wanted_in(const Row& row) {
   return wanted;
 }
 
-WaitTotal wait_in(const Row& row) {
-  const std::string type = row.name("wait_type");
-  return {wait_kind(type), type, row.count("waiting_tasks_count"), row.count("wait_time_ms")};
+IndexLocks index_locks_in(const Row& row) {
+  return {table_in(row),
+          row.text("index_name"),
+          row.count("lock_waits"),
+          row.count("lock_wait_ms"),
+          row.count("lock_escalations"),
+          row.flag("allow_page_locks")};
+}
+
+ProcedureTotal procedure_in(const Row& row) {
+  return {{row.name("procedure_schema"), row.name("procedure_name")},
+          row.count("calls"),
+          row.count("elapsed_ms"),
+          row.count("longest_ms"),
+          row.count("cpu_ms"),
+          row.count("logical_reads")};
+}
+
+// Azure may report a little over its own limit.
+ServiceLimit limit_in(const Row& row) {
+  const auto share = [&](const char* column) { return row.number(column).value_or(0) / 100; };
+  return {row.name("resource_name"), share("mean_percent"), share("peak_percent"),
+          row.share("percent_of_time_at_limit").value_or(0)};
 }
 
 Replica replica_in(const Row& row) {
@@ -126,17 +146,42 @@ std::optional<std::vector<Value>> read_all(Results& results, std::string_view na
   return values;
 }
 
+void name_procedures(const Rows& aborted_in, ServerRecord& record) {
+  if (!record.cut_offs) return;
+  for (const Row& row : aborted_in) {
+    const auto cut = std::ranges::find(*record.cut_offs, statement_in(row), &CutOff::sql);
+    if (cut == record.cut_offs->end()) continue;
+    const Relation name{row.name("module_schema"), row.name("module_name")};
+    cut->procedure = name.label();
+    for (const ProcedureTotal& total : record.procedures.value_or(std::vector<ProcedureTotal>())) {
+      if (total.name == name)
+        cut->longest_procedure_ms =
+            std::max(cut->longest_procedure_ms.value_or(0), total.longest_ms);
+    }
+  }
+}
+
 // An empty Query Store says nothing unless it has been recording.
 void check_query_store(Results& results, Server& server) {
+  const Rows recorded = results.read_or_none("query_store");
+  const std::optional<std::vector<CutOff>>& cuts = server.record->cut_offs;
+  if (!recorded.empty() && recorded.front().count("recorded_executions") == 0 && cuts &&
+      cuts->empty()) {
+    results.distrust("timeouts",
+                     "Timeouts show in Query Store, and it has recorded nothing yet. Look again "
+                     "after a busy day, with a QUERY_CAPTURE_MODE other than NONE.");
+  }
   const auto state = server.settings.find("query_store_state");
   if (state == server.settings.end() || state->second == "READ_WRITE") return;
-  results.distrust("timeouts",
-                   state->second == "UNAVAILABLE"
-                       ? "Timeouts show in Query Store, which came with SQL Server 2016."
-                       : fmt::format("Timeouts show in Query Store, and its state is {}. Run ALTER "
-                                     "DATABASE CURRENT SET QUERY_STORE = ON (OPERATION_MODE = "
-                                     "READ_WRITE); and look again after a busy day.",
-                                     state->second));
+  results.distrust(
+      "timeouts",
+      state->second == "UNAVAILABLE"
+          ? "Timeouts show in Query Store, which came with SQL Server 2016. A trace shows "
+            "them too: see `headroom digest --script`."
+          : fmt::format("Timeouts show in Query Store, and its state is {}. Run ALTER "
+                        "DATABASE CURRENT SET QUERY_STORE = ON (OPERATION_MODE = "
+                        "READ_WRITE); and look again after a busy day.",
+                        state->second));
 }
 
 }  // namespace
@@ -156,7 +201,9 @@ Server read_server(Results& results) {
   if (described && !described->empty()) describe(described->front(), server);
   const std::optional<Rows> files = results.read("files");
   if (files) add_files(*files, server);
-  if (files && server.files.empty()) {
+  if (tsql::is_azure(server.edition) && server.files.empty()) {
+    results.distrust("files", "Azure places the files itself, and does not show them.");
+  } else if (files && server.files.empty()) {
     results.distrust("files",
                      "No file of the store was seen. Grant the login VIEW ANY DEFINITION.");
   }
@@ -167,31 +214,41 @@ void add_wanted_indexes(Results& results, Server& server) {
   server.record->wanted_indexes = read_all(results, "missing_indexes", wanted_in);
 }
 
-void add_waits_and_cut_offs(Results& results, Server& server) {
+void add_history(Results& results, Server& server) {
   ServerRecord& record = *server.record;
-  record.waits = read_all(results, "waits", wait_in);
-  if (record.waits) {
-    std::erase_if(*record.waits, [](const WaitTotal& wait) {
-      return wait.kind == WaitKind::other || wait.kind == WaitKind::sleep;
-    });
-    std::ranges::stable_sort(*record.waits, std::greater(), &WaitTotal::ms);
-  }
+  if (const std::optional<Rows> waits = results.read("waits")) record.waits = waits_in(*waits);
   record.replicas = read_all(results, "replicas", replica_in);
+  record.limits = read_all(results, "limits", limit_in);
+  record.index_locks = read_all(results, "index_locks", index_locks_in);
+  if (record.index_locks)
+    std::ranges::stable_sort(*record.index_locks, std::greater(), &IndexLocks::ms);
+  record.procedures = read_all(results, "procedures", procedure_in);
+  if (record.procedures)
+    std::ranges::stable_sort(*record.procedures, std::greater(), &ProcedureTotal::ms);
   record.cut_offs = read_all(results, "timeouts", cut_off_in);
+  name_procedures(results.read_or_none("aborted_in"), record);
   check_query_store(results, server);
+}
+
+std::string why_not_counting(const Row& query_store) {
+  const std::string state = query_store.text("actual_state");
+  const std::string mode = query_store.text("capture_mode");
+  if (state == "READ_WRITE" && mode == "ALL") return "";
+  return fmt::format("its state is {} and its capture mode {}", state, mode);
 }
 
 std::string statement_in(const Row& row) {
   std::string sql = row.text("statement_text");
   boost::algorithm::replace_all(sql, "\\n", "\n");
   // The server puts the parameters' declarations first: "(@P1 int,@P2 nvarchar(20))SELECT".
-  if (!sql.starts_with("(@")) return sql;
+  const char* mark = row.is_cut() ? " …" : "";
+  if (!sql.starts_with("(@")) return sql + mark;
   int depth = 0;
   const auto end = std::ranges::find_if(sql, [&](char letter) {
     depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
     return depth == 0;
   });
-  return end == sql.end() ? sql : std::string(end + 1, sql.end());
+  return end == sql.end() ? "(text cut off)" : std::string(end + 1, sql.end()) + mark;
 }
 
 std::vector<db::StatementCounters> statements_in(const Rows& rows) {
@@ -208,28 +265,6 @@ std::vector<db::StatementCounters> statements_in(const Rows& rows) {
          .longest_ms = row.whole("max_elapsed_ms")});
   }
   return statements;
-}
-
-WaitKind wait_kind(std::string_view wait_type) {
-  using enum WaitKind;
-  constexpr auto kPrefixes =
-      std::to_array<std::pair<std::string_view, WaitKind>>({{"LCK_M_", lock},
-                                                            {"PAGEIOLATCH_", data_io},
-                                                            {"IO_COMPLETION", data_io},
-                                                            {"WRITE_COMPLETION", data_io},
-                                                            {"WRITELOG", log_flush},
-                                                            {"LOGBUFFER", log_flush},
-                                                            {"HADR_SYNC_COMMIT", replica},
-                                                            {"PAGELATCH_", latch},
-                                                            {"LATCH_", latch},
-                                                            {"SOS_SCHEDULER_YIELD", processor},
-                                                            {"THREADPOOL", processor},
-                                                            {"ASYNC_NETWORK_IO", client},
-                                                            {"WAITFOR", sleep}});
-  for (const auto& [prefix, kind] : kPrefixes) {
-    if (wait_type.starts_with(prefix)) return kind;
-  }
-  return other;
 }
 
 int major_version(std::string_view product_version) {

@@ -17,6 +17,7 @@ namespace headroom::sqlserver {
 namespace {
 
 constexpr int kNothingToRollBack = 3903;
+constexpr int kDefaultPort = 1433;
 
 // pgbench scripts open and close a transaction with words that T-SQL keeps for blocks.
 const std::string& in_tsql(const std::string& sql) {
@@ -32,7 +33,10 @@ const std::string& in_tsql(const std::string& sql) {
 class TsqlSession final : public odbc::Session {
  public:
   explicit TsqlSession(const db::SessionOptions& options)
-      : Session({.dialect = Dialect::sqlserver, .kind_of = kind_of, .binds_national_text = true},
+      : Session({.dialect = Dialect::sqlserver,
+                 .kind_of = kind_of,
+                 .binds_national_text = true,
+                 .prepares_while_executing = true},
                 options) {}
 
   // The server runs a prepared statement as a procedure, which a transaction, a SET or a #table
@@ -115,14 +119,16 @@ FailureKind kind_of(const odbc::Diagnostic& error) {
   }
 }
 
-db::Address address_of(const odbc::ConnectionString& target) {
+db::Address address_of(const odbc::ConnectionString& target,
+                       const std::function<int()>& port_of_instance) {
   std::string server = target.find(odbc::kServer).value_or("localhost");
   if (lower_case(server).starts_with("tcp:")) server.erase(0, 4);
   const std::size_t comma = server.find(',');
-  const std::string port = comma == std::string::npos ? target.find(odbc::kPort).value_or("1433")
-                                                      : server.substr(comma + 1);
-  return {std::string(trimmed(server.substr(0, server.find_first_of(",\\")))),
-          static_cast<int>(db::integer(std::string(trimmed(port))))};
+  const std::optional<std::string> port =
+      comma == std::string::npos ? target.find(odbc::kPort) : server.substr(comma + 1);
+  const std::string host(trimmed(server.substr(0, server.find_first_of(",\\"))));
+  if (port) return {host, static_cast<int>(db::integer(std::string(trimmed(*port))))};
+  return {host, server.find('\\') == std::string::npos ? kDefaultPort : port_of_instance()};
 }
 
 }  // namespace headroom::sqlserver

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "db/engine.h"
@@ -16,7 +17,8 @@ std::string driver_of(const db::Session& session);
 
 FailureKind kind_of(const odbc::Diagnostic& error);
 
-// From Server=tcp:host\instance,port and Port=.
-db::Address address_of(const odbc::ConnectionString& target);
+// From Server=tcp:host\instance,port and Port=. A named instance chooses its own port.
+db::Address address_of(const odbc::ConnectionString& target,
+                       const std::function<int()>& port_of_instance);
 
 }  // namespace headroom::sqlserver

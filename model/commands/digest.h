@@ -9,6 +9,7 @@
 
 #include "model/account.h"
 #include "model/dialect.h"
+#include "model/server/cut_off.h"
 
 // What a server's logs tell, without their literals. Times are seconds since 1970 on the log's own
 // clock, whatever its zone.
@@ -80,6 +81,7 @@ struct LoggedStatement {
   std::optional<double> temporary_bytes;
   std::optional<double> rows;  // sent or changed
   std::optional<double> rows_examined;
+  std::optional<double> logical_reads;
   LogEvents events;
   std::uint64_t most_failures_in_a_row = 0;  // of one statement and its resends
   std::optional<double> last_failure_at;
@@ -135,6 +137,16 @@ struct LoggedVacuums {
   std::optional<double> dead_rows_left;  // that some snapshot could still see
 };
 
+// What is particular to SQL Server's traces, and to the log of a scheduler that runs on it.
+struct Traced {
+  std::string database;          // that took the most time; empty where none is named
+  std::vector<CutOff> cut_offs;  // the most time first
+  // Whether the files would have shown these. A trace holds only the events that it asked for.
+  bool shows_timeouts = false;
+  bool shows_deadlocks = false;
+  std::uint64_t lost_events = 0;  // by the server's own count
+};
+
 struct Digest {
   std::vector<LogFile> files;
   std::optional<double> first_at;
@@ -153,6 +165,7 @@ struct Digest {
   LoggedConnections connections;
   std::vector<LoggedVacuums> vacuums;  // most time first
   std::vector<std::string> notes;      // what a reader must know of how the log was read
+  std::optional<Traced> traced;
 
   std::uint64_t lines() const;
   std::uint64_t skipped_lines() const;

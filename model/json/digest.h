@@ -2,6 +2,7 @@
 
 #include "model/commands/digest.h"
 #include "model/json/account.h"
+#include "model/json/cut_off.h"
 #include "model/json/names.h"
 #include "model/json/run.h"
 
@@ -30,6 +31,7 @@ void fields(auto& io, Is<LoggedStatement> auto& it) {
   io.optional_field("temporary_bytes", it.temporary_bytes);
   io.optional_field("rows", it.rows);
   io.optional_field("rows_examined", it.rows_examined);
+  io.optional_field("logical_reads", it.logical_reads);
   HEADROOM_FIELDS(events, most_failures_in_a_row);
   io.optional_field("last_failure_at", it.last_failure_at);
   io.optional_field("timed_out_after_ms", it.timed_out_after_ms);
@@ -57,6 +59,10 @@ void fields(auto& io, Is<LoggedVacuums> auto& it) {
   HEADROOM_FIELDS(table, events, total_ms, longest_ms, rows_removed, rows_left, dead_rows_left);
 }
 
+void fields(auto& io, Is<Traced> auto& it) {
+  HEADROOM_FIELDS(database, cut_offs, shows_timeouts, shows_deadlocks, lost_events);
+}
+
 // Flattened into the report, so that its statements stand where those of a run do.
 void fields(auto& io, Is<Digest> auto& it) {
   HEADROOM_FIELDS(statements);
@@ -79,6 +85,7 @@ void fields(auto& io, Is<Digest> auto& it) {
     io.field("connections", it.connections);
     io.field("vacuums", it.vacuums);
     io.field("notes", it.notes);
+    io.optional_field("traced", it.traced);
   });
 }
 

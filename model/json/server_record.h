@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/json/cut_off.h"
 #include "model/json/names.h"
 #include "model/server/server_record.h"
 
@@ -11,9 +12,20 @@ void fields(auto& io, Is<WantedIndex> auto& it) {
   HEADROOM_FIELDS(table, equal, unequal, included, uses, cost, saving);
 }
 
-void fields(auto& io, Is<CutOff> auto& it) {
-  HEADROOM_FIELDS(sql, tries, mean_ms, longest_ms, processor_ms, finished, longest_finished_ms,
-                  hours_ago);
+void fields(auto& io, Is<WaitSample> auto& it) {
+  HEADROOM_FIELDS(seconds, cores, processor_ms, signal_ms, waits);
+}
+
+void fields(auto& io, Is<IndexLocks> auto& it) {
+  HEADROOM_FIELDS(table, index, waits, ms, escalations, allows_page_locks);
+}
+
+void fields(auto& io, Is<ProcedureTotal> auto& it) {
+  HEADROOM_FIELDS(name, calls, ms, longest_ms, processor_ms, reads);
+}
+
+void fields(auto& io, Is<ServiceLimit> auto& it) {
+  HEADROOM_FIELDS(resource, mean, peak, time_at_limit);
 }
 
 void fields(auto& io, Is<Replica> auto& it) {
@@ -21,7 +33,8 @@ void fields(auto& io, Is<Replica> auto& it) {
 }
 
 void fields(auto& io, Is<ServerRecord> auto& it) {
-  HEADROOM_FIELDS(database, seconds, waits, wanted_indexes, cut_offs, replicas, neighbours);
+  HEADROOM_FIELDS(database, seconds, waits, wanted_indexes, cut_offs, replicas, neighbours, sample,
+                  index_locks, procedures, limits);
 }
 
 }  // namespace headroom::json

@@ -17,8 +17,9 @@ struct Scheduler {
     std::string about;  // "the size of the pool"
     std::string name;
     std::string where;
-    std::string example;             // a line to paste; may be empty
+    std::string example;             // a line to paste, in which {seconds} is the advised timeout
     std::vector<std::string> rules;  // whose findings should point to it
+    std::string sender;              // where set, it governs only that part's statements
   };
 
   // What its manual asks of the server. Exactly one of the last three tests is set.

@@ -16,7 +16,8 @@ namespace headroom::reports {
 namespace {
 
 std::string extent_of(const Digest& digest) {
-  std::string words = format_count(digest.calls, "statement");
+  std::string words = digest.traced && digest.calls == 0 ? "No timed statement"
+                                                         : format_count(digest.calls, "statement");
   if (digest.total_ms) words += " that took " + format_ms(*digest.total_ms);
   if (digest.first_at && digest.last_at) {
     words += fmt::format(", in {} from {}", format_seconds(*digest.last_at - *digest.first_at),
@@ -109,6 +110,9 @@ void show_digest(const Report& report, Screen& screen) {
   for (const Finding* finding : groups_of(report).changes) {
     screen.entry({fmt::format("{:2}. ", ++number), badge_of(finding->severity).tone},
                  finding->summary, 2);
+    if (report.digest && report.digest->traced && finding->actor != Actor::authors &&
+        !finding->action.empty())
+      screen.more("    ", {finding->action, Tone::good}, 5);
   }
   if (report.digest) {
     screen.table(ranking_sheet(*report.digest, kRows, kWidth));

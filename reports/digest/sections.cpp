@@ -43,6 +43,7 @@ Card card_of(const LoggedStatement& one, std::size_t rank) {
       {"Held up by", one.blocked_by.value_or("")},
       {"Temporary files", if_measured(one.temporary_bytes, format_bytes)},
       {"Rows examined", if_measured(one.rows_examined, format_number)},
+      {"Pages read", if_measured(one.logical_reads, format_number)},
       {"Rows sent or changed", if_measured(one.rows, format_number)},
       {"Also logged", words_for(one.events)}});
   card.blocks.add(Code{"Its slowest plan", one.plan.value_or("")});

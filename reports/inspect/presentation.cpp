@@ -137,8 +137,10 @@ void show_faults(const Report& report, Screen& screen) {
         {is_symptom ? "    so: " : fmt::format("{:2}. ", ++number),
          badge_of(finding->severity).tone},
         fmt::format("{} [{}, {}]", finding->summary, finding->rule, name_of(finding->severity)), 3);
-    if (!is_symptom && !finding->action.empty())
-      screen.more("    ", {finding->action, Tone::good}, 3);
+    // A timeout that SQL Server's clients keep meeting is worth raising while its cause is fixed.
+    const bool is_stopgap = report.run->server.record && finding->actor == Actor::configuration;
+    if ((!is_symptom || is_stopgap) && !finding->action.empty())
+      screen.more("    ", {finding->action, Tone::good}, is_stopgap ? 5 : 3);
   }
 }
 

@@ -47,12 +47,29 @@ std::span<const ResultKind> result_kinds() {
       {"statements",
        {"execution_count", "total_elapsed_ms", "max_elapsed_ms", "total_logical_reads",
         "total_physical_reads", "total_rows", "statement_text"},
-       {},
+       Evidence::statements,
        true},
       {"timeouts",
        {"aborted_count", "avg_aborted_ms", "max_aborted_ms", "avg_aborted_cpu_ms",
         "minutes_since_last_abort", "finished_count", "max_finished_ms", "statement_text"},
        Evidence::timeouts,
+       true},
+      {"aborted_in", {"module_schema", "module_name", "statement_text"}, {}, true},
+      {"query_store", {"actual_state", "capture_mode", "recorded_executions"}},
+      {"procedures",
+       {"procedure_schema", "procedure_name", "calls", "elapsed_ms", "longest_ms", "cpu_ms",
+        "logical_reads"}},
+      {"index_locks",
+       {"schema_name", "table_name", "index_name", "lock_waits", "lock_wait_ms", "lock_escalations",
+        "allow_page_locks"}},
+      {"limits", {"resource_name", "mean_percent", "peak_percent", "percent_of_time_at_limit"}},
+      {"sample",
+       {"sample_ms", "schedulers", "processor_ms", "waited_for", "waits_begun", "waited_ms",
+        "signal_ms"}},
+      {"blocking",
+       {"session_id", "blocked_by", "lock_type", "lock_wait_ms", "login_name", "program_name",
+        "is_running", "transaction_seconds", "statement_text"},
+       {},
        true},
   };
   return kinds;
@@ -66,10 +83,15 @@ std::string collecting_script() {
   return script;
 }
 
+std::string tracing_script() { return std::string(sql_file("trace/session")); }
+
 std::optional<Rows> Results::read(std::string_view name) {
   Answer answer = source_(name);
   gaps_.erase(std::string(name));
   if (!answer.rows) distrust(name, std::move(answer.why_not));
+  if (answer.rows && mark_cut_text(*answer.rows)) {
+    distrust(name, "Statements' text was cut at 256 characters. " + std::string(kHowNotToCut));
+  }
   return std::move(answer.rows);
 }
 

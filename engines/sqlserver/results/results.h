@@ -30,6 +30,8 @@ std::span<const ResultKind> result_kinds();
 
 // The read-only script that gives all of them.
 std::string collecting_script();
+// The Extended Events session whose events `digest` reads.
+std::string tracing_script();
 
 // Exactly one of the two is set.
 struct Answer {

@@ -10,11 +10,13 @@
 #include "base/error.h"
 #include "base/table_text.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 namespace headroom::sqlserver {
 namespace {
 
 constexpr double kLargestCount = 9e18;  // a bigint
+constexpr std::size_t kCutAt = 256;
 
 // 1,234,567 but not 0,125 or 1234,567.
 bool is_grouped(std::string_view digits, char mark) {
@@ -41,6 +43,24 @@ std::string plain_number(std::string text, bool is_whole) {
   if (is_grouped(text.substr(0, last), other)) std::erase(text, other);
   std::ranges::replace(text, mark, '.');
   return text;
+}
+
+// As Windows counts them.
+std::size_t utf16_length(std::string_view text) {
+  std::size_t length = 0;
+  while (!text.empty()) length += take_character(text) > 0xFFFF ? 2 : 1;
+  return length;
+}
+
+// What is cut may have ended in blanks, which were trimmed. Then it is known by how it ends.
+bool seems_cut(std::string_view text) {
+  constexpr std::size_t kShortest = 200;
+  const std::size_t length = utf16_length(text);
+  const auto is_open = [&](char opener, char closer) {
+    return std::ranges::count(text, opener) > std::ranges::count(text, closer);
+  };
+  return length >= kCutAt - 1 ||
+         (length >= kShortest && (is_open('(', ')') || is_open('[', ']') || text.ends_with(',')));
 }
 
 }  // namespace
@@ -109,6 +129,26 @@ bool Row::flag(std::string_view column) const {
   const double bit = count(column);
   if (bit > 1) refuse(column, "0 or 1");
   return bit > 0;
+}
+
+bool mark_cut_text(Rows& rows) {
+  if (rows.empty() || !rows.front().is_saved()) return false;
+  bool has_cut = false;
+  for (const char* column : {"statement_text", "key_columns", "included_columns",
+                             "filter_definition", "equality_columns", "inequality_columns"}) {
+    const auto is_longer = [&](const Row& row) { return utf16_length(row.text(column)) > kCutAt; };
+    if (!rows.front().has(column) || std::ranges::any_of(rows, is_longer)) continue;
+    for (Row& row : rows) {
+      if (!seems_cut(row.text(column))) continue;
+      if (!row.has("statement_text")) {
+        throw InputError(fmt::format("{}:{}: the column '{}' was cut at {} characters. {}",
+                                     row.heading_->origin, row.line_, column, kCutAt,
+                                     kHowNotToCut));
+      }
+      has_cut = row.is_cut_ = true;
+    }
+  }
+  return has_cut;
 }
 
 Rows rows_of(db::Result result, std::string_view query) {

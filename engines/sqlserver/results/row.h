@@ -27,6 +27,7 @@ class Row {
 
   bool has(std::string_view column) const;
   bool is_saved() const { return heading_->saved; }
+  bool is_cut() const { return is_cut_; }  // its statement_text lacks its end
 
   std::string text(std::string_view column) const;  // empty for NULL
   std::string name(std::string_view column) const;  // must not be NULL
@@ -42,15 +43,25 @@ class Row {
   bool operator==(const Row& other) const { return values_ == other.values_; }
 
  private:
+  friend bool mark_cut_text(std::vector<Row>& rows);
+
   const db::Value& value(std::string_view column) const;
   std::optional<double> parse(std::string_view column, bool is_whole) const;
 
   std::shared_ptr<const Heading> heading_;
   db::Row values_;
   std::uint64_t line_;
+  bool is_cut_ = false;
 };
 
 using Rows = std::vector<Row>;
+
+constexpr std::string_view kHowNotToCut =
+    "Save the results with sqlcmd, or raise SSMS's limit under Query Options, Results, Text.";
+
+// SSMS's Results to File cuts every value at 256 characters. Returns whether it did so to some
+// statement of these. Throws InputError where it cut a list of columns, or a filter.
+bool mark_cut_text(Rows& rows);
 
 // The server's answer to the query of that name.
 Rows rows_of(db::Result result, std::string_view query);

@@ -66,10 +66,18 @@ std::string text_of(const fs::path& file) try {
   throw InputError(fmt::format("{}: {}", file.string(), error.what()));
 }
 
+// Its statements could pass for rows.
+bool is_trace(std::string_view text) {
+  constexpr std::size_t kOpening = 4096;
+  const std::string_view opening = text.substr(0, kOpening);
+  return trimmed(opening).starts_with('<') || opening.find("<event name=") != std::string::npos;
+}
+
 class Collector {
  public:
   void add(const fs::path& file) {
     const std::string text = text_of(file);
+    if (is_trace(text)) return;
     SavedText saved = parse_saved(text, file.string());
     // Without headers, a result of no rows is saved as an empty file or a row count.
     const bool has_content = text.find_first_of(",;\t|") != std::string::npos;

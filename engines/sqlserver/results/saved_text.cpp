@@ -228,8 +228,9 @@ class Parser {
     }
     db::Row values;
     for (std::size_t n = 0; n < columns.size(); ++n) values.push_back(value_of(fields[n]));
-    for (std::size_t n = columns.size(); n < fields.size(); ++n) {
-      values.back() = values.back().value_or("") + block_.separator + std::string(fields[n]);
+    if (fields.size() > columns.size()) {
+      const char* start = fields[columns.size() - 1].data();
+      values.back() = std::string(start, fields.back().data() + fields.back().size());
     }
     saved_.results[std::string(block_.kind->name)].emplace_back(block_.heading, std::move(values),
                                                                 line);

@@ -1,4 +1,5 @@
--- The other sessions in this database, with the statement that each runs or ran last.
+-- The other sessions in this database, with the statement that each runs or ran last. DATEDIFF
+-- overflows in milliseconds after 24 days, and its bigint form came only with SQL Server 2016.
 SELECT /* headroom */ s.session_id AS session_id,
        s.login_name AS login_name,
        s.program_name AS program_name,
@@ -8,9 +9,11 @@ SELECT /* headroom */ s.session_id AS session_id,
        r.blocking_session_id AS blocked_by,
        CONVERT(varchar(23), s.last_request_start_time, 126) AS call_started,
        COALESCE(r.total_elapsed_time,
-                DATEDIFF_BIG(MILLISECOND, s.last_request_start_time, s.last_request_end_time)) AS statement_ms,
+                CASE WHEN s.last_request_end_time BETWEEN s.last_request_start_time AND DATEADD(DAY, 24, s.last_request_start_time)
+                     THEN DATEDIFF(MILLISECOND, s.last_request_start_time, s.last_request_end_time) END) AS statement_ms,
        opened.transaction_id AS transaction_id,
-       DATEDIFF_BIG(MILLISECOND, opened.began, GETDATE()) AS transaction_ms,
+       CASE WHEN opened.began > DATEADD(DAY, -24, GETDATE()) THEN DATEDIFF(MILLISECOND, opened.began, GETDATE())
+            ELSE 1000 * CAST(DATEDIFF(SECOND, opened.began, GETDATE()) AS bigint) END AS transaction_ms,
        (SELECT COUNT(*) FROM sys.dm_tran_active_snapshot_database_transactions AS v
          WHERE v.session_id = s.session_id AND v.is_snapshot = 1) AS snapshots,
        (SELECT COUNT(*) FROM sys.dm_exec_sessions AS e WHERE e.is_user_process = 1) - 1 AS server_sessions,
