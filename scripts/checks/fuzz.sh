@@ -19,5 +19,6 @@ fuzz() {
 check_fuzz_logs() { expect "ten minutes on the log readers find nothing" fuzz log; }
 check_fuzz_scripts() { expect "ten minutes on the script readers find nothing" fuzz script; }
 check_fuzz_traces() { expect "ten minutes on the trace readers find nothing" fuzz trace; }
+check_fuzz_sqlserver() { expect "ten minutes on SQL Server's readers find nothing" fuzz sqlserver; }
 
-checks+=(fuzz_logs fuzz_scripts fuzz_traces)
+checks+=(fuzz_logs fuzz_scripts fuzz_traces fuzz_sqlserver)

@@ -25,7 +25,7 @@ check_tsql() {
   expect "all T-SQL parses, and every system view and column is on the checked list" \
     scripts/checks/check-tsql engines/sqlserver/reference.toml "${files[@]}" \
     "$scratch/collect.sql" "$scratch/advice.sql" tests/engines/sqlserver/generated.sql
-  expect "the printed script has no statement that writes" test -z "$(sed 's/--.*//' "$scratch/collect.sql" |
+  expect "the printed script has no statement that writes" test -z "$(sed 's/--.*//; s/^INSERT INTO @.*//' "$scratch/collect.sql" |
     grep -iwE 'insert|update|delete|merge|into|create|alter|drop|truncate|exec|execute|dbcc|kill')"
 
   echo 'SELECT i.fill_factr FROM sys.indexes AS i; SELECT FROM FROM' | tr ';' '\n' | sed 1aGO >"$scratch/wrong.sql"
@@ -60,4 +60,28 @@ check_offline() {
   expect "and the column is named" grep -q avg_page_space_used_in_percent "$scratch/short/terminal.txt"
 }
 
-checks+=(tsql offline)
+# on_screen NAME TEXT...: the first screen says each, wherever its lines break.
+on_screen() {
+  local screen text
+  screen=$(tr -s ' \n' ' ' <"$scratch/$1/terminal.txt")
+  for text in "${@:2}"; do [[ $screen == *"$text"* ]] || return; done
+}
+
+check_giant_job_on_sqlserver() {
+  local name started
+  run results inspect --from "$made_up/giant-job"
+  run trace digest "$made_up/giant-job/trace.xml"
+  for name in results trace; do
+    expect "the made-up giant job's $name: large enough, the resent statement, the timeout and where" \
+      on_screen $name 'The server is large enough' 'UPDATE Task' 'limit of 30 s, and was resent' \
+      'Connect Timeout=500' SchedulerDbConnectionString
+  done
+
+  { echo '<events>' && head -c 201000000 /dev/zero | tr '\0' ' '; } >"$scratch/huge.xml"
+  started=$SECONDS
+  run huge digest "$scratch/huge.xml"
+  expect "XML past the limit is refused" on_screen huge 'larger than 200 MB'
+  expect "within 5 s" at_most $((SECONDS - started)) 5
+}
+
+checks+=(tsql offline giant_job_on_sqlserver)

@@ -1,1 +1,2 @@
-headroom_tests(sqlserver headroom_sqlserver headroom_advisors headroom_analyzer headroom_cluster)
+headroom_tests(sqlserver headroom_sqlserver headroom_advisors headroom_live headroom_logs
+  headroom_reports headroom_cluster)

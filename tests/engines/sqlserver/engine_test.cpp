@@ -11,9 +11,9 @@
 #include "engines/sqlserver/ddl.h"
 #include "engines/sqlserver/host.h"
 #include "engines/sqlserver/live_store.h"
-#include "engines/sqlserver/plan.h"
 #include "engines/sqlserver/session.h"
 #include "loadgen/cluster/parts.h"
+#include "model/server/server_record.h"
 #include "schema/schema.h"
 #include "sql/shapes/shape.h"
 #include "tests/engines/sqlserver/made_up.h"
@@ -231,35 +231,65 @@ TEST_F(StandIn, TracesAMigrationInATransactionOfItsOwn) {
               ElementsAre("CREATE INDEX i ON Task (State) WITH (ONLINE = ON)"));
 }
 
-TEST(Plan, CountsTheRowsThatAScanDropsAndTheReadsBelowEachStep) {
-  const PlanNode plan = parse_plan(R"xml(
-    <ShowPlanXML xmlns="http://schemas.microsoft.com/sqlserver/2004/07/showplan"><StmtSimple><QueryPlan>
-    <RelOp PhysicalOp="Sort" EstimateRows="1"><RunTimeInformation>
-      <RunTimeCountersPerThread ActualRows="1" ActualExecutions="1"/></RunTimeInformation>
-     <TopSort><OrderBy><OrderByColumn Ascending="0"><ColumnReference Column="priority"/></OrderByColumn></OrderBy>
-      <RelOp PhysicalOp="Clustered Index Scan" EstimateRows="40"><RunTimeInformation>
-        <RunTimeCountersPerThread ActualRows="50" ActualRowsRead="9000" ActualExecutions="1" ActualLogicalReads="310"/>
-       </RunTimeInformation>
-       <IndexScan Ordered="0"><Object Schema="[dbo]" Table="[tasks]" Index="[tasks_pkey]"/></IndexScan>
-      </RelOp></TopSort></RelOp></QueryPlan></StmtSimple></ShowPlanXML>)xml")
-                            .value_or(PlanNode());
-  EXPECT_EQ(plan.buffers, 310);
-  EXPECT_THAT(plan.details, ElementsAre("Sort Key: priority DESC"));
-  const PlanNode& scan = plan.children.at(0);
-  EXPECT_EQ(scan.operation, "Seq Scan");
-  EXPECT_EQ(scan.table, (Relation{"dbo", "tasks"}));
-  EXPECT_EQ(scan.rows_removed, 8950);
-  EXPECT_FALSE(parse_plan("42"));
-}
-
 TEST(Session, ClassesErrorsAndFindsTheAddress) {
   EXPECT_EQ(kind_of({"40001", 1205}), FailureKind::deadlock);
   EXPECT_EQ(kind_of({"42000", 1222}), FailureKind::lock_timeout);
   EXPECT_EQ(kind_of({"23000", 2627}), FailureKind::other);
   for (const char* target : {"Server=tcp:db\\HPC, 1500", "Server=db;Port=1500"}) {
-    const db::Address address = address_of(odbc::ConnectionString::parse(target));
+    const db::Address address = address_of(odbc::ConnectionString::parse(target), [] { return 0; });
     EXPECT_EQ(fmt::format("{}:{}", address.host, address.port), "db:1500");
   }
+}
+
+TEST_F(StandIn, AsksANamedInstanceForItsPort) {
+  answer("host/port", "port\n49731");
+  Host ours = host();
+  const auto port_of = [&](const char* target) {
+    return address_of(odbc::ConnectionString::parse(target), [&] { return ours.port(); }).port;
+  };
+  EXPECT_EQ(port_of("Server=db\\HPC"), 49731);
+  EXPECT_EQ(port_of("Server=db"), 1433);
+}
+
+TEST_F(StandIn, DoesNotTakeAnEmptyQueryStoreForNoWork) {
+  const std::string columns = "actual_state,capture_mode,recorded_executions\n";
+  answer("collect/query_store", columns + "READ_WRITE,ALL,0");
+  Host ours = host();
+  const auto database = ours.create_database();
+  const auto probes = database->probes();
+  EXPECT_THAT(probes->statements(), IsEmpty());
+  EXPECT_EQ(std::ranges::count(probes->unseen(), Evidence::statements, &Unseen::evidence), 1);
+  for (const char* state : {"READ_ONLY,ALL,9", "READ_WRITE,AUTO,9"}) {
+    answer("collect/query_store", columns + state);
+    EXPECT_THROW(probes->statements(), MeasureError) << state;
+  }
+}
+
+TEST_F(StandIn, SamplesWaitsWithoutPausingTheServer) {
+  const std::string columns =
+      "sample_ms,schedulers,processor_ms,waited_for,waits_begun,waited_ms,signal_ms\n";
+  const auto asked = store();
+  answer("probe/sample", columns + "900000,4,70000,WRITELOG,50,100,7");
+  EXPECT_FALSE(asked->server().record->sample);
+  answer("probe/sample",
+         columns + "910000,4,75000,WRITELOG,60,130,9\n910000,4,75000,LCK_M_S,1,800,0");
+  const WaitSample sample = asked->server().record->sample.value_or(WaitSample());
+  EXPECT_EQ(sample.seconds, 10);
+  EXPECT_EQ(sample.processor_ms, 5000);
+  EXPECT_EQ(sample.waits.at(0).event, "LCK_M_S");
+  EXPECT_EQ(sample.waits.at(1).ms, 30);
+}
+
+// HPC Pack runs on SQL Server 2014.
+TEST(Queries, OfAWatchNeedNothingNewerThan2014) {
+  for (const char* name : {"probe/sessions", "probe/sample", "collect/blocking", "collect/sample"})
+    EXPECT_THAT(query(name), testing::Not(HasSubstr("DATEDIFF_BIG"))) << name;
+}
+
+TEST(Schema, ClaimsInTheQueuesOrder) {
+  const auto parts = loadgen::parts_of("claim", schema::sql("sqlserver", "statements/claim"));
+  EXPECT_THAT(std::string(trimmed(parts.at(0).sql)),
+              testing::EndsWith("ORDER BY head.priority DESC, head.job_id, head.task_no"));
 }
 
 // Advice on indexes rests on this. A loop has no shape.

@@ -64,7 +64,7 @@ IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NULL
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Priority_Id_bc42', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
-ALTER INDEX [IX_Task_Open] ON [dbo].[Task] REORGANIZE;
+IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IsPageLockDisallowed') = 0 ALTER INDEX [IX_Task_Open] ON [dbo].[Task] REORGANIZE; ELSE PRINT N'IX_Task_Open allows no page locks, so only a rebuild can pack it.';
 UPDATE STATISTICS [dbo].[Task];
 GO
 SET XACT_ABORT ON;

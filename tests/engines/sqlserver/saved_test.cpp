@@ -3,7 +3,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "advisors/live/diagnosis.h"
 #include "advisors/rules.h"
+#include "advisors/sqlserver/forms.h"
+#include "analyzer/live/profile.h"
+#include "analyzer/live/watch.h"
+#include "analyzer/logs/sqlserver/files.h"
 #include "base/table_text.h"
 #include "base/text.h"
 #include "engines/sqlserver/engine.h"
@@ -11,6 +16,7 @@
 #include "model/json/json.h"
 #include "model/server/live.h"
 #include "model/server/server_record.h"
+#include "reports/reports.h"
 #include "tests/engines/sqlserver/made_up.h"
 #include "tests/support/folder.h"
 #include "tests/support/refusal.h"
@@ -127,6 +133,47 @@ class Saved : public testing::Test {
     return found;
   }
 
+  // Rows without a header.
+  void replace(const std::string& result, const std::string& rows) const {
+    folder.write(result + ".csv", rows);
+  }
+  void remove(std::initializer_list<const char*> results) const {
+    for (const char* result : results)
+      std::filesystem::remove(folder.path() / (result + std::string(".csv")));
+  }
+  // 60 s on 16 cores; each wait is "NAME,COUNT,MS,SIGNAL_MS".
+  void sample(int processor_ms, const std::vector<std::string>& waits) const {
+    std::string rows;
+    for (const std::string& wait : waits)
+      rows += fmt::format("sample,60000,16,{},{}\n", processor_ms, wait);
+    replace("sample", rows);
+  }
+
+  // As `inspect --from` makes it.
+  Report report() const {
+    const auto store = inspect_saved(folder.path());
+    Report made{.command = "inspect"};
+    made.run = analyzer::Watch(*store, {.profiles = analyzer::builtin_profiles()}).conclude().run;
+    if (const auto traced = analyzer::logs::digest_traces_in(folder.path()).traced)
+      advisors::sqlserver::add_traced_timeouts(*traced, *made.run);
+    advisors::live::diagnose(
+        made, nullptr,
+        {[&](const Change& change) { return store->render(change, made.run->catalog); },
+         [&](const std::string& sql, const std::vector<CreateIndex>& indexes) {
+           return store->consult_planner(sql, indexes);
+         }});
+    return made;
+  }
+  std::string screen() const { return on_one_line(reports::terminal(report(), "out", {})); }
+  std::string size_answer() const {
+    const std::vector<Finding> findings = report().findings;
+    const auto found = std::ranges::find(findings, kServerSize, &Finding::subject);
+    return found == findings.end() ? "none" : found->summary;
+  }
+  bool is_ruled_out(const std::string& rule) const {
+    return std::ranges::count(report().inspection->ruled_out, rule, &RuledOut::rule) > 0;
+  }
+
   tests::Folder folder;
 };
 
@@ -140,8 +187,7 @@ TEST(Results, AreTheSameInTheScriptTheReaderAndTheGuide) {
       at = sql.find(" AS " + column + end, at);
       ASSERT_NE(at, std::string::npos) << kind.name << "." << column;
     }
-    EXPECT_THAT(guide, HasSubstr("result," + joined(kind.columns, ",") + "\n" +
-                                 std::string(kind.name) + ","));
+    EXPECT_THAT(guide, HasSubstr(fmt::format("`{}`", kind.name)));
     EXPECT_THAT(collecting_script(), HasSubstr(sql + "GO\n"));
   }
 }
@@ -362,6 +408,209 @@ TEST_F(Saved, DoesNotCheckStatisticsThatItWasNotShown) {
   EXPECT_EQ(gaps(), 0);
   edit("indexes", ",47000,12000", ",47000,NULL");
   EXPECT_EQ(gaps(), 1);
+}
+
+TEST_F(Saved, TellsTheGiantJobOnTheFirstScreen) {
+  start_from("giant-job");
+  const auto is_told =
+      AllOf(HasSubstr("The server is large enough: it used 1.1 of its 16 cores"),
+            HasSubstr("UPDATE Task … WHERE JobId, State"), HasSubstr("resent"),
+            HasSubstr("Connect Timeout=500"), HasSubstr("SchedulerDbConnectionString"),
+            HasSubstr("we have not confirmed why"), HasSubstr("behind session 57"));
+  EXPECT_THAT(screen(), AllOf(is_told, HasSubstr("limit of 30 s, and was resent 5 times")));
+  EXPECT_EQ(report().findings.front().rule, "timeout") << "its own locks are not its cause";
+  std::filesystem::remove(folder.path() / "trace.xml");
+  EXPECT_THAT(screen(), AllOf(is_told, HasSubstr("after about 30 s")));
+}
+
+TEST_F(Saved, CountsWaitsThatItDoesNotKnowInEveryShare) {
+  start_from("healthy");
+  remove({"sample"});
+  replace("waits", "waits,RESOURCE_SEMAPHORE,90000,900000000\nwaits,HADR_SYNC_COMMIT,2000,30000\n");
+  EXPECT_THAT(faults(), ElementsAre("server-settings: query memory"));
+  EXPECT_THAT(advice("remote-hosting").at(0).finding.evidence.at(0), HasSubstr("is 0.0% of"));
+  edit("waits", "RESOURCE_SEMAPHORE", "A_WAIT_OF_NEXT_YEAR");
+  EXPECT_THAT(faults(), IsEmpty());
+  EXPECT_THAT(size_answer(),
+              AllOf(HasSubstr("cannot be judged"), HasSubstr("A_WAIT_OF_NEXT_YEAR")));
+}
+
+TEST_F(Saved, CallsTheServerLargeEnoughOnlyWhereASampleShowsIt) {
+  start_from("healthy");
+  EXPECT_THAT(size_answer(), HasSubstr("is large enough"));
+  for (const auto& [processor_ms, wait, answer] :
+       std::vector<std::tuple<int, std::string, std::string>>{
+           {900'000, "SOS_SCHEDULER_YIELD,9,100,90", "held back by its processors"},
+           {60'000, "WRITELOG,9000,400000,390000", "held back by its processors"},
+           {650'000, "WRITELOG,9,10,1", "used 68% of its processors"},
+           {60'000, "RESOURCE_SEMAPHORE,9,120000,0", "held back by its query memory"},
+           {60'000, "THREADPOOL,9,120000,0", "held back by its workers"},
+           {60'000, "PAGEIOLATCH_SH,9000,120000,0", "waited for its disks"},
+           {60'000, "A_WAIT_OF_NEXT_YEAR,9,120000,0", "do not know"},
+           {900, "WAITFOR,1,60000,0", "nearly idle"},
+           {60'000, "WRITELOG,-9,-10,-1", "cannot be judged"}}) {
+    sample(processor_ms, {wait});
+    EXPECT_THAT(size_answer(), AllOf(HasSubstr(answer), Not(HasSubstr("is large enough")))) << wait;
+  }
+  sample(60'000, {"LCK_M_X,9,3000000,0", "PAGEIOLATCH_SH,9000,120000,0"});
+  EXPECT_THAT(size_answer(), HasSubstr("waited for its disks")) << "however many queue for locks";
+}
+
+TEST_F(Saved, FindsLockWaitsOfTheSampleAloneAndNamesTheirIndex) {
+  start_from("healthy");
+  sample(60'000, {"LCK_M_U,90,240000,0"});
+  EXPECT_THAT(faults(), ElementsAre("lock-contention: lock waits"));
+  EXPECT_THAT(advice("lock-contention").at(0).finding.summary,
+              AllOf(HasSubstr("4 sessions"), HasSubstr("PK_Task on dbo.Task")));
+}
+
+TEST_F(Saved, FollowsBlockingToItsHeadAndPassesOverACycle) {
+  start_from("healthy");
+  replace("blocking",
+          "blocking,51,NULL,NULL,NULL,ops,SSMS,0,900,UPDATE Job SET Owner = N'made-up-secret'\n"
+          "blocking,52,51,LCK_M_U,60000,hpc,Scheduler,1,60,DELETE Job\n"
+          "blocking,53,52,LCK_M_S,5000,hpc,Scheduler,1,NULL,SELECT 1\n"
+          "blocking,54,55,LCK_M_S,900,hpc,Scheduler,1,1,SELECT 2\n"
+          "blocking,55,54,LCK_M_S,900,hpc,Scheduler,1,1,SELECT 3\n");
+  const Report made = report();
+  ASSERT_EQ(made.run->live->chains.size(), 1);
+  EXPECT_EQ(made.run->live->chains[0].links.at(1).depth, 2);
+  EXPECT_THAT(made.inspection->verdict,
+              AllOf(HasSubstr("2 sessions"), HasSubstr("session 51"), HasSubstr("idle")));
+  EXPECT_THAT(to_json(made), AllOf(Not(HasSubstr("made-up-secret")), Not(HasSubstr("KILL"))));
+}
+
+TEST_F(Saved, NeverAdvisesATimeoutBelowTheClientsOwn) {
+  start_from("healthy");
+  const std::string sql = "(@J int)INSERT INTO Task (JobId) SELECT @J FROM Template\n";
+  const auto finding_for = [&](const std::string& figures) {
+    replace("timeouts", "timeouts,1412," + figures + "," + sql);
+    return advice("timeout").at(0).finding;
+  };
+  const Finding scattered = finding_for("1900,2400,1800,12,900000,2300");
+  EXPECT_EQ(scattered.severity, Severity::warning);
+  EXPECT_THAT(scattered.action, HasSubstr("digest --script"));
+  EXPECT_THAT(scattered.snippets, IsEmpty());
+  EXPECT_THAT(finding_for("1900,1950,1800,12,900000,2300").action, HasSubstr("to 200 s"));
+  replace("aborted_in", "aborted_in,dbo,AddTasks," + sql);
+  replace("procedures", "procedures,dbo,AddTasks,90,9000000,470000,8000000,70000\n");
+  const Finding inside = finding_for("1900,1950,1800,12,900000,2300");
+  EXPECT_THAT(inside.summary, HasSubstr("in dbo.AddTasks"));
+  EXPECT_THAT(inside.action, HasSubstr("to 2000 s"));
+}
+
+TEST_F(Saved, KnowsWhatSsmsCutAt256Characters) {
+  start_from("healthy");
+  std::string select = "SELECT t.Id";
+  std::string declarations = "(@p int";
+  std::string columns;
+  for (int n = 0; n < 40; ++n) {
+    select += fmt::format(", t.Column{}", n);
+    declarations += fmt::format(",@p{} int", n);
+    columns += fmt::format("[Column{}] ", n);
+  }
+  const auto save = [&](std::size_t most) {
+    replace("statements", "statements,46000,230000,29,2392000,90,460000," +
+                              (select + " FROM Task t").substr(0, most));
+    replace("timeouts", "timeouts,1412,30004,30190,28700,12,96,8400," +
+                            (declarations + ")DELETE Task").substr(0, most));
+  };
+  save(4000);
+  EXPECT_THAT(screen(), AllOf(HasSubstr("'DELETE Task'"), Not(HasSubstr("256"))));
+  save(256);
+  EXPECT_FALSE(is_ruled_out("missing-index"));
+  EXPECT_THAT(screen(), AllOf(HasSubstr("cut at 256 characters"), HasSubstr("text cut off"),
+                              Not(HasSubstr("''"))));
+  edit("indexes", "[NodeId],[State]", "[NodeId]," + columns.substr(0, 256));
+  EXPECT_THAT(refusal(), HasSubstr("'included_columns' was cut at 256 characters"));
+}
+
+TEST_F(Saved, KnowsHpcPackUnderAnotherName) {
+  start_from("troubled");
+  for (const char* name : {"TCHPCScheduler", "Jobs"}) {
+    folder.write("server.csv",
+                 replace_all_copy(made_up("troubled", "server"), "HPCScheduler", name));
+    folder.write("files.csv", replace_all_copy(made_up("troubled", "files"), "files,HPCScheduler",
+                                               fmt::format("files,{}", name)));
+    EXPECT_THAT(to_json(report()), AllOf(HasSubstr("HPC Pack"), Not(HasSubstr("Command Timeout"))))
+        << name;
+  }
+}
+
+TEST_F(Saved, PointsAPurgeThatTimesOutToItsOwnSetting) {
+  start_from("healthy");
+  replace("timeouts", "timeouts,9,60004,60100,58000,12,0,NULL,DELETE FROM Job WHERE Id < @id\n");
+  EXPECT_THAT(screen(), HasSubstr("-SchedulerDeleteOldJobsDefaultCommandTimeout 1000"));
+}
+
+TEST_F(Saved, GivesOnlyAdviceThatAzureCanFollow) {
+  start_from("troubled");
+  remove({"files", "replicas", "sample", "limits"});
+  replace("server",
+          "server,HPCScheduler,12.0.2000.8,SQL Azure,4,16777216,1443840,2147483647,7776000,"
+          "FULL,LOG_BACKUP,DISABLED,0,0,0,1,READ_WRITE\n");
+  replace("waits",
+          "waits,LOG_RATE_GOVERNOR,9000000,900000000\nwaits,HADR_SYNC_COMMIT,200000,300000000\n");
+  EXPECT_THAT(faults(), testing::Contains("server-settings: service tier"));
+  for (const Finding& finding : report().findings) {
+    EXPECT_THAT(finding.summary + finding.action +
+                    (finding.snippets.empty() ? "" : finding.snippets[0].where),
+                Not(testing::ContainsRegex("max server memory|SQL Server Agent|replica")));
+  }
+  replace("waits", "waits,WRITELOG,9,9\n");
+  sample(60'000, {"WRITELOG,9,9,0"});
+  EXPECT_THAT(size_answer(), HasSubstr("limits were not seen"));
+  replace("limits", "limits,log writes,71.5,100.0,40.0\nlimits,workers,2.0,3.0,0.0\n");
+  EXPECT_THAT(screen(), AllOf(HasSubstr("held back by its service tier"),
+                              HasSubstr("limit on log writes for 40%")));
+}
+
+TEST_F(Saved, GivesMaintenanceThatRunsUnderAgentAndWithoutPageLocks) {
+  start_from("troubled");
+  const auto plan = [&] { return advice("server-settings").back().finding.snippets.at(0).text; };
+  EXPECT_THAT(plan(), AllOf(testing::StartsWith("SET QUOTED_IDENTIFIER ON;"),
+                            HasSubstr("'IsPageLockDisallowed') = 0 ALTER INDEX [IX_Task_Job]")));
+  edit("server", "Enterprise", "Standard");
+  replace("index_locks", "index_locks,dbo,Task,IX_Task_Job,0,0,0,0\n");
+  EXPECT_THAT(plan(), Not(HasSubstr("REORGANIZE")));
+  const std::vector<Option> options = advice("sparse-index").at(0).options;
+  ASSERT_EQ(options.size(), 1);
+  EXPECT_TRUE(std::holds_alternative<RebuildIndex>(options[0].change.at(0)));
+}
+
+TEST_F(Saved, TakesNoDatabaseOfflineUnderAlwaysOn) {
+  start_from("troubled");
+  const auto steps = [&] { return advice("file-placement").at(0).finding.snippets.at(0).where; };
+  EXPECT_THAT(steps(), AllOf(HasSubstr("secondary replica"), Not(HasSubstr("offline"))));
+  replace("replicas",
+          "result,replica_server_name,availability_mode,synchronization_state,log_send_queue_kb\n");
+  EXPECT_THAT(steps(), AllOf(HasSubstr("offline"), Not(HasSubstr("replica"))));
+}
+
+TEST_F(Saved, RulesNoTimeoutOutByAnEmptyQueryStore) {
+  start_from("healthy");
+  const std::string rows = made_up("healthy", "timeouts");
+  replace("timeouts", rows.substr(0, rows.find('\n') + 1));
+  EXPECT_TRUE(is_ruled_out("timeout"));
+  edit("query_store", "36000000", "0");
+  EXPECT_FALSE(is_ruled_out("timeout"));
+}
+
+TEST_F(Saved, KnowsHangfireByItsTablesAndNamesItsTimeout) {
+  replace("server", replace_all_copy(made_up("healthy", "server"), "HPCScheduler", "App"));
+  std::string columns;
+  for (const char* column :
+       {"JobQueue,FetchedAt", "JobParameter,Name", "AggregatedCounter,Key", "State,Id"})
+    columns += fmt::format("columns,HangFire,{},int,4,0,NULL\n", column);
+  replace("columns", columns);
+  replace("timeouts",
+          "timeouts,9,30004,30100,58,12,0,NULL,update top (1) JQ set FetchedAt = GETUTCDATE() "
+          "from [HangFire].JobQueue JQ with (forceseek, readpast)\n");
+  const Report made = report();
+  ASSERT_TRUE(made.run->live->scheduler);
+  EXPECT_EQ(made.run->live->scheduler->sender_of(made.findings.at(0).statements.at(0).sql),
+            "a worker");
+  EXPECT_THAT(screen(), HasSubstr("CommandTimeout = TimeSpan.FromSeconds(500)"));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+<ShowPlanXML><QueryPlan><RelOp PhysicalOp="Index Scan"><RunTimeInformation><RunTimeCountersPerThread ActualRows="5" ActualExecutions="1"/></RunTimeInformation><IndexScan><Object Schema="[dbo]" Table="[Task]" Index="[i]"/></IndexScan></RelOp></QueryPlan></ShowPlanXML>
