@@ -178,6 +178,9 @@ class Outline {
   void read_name(std::size_t at) {
     const Token& next = token(at + 1);
     if (next.is(".") || token(at - 1).is(":")) return;
+    // T-SQL's @variable and TOP (n).
+    if ((token(at - 1).is("@") && !tokens_[at].spaced) || (tokens_[at].is("top") && next.is("(")))
+      return;
     std::string name = spelling(tokens_[at]);
     if (next.is("as") && token(at + 2).is_any({"(", "materialized", "not"})) {
       ctes_.insert(lower_case(name));

@@ -193,7 +193,7 @@ const Rule kServerSettings{
                    {Dialect::sqlserver,
                     sqlserver::server_settings,
                     {Evidence::settings, Evidence::waits},
-                    "No harmful option is on, and memory, workers and processors keep up."}},
+                    "No harmful option is on, and sessions hardly wait for memory or workers."}},
     .ruled_out = "The cache, the log and the memory for sorts keep up."};
 
 }  // namespace headroom::advisors

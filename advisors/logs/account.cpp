@@ -52,6 +52,7 @@ class LogAssessor {
     const double median = one.p50_ms.value_or(mean);
     if (is_sleep(tokens)) return {Assessment::efficient, "only sleeps"};
     if (2 * one.lock_ms.value_or(0) > *one.total_ms) return {.reason = "mostly waits for locks"};
+    if (std::optional<Judged> judged = by_reads(one, tokens)) return *judged;
     if (is_control(tokens)) {
       if (mean > kLongestFlushMs) return {.reason = "waits " + format_ms(mean) + " a call"};
       return {Assessment::efficient, "does no work of its own on the store"};
@@ -59,7 +60,6 @@ class LogAssessor {
     if (one.rows_examined > 0) {
       if (std::optional<Judged> judged = by_rows(one, tokens)) return *judged;
     }
-    if (std::optional<Judged> judged = by_reads(one, tokens)) return *judged;
     // A few slow calls among quick ones may be of other parameters, or may have waited.
     constexpr double kSkew = 4;
     const double quick = kQuickMs + (is_write(tokens) ? 1.5 * flush_ms_ : 0);
@@ -70,6 +70,10 @@ class LogAssessor {
     if (adds_up(tokens) && is_rare(one))
       return {.reason = takes + " to add up rows, and a log cannot tell whether it needs them all"};
     const bool is_slow = mean >= limits::kSlowCallMs || (median >= kSlowMs && one.timed_calls >= 3);
+    if (is_slow && one.logical_reads) {
+      return {Assessment::costly, fmt::format("{} to read {} pages", takes,
+                                              format_number(ratio(*one.logical_reads, one.calls)))};
+    }
     if (is_slow) return {Assessment::costly, takes};
     return {.reason = takes + ", and a log cannot tell whether that is in proportion"};
   }

@@ -192,7 +192,7 @@ std::optional<Finding> cut_off_at_limit(std::vector<CutOff> cuts) {
                   "same to the server."},
       .grids = {grid_of(cuts)},
       .snippets = timeout_snippets({kConnectMs, ms, round_down(ms / 2)}, Dialect::sqlserver),
-      .statements = {{worst.sql, 0}},
+      .statements = {{worst.sql, worst.tries > worst.finished ? 1.0 : 0}},
       .basis = basis_of(worst)};
   finding.snippets.push_back(seconds_snippet(ms));
   if (ms > kBearableMs) finding.caveats.emplace_back("It may take so long that it needs batching.");

@@ -1,5 +1,7 @@
 #include "engines/sqlserver/live_store.h"
 
+#include <algorithm>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
@@ -11,10 +13,25 @@
 #include "engines/sqlserver/server.h"
 #include "engines/sqlserver/session.h"
 #include "engines/sqlserver/waits.h"
+#include "sql/mask.h"
 #include "sql/tsql.h"
 
 namespace headroom::sqlserver {
 namespace {
+
+// The plan cache counts only the calls that finish, and would leave out a statement that is sent
+// and cut off all day.
+void add_aborted_calls(const CutOff& cut, Run& run) {
+  constexpr double kLeastMs = 1000;
+  constexpr double kLeastTries = 3;
+  if (cut.tries < kLeastTries || cut.tries <= cut.finished || cut.mean_ms < kLeastMs) return;
+  const std::string sql = normalize(cut.sql, Dialect::sqlserver);
+  auto statement = std::ranges::find(run.statements, sql, &Statement::sql);
+  if (statement == run.statements.end()) statement = run.statements.insert(statement, {.sql = sql});
+  const auto tries = static_cast<std::uint64_t>(cut.tries);
+  statement->errors[FailureKind::timeout] += tries;
+  statement->failed_ms.merge({{{cut.mean_ms, tries}}, cut.tries * cut.mean_ms, cut.longest_ms});
+}
 
 // All that the named results tell.
 class DescribedStore : public db::LiveStore {
@@ -43,6 +60,8 @@ class DescribedStore : public db::LiveStore {
 
   void complete(Run& run) override {
     run.live->chains = chains_in(results_.read_or_none("blocking"));
+    for (const CutOff& cut : run.server.record->cut_offs.value_or(std::vector<CutOff>()))
+      add_aborted_calls(cut, run);
   }
 
   std::vector<Unseen> unseen() override { return results_.unseen(); }

@@ -218,7 +218,7 @@ void add_history(Results& results, Server& server) {
   ServerRecord& record = *server.record;
   if (const std::optional<Rows> waits = results.read("waits")) record.waits = waits_in(*waits);
   record.replicas = read_all(results, "replicas", replica_in);
-  record.limits = read_all(results, "limits", limit_in);
+  if (tsql::is_azure(server.edition)) record.limits = read_all(results, "limits", limit_in);
   record.index_locks = read_all(results, "index_locks", index_locks_in);
   if (record.index_locks)
     std::ranges::stable_sort(*record.index_locks, std::greater(), &IndexLocks::ms);

@@ -139,7 +139,7 @@ struct LoggedVacuums {
 
 // What is particular to SQL Server's traces, and to the log of a scheduler that runs on it.
 struct Traced {
-  std::string database;          // that took the most time; empty where none is named
+  std::string database;          // of the first cut-off, or else the busiest; may be empty
   std::vector<CutOff> cut_offs;  // the most time first
   // Whether the files would have shown these. A trace holds only the events that it asked for.
   bool shows_timeouts = false;

@@ -27,13 +27,15 @@ void drop_copies(std::vector<KeptEvent>& events) {
   events.erase(copies.begin(), copies.end());
 }
 
-void keep_outermost(Happened kind, std::vector<KeptEvent>& events) {
-  TraceEvent::Level outermost = TraceEvent::Level::plan;
+void keep_outermost(std::vector<KeptEvent>& events) {
+  std::map<std::pair<std::size_t, Happened>, TraceEvent::Level> outermost;  // by file and kind
   for (const KeptEvent& one : events) {
-    if (one.kind == kind) outermost = std::min(outermost, one.level);
+    TraceEvent::Level& level = outermost.try_emplace({one.file, one.kind}, one.level).first->second;
+    level = std::min(level, one.level);
   }
-  std::erase_if(events,
-                [&](const KeptEvent& one) { return one.kind == kind && one.level > outermost; });
+  std::erase_if(events, [&](const KeptEvent& one) {
+    return one.level > outermost[{one.file, one.kind}];
+  });
 }
 
 // One session's calls, by the time of their ends.
@@ -79,9 +81,8 @@ void stand_in_for_call(KeptEvent& attention, const KeptEvent* started) {
 }  // namespace
 
 void pair_events(std::vector<KeptEvent>& events) {
+  keep_outermost(events);
   drop_copies(events);
-  keep_outermost(Happened::finished, events);
-  keep_outermost(Happened::error, events);
   std::unordered_map<std::uint64_t, Calls> calls;
   for (KeptEvent& one : events) {
     if (one.kind == Happened::finished) calls[one.session].push_back(&one);

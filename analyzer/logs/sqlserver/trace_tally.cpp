@@ -39,6 +39,8 @@ class TraceTally {
       return std::tuple(cut.source, -cut.tries * cut.mean_ms, -cut.tries, cut.sql);
     });
     traced.cut_offs.resize(std::min(traced.cut_offs.size(), kMaxListed));
+    if (!traced.cut_offs.empty() && !traced.cut_offs.front().database.empty())
+      traced.database = traced.cut_offs.front().database;
     for (auto& [number, error] : errors_) digest_.errors.push_back(std::move(error));
     for (auto& [key, deadlock] : deadlocks_) {
       if (deadlock.count > 0) digest_.deadlocks.push_back(std::move(deadlock));
@@ -112,7 +114,9 @@ class TraceTally {
     if (call.is_cut_off) return;
     if (call.failure.value_or(LogEvent::other_errors) < LogEvent::other_errors) {
       note_failure(call);
-    } else if (!call.failure && call.result != TraceEvent::Result::failed) {
+    } else if (!call.failure && call.result == TraceEvent::Result::failed) {
+      add_error(call);  // whose own event is not in the trace
+    } else if (!call.failure) {
       note_success(call);
     }
   }

@@ -273,6 +273,10 @@ class XmlTraceReader {
   // `has_values`: the field holds the call as it was sent, with its parameters.
   void add(const EventType& type, TraceEvent event, xml_node field, std::string_view database,
            bool has_values) {
+    // Without their severity, these would pass for errors: an attention, the end of a statement
+    // that failed, and a change of database or language.
+    constexpr std::array kRemarks{3617, 3621, 5701, 5703};
+    if (std::ranges::count(kRemarks, event.error) > 0) return;
     TraceText text{.database = std::string(database)};
     pugi::xml_document escaped;
     if (type.kind == EventKind::deadlock) {

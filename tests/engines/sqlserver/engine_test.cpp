@@ -174,6 +174,7 @@ TEST_F(StandIn, InspectsWithTheScriptsQueriesAndSendsNothingElse) {
   answer("probe/values",
          "schema_name,table_name,column_name,distinct_values,null_share\n"
          "dbo,Task,State,7,0");
+  answers[query("probe/sample")] = {};
   Catalog catalog = asked->catalog();
   EXPECT_EQ(catalog.indexes.at(2).after.density, std::nullopt);
   EXPECT_GT(asked->measure_pages(catalog, 200'000), 0);

@@ -419,6 +419,7 @@ TEST_F(Saved, TellsTheGiantJobOnTheFirstScreen) {
             HasSubstr("we have not confirmed why"), HasSubstr("behind session 57"));
   EXPECT_THAT(screen(), AllOf(is_told, HasSubstr("limit of 30 s, and was resent 5 times")));
   EXPECT_EQ(report().findings.front().rule, "timeout") << "its own locks are not its cause";
+  EXPECT_GT(report().account->fixable_share, 0.9) << "the aborted calls take most of the time";
   std::filesystem::remove(folder.path() / "trace.xml");
   EXPECT_THAT(screen(), AllOf(is_told, HasSubstr("after about 30 s")));
 }

@@ -17,7 +17,7 @@ namespace {
 enum Packet : char { kRpc = 3, kResponse = 4, kAttention = 6, kLogin = 16, kPrelogin = 18 };
 enum Done : std::uint8_t { kDone = 0xFD, kDoneProc = 0xFE, kDoneInProc = 0xFF };
 enum Status { kMore = 1, kFailed = 2, kCounted = 0x10, kCancelled = 0x20 };
-enum Procedure { kExecute = 12, kPrepExec = 13, kUnprepare = 15 };
+enum Procedure { kPrepExec = 13, kUnprepare = 15 };
 
 std::string little_endian(std::uint64_t number, int bytes) {
   std::string text;
@@ -178,8 +178,9 @@ void TdsPeer::serve(int client, const std::stop_token& stop) {
     const int procedure = is_rpc ? two_bytes_at(body, 2) : 0;
     std::string request = body;
     std::erase(request, '\0');
-    // The handle is the first parameter, after its name, status, type and lengths.
-    if (procedure == kExecute) request = statements[two_bytes_at(body, 11)];
+    // FreeTDS calls this one by name. Its handle follows the flags and a parameter's description.
+    const std::string execute = counted("sp_execute", 2);
+    if (body.starts_with(execute)) request = statements[two_bytes_at(body, execute.size() + 7)];
     const TdsReply reply = procedure == kUnprepare ? TdsReply() : script_(request);
     if (reply.then == TdsReply::Then::hangs_up) return;
     if (reply.then == TdsReply::Then::waits_for_attention) continue;

@@ -255,6 +255,25 @@ TEST(Trace, IsHealthyOnlyWhereItCouldHaveShownAFault) {
             Account::Outcome::unsure);
 }
 
+TEST(Trace, FindsAFloodOfFailedCallsWithoutTheirErrors) {
+  std::string calls;
+  for (int second = 0; second < 30; ++second) calls += remote_call(second, 0.0002, "exec P", "1");
+  EXPECT_EQ(report_on(calls).findings.at(0).rule, "server-errors");
+}
+
+TEST(Trace, JudgesACallByItsReads) {
+  const auto assessment = [](const char* reads) {
+    const Report report = report_on(xml_event("sql_batch_completed", 1, 57,
+                                              {{"duration", "9000"},
+                                               {"logical_reads", reads},
+                                               {"row_count", "1"},
+                                               {"batch_text", "SET NOCOUNT ON EXEC P"}}));
+    return report.digest->statements.at(0).entry.assessment;
+  };
+  EXPECT_EQ(assessment("12"), Assessment::efficient);
+  EXPECT_EQ(assessment("9000"), Assessment::costly);
+}
+
 TEST(Trace, RefusesWhatItCannotReadAndSaysWhy) {
   const std::string call = remote_call(1, 1, "exec P");
   std::string deep = "<events>";
