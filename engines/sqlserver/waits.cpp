@@ -160,10 +160,13 @@ std::optional<WaitSample> sample_in(const Rows& rows) {
   WaitSample sample{.seconds = first.count("sample_ms") / 1000,
                     .cores = first.count("schedulers"),
                     .processor_ms = first.count("processor_ms")};
-  if (!first.whole("processor_ms")) first.refuse("processor_ms", "a count");
   if (sample.seconds <= 0) first.refuse("sample_ms", "a time above 0");
   if (sample.cores <= 0) first.refuse("schedulers", "a count above 0");
   for (const Row& row : rows) {
+    // Taken for 0, these would speak for the server.
+    for (const char* column : {"processor_ms", "waited_ms", "signal_ms"}) {
+      if (!row.whole(column)) row.refuse(column, "a count");
+    }
     sample.waits.push_back(wait_in(row, "waited_for", "waits_begun", "waited_ms"));
     if (sample.waits.back().kind != WaitKind::sleep) sample.signal_ms += row.count("signal_ms");
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include "base/dates.h"
@@ -188,7 +189,9 @@ bool is_scheduler_log(std::string_view opening) {
   return false;
 }
 
-void read_scheduler_log(std::string_view text, LogFile& file, Traces& traces) {
+void read_scheduler_log(std::string whole, LogFile& file, Traces& traces) {
+  boost::algorithm::replace_all(whole, "\u00A0", " ");  // of a log that went through a web page
+  std::string_view text = whole;
   file.format = "HPC scheduler";
   traces.note_traced(TraceEvent::Kind::client_timeout);
   SchedulerLogReader reader(file, traces, date_order_of(text));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "analyzer/logs/sqlserver/traces.h"
@@ -11,6 +12,6 @@ bool is_scheduler_log(std::string_view opening);
 // The log of HPC Pack's scheduler as text, for the failures of its database client. An entry has
 // its time first, or after a letter for its level, and may go on for several lines. Throws
 // InputError.
-void read_scheduler_log(std::string_view text, LogFile& file, Traces& traces);
+void read_scheduler_log(std::string whole, LogFile& file, Traces& traces);
 
 }  // namespace headroom::analyzer::logs

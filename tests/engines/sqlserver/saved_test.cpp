@@ -455,6 +455,8 @@ TEST_F(Saved, CallsTheServerLargeEnoughOnlyWhereASampleShowsIt) {
   }
   sample(60'000, {"LCK_M_X,9,3000000,0", "PAGEIOLATCH_SH,9000,120000,0"});
   EXPECT_THAT(size_answer(), HasSubstr("waited for its disks")) << "however many queue for locks";
+  sample(60'000, {"WRITELOG,9,,0"});
+  EXPECT_THAT(refusal(), HasSubstr("'waited_ms' should hold a count"));
 }
 
 TEST_F(Saved, FindsLockWaitsOfTheSampleAloneAndNamesTheirIndex) {

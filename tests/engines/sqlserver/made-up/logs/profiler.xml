@@ -1,4 +1,4 @@
-<?xml version="1.0" encoding="utf-16"?>
+<?xml version="1.0" encoding="utf-8"?>
 <!-- Made up: the calls of ../giant-job/trace.xml, as Profiler would save them. -->
 <TraceData xmlns="http://tempuri.org/TracePersistence.xsd">
   <Header>
