@@ -148,7 +148,25 @@ TextStream::TextStream(std::istream& bytes)
     : bytes_(std::make_unique<Unpacker>(bytes)), encoding_(input_encoding()) {}
 TextStream::~TextStream() = default;
 
+std::string_view TextStream::opening() {
+  try {
+    while (opening_.size() < kBlockBytes / 2 && read_block(opening_)) continue;
+  } catch (const StreamError& error) {
+    damage_ = error.what();
+  }
+  return opening_;
+}
+
 bool TextStream::append_to(std::string& text) {
+  if (!opening_.empty()) {
+    text += std::exchange(opening_, {});
+    return true;
+  }
+  if (damage_) throw StreamError(*damage_);
+  return read_block(text);
+}
+
+bool TextStream::read_block(std::string& text) {
   std::string_view block = bytes_->next();
   const bool more = !block.empty();
   if (!std::exchange(started_, true)) {

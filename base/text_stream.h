@@ -37,15 +37,22 @@ class TextStream {
 
   // Appends the next block, which may be empty. False once the file has ended.
   bool append_to(std::string& text);
+  // The file's first 32 kB or more, by which to choose its reader. Call it first: append_to() then
+  // still gives all of the file, and reports any damage.
+  std::string_view opening();
 
  private:
   class Unpacker;
   class Decoder;
 
+  bool read_block(std::string& text);
+
   std::unique_ptr<Unpacker> bytes_;
   std::string encoding_;
   std::unique_ptr<Decoder> decoder_;
   bool started_ = false;
+  std::string opening_;
+  std::optional<std::string> damage_;  // that opening() met
 };
 
 // Turns the line ends of a file's successive blocks into \n. Where its first line ends in a bare

@@ -91,7 +91,9 @@ Advice server_settings(const Run& run) {
   }
   std::vector<Finding> short_of = shortages(run);
   if (auto finding = cache_misses(run)) short_of.push_back(std::move(*finding));
-  for (const Finding& finding : short_of) advice.proposals.push_back({.finding = finding});
+  // They hold up every statement.
+  for (const Finding& finding : short_of)
+    advice.proposals.push_back({.finding = finding, .load_share = 1});
   if (slow_files(run)) short_of.push_back({.subject = {About::server, "disks"}});
   for (const auto& finding : {size_answer(run, short_of), unlimited_memory(run)}) {
     if (finding) advice.proposals.push_back({.finding = *finding});

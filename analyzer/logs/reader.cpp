@@ -68,9 +68,8 @@ class FileReader {
     } catch (const StreamError& error) {
       throw InputError(fmt::format("{}: {}", input.name, error.what()));
     }
-    Opening opening(*stream, file_);
-    if (read_if_from_sqlserver(opening, *stream, file_, options_)) return file_;
-    Chunker chunker(std::move(opening), *stream, file_, options_.stop);
+    if (read_if_from_sqlserver(*stream, file_, options_)) return file_;
+    Chunker chunker(*stream, file_, options_.stop);
     if (const std::optional<Layout>& layout = chunker.layout()) {
       file_.format = layout->format->name;
       file_.dialect = place_.dialect = layout->format->dialect;

@@ -8,8 +8,8 @@
 
 namespace headroom::analyzer::logs {
 
-Chunker::Chunker(Opening opening, TextStream& stream, LogFile& file, const std::stop_token& stop)
-    : opening_(std::move(opening)), stream_(stream), file_(file) {
+Chunker::Chunker(TextStream& stream, LogFile& file, const std::stop_token& stop)
+    : stream_(stream), file_(file) {
   while (!ended_ && !stop.stop_requested()) {
     while (!ended_ && lines_.size() < kChunkBytes) read_lines(lines_);
     layout_ = detect_layout(lines_);
@@ -38,9 +38,9 @@ std::string Chunker::next() {
 }
 
 void Chunker::read_lines(std::string& lines) {
-  block_.assign(std::exchange(opening_.text, {}));
+  block_.clear();
   try {
-    ended_ = opening_.is_all || !stream_.append_to(block_);
+    ended_ = !stream_.append_to(block_);
   } catch (const StreamError& error) {
     file_.damage = error.what();
     ended_ = true;

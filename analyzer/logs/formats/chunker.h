@@ -5,7 +5,6 @@
 #include <string>
 
 #include "analyzer/logs/formats/layout.h"
-#include "analyzer/logs/formats/opening.h"
 #include "base/text_stream.h"
 #include "model/commands/digest.h"
 
@@ -16,7 +15,7 @@ namespace headroom::analyzer::logs {
 class Chunker {
  public:
   // Reads on until it knows the layout, and counts the lines before that as skipped.
-  Chunker(Opening opening, TextStream& stream, LogFile& file, const std::stop_token& stop);
+  Chunker(TextStream& stream, LogFile& file, const std::stop_token& stop);
 
   // Empty where nothing was recognised.
   const std::optional<Layout>& layout() const { return layout_; }
@@ -30,7 +29,6 @@ class Chunker {
   std::size_t last_start(std::size_t not_before) const;
   std::string take_front(std::size_t size);
 
-  Opening opening_;
   TextStream& stream_;
   LogFile& file_;
   PlainLineEnds line_ends_;

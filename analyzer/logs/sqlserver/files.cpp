@@ -19,28 +19,26 @@ namespace {
 std::string_view way_to_text(std::string_view opening, const LogFile& file) {
   constexpr std::size_t kHeader = 100;
   const std::filesystem::path name = lower_case(file.name);
-  const bool is_binary = opening.find('\0') != kNowhere || file.damage;
-  if (opening.starts_with("Z7\xAB\xEF") || (is_binary && name.extension() == ".xel")) {
+  const std::string_view header = opening.substr(0, kHeader);
+  if (opening.starts_with("Z7\xAB\xEF") || name.extension() == ".xel") {
     return "it is a binary file of Extended Events. Save it as XML: sqlcmd -S SERVER -E -y 0 -u -o "
            "trace.xml -Q \"SET NOCOUNT ON; SELECT event_data FROM "
            "sys.fn_xe_file_target_read_file(N'PATH.xel', NULL, NULL, NULL)\"";
   }
-  if (is_binary && (name.extension() == ".trc" ||
-                    contains(opening.substr(0, kHeader), "Microsoft SQL Server"))) {
+  if (name.extension() == ".trc" ||
+      (header.find('\0') != kNowhere && contains(header, "Microsoft SQL Server"))) {
     return "it is a binary trace. Open it in SQL Server Profiler, and choose File, Save As, Trace "
            "XML File";
   }
-  if (is_binary && name.extension() == ".bin" && name.filename().string().starts_with("hpc"))
+  if (name.extension() == ".bin" && name.filename().string().starts_with("hpc"))
     return "it is a binary log of HPC Pack. Turn it into text on a head node: hpctrace parselog "
            "FILE";
   return "";
 }
 
-std::string whole_text(Opening& opening, TextStream& stream, const LogFile& file,
-                       const std::stop_token& stop) try {
-  if (file.damage) throw StreamError(*file.damage);
-  std::string text = std::move(opening.text);
-  while (!opening.is_all && stream.append_to(text)) {
+std::string whole_text(TextStream& stream, const LogFile& file, const std::stop_token& stop) try {
+  std::string text;
+  while (stream.append_to(text)) {
     if (stop.stop_requested()) throw Interrupted();
     if (text.size() > kMostXmlBytes)
       throw StreamError("it is larger than " + format_bytes(kMostXmlBytes) + ". Save it in parts");
@@ -57,21 +55,21 @@ bool is_wide_trace(std::string text) {
 
 }  // namespace
 
-bool read_if_from_sqlserver(Opening& opening, TextStream& stream, LogFile& file,
-                            const ReadOptions& options) {
-  const bool is_xml = is_xml_trace(opening.text);
-  if (!is_xml && !is_scheduler_log(opening.text)) {
-    std::string_view way = way_to_text(opening.text, file);
-    if (way.empty() && is_wide_trace(opening.text))
+bool read_if_from_sqlserver(TextStream& stream, LogFile& file, const ReadOptions& options) {
+  const std::string_view opening = stream.opening();
+  const bool is_xml = is_xml_trace(opening);
+  if (!is_xml && !is_scheduler_log(opening)) {
+    std::string_view way = way_to_text(opening, file);
+    if (way.empty() && is_wide_trace(std::string(opening)))
       way = "it is UTF-16 without a byte-order mark. Give --encoding UTF-16LE or UTF-16BE";
     if (way.empty()) return false;
     file.damage = way;
   } else if (!options.traces) {
     file.damage = "it is from SQL Server, and only `headroom digest` reads that";
   } else if (is_xml) {
-    read_xml_trace(whole_text(opening, stream, file, options.stop), file, *options.traces);
+    read_xml_trace(whole_text(stream, file, options.stop), file, *options.traces);
   } else {
-    read_scheduler_log(whole_text(opening, stream, file, options.stop), file, *options.traces);
+    read_scheduler_log(whole_text(stream, file, options.stop), file, *options.traces);
   }
   file.dialect = Dialect::sqlserver;
   return true;
@@ -93,8 +91,7 @@ Digest digest_traces_in(const std::filesystem::path& folder) {
     } catch (const StreamError&) {
       continue;  // it may be anything
     }
-    Opening opening(*stream, file);
-    if (read_if_from_sqlserver(opening, *stream, file, {.traces = &traces})) files.push_back(file);
+    if (read_if_from_sqlserver(*stream, file, {.traces = &traces})) files.push_back(file);
   }
   return traces.empty() ? Digest{.files = files} : std::move(traces).finish(files);
 }
