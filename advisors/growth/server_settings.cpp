@@ -182,18 +182,17 @@ Advice server_settings(const Run& run) {
 
 }  // namespace
 
-const Rule kServerSettings{
-    .id = "server-settings",
-    .needs = {Evidence::statements},
-    .in_run = server_settings,
-    .in_log = logs::server_settings,
-    .log_order = 11,
-    .on_engines = {{Dialect::mariadb, mariadb::server_settings},
-                   {Dialect::sqlite, sqlite::server_settings},
-                   {Dialect::sqlserver,
-                    sqlserver::server_settings,
-                    {Evidence::settings, Evidence::waits},
-                    "No harmful option is on, and sessions hardly wait for memory or workers."}},
-    .ruled_out = "The cache, the log and the memory for sorts keep up."};
+const Rule kServerSettings{.id = "server-settings",
+                           .needs = {Evidence::statements},
+                           .in_run = server_settings,
+                           .in_log = logs::server_settings,
+                           .log_order = 11,
+                           .on_engines = {{Dialect::mariadb, mariadb::server_settings},
+                                          {Dialect::sqlite, sqlite::server_settings},
+                                          {Dialect::sqlserver,
+                                           sqlserver::server_settings,
+                                           {Evidence::settings, Evidence::waits},
+                                           "No harmful option is on, and the cache keeps up."}},
+                           .ruled_out = "The cache, the log and the memory for sorts keep up."};
 
 }  // namespace headroom::advisors
