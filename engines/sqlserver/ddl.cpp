@@ -141,8 +141,8 @@ class Renderer {
     return {
         // The definition that we hold has no word on compression.
         {fmt::format(
-             "IF EXISTS (SELECT * FROM sys.partitions WHERE object_id = OBJECT_ID({}) AND "
-             "index_id = {} AND data_compression <> 0) THROW 50000, {}, 1;",
+             "IF EXISTS (SELECT * FROM sys.partitions AS p WHERE p.object_id = OBJECT_ID({}) AND "
+             "p.index_id = {} AND p.data_compression <> 0) THROW 50000, {}, 1;",
              tsql::literal(identifier(index.table)), id_of(index.name.name, index.table),
              tsql::literal("This index is compressed, which undo.sql would not restore. Script "
                            "it, and drop it by hand.")),

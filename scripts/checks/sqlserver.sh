@@ -17,7 +17,7 @@ check_tsql() {
   worst_store "$scratch/worst-csv"
   run worst inspect --from "$scratch/worst-csv"
   expect "inspect advises on the store with every fault" test "$status" = 0
-  figure worst '.findings[] | .apply, .undo, (.snippets[] | select(.where | test("SqlClient") | not).text)
+  figure worst '.findings[] | .apply, .undo, (.snippets[] | select(.where | test("SqlClient|other client") | not).text)
                 | select(. != "") + "\nGO"' >"$scratch/advice.sql"
   "$headroom" inspect --script >"$scratch/collect.sql"
   local files

@@ -54,7 +54,7 @@ GO
 SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Priority_Id_bc42', 'IndexID') IS NULL CREATE INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task] ([Priority] DESC, [Id]) INCLUDE ([JobId], [State], [Kind], [Ended At]) WHERE [State] IN (1, 2) AND [Kind] <> N'a' AND [Kind] <> N'b' AND [Held] = 0 AND [Ended At] IS NULL WITH (ONLINE = ON);
-IF EXISTS (SELECT * FROM sys.partitions WHERE object_id = OBJECT_ID(N'[dbo].[Task]') AND index_id = INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') AND data_compression <> 0) THROW 50000, N'This index is compressed, which undo.sql would not restore. Script it, and drop it by hand.', 1;
+IF EXISTS (SELECT * FROM sys.partitions AS p WHERE p.object_id = OBJECT_ID(N'[dbo].[Task]') AND p.index_id = INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') AND p.data_compression <> 0) THROW 50000, N'This index is compressed, which undo.sql would not restore. Script it, and drop it by hand.', 1;
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Open] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
@@ -95,7 +95,7 @@ GO
 SET XACT_ABORT ON;
 SET LOCK_TIMEOUT 5000;
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Priority_Id_bc42', 'IndexID') IS NULL CREATE INDEX [IX_Task_Priority_Id_bc42] ON [dbo].[Task] ([Priority] DESC, [Id]) INCLUDE ([JobId], [State], [Kind], [Ended At]) WHERE [State] IN (1, 2) AND [Kind] <> N'a' AND [Kind] <> N'b' AND [Held] = 0 AND [Ended At] IS NULL;
-IF EXISTS (SELECT * FROM sys.partitions WHERE object_id = OBJECT_ID(N'[dbo].[Task]') AND index_id = INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') AND data_compression <> 0) THROW 50000, N'This index is compressed, which undo.sql would not restore. Script it, and drop it by hand.', 1;
+IF EXISTS (SELECT * FROM sys.partitions AS p WHERE p.object_id = OBJECT_ID(N'[dbo].[Task]') AND p.index_id = INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') AND p.data_compression <> 0) THROW 50000, N'This index is compressed, which undo.sql would not restore. Script it, and drop it by hand.', 1;
 IF INDEXPROPERTY(OBJECT_ID(N'[dbo].[Task]'), N'IX_Task_Open', 'IndexID') IS NOT NULL DROP INDEX [IX_Task_Open] ON [dbo].[Task];
 SET LOCK_TIMEOUT -1;
 GO
