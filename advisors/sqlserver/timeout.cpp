@@ -169,8 +169,10 @@ std::string limit_summary(const CutOff& cut) {
   } else if (cut.tries >= kRepeated && cut.tries > cut.finished) {
     again = ", and keeps being resent";
   }
-  return fmt::format("{} was cut off {} {}{}.", name_of(cut), count_of_tries(cut.tries), when,
-                     again);
+  const bool has_waited = cut.processor_ms && !is_slow_by_itself(cut);
+  return fmt::format("{} was cut off {} {}{}.{}", name_of(cut), count_of_tries(cut.tries), when,
+                     again,
+                     has_waited ? " It mostly waited: look first for what holds it up." : "");
 }
 
 std::optional<Finding> cut_off_at_limit(std::vector<CutOff> cuts) {
@@ -192,7 +194,7 @@ std::optional<Finding> cut_off_at_limit(std::vector<CutOff> cuts) {
                   "same to the server."},
       .grids = {grid_of(cuts)},
       .snippets = timeout_snippets({kConnectMs, ms, round_down(ms / 2)}, Dialect::sqlserver),
-      .statements = {{worst.sql, worst.tries > worst.finished ? 1.0 : 0}},
+      .statements = {{worst.sql, severity_of(worst) == Severity::critical ? 1.0 : 0}},
       .basis = basis_of(worst)};
   finding.snippets.push_back(seconds_snippet(ms));
   if (ms > kBearableMs) finding.caveats.emplace_back("It may take so long that it needs batching.");

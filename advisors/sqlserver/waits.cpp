@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <fmt/core.h>
 
@@ -201,8 +202,10 @@ void add_busy_processors(const WaitSample& sample, std::vector<Finding>& finding
 std::string main_wait_sentence(const WaitPeriod& period) {
   constexpr double kHardly = 0.05;
   if (period.sessions() < kHardly) return "Sessions hardly waited " + period.words + ".";
+  std::map<Awaited, double> ms;
+  for (const WaitTotal& wait : period.waits) ms[awaited_in(wait)] += wait.ms;
   const WaitTotal& main = *std::ranges::max_element(
-      period.waits, {}, [&](const WaitTotal& wait) { return period.sessions(awaited_in(wait)); });
+      period.waits, {}, [&](const WaitTotal& wait) { return ms[awaited_in(wait)]; });
   return fmt::format("On average {} sessions waited {}, {} of that for {} ({}).",
                      format_number(period.sessions()), period.words,
                      format_share(period.share(awaited_in(main))), words_for(awaited_in(main)),

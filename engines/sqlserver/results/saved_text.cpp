@@ -229,8 +229,9 @@ class Parser {
     db::Row values;
     for (std::size_t n = 0; n < columns.size(); ++n) values.push_back(value_of(fields[n]));
     if (fields.size() > columns.size()) {
-      const char* start = fields[columns.size() - 1].data();
-      values.back() = std::string(start, fields.back().data() + fields.back().size());
+      const auto first = std::find_if(fields.begin() + std::ssize(columns) - 1, fields.end(),
+                                      [](std::string_view field) { return !field.empty(); });
+      values.back() = std::string(first->data(), fields.back().data() + fields.back().size());
     }
     saved_.results[std::string(block_.kind->name)].emplace_back(block_.heading, std::move(values),
                                                                 line);

@@ -245,6 +245,13 @@ TEST_F(Saved, TakesColumnsInAnyOrderAndTextOnSeveralLines) {
   EXPECT_EQ(statement.calls, 1'500'000);
 }
 
+TEST_F(Saved, KeepsAnUnquotedTextAsItWas) {
+  replace("statements", "statements,1,2,3,4,5,6,SELECT a, b,c FROM t\nstatements,1,2,3,4,5,6,,x\n");
+  const headroom::Run run = run_in(folder.path());
+  EXPECT_EQ(run.statements.at(0).sql, "SELECT a, b,c FROM t");
+  EXPECT_EQ(run.statements.at(1).sql, "x");
+}
+
 TEST_F(Saved, NamesWhatIsWrongAndWhere) {
   EXPECT_THAT(refusal(), HasSubstr("holds none of the results"));
   const std::string pages = made_up("troubled", "pages");

@@ -255,6 +255,14 @@ TEST(Trace, IsHealthyOnlyWhereItCouldHaveShownAFault) {
             Account::Outcome::unsure);
 }
 
+TEST(Trace, DoesNotCallTheServerLargeEnoughForAStatementThatWaited) {
+  const std::string waited = replace_all_copy(made_up_file("giant-job/trace.xml"),
+                                              "000</value></data><data name=\"duration\">",
+                                              "</value></data><data name=\"duration\">");
+  EXPECT_THAT(screen_for(waited),
+              AllOf(HasSubstr("It mostly waited"), Not(HasSubstr("large enough"))));
+}
+
 TEST(Trace, FindsAFloodOfFailedCallsWithoutTheirErrors) {
   std::string calls;
   for (int second = 0; second < 30; ++second) calls += remote_call(second, 0.0002, "exec P", "1");
