@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,19 @@ namespace headroom::tsql {
 
 inline std::string identifier(const auto& name) { return sql_name(name, Dialect::sqlserver); }
 inline std::string literal(std::string_view text) { return sql_string(text, Dialect::sqlserver); }
+
+// Without the "(@P1 int,@P2 nvarchar(20))" that the server puts before a statement. Empty where
+// the text ends inside that.
+inline std::string_view without_declarations(std::string_view sql) {
+  sql = trimmed(sql);
+  if (!sql.starts_with("(@")) return sql;
+  int depth = 0;
+  const auto* end = std::ranges::find_if(sql, [&](char letter) {
+    depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
+    return depth == 0;
+  });
+  return end == sql.end() ? "" : trimmed({end + 1, sql.end()});
+}
 
 // An edition's name, as SERVERPROPERTY gives it, tells what it can do.
 inline bool builds_indexes_online(std::string_view edition) {

@@ -240,15 +240,9 @@ std::string why_not_counting(const Row& query_store) {
 std::string statement_in(const Row& row) {
   std::string sql = row.text("statement_text");
   boost::algorithm::replace_all(sql, "\\n", "\n");
-  // The server puts the parameters' declarations first: "(@P1 int,@P2 nvarchar(20))SELECT".
-  const char* mark = row.is_cut() ? " …" : "";
-  if (!sql.starts_with("(@")) return sql + mark;
-  int depth = 0;
-  const auto end = std::ranges::find_if(sql, [&](char letter) {
-    depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
-    return depth == 0;
-  });
-  return end == sql.end() ? "(text cut off)" : std::string(end + 1, sql.end()) + mark;
+  const std::string statement(tsql::without_declarations(sql));
+  if (statement.empty() && !sql.empty()) return "(text cut off)";
+  return row.is_cut() ? statement + " …" : statement;
 }
 
 std::vector<db::StatementCounters> statements_in(const Rows& rows) {

@@ -7,6 +7,7 @@
 #include "analyzer/logs/limits.h"
 #include "base/text.h"
 #include "sql/lexer.h"
+#include "sql/tsql.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -60,20 +61,9 @@ ProcedureCall call_in(std::string_view script) {
 
 }  // namespace
 
-std::string_view without_declarations(std::string_view sql) {
-  sql = trimmed(sql);
-  if (!sql.starts_with("(@")) return sql;
-  int depth = 0;
-  const auto* end = std::ranges::find_if(sql, [&](char letter) {
-    depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
-    return depth == 0;
-  });
-  return end == sql.end() ? "" : trimmed({end + 1, sql.end()});
-}
-
 std::string CallTexts::statement_in(std::string_view script, std::uint64_t session) {
   const ProcedureCall call = call_in(script);
-  if (call.text.empty()) return std::string(without_declarations(script));
+  if (call.text.empty()) return std::string(tsql::without_declarations(script));
   if (call.name == "sp_execute" || call.name == "sp_cursorexecute") {
     const auto known = prepared_.find({session, std::string(call.arguments.front().text)});
     if (known != prepared_.end()) return known->second;

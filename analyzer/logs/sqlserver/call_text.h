@@ -8,9 +8,6 @@
 
 namespace headroom::analyzer::logs {
 
-// Without the "(@P1 int,@P2 nvarchar(20))" that the server puts before a statement.
-std::string_view without_declarations(std::string_view sql);
-
 // Finds the client's statement in the script that a trace writes for a remote procedure call:
 // inside sp_executesql and its like, or after the rows of a table-valued parameter.
 class CallTexts {

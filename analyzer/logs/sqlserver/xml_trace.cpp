@@ -15,6 +15,7 @@
 #include "base/text_stream.h"
 #include "base/utf8.h"
 #include "base/xml.h"
+#include "sql/tsql.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -64,7 +65,7 @@ xml_node first_named(xml_node root, std::string_view name) {
 // Of a process in a deadlock graph or a report of blocking. For a procedure, the input buffer has
 // only its number.
 std::string statement_of(xml_node process) {
-  const std::string_view input = without_declarations(words_in(process.child("inputbuf")));
+  const std::string_view input = tsql::without_declarations(words_in(process.child("inputbuf")));
   if (!input.starts_with("Proc [")) return std::string(input);
   const xml_node frame = process.child("executionStack").child("frame");
   const std::string_view inner = words_in(frame);
@@ -291,7 +292,7 @@ class XmlTraceReader {
     } else {
       const std::string_view sent = words_in(field);
       text.sql = type.is_remote_call && has_values ? calls_.statement_in(sent, event.session)
-                                                   : without_declarations(sent);
+                                                   : tsql::without_declarations(sent);
       // Without its parameters, the same text on another connection is most likely other work.
       text.sent = sent.starts_with("(@") ? fmt::format("{} {}", event.session, sent) : sent;
     }
