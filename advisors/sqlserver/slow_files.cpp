@@ -80,7 +80,7 @@ std::string steps_to_move(const Run& run, const StoreFile& file) {
     return "For each of its files, with your folder; it takes effect at the next restart";
   const std::string alone =
       "With your folder; then take the database offline, move the file and bring it online";
-  const std::string in_group =
+  std::string in_group =
       "With your folder, on one secondary replica at a time while it allows no reads; then stop "
       "that instance, move the file and start it. Fail over to do the same for the primary";
   const std::optional<std::vector<Replica>>& replicas = record_of(run).replicas;

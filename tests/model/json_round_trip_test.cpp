@@ -104,7 +104,7 @@ class Filler {
     if (std::same_as<T, Live>) return member_count<LiveFacts>() - 1;
     // Only the advisors read the rest of a profile.
     if (std::same_as<T, Scheduler>) return -9;
-    if (std::same_as<T, Scheduler::Setting>) return -1;
+    if (std::same_as<T, Scheduler::Setting>) return -2;
     if (std::same_as<T, Finding>) return member_count<Subject>() - 1;
     if (std::same_as<T, Snippet> || std::same_as<T, MigrationStep>) return -1;
     return 0;

@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -78,6 +79,15 @@ void stand_in_for_call(KeptEvent& attention, const KeptEvent* started) {
   attention.cut_after_ms = std::max(0.0, 1000 * (attention.start() - started->at));
 }
 
+// Their attentions were not traced, and no error explains them.
+void cut_off_other_aborts(std::vector<KeptEvent>& events) {
+  for (KeptEvent& one : events) {
+    if (one.result != Ending::aborted || one.is_cut_off || one.failure) continue;
+    one.is_cut_off = true;
+    one.cut_after_ms = one.ms;
+  }
+}
+
 }  // namespace
 
 void pair_events(std::vector<KeptEvent>& events) {
@@ -101,11 +111,7 @@ void pair_events(std::vector<KeptEvent>& events) {
       one.fingerprint = call->fingerprint;
     }
   }
-  for (KeptEvent& one : events) {
-    if (one.result != Ending::aborted || one.is_cut_off || one.failure) continue;
-    one.is_cut_off = true;
-    one.cut_after_ms = one.ms;
-  }
+  cut_off_other_aborts(events);
   std::erase_if(events, [](const KeptEvent& one) {
     return one.kind == Happened::started || (one.kind == Happened::attention && !one.is_cut_off);
   });

@@ -130,6 +130,11 @@ void respond(int socket, const std::string& tokens) {
   send(socket, packet.data(), packet.size(), MSG_NOSIGNAL);
 }
 
+void greet(int socket, char type, const TdsReply& login) {
+  if (type == kPrelogin) return respond(socket, prelogin_options());
+  if (login.then == TdsReply::Then::answers) respond(socket, login_tokens(login));
+}
+
 }  // namespace
 
 TdsPeer::TdsPeer(Script script, TdsReply login)
@@ -164,8 +169,7 @@ void TdsPeer::serve(int client, const std::stop_token& stop) {
   while (const auto message = next_message(client, stop)) {
     const auto& [type, bytes] = *message;
     if (type == kPrelogin || type == kLogin) {
-      if (type == kLogin && login_.then != TdsReply::Then::answers) continue;
-      respond(client, type == kLogin ? login_tokens(login_) : prelogin_options());
+      greet(client, type, login_);
       continue;
     }
     if (type == kAttention) {
