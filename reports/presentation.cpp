@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/server/cut_off.h"
 #include "model/traits.h"
 #include "reports/account.h"
 #include "reports/tune/fidelity_section.h"
@@ -27,6 +28,8 @@ Verdict full_verdict(const Report& report) {
     if (!report.inspection) verdict.details.insert(verdict.details.begin(), verdict.headline.words);
     verdict.headline = {std::move(lead), Tone::warning};
   }
+  const auto size = std::ranges::find(report.findings, kServerSize, &Finding::subject);
+  if (size != report.findings.end()) verdict.details.emplace_back(size->summary);
   add_coverage(report, verdict);
   std::ranges::move(fidelity_remarks(report), std::back_inserter(verdict.remarks));
   if (const std::string_view warning =

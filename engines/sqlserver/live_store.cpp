@@ -1,5 +1,7 @@
 #include "engines/sqlserver/live_store.h"
 
+#include <algorithm>
+
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
@@ -10,10 +12,26 @@
 #include "engines/sqlserver/ddl.h"
 #include "engines/sqlserver/server.h"
 #include "engines/sqlserver/session.h"
+#include "engines/sqlserver/waits.h"
+#include "sql/mask.h"
 #include "sql/tsql.h"
 
 namespace headroom::sqlserver {
 namespace {
+
+// The plan cache counts only the calls that finish, and would leave out a statement that is sent
+// and cut off all day.
+void add_aborted_calls(const CutOff& cut, Run& run) {
+  constexpr double kLeastMs = 1000;
+  constexpr double kLeastTries = 3;
+  if (cut.tries < kLeastTries || cut.tries <= cut.finished || cut.mean_ms < kLeastMs) return;
+  const std::string sql = normalize(cut.sql, Dialect::sqlserver);
+  auto statement = std::ranges::find(run.statements, sql, &Statement::sql);
+  if (statement == run.statements.end()) statement = run.statements.insert(statement, {.sql = sql});
+  const auto tries = static_cast<std::uint64_t>(cut.tries);
+  statement->errors[FailureKind::timeout] += tries;
+  statement->failed_ms.merge({{{cut.mean_ms, tries}}, cut.tries * cut.mean_ms, cut.longest_ms});
+}
 
 // All that the named results tell.
 class DescribedStore : public db::LiveStore {
@@ -35,8 +53,15 @@ class DescribedStore : public db::LiveStore {
   Server server() override {
     Server server = read_server(results_);
     add_wanted_indexes(results_, server);
-    add_waits_and_cut_offs(results_, server);
+    add_history(results_, server);
+    server.record->sample = sample();
     return server;
+  }
+
+  void complete(Run& run) override {
+    run.live->chains = chains_in(results_.read_or_none("blocking"));
+    for (const CutOff& cut : run.server.record->cut_offs.value_or(std::vector<CutOff>()))
+      add_aborted_calls(cut, run);
   }
 
   std::vector<Unseen> unseen() override { return results_.unseen(); }
@@ -58,6 +83,7 @@ class DescribedStore : public db::LiveStore {
 
  protected:
   Results& results() { return results_; }
+  virtual std::optional<WaitSample> sample() { return sample_in(results_.read_or_none("sample")); }
 
  private:
   Results results_;
@@ -100,6 +126,7 @@ class ConnectedStore final : public DescribedStore {
   }
 
   Catalog catalog() override { return read_catalog(results()); }
+  void complete(Run& /*run*/) override {}  // the watch has seen who blocks whom
 
   double measure_pages(Catalog& catalog, double most_pages) override {
     add_values(try_to_ask("probe/values").rows.value_or(Rows()), catalog);
@@ -146,12 +173,23 @@ class ConnectedStore final : public DescribedStore {
   }
 
  private:
+  // Since the first call.
+  std::optional<WaitSample> sample() override {
+    const std::optional<WaitSample> totals =
+        sample_in(try_to_ask("probe/sample").rows.value_or(Rows()));
+    if (!totals) return std::nullopt;
+    std::optional<WaitSample> since = sample_between(first_totals_.value_or(*totals), *totals);
+    if (!since) first_totals_ = totals;
+    return since;
+  }
+
   Answer try_to_ask(std::string_view name) { return probe_->try_to_ask(name, query(name)); }
 
   std::unique_ptr<ProbeConnection> probe_;
   Connect connect_;
   Row standing_;
   std::string why_no_sessions_;
+  std::optional<WaitSample> first_totals_;
 };
 
 }  // namespace

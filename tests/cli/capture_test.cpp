@@ -140,7 +140,7 @@ TEST_F(Capturing, GatesAMigrationAndAnswersForCapacity) {
   EXPECT_THAT(headroom({"check", "--capture", "site", "--migration", "drop.sql"}),
               exits_with(1, "owner"));
   EXPECT_THAT(headroom({"capacity", "--capture", "site", "--store-scale", "0.2", "--duration",
-                        "300ms", "--parts", "limit,growth", "--growth", "200%"}),
+                        "300ms", "--only", "limit,growth", "--growth", "200%"}),
               exits_with(0, "times today's load"));
   EXPECT_EQ(report_in(folder_).at("capacity").at("answer").at("basis"), "projected");
 }

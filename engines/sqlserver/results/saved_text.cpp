@@ -228,8 +228,10 @@ class Parser {
     }
     db::Row values;
     for (std::size_t n = 0; n < columns.size(); ++n) values.push_back(value_of(fields[n]));
-    for (std::size_t n = columns.size(); n < fields.size(); ++n) {
-      values.back() = values.back().value_or("") + block_.separator + std::string(fields[n]);
+    if (fields.size() > columns.size()) {
+      const auto first = std::find_if(fields.begin() + std::ssize(columns) - 1, fields.end(),
+                                      [](std::string_view field) { return !field.empty(); });
+      values.back() = std::string(first->data(), fields.back().data() + fields.back().size());
     }
     saved_.results[std::string(block_.kind->name)].emplace_back(block_.heading, std::move(values),
                                                                 line);
