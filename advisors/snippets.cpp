@@ -25,7 +25,7 @@ std::string written_out(std::string_view pattern, const Run& run, const Table& t
 std::vector<Snippet> timeout_snippets(const Timeouts& timeouts, Dialect dialect) {
   std::vector<Snippet> snippets = idiom_of(dialect).client_timeouts(timeouts);
   if (!traits_of(dialect).stands_in) return snippets;
-  for (const Dialect other : {Dialect::sqlserver, Dialect::mariadb})
+  for (const Dialect other : {Dialect::sqlserver, Dialect::mariadb, Dialect::mysql})
     std::ranges::move(idiom_of(other).client_timeouts(timeouts), std::back_inserter(snippets));
   return snippets;
 }

@@ -85,10 +85,15 @@ reports::TerminalStyle terminal_style() {
 }
 
 std::string without_passwords(std::string text) {
-  const std::size_t scheme = text.find("://");
-  const std::size_t colon = scheme == std::string::npos ? scheme : text.find(':', scheme + 3);
-  if (const std::size_t at = text.rfind('@'); at != std::string::npos && colon < at) {
-    text.replace(colon + 1, at - colon - 1, "***");
+  for (std::size_t scheme = 0; (scheme = text.find("://", scheme)) != std::string::npos; ++scheme) {
+    const std::size_t colon = text.find(':', scheme + 3);
+    const std::size_t at = text.rfind('@');
+    if (at == std::string::npos || colon >= at) break;
+    // In "//user@host:5432/jobs, and an @", the colon starts a port.
+    const bool is_port = text.find('@', scheme) < colon &&
+                         text.find(' ', colon) < text.find('@', colon) &&
+                         text[text.find_first_not_of("0123456789", colon + 1)] == '/';
+    if (!is_port) text.replace(colon + 1, at - colon - 1, "***");
   }
   for (std::size_t at = 0; (at = text.find('=', at)) != std::string::npos; ++at) {
     const std::string key = lower_case(trimmed(std::string_view(text).substr(0, at)));

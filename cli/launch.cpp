@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/flags/server_flags.h"
 
 namespace headroom::cli {
 namespace {
@@ -41,7 +42,7 @@ std::string variable(const char* name) {
 void require_shareable(const Flags& flags, const Launch& launch) {
   const std::string under = fmt::format("{} ranks under {}", launch.share.ranks, launch.launcher);
   const std::string target = flags.text("target").value_or("");
-  if (target.empty() || lower_case(target).starts_with("odbc:")) {
+  if (target.empty() || odbc_target(target)) {
     throw InputError(fmt::format(
         "{} share one server: give --target postgresql://..., or --alone to run each by itself",
         under));

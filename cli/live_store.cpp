@@ -28,6 +28,7 @@ std::unique_ptr<db::LiveStore> live_store_from(const Flags& flags) {
       case Dialect::sqlite:
         return sqlite::inspect_target(*target);
       case Dialect::mariadb:
+      case Dialect::mysql:
         return mariadb::inspect_store(*target);
       case Dialect::sqlserver:
         return sqlserver::inspect_store(*target);

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/scanning.h"
 #include "base/text.h"
 #include "db/require.h"
 #include "loadgen/crew.h"
@@ -32,8 +33,12 @@ std::optional<double> limit_set_by(const ScriptLoad& load, ScriptStatement::Sets
       std::string value = statement.text.substr(digit);
       std::erase_if(value, [](char letter) { return letter == '\'' || letter == ' '; });
       try {
-        if (std::isdigit(value.back()))
-          value += idiom_of(weighted.checked.script.dialect()).timeout_unit;
+        // InnoDB's is in seconds, even where the limit on statements is not.
+        if (std::isdigit(value.back())) {
+          value += contains(lower_case(statement.text), "innodb_")
+                       ? "s"
+                       : idiom_of(weighted.checked.script.dialect()).timeout_unit;
+        }
         return limit_ms(parse_duration(value, ""));
       } catch (const InputError&) {
         continue;

@@ -35,7 +35,8 @@ struct Traits {
   bool row_locks = false;        // false where one writer locks the whole store
   bool server = false;           // false where the engine runs inside its client
   bool pgbouncer = false;
-  bool limits_writes = false;  // DELETE takes a LIMIT
+  bool limits_writes = false;      // DELETE takes a LIMIT
+  bool persists_settings = false;  // SET PERSIST changes one at once, and overrides my.cnf
 
   bool work_in_rows = false;        // Work::buffers counts rows handled, and not pages alone
   bool times_commits = false;       // a write's time includes the flush of its commit

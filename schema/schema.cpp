@@ -9,16 +9,26 @@ namespace headroom::schema {
 
 const EmbeddedFiles& files();
 
+namespace {
+
+// Where its files are, best first. MySQL has only those in which it differs from MariaDB.
+std::vector<std::string_view> folders_of(std::string_view engine) {
+  if (engine == "mysql") return {engine, "mariadb"};
+  return {engine};
+}
+
+}  // namespace
+
 std::string sql(std::string_view engine, std::string_view name) {
-  const auto file = files().find(fmt::format("{}/{}.sql", engine, name));
-  if (file == files().end()) {
-    throw InputError(fmt::format("the included schema has no '{}' for {}", name, engine));
+  for (const std::string_view folder : folders_of(engine)) {
+    const auto file = files().find(fmt::format("{}/{}.sql", folder, name));
+    if (file != files().end()) return std::string(file->second);
   }
-  return std::string(file->second);
+  throw InputError(fmt::format("the included schema has no '{}' for {}", name, engine));
 }
 
 std::vector<std::string> names_in(std::string_view engine, std::string_view folder) {
-  const std::string prefix = fmt::format("{}/{}/", engine, folder);
+  const std::string prefix = fmt::format("{}/{}/", folders_of(engine).back(), folder);
   std::vector<std::string> names;
   for (const auto& [path, text] : files()) {
     if (!path.starts_with(prefix)) continue;

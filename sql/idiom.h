@@ -61,12 +61,13 @@ struct Idiom {
 
 extern const Idiom kPostgresIdiom;
 extern const Idiom kMariadbIdiom;
+extern const Idiom kMysqlIdiom;
 extern const Idiom kSqliteIdiom;
 extern const Idiom kSqlServerIdiom;
 
 inline const Idiom& idiom_of(Dialect dialect) {
-  return *by_dialect<const Idiom*>(dialect, &kPostgresIdiom, &kMariadbIdiom, &kSqliteIdiom,
-                                   &kSqlServerIdiom);
+  return *by_dialect<const Idiom*>(dialect, &kPostgresIdiom, &kMariadbIdiom, &kMysqlIdiom,
+                                   &kSqliteIdiom, &kSqlServerIdiom);
 }
 
 // Rounded up, for a client that takes whole seconds.

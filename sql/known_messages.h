@@ -113,7 +113,12 @@ constexpr auto kKnownMessages = std::to_array<std::string_view>({
     "{} (PID {}) was terminated by {}",
     "terminating any other active server processes",
     "database system was not properly shut down; automatic recovery in progress",
-    // MariaDB
+    // MySQL
+    "Check constraint '{0}' is violated.",
+    "Can't DROP '{0}'; check that column/key exists",
+    "{0} is not supported for this operation. Try {1}",
+    "Query execution was interrupted, maximum statement execution time exceeded",
+    // MariaDB, and mostly MySQL too
     "Duplicate entry {}",
     "Column '{0}' cannot be null",
     "CONSTRAINT `{0}` failed for {}",

@@ -68,13 +68,15 @@ Token block_comment(std::string_view text, bool nests) {
   return {.kind = Kind::comment, .text = text, .closed = false};
 }
 
-// MariaDB runs what is in /*!VERSION ... */, unless that version is MySQL's 5.7 or later, or the
-// 999999 with which a dump speaks to the client.
-Token versioned_comment(std::string_view text) {
-  const std::size_t start = text.starts_with("/*!") ? 3 : text.starts_with("/*M!") ? 4 : 0;
+// The server runs what is in /*!VERSION ... */, unless that version is the 999999 with which a dump
+// speaks to the client. MariaDB also passes over MySQL's versions from 5.7 on.
+Token versioned_comment(std::string_view text, bool is_mariadb) {
+  const std::size_t start = text.starts_with("/*!")                  ? 3
+                            : is_mariadb && text.starts_with("/*M!") ? 4
+                                                                     : 0;
   const std::string_view mark = text.substr(0, text.find_first_not_of("0123456789", start));
   const std::string_view version = mark.substr(start);
-  const bool is_for_mysql = start == 3 && version.size() == 5 && version >= "50700";
+  const bool is_for_mysql = is_mariadb && start == 3 && version.size() == 5 && version >= "50700";
   const bool is_run = start > 0 && version != "999999" && !is_for_mysql;
   return is_run ? Token{Kind::version_mark, mark} : block_comment(text, false);
 }
@@ -117,7 +119,7 @@ Token comment_or_symbol(std::string_view text, const Syntax& syntax) {
   if (c == '-' && next == '-' && (!syntax.hash_comments || text.size() == 2 || is_space(text[2])))
     return line_comment(text, syntax);
   if (c == '/' && next == '*') {
-    return syntax.versioned_comments ? versioned_comment(text)
+    return syntax.versioned_comments ? versioned_comment(text, syntax.mariadb_comments)
                                      : block_comment(text, syntax.nested_comments);
   }
   if (c == '*' && next == '/' && syntax.versioned_comments && letter_at(text, 2) != '*')

@@ -39,7 +39,7 @@ std::string in_quotes(std::string_view text, char quote) {
 std::string sql_string(std::string_view text, Dialect dialect) {
   const Syntax syntax = syntax_of(dialect);
   const std::string_view prefix = by_dialect<std::string_view>(
-      dialect, text.find('\\') == std::string_view::npos ? "" : "E", "", "", "N");
+      dialect, text.find('\\') == std::string_view::npos ? "" : "E", "", "", "", "N");
   std::string escaped;
   for (const char letter : text) {
     const bool escapes = letter == '\\' && (syntax.backslash_escapes || syntax.prefixed_strings);
@@ -49,7 +49,7 @@ std::string sql_string(std::string_view text, Dialect dialect) {
 }
 
 std::string sql_name(std::string_view name, Dialect dialect) {
-  std::string quoted = in_quotes(name, by_dialect<char>(dialect, '"', '`', '"', '['));
+  std::string quoted = in_quotes(name, by_dialect<char>(dialect, '"', '`', '`', '"', '['));
   if (!syntax_of(dialect).prefixed_strings) return quoted;
   return with_unicode_escapes(quoted, name.find('\\') != std::string_view::npos);
 }

@@ -22,6 +22,7 @@ struct Syntax {
   bool return_ends_comment = false;
   bool hash_comments = false;       // and -- starts one only before a space
   bool versioned_comments = false;  // /*!50003 ... */, whose content is run
+  bool mariadb_comments = false;    // so is that of /*M! ... */, but not what is for MySQL 5.7 on
 
   bool batches = false;         // a statement needs no semicolon
   bool routine_bodies = false;  // BEGIN ... END holds statements, outside any quotes
@@ -37,26 +38,27 @@ struct Syntax {
 constexpr Syntax syntax_for(Dialect d) {
   constexpr bool yes = true;
   constexpr bool no = false;
-  // PostgreSQL, MariaDB, SQLite, SQL Server
-  return {.prefixed_strings = holds_in(d, yes, no, no, no),
-          .backslash_escapes = holds_in(d, no, yes, no, no),
-          .double_quoted_strings = holds_in(d, no, yes, no, no),
-          .names_may_be_strings = holds_in(d, no, no, yes, no),
-          .backtick_names = holds_in(d, no, yes, yes, no),
-          .bracket_names = holds_in(d, no, no, yes, yes),
-          .hash_names = holds_in(d, no, no, no, yes),
-          .at_parameters = holds_in(d, no, yes, yes, yes),
-          .names_keep_case = holds_in(d, yes, no, no, no),
-          .nested_comments = holds_in(d, yes, no, no, yes),
-          .return_ends_comment = holds_in(d, yes, no, no, no),
-          .hash_comments = holds_in(d, no, yes, no, no),
-          .versioned_comments = holds_in(d, no, yes, no, no),
-          .batches = holds_in(d, no, no, no, yes),
-          .routine_bodies = holds_in(d, no, yes, yes, yes),
-          .end_commits = holds_in(d, yes, no, yes, no),
-          .atomic_queries = holds_in(d, yes, no, no, no),
-          .use_statement = holds_in(d, no, yes, no, yes),
-          .is_parsed = holds_in(d, yes, no, no, no)};
+  // PostgreSQL, MariaDB, MySQL, SQLite, SQL Server
+  return {.prefixed_strings = holds_in(d, yes, no, no, no, no),
+          .backslash_escapes = holds_in(d, no, yes, yes, no, no),
+          .double_quoted_strings = holds_in(d, no, yes, yes, no, no),
+          .names_may_be_strings = holds_in(d, no, no, no, yes, no),
+          .backtick_names = holds_in(d, no, yes, yes, yes, no),
+          .bracket_names = holds_in(d, no, no, no, yes, yes),
+          .hash_names = holds_in(d, no, no, no, no, yes),
+          .at_parameters = holds_in(d, no, yes, yes, yes, yes),
+          .names_keep_case = holds_in(d, yes, no, no, no, no),
+          .nested_comments = holds_in(d, yes, no, no, no, yes),
+          .return_ends_comment = holds_in(d, yes, no, no, no, no),
+          .hash_comments = holds_in(d, no, yes, yes, no, no),
+          .versioned_comments = holds_in(d, no, yes, yes, no, no),
+          .mariadb_comments = holds_in(d, no, yes, no, no, no),
+          .batches = holds_in(d, no, no, no, no, yes),
+          .routine_bodies = holds_in(d, no, yes, yes, yes, yes),
+          .end_commits = holds_in(d, yes, no, no, yes, no),
+          .atomic_queries = holds_in(d, yes, no, no, no, no),
+          .use_statement = holds_in(d, no, yes, yes, no, yes),
+          .is_parsed = holds_in(d, yes, no, no, no, no)};
 }
 
 inline constexpr auto kSyntaxes = [] {

@@ -1,14 +1,17 @@
 #include "advisors/live/manual.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
+#include "advisors/mariadb/forms.h"
 #include "advisors/rules.h"
 #include "advisors/scheduler_fit.h"
 #include "advisors/usage.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "model/traits.h"
 
 namespace headroom::advisors::live {
 namespace {
@@ -59,6 +62,10 @@ std::optional<Finding> unmet(const Recommendation& wish, const Scheduler& schedu
                   .action = fmt::format("Set {} to {}.", wish.setting, wanted)};
   if (!wish.why.empty()) finding.evidence = {wish.why};
   if (!wish.fix.text.empty()) finding.snippets = {wish.fix};
+  if (traits_of(server.dialect).persists_settings) {
+    const std::string value = least ? fmt::format("{:.0f}", std::ceil(*least)) : wish.equals;
+    finding.snippets.push_back(mariadb::set_persist(wish.setting, value));
+  }
   return finding;
 }
 

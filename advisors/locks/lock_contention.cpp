@@ -241,6 +241,7 @@ const Rule kLockContention{
     .in_log = logs::lock_contention,
     .log_order = 7,
     .on_engines = {{Dialect::mariadb, mariadb::lock_contention},
+                   {Dialect::mysql, mariadb::lock_contention},
                    {Dialect::sqlite, sqlite::lock_contention},
                    {Dialect::sqlserver, sqlserver::lock_contention}},
     .ruled_out = "Sessions hardly waited for each other's locks.",

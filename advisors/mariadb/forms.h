@@ -11,4 +11,7 @@ Advice lock_contention(const Run& run);
 Advice old_snapshot(const Run& run);
 Advice server_settings(const Run& run);
 
+// MySQL's way to change a setting at once and for good. What it persists overrides my.cnf.
+Snippet set_persist(std::string_view name, std::string_view value);
+
 }  // namespace headroom::advisors::mariadb

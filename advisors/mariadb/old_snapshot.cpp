@@ -30,7 +30,11 @@ Advice old_snapshot(const Run& run) {
                         "SELECT trx_mysql_thread_id, trx_started, trx_query\n"
                         "  FROM information_schema.innodb_trx ORDER BY trx_started LIMIT 5;"},
                        {"In the holder's sessions, to bound it from now on",
-                        "SET SESSION idle_transaction_timeout = 60;"}}}};
+                        // MySQL has a limit only for any idle session, in a transaction or not.
+                        fmt::format("SET SESSION {} = 60;",
+                                    by_dialect<std::string_view>(run.server.dialect, "",
+                                                                 "idle_transaction_timeout",
+                                                                 "wait_timeout", "", ""))}}}};
   Finding& finding = proposal.finding;
   if (snapshot->transactions_behind >= kManyTransactions) finding.severity = Severity::warning;
   if (drift >= limits::kLeastGain && !is_foreground(run, *snapshot)) {

@@ -7,6 +7,7 @@
 #include "advisors/timing.h"
 #include "base/units.h"
 #include "model/server/server_facts.h"
+#include "model/traits.h"
 
 namespace headroom::advisors::mariadb {
 namespace {
@@ -15,14 +16,17 @@ using Check = std::optional<Finding> (*)(const Run&);
 
 constexpr double kPageBytes = 16'384;
 
-Snippet option_line(std::string_view name, std::string_view value) {
+Snippet option_line(const Run& run, std::string_view name, std::string_view value) {
+  if (traits_of(run.server.dialect).persists_settings) return set_persist(name, value);
   return {"my.cnf, under [mysqld]", fmt::format("{} = {}", name, value)};
 }
 
-// The next power of two.
-Snippet size_line(std::string_view name, double bytes) {
-  return option_line(
-      name, fmt::format("{:.0f}M", std::exp2(std::ceil(std::log2(std::max(1.0, bytes / 0x1p20))))));
+// The next power of two. SET takes no unit.
+Snippet size_line(const Run& run, std::string_view name, double bytes) {
+  const double mebibytes = std::exp2(std::ceil(std::log2(std::max(1.0, bytes / 0x1p20))));
+  const bool persists = traits_of(run.server.dialect).persists_settings;
+  return option_line(run, name,
+                     fmt::format("{:.0f}{}", mebibytes, persists ? " * 1024 * 1024" : "M"));
 }
 
 std::optional<Finding> small_buffer_pool(const Run& run) {
@@ -56,26 +60,30 @@ std::optional<Finding> small_buffer_pool(const Run& run) {
                                format_bytes(reads * kPageBytes))},
       .caveats = {"The counts are the whole server's. The line below holds the whole store, with "
                   "room to grow."},
-      .snippets = {size_line("innodb_buffer_pool_size", store_bytes * 1.25)}};
+      .snippets = {size_line(run, "innodb_buffer_pool_size", store_bytes * 1.25)}};
 }
 
 std::optional<Finding> small_redo_log(const Run& run) {
   // A log that fills sooner forces pages out in bursts.
   constexpr double kLeastSeconds = 300;
-  const double capacity = std::atof(setting_of(run, "innodb_log_file_size").c_str());
+  const bool is_one_setting = !setting_of(run, "innodb_redo_log_capacity").empty();
+  const std::string name = is_one_setting ? "innodb_redo_log_capacity" : "innodb_log_file_size";
+  const double files =
+      std::max(1.0, std::atof(setting_of(run, "innodb_log_files_in_group").c_str()));
+  const double capacity = files * std::atof(setting_of(run, name).c_str());
   const double seconds = run.live ? counter_of(run, "Uptime") : run.load.seconds;
   const double per_second = ratio(counter_of(run, "Innodb_os_log_written"), seconds);
   if (capacity <= 0 || per_second * kLeastSeconds <= capacity ||
       (run.live && seconds < kLeastSeconds))
     return std::nullopt;
   return Finding{
-      .subject = {About::setting, "innodb_log_file_size"},
+      .subject = {About::setting, name},
       .summary = fmt::format("At {} a second, the redo log of {} fills every {}, and InnoDB must "
                              "then write pages out in a hurry.",
                              format_bytes(per_second), format_bytes(capacity),
                              format_ms(1000 * capacity / per_second)),
       .caveats = {"A larger log takes disk, and lengthens recovery after a crash."},
-      .snippets = {size_line("innodb_log_file_size", per_second * kLeastSeconds)}};
+      .snippets = {size_line(run, name, per_second * kLeastSeconds / files)}};
 }
 
 std::optional<Finding> few_connections(const Run& run) {
@@ -100,7 +108,7 @@ std::optional<Finding> unsafe_commits(const Run& run) {
                  .summary =
                      "Commits do not wait for the disk, so a power cut can lose the last second of "
                      "them, and a task could run twice.",
-                 .snippets = {option_line("innodb_flush_log_at_trx_commit", "1")}};
+                 .snippets = {option_line(run, "innodb_flush_log_at_trx_commit", "1")}};
 }
 
 // It weakens durability, so it is always a note.
@@ -134,6 +142,13 @@ std::optional<Finding> other_storage(const Run& run) {
 }
 
 }  // namespace
+
+Snippet set_persist(std::string_view name, std::string_view value) {
+  const bool needs_restart = name == "innodb_log_file_size";
+  return {needs_restart ? "As an admin; it takes effect at the next restart, and overrides my.cnf"
+                        : "As an admin; it needs no restart, and overrides my.cnf from then on",
+          fmt::format("SET {} {} = {};", needs_restart ? "PERSIST_ONLY" : "PERSIST", name, value)};
+}
 
 Advice server_settings(const Run& run) {
   Advice advice;

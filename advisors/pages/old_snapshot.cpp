@@ -121,6 +121,7 @@ const Rule kOldSnapshot{
     .in_log = logs::old_snapshot,
     .log_order = 5,
     .on_engines = {{Dialect::mariadb, mariadb::old_snapshot},
+                   {Dialect::mysql, mariadb::old_snapshot},
                    {Dialect::sqlite, sqlite::old_snapshot}},
     .ruled_out = "No long transaction keeps dead rows from being cleared.",
     .causes = {{{&kAutovacuum, &kSparseIndex, &kFillFactor}, Cause::Test::large_enough},

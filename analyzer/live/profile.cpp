@@ -129,7 +129,7 @@ Scheduler scheduler_in(const Part& file) {
   }
   for (const std::string& word : file.words("dialects")) {
     it.dialects.push_back(static_cast<Dialect>(
-        file.choice("dialects", word, {"postgres", "mariadb", "sqlite", "sqlserver"})));
+        file.choice("dialects", word, {"postgres", "mariadb", "mysql", "sqlite", "sqlserver"})));
   }
   for (const Part& part : file.parts("settings", {"about", "name", "where", "example", "rules"})) {
     it.settings.push_back({part.required("about"), part.text("name"), part.required("where"),

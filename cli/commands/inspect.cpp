@@ -180,7 +180,8 @@ Usage inspect_usage() {
       .about =
           "Watches a store that is in use, and says what is wrong with it. It only reads, and "
           "works\n"
-          "with whatever its login is granted. URL is postgresql://... or odbc:CONNECTION-STRING.",
+          "with whatever its login is granted. URL is postgresql://..., mysql://..., mariadb://... "
+          "or odbc:CONNECTION-STRING.",
       .groups = {{"Inspecting",
                   {{"duration", "TIME",
                     "How long to watch (default: 10s, or with --watch until Ctrl-C)"},

@@ -10,6 +10,7 @@
 #include "base/text_stream.h"
 #include "engines/common/scratch.h"
 #include "engines/mariadb/engine.h"
+#include "engines/mariadb/url.h"
 #include "engines/odbc/session.h"
 #include "engines/postgres/engine.h"
 #include "engines/postgres/server/backup.h"
@@ -76,6 +77,12 @@ EnginePointer start_mariadb(const Flags& flags, const ServerNeeds& needs,
   return mariadb::start_private_server({needs.connections, settings_from(flags)});
 }
 
+EnginePointer start_mysql(const Flags& flags, const ServerNeeds& needs,
+                          const std::stop_token& /*stop*/) {
+  return mariadb::start_private_server({needs.connections, settings_from(flags), Dialect::mysql,
+                                        flags.text("mysql-bin").value_or("")});
+}
+
 EnginePointer start_sqlite(const Flags& flags, const ServerNeeds& /*needs*/,
                            const std::stop_token& /*stop*/) {
   return sqlite::start_private_engine(
@@ -94,8 +101,8 @@ struct EngineRow {
 EngineRow row_of(Dialect dialect) {
   return by_dialect<EngineRow>(
       dialect, {start_postgres, postgres::use_server_through_odbc, true, true},
-      {start_mariadb, mariadb::use_server}, {start_sqlite, sqlite::use_place, true},
-      {nullptr, sqlserver::use_server});
+      {start_mariadb, mariadb::use_server}, {start_mysql, mariadb::use_server},
+      {start_sqlite, sqlite::use_place, true}, {nullptr, sqlserver::use_server});
 }
 
 Dialect dialect_named(std::string_view name) {
@@ -120,20 +127,23 @@ Dialect dialect_of_target(const std::string& target) {
 FlagGroup server_flags() {
   return {
       "The server",
-      {{"engine", "postgres|mariadb|sqlite", "Which private server to start (default: postgres)"},
-       {"target", "URL", "Use this server instead: postgresql://... or odbc:CONNECTION-STRING"},
+      {{"engine", "postgres|mariadb|mysql|sqlite",
+        "Which private server to start (default: postgres)"},
+       {"target", "URL", "Use this server instead: postgresql://, mysql://, mariadb:// or odbc:"},
        {"from-backup", "DIR", "Start on a copy of a pg_basebackup, or of a SQLite file"},
        {"database", "NAME", "The store in that backup"},
        {"server-setting", "NAME=VALUE", "A setting for the private server; may repeat",
         Flag::Takes::many},
        {"server-config", "FILE", "Production's postgresql.conf, for its planner and autovacuum"},
        {"locale", "NAME", "The private PostgreSQL's locale (default: the dump's, or C.UTF-8)"},
-       {"pg-bin", "DIR", "The folder of initdb and postgres (default: the newest installed)"}}};
+       {"pg-bin", "DIR", "The folder of initdb and postgres (default: the newest installed)"},
+       {"mysql-bin", "DIR", "The folder of MySQL's mysqld (default: the path)"}}};
 }
 
 std::optional<odbc::ConnectionString> odbc_target(std::string_view target) {
   constexpr std::string_view kScheme = "odbc:";
-  if (lower_case(target.substr(0, kScheme.size())) != kScheme) return std::nullopt;
+  if (lower_case(target.substr(0, kScheme.size())) != kScheme)
+    return mariadb::target_of_url(target);
   return odbc::ConnectionString::parse(target.substr(kScheme.size()));
 }
 
@@ -173,7 +183,8 @@ std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& n
     console.step(std::string(warning));
   EnginePointer engine;
   if (const std::optional<std::string> target = flags.text("target")) {
-    flags.refuse({"from-backup", "database", "server-setting", "server-config", "locale", "pg-bin"},
+    flags.refuse({"from-backup", "database", "server-setting", "server-config", "locale", "pg-bin",
+                  "mysql-bin"},
                  "is for the private server, and does not go with --target");
     const std::optional<odbc::ConnectionString> odbc = odbc_target(*target);
     engine = odbc ? row.use(*odbc) : postgres::use_server(*target);
@@ -184,6 +195,7 @@ std::unique_ptr<db::Engine> engine_from(const Flags& flags, const ServerNeeds& n
     }
     if (!row.takes_cluster_flags)
       flags.refuse({"database", "server-config", "locale", "pg-bin"}, "is for PostgreSQL");
+    if (row.start != start_mysql) flags.refuse({"mysql-bin"}, "needs --engine mysql");
     if (!row.takes_backup) flags.refuse({"from-backup"}, "is for PostgreSQL and SQLite");
     // Copying a backup can take long, and until it is done there is nothing to report.
     const bool copies = flags.has("from-backup");

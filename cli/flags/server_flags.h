@@ -13,7 +13,7 @@ namespace headroom::cli {
 
 FlagGroup server_flags();
 
-// Empty unless `target` is odbc:CONNECTION-STRING or odbc:DSN.
+// Empty unless `target` is odbc:CONNECTION-STRING, odbc:DSN, or a URL of MySQL or MariaDB.
 std::optional<odbc::ConnectionString> odbc_target(std::string_view target);
 
 // That of --engine, or of the server behind --target, which is asked once.

@@ -20,9 +20,10 @@ class Copier {
       : files_(host.files()),
         from_(std::move(from)),
         to_(std::move(to)),
-        source_(host.connection_string(from_), engines::kWithoutTimeouts, {"SET sql_mode = ''"}),
+        source_(host.connection_string(from_), host.flavour(), engines::kWithoutTimeouts,
+                {"SET sql_mode = ''"}),
         copy_(
-            host.connection_string(to_), engines::kWithoutTimeouts,
+            host.connection_string(to_), host.flavour(), engines::kWithoutTimeouts,
             {"SET foreign_key_checks = 0, unique_checks = 0, sql_mode = 'NO_AUTO_VALUE_ON_ZERO'"}) {
   }
 
@@ -41,6 +42,10 @@ class Copier {
       }
     }
     create_views(std::move(views));
+    for (const db::Row& row : source_.try_ask("histograms").value_or(Rows())) {
+      copy_.run(fmt::format("ANALYZE TABLE {} UPDATE HISTOGRAM ON {} WITH {} BUCKETS",
+                            identifier(text(row[0])), identifier(text(row[1])), text(row[2])));
+    }
   }
 
  private:

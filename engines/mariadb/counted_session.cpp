@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "db/require.h"
 #include "engines/mariadb/session.h"
+#include "sql/kinds.h"
 #include "sql/mask.h"
 
 namespace headroom::mariadb {
@@ -22,9 +23,12 @@ bool mentions(const std::string& sql, std::string_view words) {
 
 class CountedSession : public Session {
  public:
-  CountedSession(odbc::ConnectionString target, const db::SessionOptions& options,
+  CountedSession(Host& host, std::string database, const db::SessionOptions& options,
                  std::atomic<bool>& reads_committed)
-      : Session(std::move(target), options), reads_committed_(reads_committed) {
+      : Session(host.connection_string(database), host.flavour(), options),
+        ledger_(host.ledger()),
+        database_(std::move(database)),
+        reads_committed_(reads_committed) {
     if (options.read_committed) reads_committed_ = true;
   }
 
@@ -42,6 +46,8 @@ class CountedSession : public Session {
     return Session::run_one(std::string(sql), {}, fetch);
   }
 
+  void enter(const db::StatementCounters& call) { ledger_.add(database_, call); }
+
  private:
   virtual Result counted(const std::string& sql, const Send& send) = 0;
 
@@ -51,6 +57,8 @@ class CountedSession : public Session {
     return counted(sql, send);
   }
 
+  Ledger& ledger_;
+  std::string database_;
   std::atomic<bool>& reads_committed_;
 };
 
@@ -62,9 +70,14 @@ class LoggedSession final : public CountedSession {
   void publish_counters() override { run_uncounted(kFlushMark); }
 
  private:
-  Result counted(const std::string& /*sql*/, const Send& send) override {
+  Result counted(const std::string& sql, const Send& send) override {
     Result result = send();
-    if (!result.ok() && !broken()) run_uncounted(kFailureMark);
+    if (flavour().logs_pages) {
+      if (!result.ok() && !broken()) run_uncounted(kFailureMark);
+    } else if (result.ok() && result.row_count > 0 && is_write(scan(sql, flavour().dialect))) {
+      const auto rows = static_cast<double>(result.row_count);
+      enter({.sql = sql, .work = {.buffers = rows, .rows = rows}});
+    }
     return result;
   }
 };
@@ -75,9 +88,7 @@ class SampledSession final : public CountedSession {
  public:
   SampledSession(Host& host, std::string database, const db::SessionOptions& options,
                  std::atomic<bool>& reads_committed)
-      : CountedSession(host.connection_string(database), options, reads_committed),
-        ledger_(host.ledger()),
-        database_(std::move(database)),
+      : CountedSession(host, std::move(database), options, reads_committed),
         has_added_latency_(options.proxy_port.has_value()) {}
 
  private:
@@ -92,7 +103,7 @@ class SampledSession final : public CountedSession {
     const std::uint64_t stride = has_added_latency_ ? 101 : 13;
     constexpr double kSlowMs = 5;
     constexpr double kSlowLooks = 5;
-    const auto [entry, is_new] = classes_.try_emplace(class_key(sql, Dialect::mariadb));
+    const auto [entry, is_new] = classes_.try_emplace(class_key(sql, flavour().dialect));
     // A look at the counters would change what these return.
     if (is_new && (mentions(sql, "row_count") || mentions(sql, "found_rows"))) may_look_ = false;
     Sampling& sampling = entry->second;
@@ -110,11 +121,11 @@ class SampledSession final : public CountedSession {
       const double slow_ms = std::max(kSlowMs, kSlowLooks * to_ms(start - look_start));
       sampling.is_slow = !has_added_latency_ && ms > slow_ms && sampling.rows > 0;
     }
-    ledger_.add(database_, {.sql = sql,
-                            .calls = 1,
-                            .work = {.buffers = sampling.rows,
-                                     .rows = static_cast<double>(result.row_count),
-                                     .server_ms = ms}});
+    enter({.sql = sql,
+           .calls = 1,
+           .work = {.buffers = sampling.rows,
+                    .rows = static_cast<double>(result.row_count),
+                    .server_ms = ms}});
     return result;
   }
 
@@ -128,8 +139,6 @@ class SampledSession final : public CountedSession {
     return rows;
   }
 
-  Ledger& ledger_;
-  std::string database_;
   bool has_added_latency_;
   bool may_look_ = true;
   std::unordered_map<std::string, Sampling> classes_;
@@ -145,14 +154,16 @@ bool counts_rows_handled(std::string_view counter) {
 db::Connected connect_counted(Host& host, const std::string& database,
                               const db::SessionOptions& options,
                               std::atomic<bool>& reads_committed) {
+  // Otherwise a search that tests a whole index could count as one row.
+  std::vector<std::string> settings;
+  if (!host.flavour().counts_pushed_conditions) settings.emplace_back(kNoPushedConditions);
   if (!host.slow_log()) {
     return Session::connect(
-        std::make_unique<SampledSession>(host, database, options, reads_committed));
+        std::make_unique<SampledSession>(host, database, options, reads_committed), settings);
   }
-  auto session =
-      std::make_unique<LoggedSession>(host.connection_string(database), options, reads_committed);
+  auto session = std::make_unique<LoggedSession>(host, database, options, reads_committed);
   LoggedSession& logged = *session;
-  db::Connected connected = Session::connect(std::move(session));
+  db::Connected connected = Session::connect(std::move(session), settings);
   if (connected.session) logged.start();
   return connected;
 }

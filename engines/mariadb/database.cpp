@@ -31,7 +31,8 @@ class MariadbDatabase final : public db::Database, public db::NativeAccess {
 
   // Set-up files are not the load, so their statements are not counted.
   db::Connected connect_natively(const db::SessionOptions& options) override {
-    return Session::connect(std::make_unique<Session>(host_.connection_string(name_), options));
+    return Session::connect(
+        std::make_unique<Session>(host_.connection_string(name_), host_.flavour(), options));
   }
 
   std::unique_ptr<db::Probes> probes() override {
@@ -45,7 +46,7 @@ class MariadbDatabase final : public db::Database, public db::NativeAccess {
   }
 
   std::shared_ptr<db::MigrationProbes> migration_probes() override {
-    return make_migration_probes(host_.connection_string(name_));
+    return make_migration_probes(host_.connection_string(name_), host_.flavour());
   }
 
   // InnoDB logs no whole pages after a checkpoint, so the distance from one does not matter.

@@ -1,8 +1,5 @@
 #include "engines/mariadb/engine.h"
 
-#include <fmt/core.h>
-
-#include "base/error.h"
 #include "db/require.h"
 #include "engines/mariadb/database.h"
 #include "engines/mariadb/ddl.h"
@@ -10,9 +7,6 @@
 
 namespace headroom::mariadb {
 namespace {
-
-// The first with SKIP LOCKED and JSON_TABLE.
-constexpr std::pair kOldestVersion{10, 6};
 
 // Passes over a length-encoded integer of the client protocol.
 void skip_integer(std::string_view& bytes) {
@@ -25,19 +19,16 @@ class MariadbEngine final : public db::Engine {
  public:
   explicit MariadbEngine(const PrivateServerOptions& options)
       : server_(std::make_unique<PrivateServer>(options)),
-        host_(server_->connection_string(), server_->files()) {
-    check_version();
-  }
+        host_(server_->connection_string(), server_->files()) {}
 
   explicit MariadbEngine(const odbc::ConnectionString& target) : host_(target, std::nullopt) {
-    check_version();
     guardian_ =
         std::make_unique<engines::Guardian>([](char) {}, [this] { host_.drop_all_of_ours(); });
     host_.drop_abandoned();
     host_.drop_database(host_.create_database());  // nothing but trying tells whether we may
   }
 
-  std::string_view name() const override { return name_of(Dialect::mariadb); }
+  std::string_view name() const override { return name_of(host_.flavour().dialect); }
   db::Address address() const override { return host_.address(); }
   db::ServerControl* control() override { return server_.get(); }
 
@@ -50,7 +41,7 @@ class MariadbEngine final : public db::Engine {
   }
 
   ChangeSql render(const Change& change, const Catalog& catalog) const override {
-    return to_sql(change, catalog);
+    return to_sql(change, catalog, host_.flavour());
   }
 
   // A lone OK packet that answers a command and leaves no transaction open.
@@ -69,17 +60,6 @@ class MariadbEngine final : public db::Engine {
   }
 
  private:
-  void check_version() {
-    const std::string version = host_.probe().run("SELECT version()").at(0).at(0).value_or("");
-    const std::pair number{std::atoi(version.c_str()),
-                           std::atoi(version.substr(version.find('.') + 1).c_str())};
-    if (version.find("MariaDB") == std::string::npos || number < kOldestVersion) {
-      throw MeasureError(
-          fmt::format("the server is version {}, and a load needs MariaDB {}.{} or later", version,
-                      kOldestVersion.first, kOldestVersion.second));
-    }
-  }
-
   std::unique_ptr<PrivateServer> server_;
   Host host_;
   std::unique_ptr<engines::Guardian> guardian_;

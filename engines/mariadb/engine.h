@@ -7,13 +7,17 @@
 #include "db/engine.h"
 #include "db/live.h"
 #include "engines/odbc/connection_string.h"
+#include "model/dialect.h"
 
-// MariaDB with InnoDB, through its ODBC driver. These throw InputError or MeasureError.
+// MariaDB and MySQL with InnoDB, through MariaDB's ODBC driver. These throw InputError or
+// MeasureError.
 namespace headroom::mariadb {
 
 struct PrivateServerOptions {
   int connections = 0;  // that the load needs
   std::map<std::string, std::string> settings;
+  Dialect dialect = Dialect::mariadb;
+  std::string programs;  // the folder of mysqld; empty to search the path
 };
 
 // These two fork a guardian: call them while this process has no other thread.

@@ -5,17 +5,22 @@
 #include "base/error.h"
 #include "engines/common/copies.h"
 #include "engines/common/probe_connection.h"
+#include "engines/odbc/session.h"
 
 namespace headroom::mariadb {
 
 Host::Host(odbc::ConnectionString target, std::optional<ServerFiles> files)
     : target_(std::move(target)),
+      flavour_(flavour_of(odbc::dialect_of_server(target_))),
       files_(std::move(files)),
       prefix_(engines::new_copy_prefix()),
       // The lock tells other runs that this one lives.
-      probe_(target_, engines::kWithoutTimeouts,
-             {"SET wait_timeout = 31536000", fmt::format("DO get_lock('{}', 0)", prefix_)}) {
-  if (files_) slow_log_.emplace(files_->slow_log, ledger_);
+      probe_(target_, flavour_, engines::kWithoutTimeouts,
+             {"SET wait_timeout = 31536000", fmt::format("DO get_lock('{}', 0)", prefix_)}),
+      ledger_(flavour_.dialect) {
+  require_version(text(probe_.run("SELECT version()").at(0).at(0)), flavour_,
+                  flavour_.oldest_for_a_load, "a load");
+  if (files_) slow_log_.emplace(files_->slow_log, flavour_, ledger_);
   // Where the driver takes "localhost" to mean a socket, so must the proxy.
   const std::string server = target_.find(odbc::kServer).value_or("localhost");
   const int port = std::atoi(target_.find(odbc::kPort).value_or("").c_str());
@@ -32,15 +37,24 @@ odbc::ConnectionString Host::connection_string(const std::string& database) cons
   return odbc::ConnectionString(target_).set(odbc::kDatabase, database);
 }
 
+void Host::create_marked(const std::string& name) {
+  const std::string mark = fmt::format("COMMENT '{}{}'", engines::kCopyMark, name);
+  probe_.run(fmt::format("CREATE DATABASE {} {}", name, flavour_.database_comments ? mark : ""));
+  if (flavour_.database_comments || files_) return;
+  // An event that never runs is no part of the store's tables, routines or copies.
+  probe_.run(fmt::format(
+      "CREATE EVENT {}.headroom_mark ON SCHEDULE EVERY 1 YEAR DISABLE {} DO DO 0", name, mark));
+}
+
 std::string Host::create_database() {
   std::string name = prefix_ + std::to_string(++created_);
   try {
-    probe_.run(fmt::format("CREATE DATABASE {0} COMMENT '{1}{0}'", name, engines::kCopyMark));
+    create_marked(name);
   } catch (const MeasureError& error) {
     if (probe_.session().broken()) throw;
     throw MeasureError(
         fmt::format("{}. The login needs: GRANT ALL ON `headroom\\_%`.* TO {}; and GRANT PROCESS "
-                    "ON *.* to show locks.",
+                    "ON *.* and SELECT ON performance_schema.* to show locks.",
                     error.what(), text(probe_.run("SELECT current_user()").at(0).at(0))));
   }
   return name;

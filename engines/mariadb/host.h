@@ -16,6 +16,7 @@ class Host {
   // `files` is empty for the user's server.
   Host(odbc::ConnectionString target, std::optional<ServerFiles> files);
 
+  const Flavour& flavour() const { return flavour_; }
   const db::Address& address() const { return address_; }
   odbc::ConnectionString connection_string(const std::string& database) const;
   const std::optional<ServerFiles>& files() const { return files_; }
@@ -34,7 +35,10 @@ class Host {
   void drop_all_of_ours();
 
  private:
+  void create_marked(const std::string& name);
+
   odbc::ConnectionString target_;
+  const Flavour& flavour_;
   std::optional<ServerFiles> files_;
   std::string prefix_;  // random, so that no database but ours can start with it
   ProbeConnection probe_;

@@ -5,7 +5,7 @@
 namespace headroom::mariadb {
 
 void Ledger::add(const std::string& database, const db::StatementCounters& call) {
-  std::pair key{call.nested, class_key(call.sql, Dialect::mariadb)};
+  std::pair key{call.nested, class_key(call.sql, dialect_)};
   const std::lock_guard lock(mutex_);
   const auto [sum, is_new] = databases_[database].try_emplace(std::move(key), call);
   if (is_new) return;
@@ -14,7 +14,7 @@ void Ledger::add(const std::string& database, const db::StatementCounters& call)
 }
 
 void Ledger::take_back(const std::string& database, const db::StatementCounters& call) {
-  const std::pair key{call.nested, class_key(call.sql, Dialect::mariadb)};
+  const std::pair key{call.nested, class_key(call.sql, dialect_)};
   const std::lock_guard lock(mutex_);
   const auto sum = databases_[database].find(key);
   if (sum == databases_[database].end()) return;

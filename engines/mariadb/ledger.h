@@ -13,6 +13,8 @@ namespace headroom::mariadb {
 // for prepared statements. Thread-safe.
 class Ledger {
  public:
+  explicit Ledger(Dialect dialect) : dialect_(dialect) {}
+
   void add(const std::string& database, const db::StatementCounters& call);
   // For a call that was added, and then turned out to have failed.
   void take_back(const std::string& database, const db::StatementCounters& call);
@@ -22,6 +24,7 @@ class Ledger {
  private:
   using Classes = std::map<std::pair<bool, std::string>, db::StatementCounters>;
 
+  Dialect dialect_;
   mutable std::mutex mutex_;
   std::map<std::string, Classes> databases_;
 };

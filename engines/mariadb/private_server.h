@@ -22,12 +22,7 @@ class PrivateServer final : public engines::ServerProcess {
   const ServerFiles& files() const { return files_; }
 
  private:
-  // Found first, so that no folder is made in vain.
-  struct Installed {
-    std::filesystem::path installer;
-    std::filesystem::path server;
-    std::string driver;
-  };
+  struct Installed;  // found first, so that no folder is made in vain
   PrivateServer(const PrivateServerOptions& options, const Installed& installed);
 
   odbc::ConnectionString connection_string_;

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "engines/mariadb/driver_text.h"
+#include "engines/mariadb/url.h"
 #include "sql/quote.h"
 
 namespace headroom::mariadb {
@@ -18,8 +19,10 @@ FailureKind kind_of(const odbc::Diagnostic& error) {
   switch (error.native) {
     case 1317:  // KILL QUERY
     case 1969:  // max_statement_time
+    case 3024:  // max_execution_time
       return FailureKind::timeout;
     case 1205:
+    case 3572:  // NOWAIT, on MySQL
       return FailureKind::lock_timeout;
     case 1213:
       return FailureKind::deadlock;
@@ -29,36 +32,63 @@ FailureKind kind_of(const odbc::Diagnostic& error) {
     case 1927:  // KILL
     case 2006:
     case 2013:
+    case 4031:  // wait_timeout
       return FailureKind::lost_connection;
     default:
       return FailureKind::other;
   }
 }
 
-constexpr odbc::Behaviour kBehaviour{
-    .dialect = Dialect::mariadb, .kind_of = kind_of, .server_limits_statements = true};
+odbc::Behaviour behaviour_of(const Flavour& flavour) {
+  return {.dialect = flavour.dialect,
+          .kind_of = kind_of,
+          .server_limits_statements = flavour.limits_any_statement};
+}
 
-// The user's OPTION could have the driver reconnect in silence, or count rows in another way.
+// The user's OPTION could have the driver reconnect in silence, or count rows in another way. It
+// also resets every switch that comes before it.
 odbc::ConnectionString as_we_need_it(odbc::ConnectionString target) {
+  const std::string reads_option_files = target.find(kOptionFiles).value_or("0");
   return target.set({"CHARSET"}, "utf8mb4")
       .set({"OPTION", "OPTIONS"}, "0")
-      .set({"AUTO_RECONNECT"}, "0");
+      .set({"AUTO_RECONNECT"}, "0")
+      .set(kOptionFiles, reads_option_files);
+}
+
+// On MySQL the watchdog ends every kind of statement, and the server's own limit comes a second
+// later, in case we are gone.
+std::string statement_limit(Duration limit, const Flavour& flavour) {
+  if (flavour.limits_any_statement)
+    return fmt::format("max_statement_time = {:.6f}", to_seconds(limit));
+  return fmt::format("max_execution_time = {:.0f}", limit > 0s ? to_ms(limit + 1s) : 0);
+}
+
+// With $1, $2... for its question marks.
+std::string numbered(const std::string& sql, Dialect dialect) {
+  std::string text;
+  int count = 0;
+  for (std::string_view rest = sql; !rest.empty();) {
+    const Token token = first_token(rest, syntax_of(dialect));
+    text += token.is("?") ? fmt::format("${}", ++count) : std::string(token.text);
+    rest.remove_prefix(token.text.size());
+  }
+  return text;
 }
 
 }  // namespace
 
-Session::Session(odbc::ConnectionString target, const db::SessionOptions& options)
-    : odbc::Session(kBehaviour, options),
+Session::Session(odbc::ConnectionString target, const Flavour& flavour,
+                 const db::SessionOptions& options)
+    : odbc::Session(behaviour_of(flavour), options),
+      flavour_(flavour),
       target_(as_we_need_it(std::move(target))),
       options_(options) {}
 
 db::Connected Session::connect(std::unique_ptr<Session> session,
                                std::vector<std::string> settings) {
   const db::SessionOptions& options = session->options_;
-  if (options.statement_timeout) {
-    settings.push_back(
-        fmt::format("max_statement_time = {:.6f}", to_seconds(*options.statement_timeout)));
-  }
+  if (options.statement_timeout)
+    settings.push_back(statement_limit(*options.statement_timeout, session->flavour_));
   if (options.lock_timeout) {
     // Whole seconds, of which 0 is no wait at all and a year the most.
     const double seconds =
@@ -85,23 +115,61 @@ db::Connected Session::connect(std::unique_ptr<Session> session,
 db::Result Session::execute(std::size_t slot, const std::string& sql, db::Parameters parameters,
                             db::Fetch fetch) {
   ++calls_;
-  const auto [shield, is_new] = shields_.try_emplace(slot);
-  if (is_new) shield->second = shielded(sql);
-  return odbc::Session::execute(slot, shield->second ? *shield->second : sql, parameters, fetch);
+  const auto [entry, is_new] = forms_.try_emplace(slot);
+  Form& form = entry->second;
+  if (is_new) form = form_of(sql);
+  if (!form.is_preparable) return run_unpreparable(sql, parameters, fetch);
+  return odbc::Session::execute(slot, form.shield ? *form.shield : sql, parameters, fetch);
 }
 
 void Session::prepare(std::size_t slot, const std::string& sql) {
-  odbc::Session::prepare(slot, shielded(sql).value_or(sql));
+  if (const Form form = form_of(sql); form.is_preparable)
+    odbc::Session::prepare(slot, form.shield.value_or(sql));
 }
 
 std::optional<Failure> Session::check(const std::string& sql) {
-  return odbc::Session::check(shielded(sql).value_or(sql));
+  const Form form = form_of(sql);
+  return form.is_preparable ? odbc::Session::check(form.shield.value_or(sql)) : std::nullopt;
+}
+
+Session::Form Session::form_of(const std::string& sql) const {
+  const bool needs_care =
+      !flavour_.compound_statements &&
+      TokenCursor(sql, flavour_.dialect)
+          .next()
+          .is_any({"prepare", "execute", "deallocate", "check", "help", "xa", "handler"});
+  return {shielded(sql, flavour_), !needs_care};
+}
+
+// The driver cannot read the rows of MySQL's EXECUTE, so a query is sent in its place.
+db::Result Session::run_unpreparable(const std::string& sql, db::Parameters parameters,
+                                     db::Fetch fetch) {
+  const std::vector<Token> tokens = scan(sql, flavour_.dialect);
+  const auto ask = [&](const std::string& query) {
+    return odbc::Session::run(query, {}, db::Fetch::rows);
+  };
+  if (has_unreadable_rows(tokens)) {
+    return {.failure =
+                Failure{.message = fmt::format("the ODBC driver cannot read MySQL's reply to {}",
+                                               upper_case(tokens[0].text))}};
+  }
+  const std::optional<std::string> named = named_.run_by(tokens);
+  if (!named) {
+    db::Result result = odbc::Session::run(sql, parameters, fetch);
+    if (result.ok()) named_.note(tokens, ask);
+    return result;
+  }
+  db::Result values{.rows = {{}}};
+  if (token_at(tokens, 2).is("using"))
+    values = ask(fmt::format("SELECT {}", text_of(Tokens(tokens).subspan(3))));
+  if (!values.ok()) return values;
+  return Session::run_one(numbered(*named, flavour_.dialect), values.rows.at(0), fetch);
 }
 
 db::Result Session::run(const std::string& sql, db::Parameters parameters, db::Fetch fetch) {
   if (!parameters.empty()) return run_one(sql, parameters, fetch);
   db::Result result;
-  for (const std::string& statement : statements_in(sql)) {
+  for (const std::string& statement : statements_in(sql, flavour_)) {
     result = run_one(statement, {}, fetch);
     if (!result.ok()) break;
   }
@@ -110,13 +178,15 @@ db::Result Session::run(const std::string& sql, db::Parameters parameters, db::F
 
 db::Result Session::run_one(const std::string& sql, db::Parameters parameters, db::Fetch fetch) {
   ++calls_;
-  return odbc::Session::run(shielded(sql).value_or(sql), parameters, fetch);
+  const Form form = form_of(sql);
+  if (!form.is_preparable) return run_unpreparable(sql, parameters, fetch);
+  return odbc::Session::run(form.shield.value_or(sql), parameters, fetch);
 }
 
 // Between two of the driver's calls, its SQLCancel would close the statement under the other
 // thread.
 void Session::interrupt() {
-  odbc::Session other(kBehaviour, {.connect_timeout = 2s});
+  odbc::Session other(behaviour_of(flavour_), {.connect_timeout = 2s});
   if (other.open(target_)) return;
   const std::uint64_t call = calls_;
   if (std::exchange(interrupted_call_, call) != call) interrupted_at_ = Clock::now();

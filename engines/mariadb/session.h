@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "engines/mariadb/flavour.h"
+#include "engines/mariadb/named_statements.h"
 #include "engines/odbc/session.h"
 
 namespace headroom::mariadb {
@@ -13,7 +15,7 @@ namespace headroom::mariadb {
 // that is safe from another thread.
 class Session : public odbc::Session {
  public:
-  Session(odbc::ConnectionString target, const db::SessionOptions& options);
+  Session(odbc::ConnectionString target, const Flavour& flavour, const db::SessionOptions& options);
 
   // Opens it, and gives the server its timeouts and any further settings, as "name = value".
   static db::Connected connect(std::unique_ptr<Session> session,
@@ -28,15 +30,27 @@ class Session : public odbc::Session {
  protected:
   virtual db::Result run_one(const std::string& sql, db::Parameters parameters, db::Fetch fetch);
   void interrupt() override;
+  const Flavour& flavour() const { return flavour_; }
 
  private:
+  // Of a statement in a slot.
+  struct Form {
+    std::optional<std::string> shield;
+    bool is_preparable = true;
+  };
+
+  Form form_of(const std::string& sql) const;
+  db::Result run_unpreparable(const std::string& sql, db::Parameters parameters, db::Fetch fetch);
+
+  const Flavour& flavour_;
   odbc::ConnectionString target_;
   db::SessionOptions options_;
   std::string id_;
   std::atomic<std::uint64_t> calls_ = 1;
   std::uint64_t interrupted_call_ = 0;
-  Clock::time_point interrupted_at_;                           // first, for that call
-  std::map<std::size_t, std::optional<std::string>> shields_;  // by slot
+  Clock::time_point interrupted_at_;   // first, for that call
+  std::map<std::size_t, Form> forms_;  // by slot
+  NamedStatements named_;
 };
 
 // `name`

@@ -5,10 +5,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/scanning.h"
+#include "engines/mariadb/driver_text.h"
+
 namespace headroom::mariadb {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
 constexpr std::string_view kEntryStart = "# User@Host: ";
 constexpr std::size_t kChunkBytes = 4 << 20;
 constexpr std::size_t kMostSessions = 10'000;
@@ -33,6 +35,17 @@ Work work_in(std::string_view header) {
           .rows = figure(header, "Rows_sent: ") + figure(header, "Rows_affected: "),
           .server_ms = 1000 * figure(header, "Query_time: "),
           .io_ms = figure(header, "Pages_read_time: ")};
+}
+
+// MySQL's Rows_examined leaves out what triggers read. Its sessions add the rows that they wrote.
+Work rows_read_in(std::string_view header) {
+  Work work{.rows = figure(header, "Rows_sent: "),
+            .server_ms = 1000 * figure(header, "Query_time: ")};
+  for (const char* read : {"Read_first: ", "Read_last: ", "Read_key: ", "Read_next: ",
+                           "Read_prev: ", "Read_rnd: ", "Read_rnd_next: "}) {
+    work.buffers += figure(header, read);
+  }
+  return work;
 }
 
 }  // namespace
@@ -68,9 +81,16 @@ void SlowLog::enter(std::string_view entry) {
   const std::size_t end = entry.rfind(";\n");
   if (!entry.starts_with(kEntryStart) || start == kNowhere || end <= start) return;
   const std::string_view header = entry.substr(0, header_end);
-  const std::string_view sql = entry.substr(start + 2, end - start - 2);
+  std::string_view sql = entry.substr(start + 2, end - start - 2);
+  if (contains(header, "\nuse ")) database_ = between(header, "\nuse ", ";");
   if (sql.starts_with("# administrator command") || sql == kFlushMark || sql == kStartLogging)
     return;
+  if (!flavour_.logs_pages) {
+    take(sql, kDisguise);
+    if (figure(header, "Errno: ") == 0)
+      ledger_.add(database_, {.sql = std::string(sql), .calls = 1, .work = rows_read_in(header)});
+    return;
+  }
 
   const std::string database(field(header, "Schema: "));
   const std::string_view session = field(header, "Thread_id: ");

@@ -53,7 +53,7 @@ std::size_t rows_to_send(std::span<const db::Row> rows) {
 }
 
 void route_through(int port, Dialect dialect, ConnectionString& target) {
-  const bool server_has_port = holds_in(dialect, false, false, false, true);
+  const bool server_has_port = holds_in(dialect, false, false, false, false, true);
   if (server_has_port) {
     target.erase(kPort).set(kServer, fmt::format("127.0.0.1,{}", port));
   } else {
@@ -197,6 +197,7 @@ std::optional<Failure> Session::open(ConnectionString target) {
       silence_psqlodbc(target);
       break;
     case Dialect::mariadb:  // whose driver ignores that attribute
+    case Dialect::mysql:
       target.set({"CONN_TIMEOUT"}, std::to_string(seconds));
       break;
     case Dialect::sqlite:
@@ -320,12 +321,13 @@ Dialect dialect_of_server(const ConnectionString& target) {
   const std::string name = session.engine_name();
   for (const auto& [word, dialect] : {std::pair{"postgres", Dialect::postgres},
                                       {"mariadb", Dialect::mariadb},
-                                      {"mysql", Dialect::mariadb},
+                                      {"mysql", Dialect::mysql},
                                       {"sql server", Dialect::sqlserver}}) {
     if (lower_case(name).find(word) != std::string::npos) return dialect;
   }
   throw InputError(fmt::format(
-      "the target is {}. Headroom knows PostgreSQL, MariaDB, SQLite 3 and SQL Server.", name));
+      "the target is {}. Headroom knows PostgreSQL, MariaDB, MySQL, SQLite 3 and SQL Server.",
+      name));
 }
 
 }  // namespace headroom::odbc

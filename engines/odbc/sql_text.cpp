@@ -70,7 +70,7 @@ SqlText translate(std::string_view sql, Dialect dialect, bool has_parameters) {
   text.sql.reserve(sql.size());
   const Syntax syntax = syntax_of(dialect);
   // SQLite's driver takes a quote or a ? in a comment for SQL.
-  const bool drops_comments = holds_in(dialect, false, false, true, false);
+  const bool drops_comments = holds_in(dialect, false, false, false, true, false);
   TransactionWatch watch(syntax);
   while (!sql.empty()) {
     const Token token = first_token(sql, syntax);

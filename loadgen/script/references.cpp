@@ -77,7 +77,7 @@ void note_timeout(ScriptStatement& statement, Dialect dialect) {
   Token name = tokens.next();
   take(name.text, "@@");
   if (tokens.skip_to({","})) return;  // it sets more than one thing
-  if (name.is_any({"statement_timeout", "max_statement_time"})) {
+  if (name.is_any({"statement_timeout", "max_statement_time", "max_execution_time"})) {
     statement.sets = ScriptStatement::Sets::statement_timeout;
   }
   if (name.is_any({"lock_timeout", "innodb_lock_wait_timeout"})) {

@@ -19,7 +19,7 @@ struct SqlClient {
 
 constexpr SqlClient client_of(Dialect dialect) {
   return by_dialect<SqlClient>(dialect, {Commands::psql, '\\', true}, {Commands::words, '\\', true},
-                               {Commands::line_start, '.', false},
+                               {Commands::words, '\\', true}, {Commands::line_start, '.', false},
                                {Commands::line_start, ':', false});
 }
 

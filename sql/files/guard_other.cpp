@@ -17,24 +17,47 @@ using Phrases = std::span<const std::string_view>;
 
 constexpr std::size_t kTokensOfReturnCode = 2;  // the "@rc =" of EXEC @rc = procedure
 
-// Refused wherever they stand.
+// Refused wherever they stand, on MariaDB and on MySQL.
 constexpr auto kMariadbPhrases = std::to_array<std::string_view>(
-    {"create database", "create schema", "replace database", "replace schema",  "alter database",
-     "alter schema",    "drop database", "drop schema",      "create user",     "replace user",
-     "alter user",      "drop user",     "rename user",      "create role",     "replace role",
-     "drop role",       "create server", "replace server",   "alter server",    "drop server",
-     "set global",      "@@global",      "into outfile",     "into dumpfile",   "load data",
-     "load xml",        "load_file (",   "data directory",   "index directory", "change master",
-     "soname"});
+    {"create database",   "create schema",     "replace database", "replace schema",
+     "alter database",    "alter schema",      "drop database",    "drop schema",
+     "create user",       "replace user",      "alter user",       "drop user",
+     "rename user",       "create role",       "replace role",     "drop role",
+     "create server",     "replace server",    "alter server",     "drop server",
+     "set global",        "@@global",          "into outfile",     "into dumpfile",
+     "load data",         "load xml",          "load_file (",      "data directory",
+     "index directory",   "change master",     "soname",           "set persist",
+     "set persist_only",  "@@persist",         "@@persist_only",   "change replication",
+     "create tablespace", "alter tablespace",  "drop tablespace",  "undo tablespace",
+     "resource group",    "spatial reference", "alter instance"});
 // Refused at the start of a statement.
-constexpr auto kMariadbCommands =
-    std::to_array<std::string_view>({"use",          "kill",         "shutdown",
-                                     "grant",        "revoke",       "flush",
-                                     "reset",        "purge",        "install",
-                                     "uninstall",    "binlog",       "backup",
-                                     "xa",           "set password", "set default role",
-                                     "start slave",  "stop slave",   "start replica",
-                                     "stop replica", "start all",    "stop all"});
+constexpr auto kMariadbCommands = std::to_array<std::string_view>({"use",
+                                                                   "kill",
+                                                                   "shutdown",
+                                                                   "grant",
+                                                                   "revoke",
+                                                                   "flush",
+                                                                   "reset",
+                                                                   "purge",
+                                                                   "install",
+                                                                   "uninstall",
+                                                                   "binlog",
+                                                                   "backup",
+                                                                   "xa",
+                                                                   "set password",
+                                                                   "set default role",
+                                                                   "start slave",
+                                                                   "stop slave",
+                                                                   "start replica",
+                                                                   "stop replica",
+                                                                   "start all",
+                                                                   "stop all",
+                                                                   "restart",
+                                                                   "clone",
+                                                                   "import table",
+                                                                   "lock instance",
+                                                                   "start group_replication",
+                                                                   "stop group_replication"});
 constexpr auto kSqliteCommands = std::to_array<std::string_view>(
     {"attach", "vacuum into", "vacuum main into", "pragma temp_store_directory"});
 constexpr auto kSqlitePhrases = std::to_array<std::string_view>({"load_extension ("});
@@ -84,6 +107,7 @@ struct Refused {
 
 Refused refused_in(Dialect dialect) {
   return by_dialect<Refused>(dialect, {}, {kMariadbCommands, kMariadbPhrases, {}, 2},
+                             {kMariadbCommands, kMariadbPhrases, {}, 2},
                              {kSqliteCommands, kSqlitePhrases, {}, 0},
                              {{}, kSqlServerPhrases, kHarmless, 3});
 }
@@ -91,7 +115,6 @@ Refused refused_in(Dialect dialect) {
 Reach phrase_at(const TokenCursor& tokens, const Token& first, Phrases phrases) {
   for (const std::string_view phrase : phrases) {
     if (first.is(phrase.substr(0, phrase.find(' '))) && TokenCursor(tokens).skip(phrase)) {
-      if (phrase.starts_with('@')) return "@@GLOBAL";
       return upper_case(phrase.substr(0, phrase.find(" (")));
     }
   }
@@ -139,8 +162,11 @@ class OtherSearch {
     const bool assigns = verb_.is("set") && levels_.size() == 1;
     if (token.kind == Kind::parameter && !(assigns && last_.is_any({"set", ","})))
       return std::nullopt;
-    if (token.is(","))
-      return assigns && tokens_.peek().is("global") ? Reach("SET GLOBAL") : Reach();
+    if (token.is(",")) {
+      const Token scope = tokens_.peek();
+      if (!assigns || !scope.is_any({"global", "persist", "persist_only"})) return std::nullopt;
+      return "SET " + upper_case(scope.text);
+    }
     if (TokenCursor rest = here; first_.is_any({"create", "alter"}) && rest.skip("engine")) {
       rest.skip("=");
       const Token engine = rest.next();

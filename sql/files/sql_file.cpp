@@ -6,6 +6,7 @@
 #include "base/text_stream.h"
 #include "base/units.h"
 #include "sql/files/clients.h"
+#include "sql/files/dump_origin.h"
 #include "sql/files/limits.h"
 #include "sql/files/psql_variables.h"
 #include "sql/files/sql_source.h"
@@ -174,6 +175,7 @@ void SqlFile::read_token(const Token& token, StatementBuilder& statement) {
     statement.add({Token::Kind::word, substitution->text}, place);
     source.advance(substitution->length);
   } else {
+    if (token.kind == Token::Kind::comment) refuse_foreign_dump(token.text, dialect_, place);
     if (token.is_blank() && trimmed(token.text) == "-- PostgreSQL database dump") is_dump_ = true;
     statement.add(token, place);
     source.advance(token.text.size());

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "model/traits.h"
 #include "sql/files/clients.h"
+#include "sql/files/dump_origin.h"
 #include "sql/files/limits.h"
 #include "sql/files/psql_variables.h"
 #include "sql/files/sql_file.h"
@@ -28,12 +29,13 @@ bool is_about_its_server(const TokenCursor& tokens) {
   return starts_with_any(
       tokens, {"set @@global . gtid_purged", "set global gtid_slave_pos", "change master",
                "set @@session . sql_log_bin", "set @mysqldump_temp_log_bin", "create database",
-               "drop database", "alter database", "stop slave", "start slave"});
+               "drop database", "alter database", "stop slave", "start slave",
+               "change replication source", "stop replica", "start replica"});
 }
 
 // A routine, a trigger or a view of a dump names an account that does not exist here.
-std::string without_definer(std::string sql) {
-  TokenCursor tokens(sql, Dialect::mariadb);
+std::string without_definer(std::string sql, Dialect dialect) {
+  TokenCursor tokens(sql, dialect);
   if (!tokens.next().is_any({"create", "alter"})) return sql;
   constexpr int kMostWordsBefore = 6;  // OR REPLACE ALGORITHM = MERGE
   for (int word = 0; word < kMostWordsBefore; ++word) {
@@ -96,6 +98,7 @@ bool SqlFile::read_up_to_delimiter(StatementBuilder& statement) {
     if (token.kind == Kind::space && token.text.find('\n') != std::string_view::npos) {
       at_line_start_ = true;
     }
+    if (token.kind == Kind::comment) refuse_foreign_dump(token.text, dialect_, source.place());
     is_dump_ = is_dump_ || announces_a_dump(token);
     const std::size_t delimiter = delimiter_ == ";"
                                       ? std::string_view::npos
@@ -198,7 +201,7 @@ bool SqlFile::admit(SqlCommand& command) {
         "USE is refused: the file runs in one database of our own. Remove the line, or dump just "
         "one database");
   }
-  if (names_accounts) command.sql = without_definer(std::move(command.sql));
+  if (names_accounts) command.sql = without_definer(std::move(command.sql), dialect_);
   return true;
 }
 

@@ -23,5 +23,6 @@ extern const Format kStderrLog;
 extern const Format kCsvLog;
 extern const Format kJsonLog;
 extern const Format kSlowLog;
+extern const Format kMariadbSlowLog;  // the same, told by the QC_hit in each entry
 
 }  // namespace headroom::analyzer::logs

@@ -33,6 +33,8 @@ Guess guess_format(std::string_view text) {
     best.layout.format = format;
     best.entries = entries;
   }
+  if (best.layout.format == &kSlowLog && contains(text, " QC_hit: "))
+    best.layout.format = &kMariadbSlowLog;
   if (best.layout.format == &kStderrLog) best.layout.prefix = infer_prefix(text, best.layout.style);
   return best;
 }

@@ -104,6 +104,7 @@ void parse_slow(Chunk& chunk, const LineStyle& style) {
 
 }  // namespace
 
-const Format kSlowLog{"slow log", Dialect::mariadb, is_slow_start, parse_slow};
+const Format kSlowLog{"slow log", Dialect::mysql, is_slow_start, parse_slow};
+const Format kMariadbSlowLog{"slow log", Dialect::mariadb, is_slow_start, parse_slow};
 
 }  // namespace headroom::analyzer::logs

@@ -5,10 +5,13 @@
 #include <map>
 #include <set>
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 #include "db/require.h"
 #include "engines/mariadb/ddl.h"
-#include "sql/quote.h"
+#include "engines/mariadb/driver_text.h"
+#include "engines/mariadb/session.h"
 #include "sql/shapes/checks.h"
 #include "sql/tokens.h"
 
@@ -76,7 +79,7 @@ void read_tables(ProbeConnection& probe, Catalog& catalog) {
   }
   for (const db::Row& row : probe.try_ask("checks").value_or(Rows())) {
     if (Table* table = find.table(row[0]))
-      shapes::close_listed_columns(*table, "CHECK (" + text(row[1]) + ")", Dialect::mariadb);
+      shapes::close_listed_columns(*table, "CHECK (" + text(row[1]) + ")", catalog.dialect);
   }
 }
 
@@ -96,10 +99,10 @@ void read_index_options(ProbeConnection& probe, Catalog& catalog) {
   }
   int position = 0;
   for (const std::string& table : tables) {
-    const db::Result shown = probe.send("SHOW CREATE TABLE " + sql_name(table, Dialect::mariadb));
+    const db::Result shown = probe.send("SHOW CREATE TABLE " + identifier(table));
     if (shown.rows.empty()) continue;
     const std::string sql = text(shown.rows[0].at(1));
-    const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
+    const std::vector<Token> tokens = scan(sql, catalog.dialect);
     for (Tokens rest = Tokens(tokens).subspan(find_outermost(tokens, {"("}));
          token_at(rest, 0).is_any({"(", ","});) {
       const Tokens item = rest.subspan(1).first(find_outermost(rest.subspan(1), {",", ")"}));
@@ -111,9 +114,12 @@ void read_index_options(ProbeConnection& probe, Catalog& catalog) {
           indexes[{table, written.is_quoted() ? written.value() : std::string(written.text)}];
       if (!index) continue;
       index->position = ++position;
-      index->parts = {{index->table, index->name.name,
-                       fmt::format("{} IF NOT EXISTS {}", text_of(item.first(name)),
-                                   text_of(item.subspan(name)))}};
+      index->parts = {
+          {index->table, index->name.name,
+           fmt::format("{} {} {}", text_of(item.first(name)), identifier(index->name.name),
+                       without_comments(item.subspan(name + 1)))}};
+      if (index->method == "btree" && item.back().is_any({"invisible", "ignored"}))
+        index->method = kHiddenMethod;
     }
   }
 }
@@ -139,10 +145,15 @@ void read_indexes(ProbeConnection& probe, Catalog& catalog) {
     }
     if (key_texts.empty()) continue;
     Index& index = catalog.indexes.back();
-    index.keys.push_back({.column = column, .descending = row[5] == "D"});
-    index.columns.push_back(column);
-    if (row[6]) index.plain_keys = false;  // only the column's first characters
-    key_texts.back().push_back(key_sql(index.keys.back(), text(row[6])));
+    Key& key = index.keys.emplace_back(Key{.column = column, .descending = row[5] == "D"});
+    if (row[6] || row[9])
+      index.plain_keys = false;  // a column's first characters, or an expression
+    if (row[9]) {
+      key.expression = "?";
+    } else {
+      index.columns.push_back(column);
+    }
+    key_texts.back().push_back(row[9] ? "(" + *row[9] + ")" : key_sql(key, text(row[6])));
     index.definition = index_sql(index, key_texts.back());
   }
   read_index_options(probe, catalog);
@@ -213,7 +224,7 @@ bool read_activity(ProbeConnection& probe, Catalog& catalog) {
 }  // namespace
 
 Catalog read_catalog(ProbeConnection& probe, std::vector<Unseen>& gaps) {
-  Catalog catalog{.search_path = {""}, .dialect = Dialect::mariadb};
+  Catalog catalog{.search_path = {""}, .dialect = probe.flavour().dialect};
   read_tables(probe, catalog);
   read_indexes(probe, catalog);
   read_foreign_keys(probe, catalog);
@@ -226,10 +237,9 @@ Catalog read_catalog(ProbeConnection& probe, std::vector<Unseen>& gaps) {
                     "GRANT SELECT ON mysql.innodb_index_stats."});
   }
   if (!read_activity(probe, catalog)) {
-    gaps.push_back(
-        {Evidence::index_use,
-         "The server does not count the use of tables and indexes. SET GLOBAL userstat = 1 "
-         "starts that without a restart."});
+    gaps.push_back({Evidence::index_use,
+                    fmt::format("The server does not count the use of tables and indexes. {}",
+                                probe.flavour().counting_index_use)});
   }
   return catalog;
 }

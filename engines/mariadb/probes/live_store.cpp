@@ -8,6 +8,7 @@
 #include "engines/mariadb/engine.h"
 #include "engines/mariadb/probes/catalog.h"
 #include "engines/mariadb/probes/server_state.h"
+#include "engines/odbc/session.h"
 #include "sql/tokens.h"
 
 namespace headroom::mariadb {
@@ -18,9 +19,9 @@ using namespace std::chrono_literals;
 const db::SessionOptions kShortTimeouts{.statement_timeout = 20s, .lock_timeout = 1s};
 constexpr std::size_t kShownBytes = 4096;  // as in sessions.sql
 
-ProbeConnection reader_for(const odbc::ConnectionString& target) {
+ProbeConnection reader_for(const odbc::ConnectionString& target, const Flavour& flavour) {
   // InnoDB gives a transaction's start in the host's time zone.
-  return ProbeConnection(target, kShortTimeouts,
+  return ProbeConnection(target, flavour, kShortTimeouts,
                          {"SET SESSION TRANSACTION READ ONLY", "SET SESSION time_zone = 'SYSTEM'"});
 }
 
@@ -49,13 +50,17 @@ double rows_handled(const Counters& counters) {
 class MariadbStore final : public db::LiveStore {
  public:
   explicit MariadbStore(const odbc::ConnectionString& target)
-      : target_(target), probe_(reader_for(target)) {
+      : target_(target), probe_(reader_for(target, flavour_of(odbc::dialect_of_server(target)))) {
+    require_version(text(probe_.run("SELECT version()").at(0).at(0)), probe_.flavour(),
+                    probe_.flavour().oldest_to_inspect, "inspect");
     if (probe_.ask("standing").at(0).at(0)) return;
     std::string names;
     for (const db::Row& row : probe_.ask("stores"))
       names += (names.empty() ? " It has: " : ", ") + text(row[0]);
-    throw InputError("the connection string must name the store, as in Database=slurm_acct_db." +
-                     names);
+    throw InputError(
+        "name the store: end the URL in /slurm_acct_db, or add Database=slurm_acct_db to the "
+        "connection string." +
+        names);
   }
 
   LiveFacts facts() override {
@@ -88,11 +93,11 @@ class MariadbStore final : public db::LiveStore {
     gaps.push_back({Evidence::index_pages,
                     "InnoDB shows how full pages are only by walking the buffer pool, which we "
                     "spare your server."});
-    gaps.push_back(
-        {Evidence::rows_changed,
-         "MariaDB does not show how many rows have changed since a table's statistics."});
-    gaps.push_back(
-        {Evidence::files, "MariaDB does not show when a session waits for a data file."});
+    gaps.push_back({Evidence::rows_changed,
+                    probe_.flavour().product() +
+                        " does not show how many rows have changed since a table's statistics."});
+    gaps.push_back({Evidence::files, probe_.flavour().product() +
+                                         " does not show when a session waits for a data file."});
     if (!counts_statements_) {
       gaps.push_back(
           {Evidence::statements,
@@ -168,7 +173,7 @@ class MariadbStore final : public db::LiveStore {
       action();
       return to_ms(Clock::now() - start);
     };
-    ProbeConnection second = reader_for(target_);
+    ProbeConnection second = reader_for(target_, probe_.flavour());
     const double connect_ms = timed_ms([&] { second.session(); });
     std::vector<double> pings(kPings);
     for (double& ms : pings) ms = timed_ms([&] { second.run("SELECT 1"); });
@@ -203,7 +208,7 @@ class MariadbStore final : public db::LiveStore {
   }
 
   ChangeSql render(const Change& change, const Catalog& catalog) const override {
-    return to_sql(change, catalog);
+    return to_sql(change, catalog, probe_.flavour());
   }
 
  private:

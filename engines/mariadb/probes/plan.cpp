@@ -6,8 +6,14 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "base/scanning.h"
 #include "db/require.h"
+#include "engines/mariadb/counted_session.h"
+#include "engines/mariadb/driver_text.h"
+#include "engines/mariadb/probes/plan_tree.h"
 #include "engines/mariadb/probes/server_state.h"
+#include "engines/mariadb/session.h"
+#include "engines/odbc/watchdog.h"
 #include "sql/kinds.h"
 #include "sql/message.h"
 #include "sql/quote.h"
@@ -26,16 +32,17 @@ std::string literal(const db::Value& value) {
   return sql_string(*value, Dialect::mariadb);
 }
 
-std::string with_values(Tokens tokens, db::Parameters parameters) {
+// It keeps the comments, since MySQL's hints are among them.
+std::string with_values(std::string_view text, db::Parameters parameters, Dialect dialect) {
   std::string sql;
-  for (const Token& token : tokens) {
-    const bool is_ours = token.kind == Token::Kind::parameter && token.text[0] == '$';
-    const std::size_t number = is_ours ? db::integer(std::string(token.text.substr(1))) : 0;
-    sql += token.spaced ? " " : "";
+  while (!text.empty()) {
+    const Token token = first_token(text, syntax_of(dialect));
+    const std::size_t number = token.position();
     sql += number > 0 && number <= parameters.size() ? literal(parameters[number - 1])
                                                      : std::string(token.text);
+    text.remove_prefix(token.text.size());
   }
-  return sql;
+  return sql.substr(0, sql.find_last_not_of("; \t\r\n") + 1);
 }
 
 double number(const Json& object, const char* name, double otherwise = 0) {
@@ -62,6 +69,19 @@ class PlanReader {
       parent.buffers += step.buffers;
       parent.children.push_back(std::move(step));
     }
+  }
+
+  // A plan calls a table by its alias.
+  std::optional<Relation> table_called(const std::string& alias) const {
+    const auto name_at = [&](std::size_t i) {
+      const Token& token = token_at(tokens_, i);
+      return token.kind == Token::Kind::quoted_name ? token.value() : std::string(token.text);
+    };
+    for (std::size_t i = 1; i < tokens_.size(); ++i) {
+      const std::string before = name_at(i - (tokens_[i - 1].is("as") ? 2 : 1));
+      if (name_at(i) == alias && tables_.contains(before)) return Relation{"", before};
+    }
+    return tables_.contains(alias) ? std::optional(Relation{"", alias}) : std::nullopt;
   }
 
  private:
@@ -100,19 +120,6 @@ class PlanReader {
     return scan;
   }
 
-  // A plan calls a table by its alias.
-  std::optional<Relation> table_called(const std::string& alias) const {
-    const auto name_at = [&](std::size_t i) {
-      const Token& token = token_at(tokens_, i);
-      return token.kind == Token::Kind::quoted_name ? token.value() : std::string(token.text);
-    };
-    for (std::size_t i = 1; i < tokens_.size(); ++i) {
-      const std::string before = name_at(i - (tokens_[i - 1].is("as") ? 2 : 1));
-      if (name_at(i) == alias && tables_.contains(before)) return Relation{"", before};
-    }
-    return tables_.contains(alias) ? std::optional(Relation{"", alias}) : std::nullopt;
-  }
-
   Tokens tokens_;
   std::set<std::string> tables_;
 };
@@ -123,39 +130,96 @@ bool locks_rows(Tokens tokens) {
   });
 }
 
+// MySQL runs no plan for a write to one table, so that becomes the query which finds its rows.
+// Empty for any other statement.
+std::optional<std::string> search_of(Tokens tokens) {
+  const std::size_t verb =
+      find_outermost(tokens, {"select", "insert", "replace", "update", "delete"});
+  if (!token_at(tokens, verb).is_any({"update", "delete"})) return std::nullopt;
+  Tokens rest = tokens.subspan(verb + 1);
+  while (token_at(rest, 0).is_any({"low_priority", "quick", "ignore", "from"}))
+    rest = rest.subspan(1);
+  const Tokens table = rest.first(find_outermost(rest, {"set", "where", "order", "limit"}));
+  return fmt::format(
+      "{} SELECT * FROM {} {} FOR UPDATE", without_comments(tokens.first(verb)),
+      without_comments(table),
+      without_comments(rest.subspan(find_outermost(rest, {"where", "order", "limit"}))));
+}
+
+// Each of these two returns why it has no plan, or else nothing.
+std::string read_json_plan(ProbeConnection& probe, const std::string& sql, Duration limit,
+                           const PlanReader& reader, PlanNode& root) {
+  const db::Result result = probe.session().run(
+      fmt::format("SET STATEMENT max_statement_time = {:.3f} FOR ANALYZE FORMAT=JSON {}",
+                  to_seconds(limit), sql),
+      {}, db::Fetch::rows);
+  if (!result.ok()) return shown_error(*result.failure);
+  const Json document =
+      result.rows.empty() ? Json() : Json::parse(text(result.rows[0][0]), nullptr, false);
+  if (!document.is_object()) return "the server's plan is not valid JSON";
+  reader.add_steps(document, root);
+  return "";
+}
+
+std::string read_tree_plan(ProbeConnection& probe, const std::string& sql, Duration limit,
+                           const PlanReader& reader, PlanNode& root) {
+  probe.run(fmt::format("SET {}", kNoPushedConditions));
+  const auto explain = [&](const std::string& statement) {
+    db::Session& session = probe.session();
+    odbc::Watchdog watchdog(limit, [&] { session.cancel(); });
+    watchdog.start();
+    return session.run("EXPLAIN ANALYZE FORMAT=TREE " + statement, {}, db::Fetch::rows);
+  };
+  const auto start = Clock::now();
+  db::Result result = explain(sql);
+  const auto tree = [&] { return result.rows.empty() ? "" : text(result.rows[0][0]); };
+  const std::vector<Token> tokens = scan(sql, probe.flavour().dialect);
+  const std::optional<std::string> search =
+      contains(tree(), "<not executable by iterator") ? search_of(tokens) : std::nullopt;
+  if (search) result = explain(*search);
+  if (!result.ok()) return shown_error(*result.failure);
+  // A plan that is stopped still comes back, with the rows that it had read by then.
+  if (Clock::now() - start >= limit) return "the statement outlasted its timeout";
+  PlanNode write{.operation = "Update", .loops = 1};
+  add_tree_steps(
+      tree(), [&](const std::string& alias) { return reader.table_called(alias); },
+      search ? write : root);
+  if (search && !write.children.empty()) {
+    if (!has_word(tokens, {"set"})) write.operation = "Delete";
+    write.rows = write.children.back().rows;
+    root.buffers = write.buffers;
+    root.children = {std::move(write)};
+  }
+  return root.children.empty() ? "the server's plan has no step" : "";
+}
+
 }  // namespace
 
 std::optional<PlanNode> analyze_statement(ProbeConnection& probe, const std::string& sql,
                                           db::Parameters parameters, Duration limit,
                                           std::string& why_not) {
-  const std::vector<Token> tokens = scan(sql, Dialect::mariadb);
+  const Flavour& flavour = probe.flavour();
+  const std::vector<Token> tokens = scan(sql, flavour.dialect);
   if (!token_at(tokens, 0).is_any(
           {"select", "with", "insert", "replace", "update", "delete", "("}) ||
       find_outermost(tokens, {";"}) < tokens.size()) {
-    why_not = "MariaDB shows a plan only for a single query or write";
+    why_not = flavour.product() + " shows a plan only for a single query or write";
     return std::nullopt;
   }
   std::set<std::string> tables;
   for (const db::Row& row : probe.run("SHOW TABLES")) tables.insert(text(row[0]));
 
+  PlanNode root{.operation = "Statement", .loops = 1};
   probe.run("START TRANSACTION");
-  const db::Result result = probe.session().run(
-      fmt::format("SET STATEMENT max_statement_time = {:.3f} FOR ANALYZE FORMAT=JSON {}",
-                  to_seconds(limit), with_values(tokens, parameters)),
-      {}, db::Fetch::rows);
-  PlanNode root{.operation = "Statement",
-                .loops = 1,
-                .rows_locked = result.ok() && locks_rows(tokens) ? rows_locked_by(probe.session())
-                                                                 : std::nullopt};
+  const std::string failure = (flavour.analyzes_writes ? read_json_plan : read_tree_plan)(
+      probe, with_values(sql, parameters, flavour.dialect), limit,
+      PlanReader(tokens, std::move(tables)), root);
+  if (failure.empty() && locks_rows(tokens)) root.rows_locked = rows_locked_by(probe);
   probe.run("ROLLBACK");
-
-  const Json document =
-      result.rows.empty() ? Json() : Json::parse(text(result.rows[0][0]), nullptr, false);
-  if (!document.is_object()) {
-    why_not = result.ok() ? "the server's plan is not valid JSON" : shown_error(*result.failure);
+  if (!failure.empty()) {
+    why_not = failure;
     return std::nullopt;
   }
-  PlanReader(tokens, std::move(tables)).add_steps(document, root);
   root.adds_up = adds_up(tokens);  // the plan has no step for that
   if (!root.children.empty()) {
     root.rows = root.children.back().rows;

@@ -5,7 +5,7 @@
 
 namespace headroom::mariadb {
 
-// As Probes::explain(). A step's work is its pages and its rows together.
+// As Probes::explain(). A step's work is its rows and, on MariaDB, its pages.
 std::optional<PlanNode> analyze_statement(ProbeConnection& probe, const std::string& sql,
                                           db::Parameters parameters, Duration limit,
                                           std::string& why_not);

@@ -22,14 +22,14 @@ class MariadbProbes final : public db::Probes {
       : host_(host),
         database_(std::move(database)),
         reads_committed_(reads_committed),
-        probe_(host.connection_string(database_)) {}
+        probe_(host.connection_string(database_), host.flavour()) {}
 
   // Its counters run from the first reading of the statements.
   Server server() override {
     Server server = read_server(probe_);
     server.is_private = is_private();
     if (is_private()) server.cores = static_cast<int>(std::thread::hardware_concurrency());
-    server.work_unit = is_private() ? kLoggedUnit : kSampledUnit;
+    server.work_unit = is_private() && host_.flavour().logs_pages ? kLoggedUnit : kSampledUnit;
     if (reads_committed_) server.settings["transaction_isolation"] = "READ-COMMITTED";
     for (auto& [name, value] : server.counters) {
       const bool is_gauge = name == "Max_used_connections" || name == "Innodb_history_list_length";
@@ -45,9 +45,11 @@ class MariadbProbes final : public db::Probes {
 
   std::vector<Unseen> unseen() override {
     std::vector<Unseen> gaps = catalog_gaps_;
+    if (!is_private() || !host_.flavour().logs_pages) {
+      gaps.push_back({Evidence::files, host_.flavour().product() +
+                                           " does not show when a session waits for a data file."});
+    }
     if (is_private()) return gaps;
-    gaps.push_back(
-        {Evidence::files, "MariaDB does not show when a session waits for a data file."});
     gaps.push_back({Evidence::index_pages,
                     "InnoDB shows how full pages are only by walking the buffer pool, which we "
                     "spare your server."});
@@ -112,7 +114,9 @@ class MariadbProbes final : public db::Probes {
       }
       return median(times);
     };
-    probe_.run("CREATE OR REPLACE TABLE headroom_flush_probe ENGINE = InnoDB AS SELECT 0 AS n");
+    probe_.run("DROP TABLE IF EXISTS headroom_flush_probe");
+    probe_.run("CREATE TABLE headroom_flush_probe (id int PRIMARY KEY, n int) ENGINE = InnoDB");
+    probe_.run("INSERT INTO headroom_flush_probe VALUES (1, 0)");
     const double committed = median_write_ms();
     probe_.run("START TRANSACTION");
     const double uncommitted = median_write_ms();

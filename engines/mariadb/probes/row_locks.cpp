@@ -16,9 +16,9 @@ constexpr double kFewRows = 50;
 // A session's running totals.
 class SessionCounts {
  public:
-  explicit SessionCounts(db::Session& session) {
+  SessionCounts(db::Session& session, const ProbeConnection& probe) {
     for (const db::Row& row :
-         db::require(session, "trace the migration", query("session_counts")).rows) {
+         db::require(session, "trace the migration", probe.query("session_counts")).rows) {
       totals_[lower_case(text(row[0]))] = db::number(row[1]);
     }
   }
@@ -54,14 +54,16 @@ std::map<std::string, std::pair<double, double>> table_counts(ProbeConnection& p
 void RowLockTracer::add_locks(db::Session& session, std::vector<Relation> tables, double rows_read,
                               MigrationStep& step) {
   const bool locks_gaps =
-      db::require(session, "trace the migration", query("locks_gaps")).rows.at(0).at(0) == "1";
+      db::require(session, "trace the migration", probe_.query("locks_gaps")).rows.at(0).at(0) ==
+      "1";
   const std::size_t named = tables.size();
   // A view, a trigger or a foreign key may lead to others.
   for (const auto& [name, rows] : sizes_) tables.push_back({"", name});
   std::set<Relation> tried;
   for (std::size_t at = 0; at < tables.size() && (at < named || rows_read >= kFewRows); ++at) {
     if (!tried.insert(tables[at]).second) continue;
-    const std::string count = "SELECT count(*) FROM " + identifier(tables[at].name);
+    // MySQL answers count(*) from whichever index it likes.
+    const std::string count = "SELECT sum(1) FROM " + identifier(tables[at].name);
     const double all = db::number(probe_.run(count).at(0).at(0));
     const double held =
         all - db::number(probe_.run(count + " USE INDEX () FOR UPDATE SKIP LOCKED").at(0).at(0));
@@ -80,13 +82,13 @@ db::Result RowLockTracer::trace(db::Session& session, const db::Send& send,
   const bool can_look = step.locks.empty();
   const bool wraps = can_look && !session.in_transaction();
   if (wraps) session.run("START TRANSACTION", {}, db::Fetch::count);
-  const SessionCounts before(session);
+  const SessionCounts before(session, probe_);
   db::Result result = send();
   if (!result.ok()) {
     if (wraps) session.run("ROLLBACK", {}, db::Fetch::count);
     return result;
   }
-  const SessionCounts after(session);
+  const SessionCounts after(session, probe_);
   const double read = after.since(before, {"handler_read"});
   const double changed = after.since(before, {"handler_update", "handler_delete"});
   if (can_look && read >= kFewRows) add_locks(session, named, read, step);
@@ -120,15 +122,16 @@ void RowLockTracer::trace_copy(db::Session& session, Tokens tokens,
 }
 
 db::Result RowLockTracer::trace_routine(db::Session& session, const db::Send& send,
-                                        MigrationStep& step, bool& copied_table) {
+                                        MigrationStep& step, double& rows_copied) {
   auto earlier = table_counts(probe_);
   const bool was_in_transaction = session.in_transaction();
-  const SessionCounts before(session);
+  const SessionCounts before(session, probe_);
   db::Result result = send();
   if (!result.ok()) return result;
-  const SessionCounts after(session);
-  copied_table = after.since(before, {"com_alter_table", "com_create_index"}) > 0 &&
-                 after.since(before, {"handler_write"}) >= kFewRows;
+  const SessionCounts after(session, probe_);
+  const double written = after.since(before, {"handler_write"});
+  const bool alters = after.since(before, {"com_alter_table", "com_create_index"}) > 0;
+  rows_copied = alters && written >= kFewRows ? written : 0;
   const double commits = after.since(before, {"com_commit"});
   const double writes = after.since(before, {"com_update", "com_delete", "com_insert_select",
                                              "com_replace_select", "com_create_table"});

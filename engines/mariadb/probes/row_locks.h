@@ -27,9 +27,10 @@ class RowLockTracer {
   // CREATE TABLE ... SELECT commits by itself, so this fills a temporary table in its place.
   void trace_copy(db::Session& session, Tokens tokens, const std::vector<Relation>& named,
                   MigrationStep& step);
-  // From the server's counters. Also tells whether it altered a table by copying it.
+  // From the server's counters. Where it altered a table, also gives the most rows that it can have
+  // copied.
   db::Result trace_routine(db::Session& session, const db::Send& send, MigrationStep& step,
-                           bool& copied_table);
+                           double& rows_copied);
 
  private:
   void add_locks(db::Session& session, std::vector<Relation> tables, double rows_read,

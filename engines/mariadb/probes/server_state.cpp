@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <thread>
 
+#include <fmt/core.h>
+
 #include "base/text.h"
 #include "db/require.h"
 
@@ -16,6 +18,16 @@ double setting_number(const Server& server, const std::string& name) {
   return found == server.settings.end() ? 0 : db::number(found->second);
 }
 
+// From MySQL 8.0.30 on, either of two settings can size the redo log, and neither need show its
+// size. Leaves the one to set, with that size.
+void settle_redo_log(Server& server) {
+  const auto size = server.counters.extract("Innodb_redo_log_capacity_resized");
+  if (!size) return;
+  server.settings["innodb_redo_log_capacity"] = fmt::format("{:.0f}", size.mapped());
+  server.settings.erase("innodb_log_file_size");
+  server.settings.erase("innodb_log_files_in_group");
+}
+
 // The server tells no wait for a data file from work.
 Wait wait_of(const std::string& state) {
   using enum WaitKind;
@@ -24,6 +36,8 @@ Wait wait_of(const std::string& state) {
                                     {"user lock", lock},
                                     {"backup lock", lock},
                                     {"table flush", lock},
+                                    {"commit lock", lock},
+                                    {"global read lock", lock},
                                     {"semi-sync", replica},
                                     {"commit", log_flush},
                                     {"user sleep", sleep}}) {
@@ -95,6 +109,8 @@ void name_holders(std::vector<db::LiveSession>& sessions) {
 Counters read_counters(ProbeConnection& probe) {
   Counters counters;
   for (const db::Row& row : probe.ask("counters")) counters[text(row[0])] = db::number(row[1]);
+  for (const db::Row& row : probe.try_ask("more_counters").value_or(Rows()))
+    counters[text(row[0])] = db::number(row[1]);
   return counters;
 }
 
@@ -104,14 +120,16 @@ std::optional<double> counter(const Counters& counters, const std::string& name)
 }
 
 Server read_server(ProbeConnection& probe) {
-  Server server{
-      .dialect = Dialect::mariadb, .driver = probe.driver(), .counters = read_counters(probe)};
+  Server server{.dialect = probe.flavour().dialect,
+                .driver = probe.driver(),
+                .counters = read_counters(probe)};
   for (const db::Row& row : probe.ask("settings")) server.settings[text(row[0])] = text(row[1]);
   if (auto old_name = server.settings.extract("tx_isolation")) {
     server.settings["transaction_isolation"] = old_name.mapped();
   }
   const std::string version = server.settings.extract("version").mapped();
-  server.engine = version.find("MariaDB") == std::string::npos ? "MySQL" : "MariaDB";
+  server.engine = probe.flavour().product();
+  settle_redo_log(server);
   server.version = version.substr(0, version.find('-'));
   server.durable = setting_number(server, "innodb_flush_log_at_trx_commit") != 0 &&
                    setting_number(server, "innodb_flush_log_at_trx_commit") != 2;
@@ -121,7 +139,8 @@ Server read_server(ProbeConnection& probe) {
 }
 
 db::SessionOptions default_timeouts(const Server& server) {
-  return {.statement_timeout = from_seconds(setting_number(server, "max_statement_time")),
+  return {.statement_timeout = from_seconds(setting_number(server, "max_statement_time") +
+                                            setting_number(server, "max_execution_time") / 1000),
           .lock_timeout = from_seconds(setting_number(server, "innodb_lock_wait_timeout"))};
 }
 
@@ -141,9 +160,9 @@ const db::LiveLook& SessionWatch::look(ProbeConnection& probe) {
   return last_;
 }
 
-std::optional<double> rows_locked_by(db::Session& session) {
+std::optional<double> rows_locked_by(ProbeConnection& probe) {
   std::this_thread::sleep_for(kTransactionsRefresh);
-  const db::Result result = session.run(query("rows_locked"), {}, db::Fetch::rows);
+  const db::Result result = probe.session().run(probe.query("rows_locked"), {}, db::Fetch::rows);
   return result.rows.empty() ? std::nullopt : std::optional(db::number(result.rows[0][0]));
 }
 

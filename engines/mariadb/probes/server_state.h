@@ -34,8 +34,8 @@ class SessionWatch {
   Clock::time_point last_at_;
 };
 
-// The rows and gaps that the session's transaction holds locked. Empty where we may not know.
-std::optional<double> rows_locked_by(db::Session& session);
+// The rows and gaps that the probe's transaction holds locked. Empty where we may not know.
+std::optional<double> rows_locked_by(ProbeConnection& probe);
 
 // Without PROCESS, a login sees only its own sessions, and no transactions or locks.
 bool sees_transactions(ProbeConnection& probe);

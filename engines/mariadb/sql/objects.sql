@@ -7,7 +7,8 @@ SELECT kind, name, detail FROM (
     FROM information_schema.tables t
     LEFT JOIN (SELECT table_name, group_concat(concat('`', replace(column_name, '`', '``'), '`')) AS names
                  FROM information_schema.columns
-                WHERE table_schema = database() AND is_generated = 'NEVER' GROUP BY BINARY table_name) c
+                WHERE table_schema = database() AND coalesce(generation_expression, '') = ''
+                GROUP BY BINARY table_name, table_name) c
       ON BINARY c.table_name = t.table_name
    WHERE t.table_schema = database()
   UNION ALL

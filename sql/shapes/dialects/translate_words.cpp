@@ -137,7 +137,7 @@ class Respeller {
     if (token.is_any({"use", "force", "ignore"}) && ahead(1).is_any({"index", "key"})) {
       return replace(through_group(find_outermost(from(0), {"("})));
     }
-    const bool has_table_hints = holds_in(dialect_, false, false, false, true);
+    const bool has_table_hints = holds_in(dialect_, false, false, false, false, true);
     if (!has_table_hints) return false;
     if (token.is("(") && ahead(1).is("nolock")) return replace(through_group(0));
     if (!token.is_any({"with", "option"}) || !ahead(1).is("(")) return false;
@@ -150,7 +150,7 @@ class Respeller {
 
   // INTERVAL 5 DAY becomes 5.
   bool skip_interval() {
-    const bool has_intervals = holds_in(dialect_, false, true, false, false);
+    const bool has_intervals = holds_in(dialect_, false, true, true, false, false);
     if (!has_intervals) return false;
     if (ahead().is("interval") && !is_known(ahead())) {
       ++open_intervals_;
