@@ -77,8 +77,10 @@ std::string with_a_look_first(const Alteration& it) {
       it.added.empty() ? "\n  " + ddl + ", 'DO 0'" : " 'DO 0',\n  " + ddl);
 }
 
-bool is_btree(const Index& index) {
-  return index.method == "btree" || index.method == kHiddenMethod;
+// Not so a full-text or spatial index, or MySQL's on an expression.
+bool builds_online(const Index& index) {
+  return (index.method == "btree" || index.method == kHiddenMethod) &&
+         std::ranges::count(index.keys, "", &Key::column) == 0;
 }
 
 std::string free_name(const CreateIndex& index, const Catalog& catalog) {
@@ -160,7 +162,7 @@ class Renderer {
 
   // An added index comes last, so those that followed it are named again, behind it.
   std::string restoring(const Index& index) const {
-    Alteration it{.table = index.table.name, .is_online = is_btree(index)};
+    Alteration it{.table = index.table.name, .is_online = builds_online(index)};
     const auto add = [&](const Index& one) {
       it.added.push_back(
           {one.name.name, one.parts.empty() ? one.definition : one.parts.front().body});
@@ -169,10 +171,7 @@ class Renderer {
     std::ranges::sort(others, {}, &Index::position);
     add(index);
     for (const Index* other : others) {
-      // MySQL cannot drop and add the hidden column of an expression in one statement.
-      const bool has_expression = std::ranges::count(other->keys, "", &Key::column) > 0;
-      if (other->position > index.position && !other->unique && is_btree(*other) && !has_expression)
-        add(*other);
+      if (other->position > index.position && !other->unique && builds_online(*other)) add(*other);
     }
     return alter(it);
   }
@@ -212,12 +211,19 @@ ChangeSql to_sql(const Change& change, const Catalog& catalog, const Flavour& fl
     sql.undo.insert(sql.undo.begin(), part.undo.begin(), part.undo.end());
     std::ranges::copy(part.risk_queries, std::back_inserter(sql.risk_queries));
   }
+  // The index of a foreign key comes back both as one that was dropped and as one that was covered.
+  sql.undo.erase(std::unique(sql.undo.begin(), sql.undo.end()), sql.undo.end());
   if (std::ranges::any_of(sql.apply,
                           [](const std::string& one) { return !one.starts_with("ANALYZE"); })) {
     sql.lock =
         "A metadata lock for a moment at its start and its end, which it waits at most 5 s for. "
         "Reads "
         "and writes go on in between.";
+    const auto blocks = [](const std::string& one) {
+      return one.find(kOnline) == std::string::npos;
+    };
+    if (std::ranges::any_of(sql.undo, blocks))
+      sql.lock += " Its undo keeps writes waiting until the index is built.";
   } else if (!sql.apply.empty()) {
     sql.lock = "None that blocks reads or writes.";
   }

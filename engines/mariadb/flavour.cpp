@@ -16,6 +16,7 @@ constexpr Flavour kMariadb{
     .compound_statements = true,
     .conditional_ddl = true,
     .database_comments = true,
+    .parameter_arrays = true,
     .logs_pages = true,
     .counts_pushed_conditions = true,
     .analyzes_writes = true,

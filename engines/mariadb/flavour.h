@@ -19,6 +19,7 @@ struct Flavour {
   bool compound_statements = false;  // BEGIN NOT ATOMIC, outside a routine
   bool conditional_ddl = false;      // ALTER TABLE takes IF EXISTS and WAIT
   bool database_comments = false;
+  bool parameter_arrays = false;
   bool logs_pages = false;                // its slow log has pages, and the rows that were written
   bool counts_pushed_conditions = false;  // the index entries that InnoDB tests and drops by itself
   bool analyzes_writes = false;           // ANALYZE runs any statement, and gives its plan as JSON

@@ -127,6 +127,13 @@ void Session::prepare(std::size_t slot, const std::string& sql) {
     odbc::Session::prepare(slot, form.shield.value_or(sql));
 }
 
+// MySQL takes no array of parameters. The driver would send each row by itself, and report a
+// failure only of the last.
+db::Result Session::execute_many(const std::string& sql, std::span<const db::Row> rows) {
+  if (flavour_.parameter_arrays) return odbc::Session::execute_many(sql, rows);
+  return db::Session::execute_many(sql, rows);  // NOLINT(bugprone-parent-virtual-call)
+}
+
 std::optional<Failure> Session::check(const std::string& sql) {
   const Form form = form_of(sql);
   return form.is_preparable ? odbc::Session::check(form.shield.value_or(sql)) : std::nullopt;

@@ -24,6 +24,7 @@ class Session : public odbc::Session {
   db::Result execute(std::size_t slot, const std::string& sql, db::Parameters parameters,
                      db::Fetch fetch) override;
   void prepare(std::size_t slot, const std::string& sql) override;
+  db::Result execute_many(const std::string& sql, std::span<const db::Row> rows) override;
   std::optional<Failure> check(const std::string& sql) override;
   db::Result run(const std::string& sql, db::Parameters parameters, db::Fetch fetch) override;
 

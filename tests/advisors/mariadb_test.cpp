@@ -88,6 +88,20 @@ TEST(BufferPool, IsTooSmallOnlyWherePagesAreReadAgain) {
   EXPECT_THAT(text_of(mariadb::server_settings(run)), HasSubstr("innodb_buffer_pool_size = 2048M"));
 }
 
+TEST(OnMysql, AdviceUsesItsOwnSettings) {
+  Observed run = on(Dialect::mysql, timed_out_run());
+  run.server.is_private = false;
+  run.server.settings["innodb_redo_log_capacity"] = "104857600";
+  run.server.counters = {{"Innodb_os_log_written", 1e6 * run.load.seconds}};
+  run.activity.oldest_snapshot = {.age_ms = 9000, .transactions_behind = 5000, .share_of_run = 1};
+  EXPECT_THAT(
+      text_of(advise(run)),
+      testing::AllOf(HasSubstr("SET PERSIST innodb_redo_log_capacity = 512 * 1024 * 1024;"),
+                     HasSubstr("max_execution_time"), HasSubstr("wait_timeout = 60"),
+                     Not(testing::ContainsRegex(
+                         "MariaDB|max_statement_time|idle_transaction_timeout|log_file_size"))));
+}
+
 TEST(OldSnapshotInInnodb, IsTriedOnceTheWorkRises) {
   Observed run = on(Dialect::mariadb, healthy_run());
   EXPECT_THAT(mariadb::old_snapshot(run).proposals, IsEmpty());

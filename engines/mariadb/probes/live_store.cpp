@@ -133,8 +133,12 @@ class MariadbStore final : public db::LiveStore {
 
   // All of them are for the whole server.
   StoreCounts counts() override {
-    const Counters now = read_counters(probe_);
-    if (rows_handled(now) < last_reading_.rows) first_reading_.reset();  // the server restarted
+    Counters now = read_counters(probe_);
+    for (const db::Row& row : probe_.try_ask("own_counters").value_or(Rows())) {
+      if (now.contains(text(row[0]))) now[text(row[0])] -= db::number(row[1]);
+    }
+    if (counter(now, "Uptime") < last_uptime_) first_reading_.reset();  // the server restarted
+    last_uptime_ = counter(now, "Uptime");
     last_reading_ = {Clock::now(), rows_handled(now)};
     if (!first_reading_) first_reading_ = last_reading_;
     // One count misses statements that commit by themselves, and the other takes in every
@@ -241,6 +245,7 @@ class MariadbStore final : public db::LiveStore {
   bool sees_sessions_ = false;
   std::optional<Reading> first_reading_;
   Reading last_reading_;
+  std::optional<double> last_uptime_;
 };
 
 }  // namespace

@@ -232,9 +232,12 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
       return answer(session, with_options(tokens, {wish}), table);
     };
     const Answer online = is_alter && !is_held ? answer_to("LOCK=NONE") : Answer::accepted;
-    // A rename, for one, refuses LOCK=NONE and yet does no work.
-    const bool is_instant = (chooses_to || online == Answer::refused) && !is_held &&
-                            !asks_for_copy && answer_to("ALGORITHM=INSTANT") == Answer::accepted;
+    // A rename refuses LOCK=NONE, and yet does no work.
+    const bool may_be_instant = online == Answer::refused
+                                    ? has(tokens, "rename") && !alters_partitions(tokens)
+                                    : chooses_to;
+    const bool is_instant = may_be_instant && !is_held && !asks_for_copy &&
+                            answer_to("ALGORITHM=INSTANT") == Answer::accepted;
     db::Result result = send();
     // Only an ALTER that copies its table counts rows.
     const bool has_to =

@@ -301,6 +301,14 @@ TEST(Digest, ReadsASlowLogsFailuresAndWaste) {
   EXPECT_THAT(alarms(read(log)), ElementsAre("deadlock", "timeout", "missing-index"));
 }
 
+TEST(Digest, TellsMysqlsSlowLogFromMariadbs) {
+  const std::string entry =
+      "# Query_time: 2.0  Lock_time: 0.0 Rows_sent: 1  Rows_examined: 5\nSELECT 1;\n";
+  EXPECT_EQ(read("# User@Host: a[a] @ localhost []  Id:    26\n" + entry).dialect(),
+            Dialect::mysql);
+  EXPECT_EQ(read("# Thread_id: 8  Schema: t  QC_hit: No\n" + entry).dialect(), Dialect::mariadb);
+}
+
 TEST(Digest, GivesTheSameOnAnyNumberOfThreads) {
   std::mt19937 random(1);
   std::string log;

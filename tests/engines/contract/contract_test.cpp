@@ -57,13 +57,12 @@ class Contract : public testing::TestWithParam<EngineUnderTest> {
     return all;
   }
 
-  static db::Engine& engine() {
-    Running& running = started()[GetParam().name];
-    if (!running.engine) running = start(GetParam());
-    return *running.engine;
-  }
+  static db::Engine& engine() { return *started().at(GetParam().name).engine; }
 
   void SetUp() override {
+    Running& running = started()[GetParam().name];
+    if (!running.engine) running = start(GetParam());
+    if (!running.engine) GTEST_SKIP() << running.why_absent;
     database_ = engine().create_database();
     session_ = connect({});
     run("CREATE TABLE jobs (id int NOT NULL PRIMARY KEY, lane int NOT NULL, note " +

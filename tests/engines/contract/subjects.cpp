@@ -7,6 +7,7 @@
 #include "engines/postgres/engine.h"
 #include "engines/sqlite/engine.h"
 #include "engines/sqlserver/engine.h"
+#include "tests/support/mysql.h"
 #include "tests/support/postgres_target.h"
 
 namespace headroom::contract {
@@ -34,9 +35,22 @@ std::vector<EngineUnderTest> all_subjects() {
        .dialect = Dialect::mariadb,
        .start = [] { return Running{.engine = mariadb::start_private_server({})}; },
        .use = mariadb::use_server,
-       .text_type = "longtext",
+       .text_type = "longtext CHARACTER SET utf8mb4",
        .begin = "START TRANSACTION",
        .endless = "SELECT sum(crc32(seq)) FROM seq_1_to_100000000000"},
+      {.name = "mysql",
+       .dialect = Dialect::mysql,
+       .start =
+           [] {
+             if (!tests::has_mysql()) return Running{.why_absent = tests::kNoMysql};
+             return Running{.engine = mariadb::start_private_server({.dialect = Dialect::mysql})};
+           },
+       .use = mariadb::use_server,
+       .text_type = "longtext CHARACTER SET utf8mb4",
+       .begin = "START TRANSACTION",
+       .endless = "SELECT /*+ SET_VAR(cte_max_recursion_depth = 4294967295) */ count(*) FROM (WITH "
+                  "RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1e9) "
+                  "SELECT i FROM n) counted"},
       {.name = "sqlite",
        .dialect = Dialect::sqlite,
        .start = [] { return Running{.engine = sqlite::start_private_engine({})}; },

@@ -13,6 +13,7 @@ namespace headroom::contract {
 struct Running {
   std::shared_ptr<void> server;  // where the engine does not own it
   std::unique_ptr<db::Engine> engine;
+  std::string why_absent;  // where there is no engine
 };
 
 // An engine with one of its drivers, and the little SQL that the suite cannot write portably.

@@ -1,14 +1,17 @@
 #include <random>
 #include <thread>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "db/migration.h"
 #include "engines/mariadb/database.h"
 #include "engines/mariadb/ddl.h"
+#include "engines/mariadb/probes/plan_tree.h"
 #include "loadgen/cluster/parts.h"
 #include "sql/files/sql_file.h"
 #include "tests/support/eventually.h"
+#include "tests/support/mysql.h"
 #include "tests/support/refusal.h"
 #include "tests/support/sql.h"
 
@@ -23,7 +26,8 @@ using testing::HasSubstr;
 constexpr const char* kStore = R"(
   CREATE TABLE job (id int AUTO_INCREMENT PRIMARY KEY, lane int NOT NULL, body varchar(200),
                     twice int AS (lane * 2), KEY by_body (body(10), lane DESC));
-  INSERT INTO job (lane, body) SELECT 1 + 2 * (seq % 2), repeat('x', 150) FROM seq_1_to_8000;
+  INSERT INTO job (lane, body) SELECT 1 + 2 * (seq % 2), repeat('x', 150)
+    FROM json_table(concat('[', repeat('0,', 7999), '0]'), '$[*]' COLUMNS (seq FOR ORDINALITY)) series;
   CREATE TABLE `the log` (job int, FOREIGN KEY (job) REFERENCES job (id) ON DELETE CASCADE);
   CREATE VIEW inner_view AS SELECT id FROM job;
   CREATE VIEW a_view AS SELECT id FROM inner_view;
@@ -33,15 +37,26 @@ constexpr const char* kStore = R"(
   ANALYZE TABLE job;
 )";
 
-class OnMariadb : public testing::Test {
+class OnInnodb : public testing::Test {
  protected:
-  static void SetUpTestSuite() { server = std::make_unique<PrivateServer>(PrivateServerOptions{}); }
-  static void TearDownTestSuite() { server.reset(); }
+  static void TearDownTestSuite() { servers.clear(); }
 
-  OnMariadb() { fill(*session_); }
+  void open(Dialect dialect) {
+    if (!is_mariadb(dialect) && !tests::has_mysql()) GTEST_SKIP() << tests::kNoMysql;
+    server = &servers.try_emplace(dialect, PrivateServerOptions{.dialect = dialect}).first->second;
+    host_.emplace(server->connection_string(), server->files());
+    users_host_.emplace(server->connection_string(), std::nullopt);
+    database_ = create_database(*host_);
+    session_ = db::open_session(*database_);
+    fill(*session_);
+  }
 
-  static void fill(db::Session& session) {
-    for (const std::string& sql : statements_of(kStore, Dialect::mariadb)) tests::run(session, sql);
+  static bool is_mariadb(Dialect dialect) { return dialect == Dialect::mariadb; }
+  bool is_mariadb() const { return is_mariadb(host_->flavour().dialect); }
+
+  void fill(db::Session& session) const {
+    for (const std::string& sql : statements_of(kStore, host_->flavour().dialect))
+      tests::run(session, sql);
   }
 
   static db::StatementCounters counted(db::Database& database, std::string_view words) {
@@ -61,12 +76,28 @@ class OnMariadb : public testing::Test {
            (step.work.empty() ? "" : " at work");
   }
 
-  static inline std::unique_ptr<PrivateServer> server;
-  Host host_{server->connection_string(), server->files()};
-  Host users_host_{server->connection_string(), std::nullopt};  // as --target would see it
-  std::unique_ptr<db::Database> database_ = create_database(host_);
-  std::unique_ptr<db::Session> session_ = db::open_session(*database_);
+  static inline std::map<Dialect, PrivateServer> servers;
+  PrivateServer* server = nullptr;
+  std::optional<Host> host_;
+  std::optional<Host> users_host_;  // as --target would see it
+  std::unique_ptr<db::Database> database_;
+  std::unique_ptr<db::Session> session_;
 };
+
+class OnMariadb : public OnInnodb {
+  void SetUp() override { open(Dialect::mariadb); }
+};
+
+class OnMysql : public OnInnodb {
+  void SetUp() override { open(Dialect::mysql); }
+};
+
+class OnEither : public OnInnodb, public testing::WithParamInterface<Dialect> {
+  void SetUp() override { open(GetParam()); }
+};
+
+INSTANTIATE_TEST_SUITE_P(Engines, OnEither, testing::Values(Dialect::mariadb, Dialect::mysql),
+                         [](const auto& each) { return std::string(name_of(each.param)); });
 
 TEST(Parts, TakeTheParametersThatTheyUse) {
   const std::vector<loadgen::Part> parts =
@@ -83,8 +114,8 @@ TEST(Parts, TakeTheParametersThatTheyUse) {
               HasSubstr("'kept'"));
 }
 
-TEST_F(OnMariadb, ACopyHasEverythingAndStandsAlone) {
-  const auto users = create_database(users_host_);
+TEST_P(OnEither, ACopyHasEverythingAndStandsAlone) {
+  const auto users = create_database(*users_host_);
   fill(*db::open_session(*users));
   for (db::Database* original : {database_.get(), users.get()}) {
     const auto copy = original->clone();
@@ -97,8 +128,8 @@ TEST_F(OnMariadb, ACopyHasEverythingAndStandsAlone) {
   }
 }
 
-TEST_F(OnMariadb, CountsTheWorkOfCallsThatSucceedOnEitherKindOfServer) {
-  const auto users = create_database(users_host_);
+TEST_P(OnEither, CountsTheWorkOfCallsThatSucceedOnEitherKindOfServer) {
+  const auto users = create_database(*users_host_);
   fill(*db::open_session(*users));
   for (db::Database* database : {database_.get(), users.get()}) {
     const auto load = database->connect({}).session;
@@ -120,7 +151,11 @@ TEST_F(OnMariadb, CountsTheWorkOfCallsThatSucceedOnEitherKindOfServer) {
   const auto load = database_->connect({}).session;
   tests::run(*load, "CALL count_lane(1)");
   load->publish_counters();
-  EXPECT_TRUE(counted(*database_, "SELECT count(*)").nested);
+  if (is_mariadb()) {
+    EXPECT_TRUE(counted(*database_, "SELECT count(*)").nested);
+  } else {
+    EXPECT_GT(counted(*database_, "CALL").work.buffers, 8000);
+  }
 }
 
 TEST_F(OnMariadb, TakesTheStatementsThatWouldCrashItsDriver) {
@@ -152,13 +187,14 @@ TEST_F(OnMariadb, RepeatedCancelsEndALockingReadOfASortedSubquery) {
   }));
 }
 
-TEST_F(OnMariadb, AChangeIsUndoneToTheLetter) {
+TEST_P(OnEither, AChangeIsUndoneToTheLetter) {
   const Catalog catalog = database_->probes()->catalog();
   EXPECT_THAT(catalog.foreign_keys, ElementsAre(Field(&ForeignKey::on_delete, "cascade")));
   EXPECT_EQ(find_column(*catalog.find_table({"", "job"}), "id")->largest_key, 2'147'483'647);
   const auto before = database_->migration_probes()->schema();
-  const ChangeSql sql = to_sql(
-      {CreateIndex{{"", "job"}, {{"lane"}, {"id", true}}}, DropIndex{{"job", "by_body"}}}, catalog);
+  const ChangeSql sql =
+      to_sql({CreateIndex{{"", "job"}, {{"lane"}, {"id", true}}}, DropIndex{{"job", "by_body"}}},
+             catalog, host_->flavour());
   for (const std::string& one : sql.apply) tests::run(*session_, one);
   EXPECT_NE(database_->migration_probes()->schema(), before);
   for (int twice = 0; twice < 2; ++twice) {
@@ -167,18 +203,19 @@ TEST_F(OnMariadb, AChangeIsUndoneToTheLetter) {
   EXPECT_EQ(database_->migration_probes()->schema(), before);
 }
 
-TEST_F(OnMariadb, AChangeStoppedAnywhereEndsAsPromised) {
-  tests::run(*session_, R"(
+TEST_P(OnEither, AChangeStoppedAnywhereEndsAsPromised) {
+  tests::run(*session_, fmt::format(R"(
     CREATE TABLE task (id int PRIMARY KEY, job int, a int, b int, c int,
-                       KEY z (a) COMMENT 'it''s \\ kept' IGNORED, KEY y (b) USING BTREE KEY_BLOCK_SIZE=2, KEY x (c) COMMENT 'last',
-                       CONSTRAINT of_job FOREIGN KEY (job) REFERENCES job (id)))");
+                       KEY z (a) COMMENT 'it''s \\ kept' {}, KEY y (b) USING BTREE KEY_BLOCK_SIZE=2, KEY x (c) COMMENT 'last',
+                       CONSTRAINT of_job FOREIGN KEY (job) REFERENCES job (id)))",
+                                    is_mariadb() ? "IGNORED" : "INVISIBLE"));
   const auto dump = [&] { return *tests::run(*session_, "SHOW CREATE TABLE task").rows[0][1]; };
   const auto run_first = [&](std::size_t count, const std::vector<std::string>& sql) {
     for (std::size_t n = 0; n < count; ++n) tests::run(*session_, sql[n]);
   };
   const ChangeSql sql = to_sql({CreateIndex{{"", "task"}, {{"job"}, {"a"}}},
                                 DropIndex{{"task", "z"}}, DropIndex{{"task", "y"}}},
-                               database_->probes()->catalog());
+                               database_->probes()->catalog(), host_->flavour());
   const std::string before = dump();
   std::mt19937 random(7);
   for (int round = 0; round < 12; ++round) {
@@ -193,7 +230,7 @@ TEST_F(OnMariadb, AChangeStoppedAnywhereEndsAsPromised) {
   }
 }
 
-TEST_F(OnMariadb, ShowsWhatAStatementLocksAndWhoWaitsForAGap) {
+TEST_P(OnEither, ShowsWhatAStatementLocksAndWhoWaitsForAGap) {
   const auto probes = database_->probes();
   std::string why_not;
   const db::Value lane = "2";
@@ -201,8 +238,8 @@ TEST_F(OnMariadb, ShowsWhatAStatementLocksAndWhoWaitsForAGap) {
                                     std::chrono::minutes(1), why_not);
   ASSERT_TRUE(plan) << why_not;
   EXPECT_GT(plan->rows_locked, 8000);
-  EXPECT_EQ(plan->children.at(0).table, (Relation{"", "job"}));
-  EXPECT_EQ(plan->children.at(0).rows_removed, 8001);
+  EXPECT_EQ(steps_of(*plan).back()->table, (Relation{"", "job"}));
+  EXPECT_EQ(steps_of(*plan).back()->rows_removed, 8001);
 
   tests::run(*session_, "START TRANSACTION; SELECT id FROM job WHERE id > 100000 FOR UPDATE");
   const std::jthread victim(
@@ -215,12 +252,13 @@ TEST_F(OnMariadb, ShowsWhatAStatementLocksAndWhoWaitsForAGap) {
   tests::run(*session_, "COMMIT");
 }
 
-TEST_F(OnMariadb, TellsAMigrationThatBlocksFromOneThatDoesNot) {
+TEST_P(OnEither, TellsAMigrationThatBlocksFromOneThatDoesNot) {
   const auto probes = database_->migration_probes();
   tests::run(*session_, "ALTER TABLE job DROP twice");
   EXPECT_EQ(traced(*probes, "ALTER TABLE job ADD COLUMN note text"), "EXCLUSIVE");
   EXPECT_EQ(traced(*probes, "CREATE INDEX by_lane ON job (lane)"), "EXCLUSIVE");
-  const bool copies_online = tests::value_of(*session_, "SELECT @@version >= '11.2'") == "1";
+  const bool copies_online =
+      is_mariadb() && tests::value_of(*session_, "SELECT @@version >= '11.2'") == "1";
   EXPECT_EQ(traced(*probes, "ALTER TABLE job MODIFY lane bigint NOT NULL"),
             copies_online ? "EXCLUSIVE" : "SHARED NO WRITE at work");
   EXPECT_EQ(traced(*probes, "UPDATE job SET note = ''"), "locks on every row and gap at work");
@@ -231,10 +269,10 @@ TEST_F(OnMariadb, TellsAMigrationThatBlocksFromOneThatDoesNot) {
       ElementsAre("ALTER TABLE job ADD INDEX again (lane, id), ALGORITHM=INPLACE, LOCK=NONE"));
 }
 
-TEST_F(OnMariadb, AWritableServerInAnotherTimeZoneIsNoStandbyAndHasNoOldTransaction) {
+TEST_P(OnEither, AWritableServerInAnotherTimeZoneIsNoStandbyAndHasNoOldTransaction) {
   const std::string name = tests::value_of(*session_, "SELECT database()");
   tests::run(*session_, "SET GLOBAL time_zone = '+13:00'");
-  const auto store = inspect_store(host_.connection_string(name));
+  const auto store = inspect_store(host_->connection_string(name));
   tests::run(*session_, "SET GLOBAL time_zone = 'SYSTEM'");
   EXPECT_FALSE(store->facts().standby);
   tests::run(*session_, "BEGIN");
@@ -250,11 +288,11 @@ TEST_F(OnMariadb, AWritableServerInAnotherTimeZoneIsNoStandbyAndHasNoOldTransact
   tests::run(*session_, "ROLLBACK");
 }
 
-TEST_F(OnMariadb, ALiveStoreShowsARunningStatementWithStandardStrings) {
+TEST_P(OnEither, ALiveStoreShowsARunningStatementWithStandardStrings) {
   const std::string name = tests::value_of(*session_, "SELECT database()");
   EXPECT_THAT(tests::refusal_of([&] { inspect_store(server->connection_string()); }),
               HasSubstr(name));
-  const auto store = inspect_store(host_.connection_string(name));
+  const auto store = inspect_store(host_->connection_string(name));
   EXPECT_EQ(store->facts().database, name);
   EXPECT_EQ(store->catalog().tables.size(), 2);
   const std::jthread sleeper(
@@ -266,6 +304,151 @@ TEST_F(OnMariadb, ALiveStoreShowsARunningStatementWithStandardStrings) {
   }));
   session_->cancel();
   EXPECT_THAT(store->unseen(), Contains(Field(&Unseen::evidence, Evidence::index_pages)));
+}
+
+TEST_P(OnEither, SeesThroughExecuteAndTellsARenameFromACopy) {
+  const auto probes = database_->migration_probes();
+  tests::run(
+      *session_,
+      "CREATE TABLE plain (id int PRIMARY KEY, n int); INSERT INTO plain SELECT id, lane FROM job");
+  const bool copies_online =
+      is_mariadb() && tests::value_of(*session_, "SELECT @@version >= '11.2'") == "1";
+  const std::string copy = copies_online ? "EXCLUSIVE" : "SHARED NO WRITE at work";
+  for (const auto& [clause, lock] :
+       {std::pair{"ADD m int", std::string("EXCLUSIVE")}, {"MODIFY n bigint", copy}}) {
+    tests::run(*session_, fmt::format("SET @sql = 'ALTER TABLE plain {}'", clause));
+    EXPECT_EQ(traced(*probes, "PREPARE s FROM @sql"), "no lock");
+    EXPECT_EQ(traced(*probes, "EXECUTE S"), lock);
+  }
+  EXPECT_EQ(traced(*probes, "ALTER TABLE plain PARTITION BY HASH (id) PARTITIONS 2"), copy);
+  EXPECT_EQ(traced(*probes, "ALTER TABLE plain RENAME TO renamed"), "EXCLUSIVE");
+}
+
+TEST_P(OnEither, CountsTheEntriesThatAnIndexConditionDrops) {
+  tests::run(*session_,
+             "CREATE TABLE wide (a int, b int, c int, KEY (a, b)); INSERT INTO wide SELECT 1, id, "
+             "id FROM job");
+  const auto users = create_database(*users_host_);
+  tests::run(*db::open_session(*users),
+             fmt::format("CREATE TABLE wide (KEY (a, b)) SELECT * FROM {}.wide",
+                         tests::value_of(*session_, "SELECT database()")));
+  // MariaDB's log has pages in their place.
+  for (db::Database* database : {users.get(), is_mariadb() ? users.get() : database_.get()}) {
+    const auto load = database->connect({}).session;
+    tests::run(*load, "SELECT c FROM wide FORCE INDEX (a) WHERE a = 1 AND b % 9000 = 7");
+    load->publish_counters();
+    EXPECT_GT(counted(*database, "SELECT c").work.buffers, 8000);
+  }
+}
+
+TEST_P(OnEither, AnIndexThatTheOptimizerIgnoresIsNoOrdinaryOne) {
+  tests::run(*session_, is_mariadb() ? "ALTER TABLE job ALTER INDEX by_body IGNORED"
+                                     : "ALTER TABLE job ALTER INDEX by_body INVISIBLE");
+  EXPECT_THAT(database_->probes()->catalog().indexes,
+              Contains(testing::AllOf(Field(&Index::name, Relation{"job", "by_body"}),
+                                      Field(&Index::method, kHiddenMethod))));
+}
+
+TEST_F(OnMysql, TakesTheStatementsThatWouldHangItsDriver) {
+  for (const char* sql :
+       {"VALUES ROW(7)", "SELECT(7)", "SET NAMES utf8mb4; DO 1; SHOW WARNINGS; SELECT 7",
+        "OPTIMIZE TABLE `the log`; TABLE job LIMIT 1; SELECT 7",
+        "PREPARE s FROM 'SELECT 7'; EXECUTE s",
+        "SET @q = 'SELECT id FROM job WHERE id > ? AND ''?'' > ''!'' ORDER BY id LIMIT ?', @a = 6, "
+        "@b = 1; PREPARE s FROM @q; EXECUTE s USING @a, @b"}) {
+    EXPECT_EQ(tests::value_of(*session_, sql), "7") << sql;
+  }
+  EXPECT_EQ(session_->execute(0, "EXECUTE s USING @a, @b", {}, db::Fetch::count).row_count, 1U);
+  EXPECT_FALSE(
+      session_->run("DEALLOCATE PREPARE s; EXECUTE s USING @a, @b", {}, db::Fetch::count).ok());
+  EXPECT_FALSE(session_->run("CHECK TABLE job", {}, db::Fetch::count).ok());
+  EXPECT_EQ(tests::value_of(*session_, "SELECT 7"), "7");
+}
+
+TEST_F(OnMysql, CountsRowsWrittenAndPlansAWriteToOneTable) {
+  const auto load = database_->connect({}).session;
+  const db::Value last = "40";
+  load->execute(0, "UPDATE job SET body = 'y' WHERE id <= $1", {&last, 1}, db::Fetch::count);
+  load->publish_counters();
+  EXPECT_EQ(counted(*database_, "UPDATE job").calls, 1);
+  EXPECT_EQ(counted(*database_, "UPDATE job").work.rows, 40);
+
+  std::string why_not;
+  const auto plan = database_->probes()->explain(
+      "UPDATE job AS j SET body = 'z' WHERE lane + 0 = 9 ORDER BY body LIMIT 5;", {},
+      std::chrono::minutes(1), why_not);
+  ASSERT_TRUE(plan) << why_not;
+  EXPECT_EQ(plan->children.at(0).operation, "Update");
+  EXPECT_EQ(steps_of(*plan).back()->operation, "Seq Scan");
+  EXPECT_EQ(steps_of(*plan).back()->rows_removed, 8001);
+  EXPECT_FALSE(
+      database_->probes()->explain("SELECT sum(a.id ^ b.id ^ c.id) FROM job a, job b, job c", {},
+                                   std::chrono::milliseconds(50), why_not));
+}
+
+TEST_F(OnMysql, KeepsExpressionIndexesAndHistograms) {
+  tests::run(*session_,
+             "CREATE INDEX by_tail ON job ((substr(body, 2, 3)), lane); ANALYZE TABLE job UPDATE "
+             "HISTOGRAM ON lane WITH 7 BUCKETS");
+  const auto before = database_->migration_probes()->schema();
+  const ChangeSql sql = to_sql({DropIndex{{"job", "by_tail"}}, DropIndex{{"job", "by_body"}}},
+                               database_->probes()->catalog(), host_->flavour());
+  for (const std::string& one : sql.apply) tests::run(*session_, one);
+  EXPECT_NE(database_->migration_probes()->schema(), before);
+  for (const std::string& one : sql.undo) tests::run(*session_, one);
+  EXPECT_EQ(database_->migration_probes()->schema(), before);
+  const auto copy = database_->clone();
+  EXPECT_EQ(tests::value_of(*db::open_session(*copy),
+                            "SELECT column_name FROM information_schema.column_statistics WHERE "
+                            "schema_name = database()"),
+            "lane");
+}
+
+TEST_F(OnMysql, OnlyTheMarkedCopyOfARunThatEndedIsRemoved) {
+  const std::string in_use = users_host_->create_database();
+  const std::string left = Host(server->connection_string(), std::nullopt).create_database();
+  tests::run(*session_, "CREATE DATABASE headroom_0123456789ab_1");
+  const auto copies = [&] { return tests::column_of(*session_, "SHOW DATABASES"); };
+  EXPECT_THAT(copies(), Contains(left));
+  EXPECT_TRUE(tests::eventually([&] {
+    users_host_->drop_abandoned();
+    return std::ranges::count(copies(), left) == 0;
+  }));
+  EXPECT_THAT(copies(), testing::IsSupersetOf({in_use, std::string("headroom_0123456789ab_1")}));
+}
+
+TEST_F(OnMysql, AWatchCountsNoneOfItsOwnCommits) {
+  const auto store =
+      inspect_store(host_->connection_string(tests::value_of(*session_, "SELECT database()")));
+  const double before = store->counts().commits.value();
+  for (int look = 0; look < 20; ++look) store->catalog();
+  EXPECT_NEAR(store->counts().commits.value(), before, 10);
+  EXPECT_EQ(store->server().settings.at("innodb_redo_log_capacity"), "104857600");
+  EXPECT_FALSE(store->server().settings.contains("innodb_log_file_size"));
+}
+
+TEST(PlanTree, GivesEachScanItsFilterAndItsWork) {
+  PlanNode root;
+  add_tree_steps(
+      "-> Nested loop inner join  (cost=9 rows=4) (actual time=0.1..0.2 rows=2 loops=1)\n"
+      "    -> Filter: (a.s = 'x on\ny')  (cost=5 rows=7) (actual time=0.1..0.2 rows=2 loops=1)\n"
+      "        -> Table scan on my a  (cost=5 rows=99) (actual time=50e-6..0.2 rows=1.5e+6 "
+      "loops=1)\n"
+      "    -> Covering index lookup on b using k (n=a.id)  (cost=1 rows=1) (actual time=0..0 "
+      "rows=3 loops=2)\n"
+      "    -> Table scan on <temporary>  (never executed)\n",
+      [](const std::string& alias) {
+        return alias.starts_with('<') ? std::nullopt : std::optional(Relation{"", alias});
+      },
+      root);
+  const std::vector<PlanNode>& scans = root.children.at(0).children;
+  ASSERT_EQ(scans.size(), 3);
+  EXPECT_EQ(scans[0].table, (Relation{"", "my a"}));
+  EXPECT_EQ(scans[0].rows_removed, 1'499'998);
+  EXPECT_EQ(scans[1].operation, "Index Only Scan");
+  EXPECT_EQ(scans[1].index, "k");
+  EXPECT_EQ(scans[2].loops, 0);
+  EXPECT_EQ(root.buffers, 1'500'006);
 }
 
 }  // namespace
