@@ -7,6 +7,7 @@
 #include "advisors/account/account.h"
 #include "advisors/account/costly_statement.h"
 #include "advisors/failed_tries.h"
+#include "advisors/logs/forms.h"
 #include "advisors/wording.h"
 #include "base/units.h"
 #include "model/commands/digest.h"
@@ -86,10 +87,9 @@ class LogAssessor {
     constexpr double kMsForARow = 0.01;
     const double examined = ratio(*one.rows_examined, one.calls);
     const double rows = ratio(one.rows.value_or(0), one.calls);
-    const std::string words = fmt::format("examines {} rows a call, to send or change {}",
-                                          format_number(examined), format_number(rows));
+    const std::string words = rows_examined_by(one);
     if (examined > kFreeRows + kRowSlack * rows) {
-      if (adds_up(tokens) && is_rare(one)) return std::nullopt;
+      if (!one.rows || (adds_up(tokens) && is_rare(one))) return std::nullopt;
       return Judged{Assessment::costly, words};
     }
     if (*one.mean_ms() > kSlowMs + kMsForARow * examined) return std::nullopt;

@@ -36,4 +36,7 @@ std::vector<const LoggedStatement*> worst_by(const Digest& digest,
 // "The most came in the 5 min from 2024-03-01 14:05:00: 12 of 30." Empty without a timeline.
 std::string peak_of(const Digest& digest, LogEvent event);
 
+// "examines 900 rows a call, to send or change 2"
+std::string rows_examined_by(const LoggedStatement& one);
+
 }  // namespace headroom::advisors::logs

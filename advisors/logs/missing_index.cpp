@@ -39,19 +39,23 @@ double wasteful_ms(const LoggedStatement& one) {
 
 }  // namespace
 
+std::string rows_examined_by(const LoggedStatement& one) {
+  return fmt::format("examines {} rows a call, {}",
+                     format_number(ratio(one.rows_examined.value_or(0), one.calls)),
+                     one.rows ? "to send or change " + format_number(ratio(*one.rows, one.calls))
+                              : "and the log does not say how many it changes");
+}
+
 void missing_index(const Digest& digest, LogAdvice& advice) {
   for (const LoggedStatement* one : worst_by(digest, wasteful_ms)) {
     const double share = ratio(*one->total_ms, digest.total_ms.value_or(0));
     Finding finding{
         .severity = share >= limits::kWarningShare ? Severity::warning : Severity::note,
         .subject = {About::statement, abridged(one->sql)},
-        .summary =
-            examines_too_much(*one)
-                ? fmt::format("{} examines {} rows a call, to send or change {}.", cited(one->sql),
-                              format_number(ratio(*one->rows_examined, one->calls)),
-                              format_number(ratio(one->rows.value_or(0), one->calls)))
-                : fmt::format("{} reads a whole table, and takes {} a call.", cited(one->sql),
-                              format_ms(*one->mean_ms())),
+        .summary = examines_too_much(*one)
+                       ? fmt::format("{} {}.", cited(one->sql), rows_examined_by(*one))
+                       : fmt::format("{} reads a whole table, and takes {} a call.",
+                                     cited(one->sql), format_ms(*one->mean_ms())),
         .action = fmt::format("Look for an index that fits the filter and the order of {}.",
                               cited(one->sql)),
         .evidence = {fmt::format("Its {} took {} of the logged time.",
@@ -59,6 +63,8 @@ void missing_index(const Digest& digest, LogAdvice& advice) {
         .caveats = {"A sum over many rows would look the same in a log. `headroom tune` tries an "
                     "index on a copy."},
         .statements = {{one->sql, 1}}};
+    if (!one->rows && one->rows_examined)
+      finding.caveats.emplace_back("If it changes most of those rows, no index will help.");
     if (one->plan) finding.snippets.push_back({"Its slowest plan", *one->plan});
     advice.findings.push_back(std::move(finding));
   }

@@ -144,7 +144,7 @@ class Tally {
     }
     if (!event.counted && resends_.has_failures()) note_success(Resends::try_of(event), its_class);
     if (traits_of(place_.dialect).logs_events) return;
-    add_to(figures.rows, event.rows);
+    if (event.rows) add_to(figures.rows, *event.rows);
     if (event.rows_examined) add_to(figures.rows_examined, *event.rows_examined);
     add_to(figures.lock_ms, event.lock_ms);
     add_to(digest_.lock_ms, event.lock_ms);

@@ -6,6 +6,7 @@
 #include "analyzer/logs/formats/languages.h"
 #include "base/scanning.h"
 #include "sql/fingerprint.h"
+#include "sql/lexer.h"
 
 namespace headroom::analyzer::logs {
 namespace {
@@ -233,6 +234,12 @@ Event slow_event_of(const Entry& entry) {
               .lock_ms = figure("Lock_time:").value_or(0) * 1000,
               .rows = figure("Rows_sent:").value_or(0) + figure("Rows_affected:").value_or(0),
               .rows_examined = figure("Rows_examined:")};
+  if (!contains(header, "Rows_affected:") &&
+      TokenCursor(entry.sql, Dialect::mysql)
+          .next()
+          .is_any({"insert", "replace", "update", "delete"})) {
+    event.rows.reset();
+  }
   std::string_view number = after(header, "rrno: ");  // "Errno" or "Last_errno"
   number = take_while(number, is_digit);
   if (!number.empty() && number != "0") {

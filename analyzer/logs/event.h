@@ -39,7 +39,7 @@ struct Event {
   bool is_prepared = false;       // under a name
   // From a slow log.
   double lock_ms = 0;
-  double rows = 0;
+  std::optional<double> rows;  // sent or changed. MySQL's own log does not count those changed
   std::optional<double> rows_examined;
 
   // It failed, and not in a way that shows that the server understood it.

@@ -41,10 +41,7 @@ stage_for() {
       local slurm_pids
       start_mariadb && start_slurmdbd
       stage_pids=("${slurm_pids[@]}" "$mariadb_pid")
-      export ODBCINI=$2/odbc.ini
       printf '%s\n' '[client]' "socket = $mariadb_folder/socket" >"$2/.my.cnf"
-      printf '%s\n' '[slurm]' 'Driver = MariaDB Unicode' 'Server = 127.0.0.1' "Port = $mariadb_port" \
-        'Database = slurm_acct_db' 'User = admin' "Password = $mariadb_password" >"$ODBCINI"
       echo 'SELECT id_job, state FROM alpha_job_table WHERE id_user = 1000 AND time_end >= 0;' >"$2/report.sql"
       ;;
     */hpc-pack.md) cp -r "$made_up/troubled" "$2/results" ;;

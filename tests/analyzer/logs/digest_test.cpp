@@ -309,6 +309,17 @@ TEST(Digest, TellsMysqlsSlowLogFromMariadbs) {
   EXPECT_EQ(read("# Thread_id: 8  Schema: t  QC_hit: No\n" + entry).dialect(), Dialect::mariadb);
 }
 
+TEST(Digest, DoesNotTakeAWriteThatMysqlDoesNotCountForOneOfNoRows) {
+  const auto rows_with = [](const std::string& more) {
+    return read("# Query_time: 2.0  Lock_time: 0.0 Rows_sent: 0  Rows_examined: 5000" + more +
+                "\nUPDATE t SET a = 1 WHERE b = 2;\n")
+        .statements.at(0)
+        .rows;
+  };
+  EXPECT_EQ(rows_with(""), std::nullopt);
+  EXPECT_EQ(rows_with("  Rows_affected: 0"), 0);
+}
+
 TEST(Digest, GivesTheSameOnAnyNumberOfThreads) {
   std::mt19937 random(1);
   std::string log;
