@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "engines/common/copies.h"
 #include "engines/common/probe_connection.h"
+#include "engines/mariadb/url.h"
 #include "engines/odbc/session.h"
 
 namespace headroom::mariadb {
@@ -26,6 +27,8 @@ Host::Host(odbc::ConnectionString target, std::optional<ServerFiles> files)
   const int port = std::atoi(target_.find(odbc::kPort).value_or("").c_str());
   const std::string socket = target_.find({"Socket"}).value_or("");
   address_ = {server, port > 0 ? port : 3306};
+  if (port <= 0 && target_.find(kOptionFiles) == "1")  // which may name another
+    address_.port = std::atoi(text(probe_.run("SELECT @@port").at(0).at(0)).c_str());
   if (probe_.ask("uses_socket").at(0).at(0) == "1") {
     address_ = {socket.empty() ? text(probe_.run("SELECT @@socket").at(0).at(0)) : socket, 0};
   } else if (server.empty() || server == "localhost") {

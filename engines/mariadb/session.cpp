@@ -96,6 +96,11 @@ db::Connected Session::connect(std::unique_ptr<Session> session,
     settings.push_back(
         fmt::format("innodb_lock_wait_timeout = {0:.0f}, lock_wait_timeout = {0:.0f}", seconds));
   }
+  // An option file's default-character-set overrides CHARSET.
+  if (session->target_.find(kOptionFiles) != "0")
+    settings.emplace_back(
+        "character_set_client = utf8mb4, character_set_connection = utf8mb4, character_set_results "
+        "= utf8mb4");
   std::vector<std::string> set_up;
   if (!settings.empty()) set_up.push_back("SET " + joined(settings));
   if (options.read_committed)
@@ -104,6 +109,13 @@ db::Connected Session::connect(std::unique_ptr<Session> session,
 
   if (std::optional<Failure> failure = session->open(session->target_))
     return {.failure = std::move(failure)};
+  // The client library goes on in the clear where the server offers no TLS.
+  if (session->target_.find(kForceTls) == "1") {
+    const db::Result cipher =
+        session->odbc::Session::run("SHOW SESSION STATUS LIKE 'Ssl_cipher'", {}, db::Fetch::rows);
+    if (cipher.rows.empty() || cipher.rows[0].at(1).value_or("").empty())
+      return {.failure = Failure{.message = "TLS is required, and the server offers none"}};
+  }
   for (const std::string& sql : set_up) {
     db::Result result = session->odbc::Session::run(sql, {}, db::Fetch::rows);
     if (!result.ok()) return {.failure = std::move(result.failure)};

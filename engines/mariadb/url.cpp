@@ -43,22 +43,20 @@ void take_address(std::string_view address, odbc::ConnectionString& target) {
   } else {
     host = percent_decoded(take_until(address, ":"));
   }
-  int port = 3306;
-  const auto [end, error] = std::from_chars(address.begin(), address.end(), port);
-  if (!address.empty() &&
-      (end != address.end() || error != std::errc() || port < 1 || port > 65535))
+  target.set(odbc::kServer, host.empty() ? "localhost" : host);
+  if (address.empty()) return;
+  int port = 0;
+  if (std::from_chars(address.begin(), address.end(), port).ptr != address.end() || port < 1 ||
+      port > 65535)
     refuse_url("has a port that is not a number up to 65535");
-  // To the client, "localhost" is the socket, whatever the port.
-  if (host.empty() || lower_case(host) == "localhost")
-    host = address.empty() ? "localhost" : "127.0.0.1";
-  target.set(odbc::kServer, host).set(odbc::kPort, std::to_string(port));
+  target.set(odbc::kPort, std::to_string(port));
 }
 
 void take_tls_mode(const std::string& mode, odbc::ConnectionString& target) {
   if (mode == "disabled") return;
   if (mode != "required" && mode != "verify_ca" && mode != "verify_identity")
     refuse_url("has an ssl-mode other than DISABLED, REQUIRED, VERIFY_CA and VERIFY_IDENTITY");
-  target.set({"FORCETLS"}, "1");
+  target.set(kForceTls, "1");
   if (mode != "required") target.set({"SSLVERIFY"}, "1");
 }
 
@@ -69,7 +67,7 @@ void take_option(std::string_view pair, odbc::ConnectionString& target) {
   if (name == "ssl-mode") return take_tls_mode(lower_case(value), target);
   if (name == "charset") return;  // ours is always utf8mb4
   if (name == "socket" || name == "unix-socket") {
-    target.set(odbc::kServer, "localhost").set({"Socket"}, value);
+    target.erase(odbc::kPort).set(odbc::kServer, "localhost").set({"Socket"}, value);
     return;
   }
   for (const auto& [known, keyword] :

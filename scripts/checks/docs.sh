@@ -41,7 +41,7 @@ stage_for() {
       local slurm_pids
       start_mariadb && start_slurmdbd
       stage_pids=("${slurm_pids[@]}" "$mariadb_pid")
-      printf '%s\n' '[client]' "socket = $mariadb_folder/socket" >"$2/.my.cnf"
+      printf '%s\n' '[client]' "port = $mariadb_port" 'protocol = tcp' 'user = admin' "password = $mariadb_password" >"$2/.my.cnf"
       echo 'SELECT id_job, state FROM alpha_job_table WHERE id_user = 1000 AND time_end >= 0;' >"$2/report.sql"
       ;;
     */hpc-pack.md) cp -r "$made_up/troubled" "$2/results" ;;
@@ -77,7 +77,7 @@ follow_page() {
   after_page "$1" "$folder"
   if [[ -n ${HEADROOM_KEEP:-} ]]; then mkdir -p "$HEADROOM_KEEP" && cp -r "$folder" "$HEADROOM_KEEP"; fi
   ((${#stage_pids[@]} == 0)) || { kill -KILL "${stage_pids[@]}" && wait "${stage_pids[@]}"; } 2>/dev/null || true
-  unset STORE ODBCINI
+  unset STORE
   stop_server
 }
 

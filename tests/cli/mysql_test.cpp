@@ -24,10 +24,9 @@ TEST(MysqlUrl, GivesEachPartToTheDriver) {
   EXPECT_EQ(target->find(odbc::kDatabase), "my db");
   EXPECT_EQ(target->find({"SSLVERIFY"}), "1");
   EXPECT_EQ(target->find({"SSLCA"}), "/ca.pem");
-  // The socket of "localhost" could belong to another server than the port does.
-  EXPECT_EQ(mariadb::target_of_url("mariadb://localhost:3307").value().find(odbc::kServer),
-            "127.0.0.1");
   EXPECT_EQ(mariadb::target_of_url("MySQL:///jobs?socket=/a/b").value().find({"Socket"}), "/a/b");
+  // An option file may give it.
+  EXPECT_FALSE(mariadb::target_of_url("mysql://localhost/jobs").value().find(odbc::kPort));
   EXPECT_FALSE(mariadb::target_of_url("postgresql://db/mysql"));
 }
 
@@ -82,7 +81,7 @@ class OnMysqlOrMariadb : public ProgramTest {
     EXPECT_THAT(inspect("mysql://reader:wrong@"), exits_with(3, "Access denied"));
     // This server has no certificate.
     EXPECT_THAT(headroom({"inspect", "mysql://" + address + "/jobs?ssl-mode=REQUIRED"}),
-                exits_with(3));
+                exits_with(3, "TLS"));
   }
 
   Words load_of_dump() {
