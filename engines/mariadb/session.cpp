@@ -45,12 +45,13 @@ odbc::Behaviour behaviour_of(const Flavour& flavour) {
           .server_limits_statements = flavour.limits_any_statement};
 }
 
-// The user's OPTION could have the driver reconnect in silence, or count rows in another way. It
-// also resets every switch that comes before it.
+// The user's OPTION could have the driver reconnect in silence, or count rows in another way. Any
+// OPTION also resets the switches before it, and hides the port of an option file.
 odbc::ConnectionString as_we_need_it(odbc::ConnectionString target) {
+  constexpr odbc::Keyword kOption{"OPTION", "OPTIONS"};
   const std::string reads_option_files = target.find(kOptionFiles).value_or("0");
+  if (reads_option_files == "0" || target.find(kOption)) target.set(kOption, "0");
   return target.set({"CHARSET"}, "utf8mb4")
-      .set({"OPTION", "OPTIONS"}, "0")
       .set({"AUTO_RECONNECT"}, "0")
       .set(kOptionFiles, reads_option_files);
 }

@@ -41,7 +41,7 @@ stage_for() {
       local slurm_pids
       start_mariadb && start_slurmdbd
       stage_pids=("${slurm_pids[@]}" "$mariadb_pid")
-      printf '%s\n' '[client]' "port = $mariadb_port" 'protocol = tcp' 'user = admin' "password = $mariadb_password" >"$2/.my.cnf"
+      printf '%s\n' '[client]' "port = $mariadb_port" 'host = 127.0.0.1' 'user = admin' "password = $mariadb_password" >"$2/.my.cnf"
       echo 'SELECT id_job, state FROM alpha_job_table WHERE id_user = 1000 AND time_end >= 0;' >"$2/report.sql"
       ;;
     */hpc-pack.md) cp -r "$made_up/troubled" "$2/results" ;;

@@ -79,6 +79,10 @@ class OnMysqlOrMariadb : public ProgramTest {
     EXPECT_THAT(inspect("mariadb://"), exits_with(0, "jobs on " + product));
     EXPECT_THAT(folder_.read("out/report.json"), testing::HasSubstr("jöb"));
     EXPECT_THAT(inspect("mysql://reader:wrong@"), exits_with(3, "Access denied"));
+    folder_.write(".my.cnf", folder_.read(".my.cnf") +
+                                 "port = " + address.substr(address.find(':') + 1) + "\n");
+    EXPECT_THAT(headroom({"inspect", "mysql://127.0.0.1/jobs", "--duration", "200ms"}),
+                exits_with(0, "jobs on " + product));
     // This server has no certificate.
     EXPECT_THAT(headroom({"inspect", "mysql://" + address + "/jobs?ssl-mode=REQUIRED"}),
                 exits_with(3, "TLS"));

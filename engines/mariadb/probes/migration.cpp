@@ -251,15 +251,18 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
       step.locks.push_back({table, lets_readers_in ? "SHARED NO WRITE" : "EXCLUSIVE",
                             lets_readers_in ? ShutsOut::row_lockers : ShutsOut::readers});
     }
-    if (!blocks) return result;
-    const bool builds_index =
-        (has(tokens, "index") || has(tokens, "key")) && !has(tokens, "foreign") && !asks_for_copy;
-    step.work.push_back({.table = table,
-                         .rewritten = !builds_index,
-                         .indexes_built = builds_index ? 1.0 : 0.0,
-                         .whole_scans = 1,
-                         .rows_read = sizes_.at(table.name)});
+    if (blocks) step.work.push_back(work_of_change(tokens, table));
     return result;
+  }
+
+  TableWork work_of_change(Tokens tokens, const Relation& table) const {
+    const bool builds_index = (has(tokens, "index") || has(tokens, "key")) &&
+                              !has(tokens, "foreign") && option(tokens, "algorithm") != "copy";
+    return {.table = table,
+            .rewritten = !builds_index,
+            .indexes_built = builds_index ? 1.0 : 0.0,
+            .whole_scans = 1,
+            .rows_read = sizes_.at(table.name)};
   }
 
   // The server decides whether it can do as asked before it takes the exclusive lock. Our open

@@ -350,12 +350,12 @@ TEST_P(OnEither, AnIndexThatTheOptimizerIgnoresIsNoOrdinaryOne) {
 }
 
 TEST_F(OnMysql, TakesTheStatementsThatWouldHangItsDriver) {
+  tests::run(*session_, "SET @q = 'SELECT id, ''?'' FROM job WHERE id > ? ORDER BY id LIMIT ?'");
   for (const char* sql :
        {"VALUES ROW(7)", "SELECT(7)", "SET NAMES utf8mb4; DO 1; SHOW WARNINGS; SELECT 7",
         "OPTIMIZE TABLE `the log`; TABLE job LIMIT 1; SELECT 7",
         "PREPARE s FROM 'SELECT 7'; EXECUTE s",
-        "SET @q = 'SELECT id FROM job WHERE id > ? AND ''?'' > ''!'' ORDER BY id LIMIT ?', @a = 6, "
-        "@b = 1; PREPARE s FROM @q; EXECUTE s USING @a, @b"}) {
+        "SET @a = 6, @b = 1; PREPARE s FROM @q; EXECUTE s USING @a, @b"}) {
     EXPECT_EQ(tests::value_of(*session_, sql), "7") << sql;
   }
   EXPECT_EQ(session_->execute(0, "EXECUTE s USING @a, @b", {}, db::Fetch::count).row_count, 1U);
