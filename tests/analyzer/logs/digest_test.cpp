@@ -186,6 +186,25 @@ TEST(Digest, WithholdsWhatMariadbCouldNotParse) {
   EXPECT_EQ(shown("SHOW WARNINGS", "0.000000", 120), "SHOW WARNINGS");
 }
 
+TEST(Digest, TellsMysqlsSlowLogFromMariadbs) {
+  const std::string entry =
+      "# Query_time: 2.0  Lock_time: 0.0 Rows_sent: 1  Rows_examined: 5\nSELECT 1;\n";
+  EXPECT_EQ(read("# User@Host: a[a] @ localhost []  Id:    26\n" + entry).dialect(),
+            Dialect::mysql);
+  EXPECT_EQ(read("# Thread_id: 8  Schema: t  QC_hit: No\n" + entry).dialect(), Dialect::mariadb);
+}
+
+TEST(Digest, DoesNotTakeAWriteThatMysqlDoesNotCountForOneOfNoRows) {
+  const auto rows_with = [](const std::string& more) {
+    return read("# Query_time: 2.0  Lock_time: 0.0 Rows_sent: 0  Rows_examined: 5000" + more +
+                "\nUPDATE t SET a = 1 WHERE b = 2;\n")
+        .statements.at(0)
+        .rows;
+  };
+  EXPECT_EQ(rows_with(""), std::nullopt);
+  EXPECT_EQ(rows_with("  Rows_affected: 0"), 0);
+}
+
 TEST(Digest, GivesTheSameOnAnyNumberOfThreads) {
   std::mt19937 random(1);
   std::string log;
