@@ -4,13 +4,13 @@
 
 #include <fmt/core.h>
 
-#include "" sql / tokens.h ""
 #include "base/text.h"
 #include "base/units.h"
 #include "model/capture/fidelity.h"
 #include "model/limits.h"
 #include "sql/mask.h"
 #include "sql/shapes/identifier.h"
+#include "sql/tokens.h"
 
 namespace headroom::advisors {
 namespace {
