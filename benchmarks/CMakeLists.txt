@@ -1,4 +1,4 @@
-add_executable(headroom_benchmarks benchmarks.cpp drivers.cpp)
+add_executable(headroom_benchmarks benchmarks.cpp copies.cpp drivers.cpp)
 target_link_libraries(headroom_benchmarks PRIVATE
   headroom_hot_first headroom_cli ${PG_QUERY_LIBRARY} benchmark::benchmark_main)
 headroom_unity(headroom_benchmarks)

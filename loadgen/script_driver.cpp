@@ -13,7 +13,6 @@
 #include "loadgen/crew.h"
 #include "loadgen/multiplex.h"
 #include "loadgen/pacer.h"
-#include "loadgen/stretches.h"
 #include "sql/idiom.h"
 
 namespace headroom::loadgen {

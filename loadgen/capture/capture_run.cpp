@@ -6,7 +6,6 @@
 
 #include "loadgen/capture/client.h"
 #include "loadgen/crew.h"
-#include "loadgen/stretches.h"
 
 namespace headroom::capture {
 namespace {

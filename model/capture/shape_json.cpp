@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "model/capture/shape.h"
@@ -118,6 +119,13 @@ StoreShape shape_from_json(std::string_view text) {
   }
   StoreShape shape;
   reader.value(shape);
+  // A field that is missing would pass for zero.
+  const auto whole = nlohmann::json::parse(to_json(shape));
+  for (const auto& change : nlohmann::json::diff(nlohmann::json::parse(text), whole)) {
+    if (change["op"] == "add")
+      throw InputError(
+          fmt::format("it is damaged: {} is missing", change["path"].get<std::string>()));
+  }
   for (const TableShape& table : shape.tables) require_whole(table, shape);
   return shape;
 }

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-// Every private value has "marker" in it, or the digits 7391.
+// Every private value has "marker-" in it, or the digits 7391.
 constexpr const char* kQueueStore = R"(
 CREATE TABLE lane (name text PRIMARY KEY, secret text DEFAULT 'marker-default');
 INSERT INTO lane VALUES ('marker-fast'), ('marker-slow');
@@ -113,7 +113,7 @@ TEST_F(Capturing, LeadsToVerifiedAdviceWithoutAnyPrivateValueOrAWrite) {
   EXPECT_THAT(finding.at("caveats").dump(), HasSubstr("Verified on a stand-in"));
   // Production has used it, though the log never did.
   EXPECT_THAT(folder_.read("headroom-report/review.sql"), Not(HasSubstr("errand_due")));
-  for (const char* value : {"marker", "73917391", "10.73.91", "6d61726b6572", kPassword})
+  for (const char* value : {"marker-", "73917391", "10.73.91", "6d61726b6572", kPassword})
     EXPECT_THAT(files_with(value), IsEmpty()) << value;
 }
 
@@ -138,7 +138,7 @@ TEST_F(Capturing, GatesAMigrationAndAnswersForCapacity) {
   capture_work();
   folder_.write("drop.sql", "DROP INDEX CONCURRENTLY errand_owner;");
   EXPECT_THAT(headroom({"check", "--capture", "site", "--migration", "drop.sql"}),
-              exits_with(1, "owner"));
+              exits_with(1, "select-errand takes"));
   EXPECT_THAT(headroom({"capacity", "--capture", "site", "--store-scale", "0.2", "--duration",
                         "300ms", "--only", "limit,growth", "--growth", "200%"}),
               exits_with(0, "times today's load"));

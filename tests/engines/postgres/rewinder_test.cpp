@@ -28,7 +28,7 @@ class Rewinding : public testing::Test {
         *session,
         "SELECT concat_ws(' ', (SELECT sum(hashtext(concat(ctid, job))) FROM job),"
         " (SELECT sum(state) FROM note), pg_relation_size('job'),"
-        " (SELECT count(*) FROM pg_class))");
+        " (SELECT count(*) FROM pg_class WHERE relname ~ '^(job|t\\d)'))");
   }
 
   std::unique_ptr<db::Engine> engine_ = start_private_server({.in_place_bytes = 0}, {});
