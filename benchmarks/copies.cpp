@@ -5,6 +5,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "db/require.h"
 #include "engines/postgres/engine.h"
 
 namespace headroom::postgres {

@@ -40,6 +40,7 @@ struct SourceTable {
   std::vector<SourceColumn> columns;
   double rows = 0;  // by the server's statistics
   double bytes = 0;
+  bool has_large_values = false;  // that are stored apart from their rows
   double dead_rows = 0;
   double changed_since_analyze = 0;
   bool analyzed = false;
@@ -93,6 +94,7 @@ struct SeenStatement {
   double started = 0;  // seconds since 1970
   bool is_busy = false;
   bool cut_off = false;
+  bool waits_for_lock = false;
 };
 
 // It keeps the promises of a LiveStore, with one connection more, but it reads rows. Throws

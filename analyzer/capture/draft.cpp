@@ -151,7 +151,8 @@ class Drafter {
 
   void note_own_claim(std::size_t step, const RowNeed& row,
                       const std::pair<std::string, Variable*>& key) {
-    draft_.claimed_rows[row.table] += static_cast<double>(key.second->count);
+    draft_.claimed_rows[{row.table, form_at(step).statement_class}] +=
+        static_cast<double>(key.second->count);
     if (rows_taken_[step] > 1) return;
     after_[step].push_back({fmt::format("\\refill {} {}={}", row.table->name, identifier(key.first),
                                         key.second->argument),

@@ -32,7 +32,8 @@ struct Draft {
   std::vector<Line> lines;
   std::vector<Take> takes;
   std::vector<Put> puts;
-  std::map<const db::SourceTable*, double> claimed_rows;  // that it claims and moves itself
+  // That it claims and moves itself, by table and the claim's class.
+  std::map<std::pair<const db::SourceTable*, std::size_t>, double> claimed_rows;
   bool carries_jobs = false;  // so there is more of it when there are more of them
 };
 

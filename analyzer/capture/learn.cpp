@@ -120,15 +120,36 @@ void leave_out_empty_pages(const Catalog& catalog, const Names& names,
   }
 }
 
-std::vector<std::string> doubts_about(db::LiveStore& live, const Traffic& traffic) {
+std::vector<std::string> doubts_about(db::LiveStore& live, const Traffic& traffic,
+                                      const Watched& watched) {
+  constexpr double kFewFailed = 0.01;
+  constexpr double kFewWaiting = 0.1;
   constexpr double kLongOpenMs = 60'000;
   std::vector<std::string> doubts;
   const Recording& recording = traffic.recording;
-  if (const std::uint64_t failed = recording.timeouts + recording.conflicts; failed > 0) {
+  if (const std::uint64_t lost = recording.timeouts + recording.conflicts; lost > 0) {
     doubts.push_back(
         fmt::format("The captured log has {} that timed out or lost a conflict, which the capture "
                     "leaves out. headroom digest explains such failures.",
-                    format_count(failed, "statement")));
+                    format_count(lost, "statement")));
+  }
+  const auto errors = recording.left_out.find(Recording::kFailed);
+  const double failed = traffic.is_sampled()                 ? watched.failed
+                        : errors == recording.left_out.end() ? 0
+                                                             : static_cast<double>(errors->second);
+  const double all = traffic.is_sampled() ? watched.transactions
+                                          : static_cast<double>(recording.transactions.size());
+  if (failed > 2 + kFewFailed * all) {
+    doubts.push_back(
+        fmt::format("In production {} failed, which the capture leaves out. headroom digest on the "
+                    "server's log says why.",
+                    format_count(static_cast<std::uint64_t>(failed), "statement")));
+  }
+  if (watched.lock_waiters > kFewWaiting) {
+    doubts.push_back(
+        fmt::format("In production, on average {} sessions waited for locks. headroom inspect "
+                    "names who holds them.",
+                    format_number(watched.lock_waiters)));
   }
   for (const db::LiveSession& session : live.look().sessions) {
     if (session.busy.transaction_age_ms < kLongOpenMs || session.busy.transactions_behind <= 0)
@@ -221,7 +242,7 @@ Learnt learn(db::Source& source, const LearnOptions& options) {
            .settings = facts.settings,
            .cache_bytes = facts.cache_bytes,
            .sequences = source.facts().sequences,
-           .doubts = doubts_about(source.live(), traffic)};
+           .doubts = doubts_about(source.live(), traffic, watched)};
   shape.statements =
       statements_in_production(traffic, forms, clusters, watched, source, shape.search_path);
   if (shape.search_path != "\"$user\", public")

@@ -28,10 +28,11 @@ class Flows {
       for (const Draft::Take& take : drafts[at].takes) {
         taken_[take.stage] += passes * take.rows;
         if (take.claimed_from) claimed_stages_.insert(take.stage);
-        if (take.claimed_from) used_up_[take.claimed_from] += passes * take.rows;
+        if (take.claimed_from) used_up_[take.claimed_from][SIZE_MAX] += passes * take.rows;
       }
       for (const Draft::Put& put : drafts[at].puts) put_[put.stage] += passes * put.rows;
-      for (const auto& [table, rows] : drafts[at].claimed_rows) used_up_[table] += passes * rows;
+      for (const auto& [claim, rows] : drafts[at].claimed_rows)
+        used_up_[claim.first][claim.second] += passes * rows;
     }
     for (std::size_t before = SIZE_MAX;
          std::exchange(before, claimed_stages_.size()) != claimed_stages_.size();) {
@@ -55,7 +56,10 @@ class Flows {
   // Of the rows that claims use up, those that the load does not put back.
   double shortfall(const db::SourceTable* table) const {
     if (!used_up_.contains(table)) return 0;
-    return std::max(0.0, 1 - (added_.contains(table) ? added_.at(table) : 0) / used_up_.at(table));
+    // One row passes through each of its table's claims.
+    double most = 0;
+    for (const auto& [claim, rows] : used_up_.at(table)) most = std::max(most, rows);
+    return std::max(0.0, 1 - (added_.contains(table) ? added_.at(table) : 0) / most);
   }
 
   // What is done to a claimed job comes of the claim, and at no rate of its own.
@@ -75,7 +79,7 @@ class Flows {
   std::map<std::string, double> taken_;
   std::map<std::string, double> put_;
   std::set<std::string> claimed_stages_;  // whose rows a claim has picked
-  std::map<const db::SourceTable*, double> used_up_;
+  std::map<const db::SourceTable*, std::map<std::size_t, double>> used_up_;  // by claim
   std::map<const db::SourceTable*, double> added_;
 };
 

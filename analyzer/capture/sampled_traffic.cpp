@@ -151,7 +151,7 @@ Traffic traffic_in_counters(const Watched& watched) {
   std::map<std::string, Counted> load = load_among(watched.during, false);
   Traffic traffic{.seconds = watched.seconds,
                   .connections = std::max(1, watched.most_busy),
-                  .closed_loop = watched.busy_share >= kNeverIdle};
+                  .closed_loop = watched.busy_share >= kNeverIdle && watched.lock_waiters < 0.5};
   std::vector<std::string>& notes = traffic.recording.notes;
   if (load.empty()) {
     load = load_among(watched.ever, true);

@@ -40,7 +40,20 @@ void extend_to_list(Tokens tokens, Slot& slot) {
   slot = std::move(list);
 }
 
-// Of one dimension. Empty for anything else.
+void open_array(Tokens tokens, Slot& slot) {
+  if (slot.list != Slot::List::none || !slot.values[0]) return;
+  const bool is_array = token_at(tokens, past_casts(tokens, slot.to) - 1).is("]") ||
+                        (token_at(tokens, slot.from - 1).is("(") &&
+                         token_at(tokens, slot.from - 2).is_any({"any", "all", "unnest"}));
+  if (!is_array) return;
+  const auto elements = is_unknown(slot.values[0]) ? slot.values : elements_of(*slot.values[0]);
+  if (!elements) return;
+  slot.list = Slot::List::array;
+  slot.values = *elements;
+}
+
+}  // namespace
+
 std::optional<std::vector<db::Value>> elements_of(std::string_view text) {
   if (!take(text, "{") || !text.ends_with('}') || text.starts_with('{')) return std::nullopt;
   text.remove_suffix(1);
@@ -60,20 +73,6 @@ std::optional<std::vector<db::Value>> elements_of(std::string_view text) {
   }
   return elements;
 }
-
-void open_array(Tokens tokens, Slot& slot) {
-  if (slot.list != Slot::List::none || !slot.values[0]) return;
-  const bool is_array = token_at(tokens, past_casts(tokens, slot.to) - 1).is("]") ||
-                        (token_at(tokens, slot.from - 1).is("(") &&
-                         token_at(tokens, slot.from - 2).is_any({"any", "all", "unnest"}));
-  if (!is_array) return;
-  const auto elements = is_unknown(slot.values[0]) ? slot.values : elements_of(*slot.values[0]);
-  if (!elements) return;
-  slot.list = Slot::List::array;
-  slot.values = *elements;
-}
-
-}  // namespace
 
 std::size_t past_casts(Tokens tokens, std::size_t at) {
   while (token_at(tokens, at).is(":") && token_at(tokens, at + 1).is(":")) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -31,6 +32,9 @@ struct Slotted {
 };
 
 Slotted slots_in(std::string_view sql, db::Parameters parameters);
+
+// Of an array of one dimension. Empty for anything else.
+std::optional<std::vector<db::Value>> elements_of(std::string_view text);
 
 // The position after any casts that start at `at`.
 std::size_t past_casts(Tokens tokens, std::size_t at);

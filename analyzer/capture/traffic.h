@@ -35,6 +35,9 @@ struct Watched {
   double counters_seconds = 0;          // that `ever` covers
   std::vector<db::SeenStatement> seen;  // each call once
   int most_busy = 0;
+  double lock_waiters = 0;  // on average
+  double transactions = 0;
+  double failed = 0;      // the counters have no statement that failed
   double busy_share = 0;  // of the sessions that sent anything
 
   // From the watch, where that has enough calls. Null where the server has not counted it.

@@ -147,6 +147,23 @@ std::string ValueSources::made_up(const std::string& value, const Use& use) {
   return define(use, "new", fmt::format("text {}", value.size()));
 }
 
+// An array, a JSON path or an interval, which a token could not stand for. Else empty.
+std::optional<std::string> ValueSources::in_its_own_syntax(const std::string& value) {
+  if (value.starts_with("$.") || value.starts_with("$ ") || value.starts_with("$[") ||
+      value.starts_with("lax $") || value.starts_with("strict $"))
+    return "'$'";
+  if (const auto elements = is_document(value) ? std::nullopt : elements_of(value)) {
+    std::vector<std::string> arguments;
+    for (const db::Value& element : *elements) arguments.push_back(constant(element, false, {}));
+    return define({}, "array", joined(arguments, " "));
+  }
+  std::string_view unit = value;
+  const std::optional<double> number = number_in(take_while(unit, is_digit));
+  if (!number || !unit.starts_with(' ') || !known_.vocabulary.is_public("1" + std::string(unit)))
+    return std::nullopt;
+  return in_quotes(plain_number(rounded(*number)) + std::string(unit), '\'');
+}
+
 std::string ValueSources::constant(const db::Value& value, bool is_number, const Use& use) {
   if (!value) return "NULL";
   if (known_.vocabulary.is_public(*value) && fits_a_line(*value))
@@ -156,6 +173,7 @@ std::string ValueSources::constant(const db::Value& value, bool is_number, const
     const std::string near = plain_number(std::clamp(rounded(*number), -9e18, 9e18));
     return is_number ? near : in_quotes(near, '\'');
   }
+  if (const auto valid = use.column ? std::nullopt : in_its_own_syntax(*value)) return *valid;
   const bool takes_token = !use.column || is_text || use.column->kind == ColumnShape::Kind::uuid;
   const bool is_plain =
       value->size() <= kLongestNamed && !is_document(*value) && !value->starts_with("\\x");

@@ -53,6 +53,7 @@ class ValueSources {
   std::string define(const Use& use, std::string_view command, std::string_view arguments);
   std::string named(const std::string& value, const Use& use);
   std::string document(const std::string& value, const Use& use);
+  std::optional<std::string> in_its_own_syntax(const std::string& value);
   std::string made_up(const std::string& value, const Use& use);
 
   Knowledge& known_;

@@ -6,6 +6,7 @@
 #include "analyzer/statements.h"
 #include "base/error.h"
 #include "sql/mask.h"
+#include "sql/tokens.h"
 
 namespace headroom::capture {
 namespace {
@@ -25,6 +26,21 @@ Counters by_class(const std::vector<db::StatementCounters>& counted) {
   return all;
 }
 
+// Rollbacks that no client asked for, or else calls of statements that never came to an end.
+double failures_in(const Watched& watched, double rollbacks) {
+  for (const auto& [key, counted] : watched.during) {
+    if (token_at(scan(counted.sql, Dialect::postgres), 0).is_any({"rollback", "abort"}))
+      rollbacks -= static_cast<double>(counted.calls);
+  }
+  const auto never_ended = std::ranges::count_if(watched.seen, [&](const db::SeenStatement& one) {
+    const std::vector<Token> tokens = scan(one.sql, Dialect::postgres);
+    return !one.cut_off && one.is_busy && is_query(tokens) && !has_word(tokens, {";"}) &&
+           !tokens[0].is("execute") &&
+           !watched.ever.contains(class_key(one.sql, Dialect::postgres));
+  });
+  return std::max(rollbacks, static_cast<double>(never_ended));
+}
+
 }  // namespace
 
 const db::StatementCounters* Watched::find(const std::string& key) const {
@@ -39,6 +55,7 @@ const db::StatementCounters* Watched::find(const std::string& key) const {
 Watched watch(db::Source& source, Duration length, const std::stop_token& stop) {
   Watched watched{.counters_seconds = source.live().facts().counters_seconds.value_or(0)};
   const std::vector<db::StatementCounters> before = source.live().statements();
+  const StoreCounts counts_before = source.live().counts();
   const auto start = Clock::now();
   std::map<std::string, double> last_calls;
   std::set<std::string> senders;
@@ -51,6 +68,7 @@ Watched watch(db::Source& source, Duration length, const std::stop_token& stop) 
       const auto [last, is_first] = last_calls.try_emplace(one.session, one.started);
       const bool is_new = std::exchange(last->second, one.started) != one.started;
       if (is_new) senders.insert(one.session);
+      watched.lock_waiters += one.waits_for_lock ? 1 : 0;
       at_work += one.is_busy || is_new ? 1 : 0;
       if ((is_new || is_first) && watched.seen.size() < kMostSeen)
         watched.seen.push_back(std::move(one));
@@ -64,6 +82,11 @@ Watched watch(db::Source& source, Duration length, const std::stop_token& stop) 
   watched.busy_share = ratio(busy, looks * static_cast<double>(senders.size()));
   watched.during = by_class(analyzer::counted_between(before, after));
   watched.ever = by_class(after);
+  watched.lock_waiters = ratio(watched.lock_waiters, looks);
+  const StoreCounts counts = source.live().counts();
+  const double rollbacks = counts.rollbacks.value_or(0) - counts_before.rollbacks.value_or(0);
+  watched.transactions = rollbacks + counts.commits.value_or(0) - counts_before.commits.value_or(0);
+  if (!after.empty()) watched.failed = failures_in(watched, rollbacks);
   return watched;
 }
 

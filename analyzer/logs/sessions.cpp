@@ -12,8 +12,6 @@ namespace {
 using Kind = Event::Kind;
 using Boundary = Command::Boundary;
 
-constexpr const char* kFailed = "it failed in the log";
-
 bool is_backup_tool(std::string_view application) {
   return application == "pg_dump" || application == "pg_dumpall" || application == "pg_basebackup";
 }
@@ -161,7 +159,7 @@ void Sessions::add_failure(const Event& event, const Place& place, Session& sess
       (command.weight == Command::Weight::control && command.boundary == Boundary::closes)) {
     return accept(std::move(sent), session);
   }
-  ++client.left_out[timed_out ? Recording::kTimedOut : kFailed];
+  ++client.left_out[timed_out ? Recording::kTimedOut : Recording::kFailed];
 }
 
 void Sessions::settle(Session& session) {

@@ -103,7 +103,7 @@ class CaptureDriver final : public loadgen::Driver {
 
   // The first store gives the values. A later one, such as a migrated one, must take whatever that
   // one took.
-  void check(db::Session& session) override {
+  void check(db::Session& session) override try {
     for (const std::string& sql : capture_.load.on_connect)
       db::require(session, "run the capture's on_connect", sql);
     if (prepared_.supply) return require_taken(session);
@@ -123,6 +123,9 @@ class CaptureDriver final : public loadgen::Driver {
     };
     if (!first_lack_.empty() && std::ranges::none_of(taken_, uses_tables))
       throw InputError(first_lack_ + ". The rows must be of the store that was captured");
+  } catch (const InputError& error) {
+    if (ground_.flaws.notes.empty()) throw;
+    throw InputError(fmt::format("{}. {}", error.what(), ground_.flaws.notes.front()));
   }
 
   Conclusion drive(const loadgen::Stage& stage) const override {

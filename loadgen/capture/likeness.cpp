@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "model/limits.h"
 #include "sql/mask.h"
 #include "sql/tokens.h"
 
@@ -27,6 +28,14 @@ constexpr Tolerance kTime{5, 2};
 bool is_alike(double production, double here, const Tolerance& tolerance, double scale) {
   return here + tolerance.slack >= production * std::min(scale, 1.0) / tolerance.times &&
          here - tolerance.slack <= production * std::max(scale, 1.0) * tolerance.times;
+}
+
+// Than its buffers explain, if each came from a disk.
+bool is_far_slower_there(const Fidelity::Line& line, double scale) {
+  constexpr double kMsForABuffer = 0.2;
+  const double ms = line.production.ms.value_or(0) -
+                    kMsForABuffer * line.production.buffers.value_or(line.here.buffers.value_or(0));
+  return ms > *line.here.ms && !is_alike(ms, *line.here.ms, kTime, scale);
 }
 
 class Comparer {
@@ -94,7 +103,6 @@ class Comparer {
   std::string other_work(const CapturedStatement& captured, const PlanOutline* plan,
                          const Fidelity::Line& line) const {
     constexpr double kEnoughCalls = 20;
-    constexpr double kManyBuffers = 200;
     const Fidelity::Figures& there = line.production;
     const Fidelity::Figures& here = line.here;
     const auto told = [](const char* verb, double mine, std::string_view unit, double theirs) {
@@ -117,9 +125,8 @@ class Comparer {
           scans_of(*plan), format_number(plan->cost), scans_of(*captured.plan),
           format_number(captured.plan->cost));
     }
-    // A slower disk explains the time of many buffers. With few, the work is in rows or in waiting.
-    const bool time_tells = there.ms && !plans_agree && there.buffers.value_or(0) < kManyBuffers;
-    if (time_tells && !is_alike(*there.ms, *here.ms, kTime, scale_) && *here.ms < *there.ms)
+    // A plan that agrees is the better witness: the log may be from a larger store.
+    if ((there.buffers || !plans_agree) && is_far_slower_there(line, scale_))
       return fmt::format("takes {} here, and {} in production", format_ms(*here.ms),
                          format_ms(*there.ms));
     return "";
@@ -161,6 +168,7 @@ Fidelity likeness_of(const Run& run, const Capture& capture, const Ground& groun
   }
   const Comparer comparer(run, capture, ground);
   double smaller = 0;
+  double faster = 0;
   for (const CapturedStatement& captured : capture.shape.statements) {
     const std::string key = class_key(captured.sql, Dialect::postgres);
     Fidelity::Line& line = fidelity.statements.emplace_back(comparer.line_for(captured, key));
@@ -176,6 +184,7 @@ Fidelity likeness_of(const Run& run, const Capture& capture, const Ground& groun
         : line.basis == Basis::plan
             ? !is_alike(captured.plan->cost, ground.plans.at(key).cost, kCost, 1)
             : !is_alike(*line.production.ms, *line.here.ms, kTime, 1);
+    faster += is_far_slower_there(line, fidelity.store_scale) ? line.time_share : 0;
     smaller += is_smaller && fidelity.store_scale < 1 ? line.time_share : 0;
   }
   if (smaller > kMostSmaller) {
@@ -183,6 +192,17 @@ Fidelity likeness_of(const Run& run, const Capture& capture, const Ground& groun
         fmt::format("Statements with {} of production's time do less work on this smaller "
                     "stand-in. Try --store-scale 1.",
                     format_share(smaller)));
+  }
+  if (faster > 1 - limits::kHealthyShare) {
+    fidelity.doubts.push_back(fmt::format(
+        "Statements with {} of production's time have the same plans here, but take far less time.",
+        format_share(faster)));
+  }
+  for (const TableShape& table : capture.shape.tables) {
+    for (const ColumnShape& column : table.columns) {
+      if (ground.stand_in && table.has_unseen_large_values && column.has_others())
+        fidelity.unknown_widths.emplace(table.name, column.name);
+    }
   }
   return fidelity;
 }

@@ -211,6 +211,8 @@ const Refill* Supply::refill(const Command& command) const {
 
 void Supply::prepare_refill(const Command& command, const db::Value& key, db::Session& session) {
   constexpr const char* kFirstBacklog = "200";
+  // Where the load adds rows of its own, copies of one that is not waiting would only distort it.
+  if (constexpr double kNearlyAll = 0.9; !key && command.option("share", 1) < kNearlyAll) return;
   const db::Result like = session.run(
       fmt::format("SELECT /* headroom */ to_jsonb(t) FROM {} t WHERE {} LIMIT 1", command.name,
                   key ? fmt::format("{} = {}", column_sql(command.inputs[0].column),

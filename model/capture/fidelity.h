@@ -41,6 +41,8 @@ struct Fidelity {
   std::map<std::string, std::string> differences;  // by class key
   std::set<std::string> altered_indexes;  // whose definitions on the stand-in are not production's
   std::set<std::string> used_indexes;     // in production
+  // Tables and columns that may have wider values in production than the capture saw.
+  std::set<std::pair<std::string, std::string>> unknown_widths;
 };
 
 }  // namespace headroom

@@ -78,8 +78,9 @@ struct TableShape {
   Knots pages_by_rows;  // both as shares
   bool analyzed = true;
   bool vacuumed = true;
-  bool grows = false;      // the load adds rows to it
-  std::string unreadable;  // why, with the way out; then there are no groups
+  bool has_unseen_large_values = false;  // perhaps, in pages that were not read
+  bool grows = false;                    // the load adds rows to it
+  std::string unreadable;                // why, with the way out; then there are no groups
   std::vector<ColumnShape> columns;
   std::vector<std::string> joint;
   std::vector<Group> groups;

@@ -43,8 +43,9 @@ void fields(auto& io, Is<capture::Link> auto& it) {
 }
 
 void fields(auto& io, Is<capture::TableShape> auto& it) {
-  HEADROOM_FIELDS(name, rows, pages, bytes, dead_rows, pages_by_rows, analyzed, vacuumed, grows,
-                  unreadable, columns, joint, groups, links, unique_keys, index_pages);
+  HEADROOM_FIELDS(name, rows, pages, bytes, dead_rows, pages_by_rows, analyzed, vacuumed,
+                  has_unseen_large_values, grows, unreadable, columns, joint, groups, links,
+                  unique_keys, index_pages);
 }
 
 void fields(auto& io, Is<capture::PlanOutline> auto& it) { HEADROOM_FIELDS(scans, cost); }

@@ -64,6 +64,7 @@ struct Recording {
   static constexpr const char* kInStore = "the store already has it";
   static constexpr const char* kAdministrator = "an administrator sent it";
   static constexpr const char* kBackupTool = "a backup tool sent it";
+  static constexpr const char* kFailed = "it failed in the log";
   static constexpr const char* kTimedOut = "it timed out in the log";
 
   const Class& class_of(const Statement& statement) const {

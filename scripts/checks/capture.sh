@@ -109,12 +109,13 @@ check_captured_airflow_log() {
   run airflow-replayed stress --setup "$scratch/airflow.sql" --replay $shared/postgresql.log.gz
   run airflow-tuned tune "${rows[@]}"
   jq --slurpfile real "$scratch/airflow-replayed/report.json" '
-    ($real[0].statements | map(select(.calls > 0) | {key: .sql, value: .}) | from_entries) as $by_sql
-    | (.statements | map(select(.calls > 0) | {key: .sql, value: .}) | from_entries) as $here
+    def class: .sql | gsub("\\$[0-9]+|NULL"; "?") | gsub("(?<one>\\?(::\\w+)?)(, \\?(::\\w+)?)+"; .one);
+    def by_class: .statements | map(select(.calls > 0) | {key: class, value: .}) | from_entries;
+    ($real[0] | by_class) as $by_sql | by_class as $here
     | ([$by_sql[].work.server_ms] | add) as $all
     | def each: {rows: (.work.rows / .calls), buffers: (.work.buffers / .calls)};
     {fidelity: {statements: [$by_sql[] | {sql, time_share: (.work.server_ms / $all), production: each,
-                                          here: ($here[.sql] | if . then each else {} end)}]}}' \
+                                          here: ($here[class] | if . then each else {} end)}]}}' \
     "$scratch/airflow-tuned/report.json" >"$scratch/compared.json"
   mkdir "$scratch/airflow-compared" && mv "$scratch/compared.json" "$scratch/airflow-compared/report.json"
   [[ -z ${HEADROOM_KEEP:-} ]] || cp -r "$scratch/airflow-compared" "$HEADROOM_KEEP"
@@ -125,4 +126,35 @@ check_captured_airflow_log() {
   expect "check fails the drop of ti_dag_run (exit $status)" test "$status" = 1
 }
 
-checks+=(captured_queues captured_minion capture_without_log captured_airflow_log)
+# The workers never pause, so the link sets their rate.
+check_captured_capacity() {
+  local port rate limit link
+  start_server
+  fresh_store store && fill_queue pg-boss store 2000 && sql --dbname store --command 'VACUUM ANALYZE'
+  logged "$scratch/boss.log" work_for pg-boss-busy store 15
+  run boss capture "$(monitor_url store)" --log "$scratch/boss.log"
+  run boss-capacity capacity --capture "$scratch/boss" --rtt 5ms --clients 4 --only limit
+  node scripts/checks/schedulers/slow-link.js 5 30 >"$scratch/port" &
+  link=$!
+  until [[ -s $scratch/port ]]; do sleep 0.1; done
+  port=$(<"$scratch/port")
+  rate=$(PGPORT=$port scheduler pg-boss-flat-out store 4 10)
+  kill $link
+  stop_server
+  limit=$(figure boss-capacity .capacity.tasks_per_second)
+  expect "capacity gives $limit tasks a second, and 4 real workers reach $rate" \
+    between "$(quotient "$limit" "$rate")" 0.7 1.3
+}
+
+check_large_log() {
+  start_server
+  fresh_store store
+  "$pg_bin/pgbench" --initialize --quiet store 2>/dev/null
+  logged "$scratch/million.log" "$pg_bin/pgbench" --client 2 --transactions 72000 store &>/dev/null
+  run million capture "$(monitor_url store)" --log "$scratch/million.log"
+  stop_server
+  expect "$(grep -c statement: "$scratch/million.log") statements take $seconds s and $megabytes MB" \
+    test "$status" = 0 -a "$seconds" -lt 60 -a "$megabytes" -lt 500
+}
+
+checks+=(captured_capacity large_log captured_queues captured_minion capture_without_log captured_airflow_log)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/scanning.h"
 #include "base/text.h"
 #include "sql/tokens.h"
 
@@ -160,6 +161,10 @@ bool is_structure(Tokens tokens, std::size_t at) {
       call.is_any({"date_trunc", "date_part", "extract", "timezone", "to_tsvector",
                    "json_to_tsvector", "jsonb_to_tsvector", "json_extract_path",
                    "json_extract_path_text", "jsonb_extract_path", "jsonb_extract_path_text"});
+  // A key with many digits is someone's number, and no field's name.
+  constexpr int kMostDigits = 3;
+  if (tokens[at].kind == Token::Kind::string && std::ranges::count_if(text, is_digit) > kMostDigits)
+    return false;
   return is_word(text, true) && (is_key || cuts || is_option);
 }
 

@@ -4,12 +4,12 @@
 
 namespace headroom::trials {
 
-BuiltChanges::Built* BuiltChanges::find(const std::vector<std::string>& sql) {
+BuiltChanges::Built* BuiltChanges::find(const std::vector<std::string>& sql, bool rewrites) {
   if (sql.empty() || !store_.clones_in_place()) return nullptr;
   if (const auto known = std::ranges::find(built_, sql, &Built::sql); known != built_.end()) {
     built_.splice(built_.begin(), built_, known);
   } else {
-    make_room();
+    rewrites ? built_.clear() : make_room();
     Built built{sql, store_.clone()};
     built.store->checkpoint();  // so that the time is the change's alone
     built.apply_ms = timed_ms([&] { runner_.apply(*built.store, sql); });

@@ -21,8 +21,8 @@ class BuiltChanges {
   BuiltChanges(const LoadRunner& runner, db::Database& store) : runner_(runner), store_(store) {}
 
   // Null where it is better made anew on each copy. It lasts until the next call. Throws
-  // ChangeFailed.
-  Built* find(const std::vector<std::string>& sql);
+  // ChangeFailed. One that `rewrites` a table takes the room of all the others.
+  Built* find(const std::vector<std::string>& sql, bool rewrites = false);
 
  private:
   void make_room();

@@ -17,9 +17,10 @@ class CopiedStore final : public Store {
   Sample sample(const Treatment& treatment, const loadgen::Plan& plan,
                 const Wanted& wanted) override {
     // SQL that follows the end of a held transaction runs inside the load.
-    const BuiltChanges::Built* built = steps_in<EndHeldTransactions>(treatment.change).empty()
-                                           ? built_.find(treatment.sql.apply)
-                                           : nullptr;
+    const BuiltChanges::Built* built =
+        steps_in<EndHeldTransactions>(treatment.change).empty()
+            ? built_.find(treatment.sql.apply, !steps_in<RewriteTable>(treatment.change).empty())
+            : nullptr;
     if (!built) return runner_.sample(database_, treatment, plan, wanted);
     Sample sample = runner_.sample(*built->store, {treatment.change}, plan, wanted);
     sample.apply_ms = built->apply_ms;

@@ -7,7 +7,9 @@
 #include "advisors/indexes/facts.h"
 #include "advisors/indexes/removal.h"
 #include "base/text.h"
+#include "model/capture/fidelity.h"
 #include "model/traits.h"
+#include "sql/shapes/identifier.h"
 
 namespace headroom::trials {
 namespace {
@@ -60,11 +62,14 @@ bool holds_prose(const Column& column) {
              words, [&](const char* word) { return name.find(word) != std::string::npos; });
 }
 
-std::string risk_to_writes(const CreateIndex& index, const Catalog& catalog) {
+std::string risk_to_writes(const CreateIndex& index, const Run& run) {
+  const Catalog& catalog = run.catalog;
   const Table* table = catalog.find_table(index.table);
   if (!table || !traits_of(catalog.dialect).index_methods) return "";
   for (const Column* column : advisors::indexes::unbounded_columns(index, *table)) {
-    if (holds_prose(*column))
+    const bool is_unseen = run.fidelity && run.fidelity->unknown_widths.contains(
+                                               {postgres::identifier(index.table), column->name});
+    if (is_unseen || holds_prose(*column))
       return fmt::format("It holds {}, and a write fails if that takes over 2,700 bytes.",
                          column->name);
   }
@@ -86,7 +91,7 @@ std::string risk_of(const Treatment& treatment, const Run& observed, const Catal
       risks.push_back(risk_of_drop(drop->index, earlier, observed, given));
     if (const auto* setting = std::get_if<SetStoreSetting>(&step)) risks.push_back(setting->risk);
     if (const auto* index = std::get_if<CreateIndex>(&step))
-      risks.push_back(risk_to_writes(*index, observed.catalog));
+      risks.push_back(risk_to_writes(*index, observed));
     earlier.push_back(step);
   }
   if (treatment.sql.blocks)

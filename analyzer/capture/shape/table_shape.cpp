@@ -315,6 +315,7 @@ TableShape shape_of(const db::SourceTable& table, const TableSample& sample,
   shape.bytes = table.bytes;
   shape.dead_rows = table.dead_rows;
   shape.analyzed = table.analyzed;
+  shape.has_unseen_large_values = table.has_large_values && !sample.is_whole;
   shape.vacuumed = table.vacuumed;
   shape.unreadable = sample.unreadable;
   shape.index_pages = table.index_pages;

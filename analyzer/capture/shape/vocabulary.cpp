@@ -100,6 +100,23 @@ Json blanked_part(const Json& part, const Vocabulary& vocabulary, const Other& o
   return blank;
 }
 
+// Also within a function's body, which must stay a body.
+std::string without_passwords(std::string_view sql) {
+  const std::vector<Token> tokens = scan(sql, Dialect::postgres);
+  const Token& last = token_at(tokens, tokens.size() - 1);
+  if (last.kind != Token::Kind::string || !last.text.starts_with('$') ||
+      without_secrets(last.text, Dialect::postgres) == last.text)
+    return without_secrets(sql, Dialect::postgres);
+  const std::string_view mark = last.text.substr(0, last.text.find('$', 1) + 1);
+  std::string body;
+  const std::string whole = last.value();
+  for (const Token& token : scan(whole, Dialect::postgres))
+    body += (token.spaced ? " " : "") + std::string(token.text);
+  return fmt::format("{0}{1}{2}{1}",
+                     without_secrets({sql.data(), last.text.data()}, Dialect::postgres), mark,
+                     without_secrets(body, Dialect::postgres));
+}
+
 // Empty where it is none, or nests deeper than we follow.
 std::optional<Json> document_in(std::string_view text) {
   const std::string_view start = trimmed(text);
@@ -175,8 +192,7 @@ Vocabulary::Vocabulary(const std::vector<db::SchemaPart>& schema)
                "base64",    "UTF8",  "object", "array", "string", "number", "boolean", "infinity",
                "-infinity", "epoch", "now",    "{}",    "[]",     "sha256", "md5"} {
   for (const db::SchemaPart& part : schema)
-    allow_code(without_secrets(part.sql, Dialect::postgres),
-               part.holds == db::SchemaPart::Holds::code, 0);
+    allow_code(without_passwords(part.sql), part.holds == db::SchemaPart::Holds::code, 0);
 }
 
 // A function's body is a string, and so is the SQL that it builds.
@@ -223,7 +239,7 @@ std::string Vocabulary::blanked(std::string_view document, const Other& other) c
 }
 
 std::string Vocabulary::with_values_as(const db::SchemaPart& part, const Other& other) const {
-  const std::string sql = without_secrets(part.sql, Dialect::postgres);
+  const std::string sql = without_passwords(part.sql);
   if (part.holds == db::SchemaPart::Holds::code) return sql;
   const std::vector<Token> tokens = scan(sql, Dialect::postgres);
   std::string text;

@@ -156,7 +156,8 @@ class PostgresSource final : public db::Source {
   std::vector<db::SeenStatement> running() override {
     std::vector<db::SeenStatement> seen;
     for (const db::Row& row : reader_.ask("source/running").value_or(Rows{}))
-      seen.push_back({*row[0], *row[1], db::number(row[2]), is_true(row[3]), is_true(row[4])});
+      seen.push_back({*row[0], *row[1], db::number(row[2]), is_true(row[3]), is_true(row[4]),
+                      is_true(row[5])});
     return seen;
   }
 
@@ -224,6 +225,7 @@ class PostgresSource final : public db::Source {
     table.dead_rows += db::number(row[7]);
     table.changed_since_analyze += db::number(row[8]);
     table.analyzed |= is_true(row[9]);
+    table.has_large_values |= is_true(row[13]);
     table.vacuumed |= is_true(row[10]);
     const std::string& login = *standing_[8];
     if (row[11] == "rows") {

@@ -33,6 +33,17 @@ WITH spaces AS MATERIALIZED (
    WHERE extname NOT IN ('pg_stat_statements', 'pgstattuple', 'hypopg', 'pg_buffercache', 'dblink')
      AND extname !~ '_fdw$'
   UNION ALL
+  SELECT 2, c.oid, format('CREATE COLLATION %I.%I (provider = %s, locale = %L, deterministic = %s)', nspname, collname,
+           CASE collprovider WHEN 'i' THEN 'icu' WHEN 'b' THEN 'builtin' ELSE 'libc' END,
+           coalesce(to_jsonb(c) ->> 'colliculocale', to_jsonb(c) ->> 'colllocale', collcollate), collisdeterministic::text), collname, false
+    FROM pg_collation c JOIN spaces s ON s.oid = collnamespace
+   WHERE NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
+  UNION ALL
+  SELECT 2, p.oid, concat(format('CREATE AGGREGATE %s (SFUNC = %s, STYPE = %s', p.oid::regprocedure, aggtransfn, aggtranstype::regtype),
+           ', FINALFUNC = ' || nullif(aggfinalfn, 0)::regproc, ', INITCOND = ' || quote_literal(agginitval), ')'), proname, false
+    FROM pg_aggregate JOIN pg_proc p ON p.oid = aggfnoid JOIN spaces s ON s.oid = pronamespace
+   WHERE aggkind = 'n' AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = p.oid AND deptype = 'e')
+  UNION ALL
   SELECT 2, t.oid, format('CREATE TYPE %s AS ENUM (%s)', name,
            (SELECT string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid)),
          name, false FROM types t WHERE typtype = 'e'

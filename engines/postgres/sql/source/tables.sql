@@ -11,7 +11,8 @@ SELECT format('%I.%I', nspname, root.relname), nspname, root.relname,
        CASE WHEN NOT has_schema_privilege(c.relnamespace, 'USAGE') THEN 'schema'
             WHEN NOT has_table_privilege(c.oid, 'SELECT') THEN 'table'
             WHEN row_security_active(c.oid) THEN 'rows' END,
-       quote_ident(s.schemaname)
+       quote_ident(s.schemaname),
+       CASE WHEN is_locked THEN true ELSE pg_relation_size(nullif(c.reltoastrelid, 0)) > 0 END
   FROM pg_class c
   JOIN pg_stat_user_tables s ON relid = c.oid
   JOIN pg_class root ON root.oid = coalesce(pg_partition_root(c.oid), c.oid)
