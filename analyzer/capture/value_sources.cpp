@@ -173,7 +173,7 @@ std::string ValueSources::constant(const db::Value& value, bool is_number, const
     const std::string near = plain_number(std::clamp(rounded(*number), -9e18, 9e18));
     return is_number ? near : in_quotes(near, '\'');
   }
-  if (const auto valid = use.column ? std::nullopt : in_its_own_syntax(*value)) return *valid;
+  if (const auto valid = is_text ? std::nullopt : in_its_own_syntax(*value)) return *valid;
   const bool takes_token = !use.column || is_text || use.column->kind == ColumnShape::Kind::uuid;
   const bool is_plain =
       value->size() <= kLongestNamed && !is_document(*value) && !value->starts_with("\\x");

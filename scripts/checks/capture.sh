@@ -126,6 +126,53 @@ check_captured_airflow_log() {
   expect "check fails the drop of ti_dag_run (exit $status)" test "$status" = 1
 }
 
+# The UI's task list and its home page, every two seconds.
+browse_airflow() {
+  local token end=$((SECONDS + capture_seconds)) page
+  token=$(curl --silent "$1/auth/token" | jq --raw-output .access_token)
+  while ((SECONDS < end)); do
+    for page in 'dags/~/dagRuns/~/taskInstances?limit=50&order_by=-start_date' 'dags?limit=20'; do
+      curl --silent --fail --output /dev/null --header "Authorization: Bearer $token" "$1/api/v2/$page"
+    done
+    sleep 2
+  done
+}
+
+# A running Airflow with 300,000 task instances. HEADROOM_AIRFLOW is as for gate_airflow.
+check_captured_airflow() {
+  local shared=../shared/airflow port url part pids=()
+  needs $shared/store.sql.zst && needs "${HEADROOM_AIRFLOW:-HEADROOM_AIRFLOW}/bin/airflow" || return 0
+  start_server
+  fresh_store store <(zstdcat $shared/store.sql.zst | grep -vE '^(ALTER .* OWNER TO|GRANT|REVOKE) ')
+  sed 's/_h\([%'\'']\)/_k\1/g' $shared/multiply.sql | sql --dbname store --set n=280 >/dev/null
+  sql --dbname store --command 'VACUUM ANALYZE'
+  mkdir "$scratch/dags" && cp $shared/dags.py "$scratch/dags"
+  port=$(python3 -c 'import socket; s = socket.create_server(("127.0.0.1", 0)); print(s.getsockname()[1])')
+  url=http://127.0.0.1:$port
+  for part in api-server 'scheduler --skip-serve-logs' dag-processor; do
+    # shellcheck disable=SC2086 # a command and its flag
+    setsid timeout $((capture_seconds + 240)) env "${airflow_environment[@]}" "PATH=$HEADROOM_AIRFLOW/bin:$PATH" \
+      "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN=${server_url%/*}/store" "AIRFLOW__CORE__DAGS_FOLDER=$scratch/dags" \
+      AIRFLOW__CORE__{EXECUTOR=LocalExecutor,PARALLELISM=2,SIMPLE_AUTH_MANAGER_ALL_ADMINS=True} \
+      AIRFLOW__API__{HOST=127.0.0.1,"PORT=$port","BASE_URL=$url",WORKERS=1} \
+      "AIRFLOW__API_AUTH__JWT_SECRET=$PGPASSWORD$PGPASSWORD" \
+      "AIRFLOW__CORE__EXECUTION_API_SERVER_URL=$url/execution/" \
+      airflow $part &>"$scratch/airflow-${part%% *}.txt" &
+    pids+=("-$!")
+  done
+  curl --silent --output /dev/null --retry 60 --retry-delay 2 --retry-connrefused "$url/auth/token"
+  sleep 15
+  sql --command 'SELECT pg_stat_statements_reset()' >/dev/null
+  logged "$scratch/airflow.log" browse_airflow "$url"
+  run live-airflow capture "$(monitor_url store)" --log "$scratch/airflow.log"
+  kill -KILL -- "${pids[@]}"
+  echo "      $(sql --dbname store --command 'SELECT count(*) FROM task_instance') task instances"
+  "$pg_bin/pg_basebackup" --pgdata "$scratch/airflow-backup" --checkpoint fast --no-sync
+  stop_server
+  expect "no marker is in the capture" no_report_holds live-airflow 'jane\.doe|etl_[0-3]|fan_[01]'
+  expect_same_advice live-airflow --from-backup "$scratch/airflow-backup" --database store
+}
+
 # The workers never pause, so the link sets their rate.
 check_captured_capacity() {
   local port rate limit link
@@ -158,3 +205,4 @@ check_large_log() {
 }
 
 checks+=(captured_capacity large_log captured_queues captured_minion capture_without_log captured_airflow_log)
+on_request+=(captured_airflow)

@@ -158,6 +158,46 @@ TEST_F(Capturing, IsUnsureWhereTheStandInIsHealthierThanProduction) {
               HasSubstr("buffers per call here"));
 }
 
+TEST_F(Capturing, IsUnsureOfAStoreWhoseStatementsFailWaitOrTakeFarLonger) {
+  const auto expect_doubt = [&](const std::string& sql, const std::string& words) {
+    {
+      const std::jthread healthy = keep_sending("SELECT rank FROM errand WHERE id = 7");
+      const std::jthread load = keep_sending(sql);
+      ASSERT_THAT(headroom({"capture", url_for("monitor"), "--duration", "2s", "--out", "site"}),
+                  exits_with(0));
+    }
+    EXPECT_THAT(
+        headroom({"stress", "--capture", "site", "--store-scale", "0.1", "--duration", "500ms"}),
+        exits_with(0, words));
+    EXPECT_EQ(report_in(folder_).at("outcome"), "unsure");
+  };
+  expect_doubt("INSERT INTO lane VALUES ('marker-fast')", "statements failed");
+  run("UPDATE lane SET secret = repeat('ab', 400000)");
+  expect_doubt("SELECT max(md5(regexp_replace(secret, 'a', 'c', 'g'))) FROM lane",
+               "Statements with only");
+  const auto holder = session();
+  tests::run(*holder, "BEGIN; SELECT FROM errand WHERE id = 9 FOR UPDATE");
+  expect_doubt("SET lock_timeout = '3s'; UPDATE errand SET rank = 1 WHERE id = 9",
+               "waited for locks");
+}
+
+TEST_F(Capturing, MasksArraysPathsAndIntervalsInTheirOwnSyntax) {
+  {
+    const std::jthread load = keep_sending(
+        "UPDATE errand SET tags = '{marker-a,marker-b}', due = now() + interval '73917391 "
+        "seconds', "
+        "input = jsonb_set(input, '{marker-1234}', '1') "
+        "WHERE id = 7 AND (input @? '$.n ? (@ == 73917391)' OR input ->> '73917391' IS NULL)");
+    ASSERT_THAT(headroom({"capture", url_for("monitor"), "--duration", "1s", "--out", "site"}),
+                exits_with(0));
+  }
+  for (const char* value : {"marker-", "73917391"})
+    EXPECT_THAT(files_with(value), IsEmpty()) << value;
+  ASSERT_THAT(
+      headroom({"stress", "--capture", "site", "--store-scale", "0.1", "--duration", "500ms"}),
+      exits_with(0, "none failed"));
+}
+
 TEST_F(Capturing, TakesTheLoadFromTheCountersWithoutALog) {
   {
     const std::jthread load = keep_sending(

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "model/capture/fidelity.h"
+
 namespace headroom::trials {
 namespace {
 
@@ -40,6 +42,14 @@ TEST(Risk, AnIndexThatCanMakeAWriteFailHasOne) {
   EXPECT_THAT(risk_on({"last_error"}), testing::HasSubstr("2,700 bytes"));
   EXPECT_THAT(risk_on({.expression = "(input ->> 'rank')::int4"}),
               testing::HasSubstr("a write fails"));
+}
+
+TEST(Risk, AnIndexOnTextThatACaptureSawOnlyInPartHasOne) {
+  const Relation job{"public", "job"};
+  headroom::Run run{.catalog = {.tables = {{job, {{"lane", "text"}}}}}};
+  run.fidelity = std::make_shared<Fidelity>(Fidelity{.unknown_widths = {{"public.job", "lane"}}});
+  EXPECT_THAT(risk_of({{CreateIndex{job, {{"lane"}}}}}, run, run.catalog),
+              testing::HasSubstr("2,700 bytes"));
 }
 
 }  // namespace
