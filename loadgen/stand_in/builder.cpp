@@ -68,7 +68,8 @@ class CopyText {
   }
 
   bool advance() {
-    while (row_ < rows_.size() && (rows_.is_left_out(row_) || rows_.is_late(row_) != loading_.late))
+    while (row_ < rows_.size() &&
+           (rows_.is_left_out(rows_.at(row_)) || rows_.is_late(rows_.at(row_)) != loading_.late))
       ++row_;
     if (row_ > rows_.size() || (row_ == rows_.size() && line_.empty())) return false;
     const double share =
@@ -77,7 +78,7 @@ class CopyText {
     due_ = (share * loading_.pages - (row_ == rows_.size() ? 0 : 1)) * loading_.rows_in_a_page;
     if (row_ < rows_.size()) {
       line_.clear();
-      append_line(rows_, row_, line_);
+      append_line(rows_, rows_.at(row_), line_);
       is_pending_ = true;
     }
     ++row_;

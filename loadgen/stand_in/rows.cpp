@@ -165,6 +165,9 @@ double TableRows::score(std::size_t row, std::size_t column) const {
   if (is_again || share_of(hash(run, column, kOrdered)) >= std::abs(spread.order))
     return value_at(spread.quantiles, share_of(is_again ? mixed(hash(row, column, kScore), it.tries)
                                                         : hash(run, column, kScore)));
+  // Any other value may be part of a key, which was kept unique before the rows were moved.
+  if (!places_.empty() && (source.unique || source.kind == ColumnShape::Kind::time))
+    row = places_[row];
   const std::vector<std::uint32_t>& before = columns_[column].values_before;
   const double share = own ? it.share
                        : before.empty()
@@ -307,6 +310,36 @@ void TableRows::link(const std::deque<TableRows>& tables) {
   for (std::size_t row = 0; row < rows_.size() && !(links_.empty() && keys.empty()); ++row) {
     std::uint8_t& tries = rows_[row].tries;
     while (tries != kLeftOut && !fits(row)) tries = tries == kMostTries ? kLeftOut : tries + 1;
+  }
+  bring_siblings_together();
+}
+
+// Groups lie evenly among each other, which would scatter the rows that were written with one
+// parent.
+void TableRows::bring_siblings_together() {
+  const auto lay_together = [&](const Linked& link) {
+    const ColumnShape& lead = shape_.columns[link.columns.front()];
+    return lead.run >= std::max(2.0, ratio(shape_.rows, lead.distinct) / 2);
+  };
+  const auto link = std::ranges::find_if(links_, lay_together);
+  if (link == links_.end()) return;
+  std::vector<std::pair<double, double>> sums(
+      link->table->size());  // of rows' numbers, and of rows
+  for (std::uint32_t row = 0; row < rows_.size(); ++row) {
+    if (link->parents[row] == kNoParent) continue;
+    sums[link->parents[row]].first += row;
+    ++sums[link->parents[row]].second;
+  }
+  in_heap_.resize(rows_.size());
+  std::iota(in_heap_.begin(), in_heap_.end(), 0);
+  std::ranges::stable_sort(in_heap_, {}, [&](std::uint32_t row) {
+    const std::uint32_t parent = link->parents[row];
+    return std::pair(parent == kNoParent ? row : sums[parent].first / sums[parent].second, parent);
+  });
+  places_.resize(rows_.size());
+  for (std::uint32_t place = 0; place < rows_.size(); ++place) places_[in_heap_[place]] = place;
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    if (!columns_[column].ranks.empty()) rank(column);
   }
 }
 

@@ -17,7 +17,7 @@ struct StandInSize {
 // How many times its rows the table gets.
 double factor_for(const TableShape& table, const StandInSize& size);
 
-// The made-up rows of one table, in the order of its heap. A value is worked out when it is asked
+// The made-up rows of one table. A value is worked out when it is asked
 // for, so a row takes only a few bytes.
 class TableRows {
  public:
@@ -29,6 +29,8 @@ class TableRows {
 
   const TableShape& shape() const { return shape_; }
   std::size_t size() const { return rows_.size(); }
+  // The row that has that place in the heap.
+  std::size_t at(std::size_t place) const { return in_heap_.empty() ? place : in_heap_[place]; }
   bool is_left_out(std::size_t row) const { return rows_[row].tries == kLeftOut; }
   bool is_late(std::size_t row) const {
     return rows_[row].share > 1 - shape_.groups[rows_[row].group].late_share;
@@ -61,6 +63,7 @@ class TableRows {
   };
 
   void lay_out(const StandInSize& size);
+  void bring_siblings_together();
   void count_values(std::size_t column);
   void rank(std::size_t column);
   std::size_t column_named(const std::string& name) const;
@@ -75,6 +78,9 @@ class TableRows {
   ServerClock clock_;
   std::uint64_t seed_;
   std::vector<Row> rows_;
+  // Rows by place, and places by row. Empty where the two are the same.
+  std::vector<std::uint32_t> in_heap_;
+  std::vector<std::uint32_t> places_;
   std::vector<Column> columns_;
   std::vector<Linked> links_;
 };

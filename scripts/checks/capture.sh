@@ -166,6 +166,7 @@ check_captured_airflow() {
   logged "$scratch/airflow.log" browse_airflow "$url"
   run live-airflow capture "$(monitor_url store)" --log "$scratch/airflow.log"
   kill -KILL -- "${pids[@]}"
+  wait 2>/dev/null
   echo "      $(sql --dbname store --command 'SELECT count(*) FROM task_instance') task instances"
   "$pg_bin/pg_basebackup" --pgdata "$scratch/airflow-backup" --checkpoint fast --no-sync
   stop_server
