@@ -58,6 +58,25 @@ void announce_work(const Flags& flags, const ChosenLoad& load, Console& console)
   console.step("The " + words);
 }
 
+std::jthread stop_when_overdue(const ChosenLoad& load, Interruption& interruption,
+                               std::atomic<bool>& is_overdue) {
+  return std::jthread([&](const std::stop_token& done) {
+    if (!load.stop_at || !loadgen::sleep_until(*load.stop_at, done)) return;
+    is_overdue = true;
+    interruption.source().request_stop();
+  });
+}
+
+std::unique_ptr<db::Engine> engine_for(const Flags& flags, const ChosenLoad& load,
+                                       const ServerNeeds& needs, Interruption& interruption,
+                                       Console& console) {
+  if (const std::optional<std::string> folder = flags.text("scratch"))
+    engines::use_scratch(*folder);
+  announce_work(flags, load, console);
+  return engine_from(load.production ? with_settings_of(*load.production, flags) : flags, needs,
+                     interruption, console);
+}
+
 }  // namespace
 
 Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacuum,
@@ -68,12 +87,7 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   Interruption interruption;
   const ServerNeeds needs{load.workload.description().connections, autovacuum};
   const auto team = team_for(flags, load, interruption);
-  if (const std::optional<std::string> folder = flags.text("scratch"))
-    engines::use_scratch(*folder);
-  announce_work(flags, load, console);
-  const auto engine =
-      engine_from(load.production ? with_settings_of(*load.production, flags) : flags, needs,
-                  interruption, console);
+  const auto engine = engine_for(flags, load, needs, interruption, console);
   if (team && !load.lead) return follow(*team, load, *engine, output, interruption);
   const std::optional<std::string> missing =
       load.production ? std::nullopt : missing_settings(flags);
@@ -81,11 +95,7 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   if (team) lead(*team, load, report, console);
   engines::SpaceWatch space(interruption.token());
   std::atomic<bool> is_overdue = false;
-  const std::jthread timer([&](const std::stop_token& done) {
-    if (!load.stop_at || !loadgen::sleep_until(*load.stop_at, done)) return;
-    is_overdue = true;
-    interruption.source().request_stop();
-  });
+  const std::jthread timer = stop_when_overdue(load, interruption, is_overdue);
   trials::LoadRunner runner(*engine, load.workload,
                             {.step = [&](const std::string& line) { console.step(line); },
                              .detail = [&](const std::string& line) { console.detail(line); },

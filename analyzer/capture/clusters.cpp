@@ -134,10 +134,11 @@ class Clusterer {
     double writes = 0;
     for (const Members::Start& start : members.starts)
       writes += ratio(start.writes, members.starts.size());
-    const double middle = members.starts[members.starts.size() / 2].transaction;
+    const Members::Start& middle = members.starts[members.starts.size() / 2];
     const std::size_t first =
         std::ranges::min(members.starts, {}, [&](const Members::Start& start) {
-          return std::pair(std::abs(start.writes - writes), std::abs(start.transaction - middle));
+          return std::pair(std::abs(start.writes - writes),
+                           std::abs(std::int64_t{start.transaction} - middle.transaction));
         }).transaction;
     return members.long_passes.contains(first) ? members.long_passes.at(first) : Pass{first};
   }

@@ -314,7 +314,7 @@ class Drafter {
       }
       if (result.empty()) continue;
       after_[step].push_back({"\\result" + result, stage});
-      after_[step].push_back({"\\put " + stage + put, stage});
+      after_[step].push_back({fmt::format("\\put {}{}", stage, put), stage});
       after_[step].push_back({"\\refill " + table->name + refill, stage, table});
     }
     const auto adds = [&](const Meaning::Change& one) {

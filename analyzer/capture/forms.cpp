@@ -50,11 +50,32 @@ bool can_be_sent_anywhere(Tokens part) {
          !has_word(part, {"prepared", "hold"});
 }
 
+shapes::States states_of_functions(const Catalog& catalog) {
+  shapes::States states(catalog);
+  for (const Definition& function : catalog.functions) {
+    for (const shapes::Embedded& inside : shapes::statements_in(function)) {
+      if (const auto shape = shapes::shape_of(inside.sql, catalog))
+        states.learn(inside.sql, *shape);
+    }
+  }
+  return states;
+}
+
 bool is_numbered_state(const Use& use, const std::string& value) {
   constexpr double kFewStates = 10;
   return use.role == Use::Role::sets && use.column->kind == ColumnShape::Kind::integer &&
          use.column->is_indexed && value.size() == 1 &&
          use.column->distinct.value_or(HUGE_VAL) <= kFewStates;
+}
+
+void add_candidates(const Slotted& call, const Meaning& meaning, StateCandidates& candidates) {
+  for (std::size_t at = 0; at < call.slots.size(); ++at) {
+    const Use& use = meaning.uses[at];
+    for (const db::Value& value : call.slots[at].values) {
+      if (use.column && value && !is_unknown(value))
+        candidates[{use.table, use.column, *value}] |= is_numbered_state(use, *value);
+    }
+  }
 }
 
 // The few-valued columns that a claim picks by. Each queue has its own workers, with their own
@@ -169,15 +190,9 @@ void Forms::study_classes() {
 
 // By the rule that decides which constants a report may show.
 void Forms::find_states(const Catalog& catalog) {
-  shapes::States states(catalog);
-  for (const Definition& function : catalog.functions) {
-    for (const shapes::Embedded& inside : shapes::statements_in(function)) {
-      if (const auto shape = shapes::shape_of(inside.sql, catalog))
-        states.learn(inside.sql, *shape);
-    }
-  }
+  shapes::States states = states_of_functions(catalog);
   std::vector<std::size_t> seen(classes_.size());
-  std::set<std::tuple<const db::SourceTable*, const db::SourceColumn*, std::string>> candidates;
+  StateCandidates candidates;
   for (const Recording::Transaction& transaction : recording_.transactions) {
     for (const Recording::Statement& statement : transaction.statements) {
       const Recording::Text& text = recording_.texts[statement.text];
@@ -188,25 +203,24 @@ void Forms::find_states(const Catalog& catalog) {
       if (call.slots.size() > kMostSlots) continue;
       const auto [known, is_new] = meanings_.try_emplace(hash_of_words(call));
       if (is_new) known->second = names_.meaning_of(call);
-      if (is_new || !known->second.changes.empty()) {
-        if (const auto shape = shapes::shape_of(text.sql, catalog)) states.learn(text.sql, *shape);
-      }
-      for (std::size_t at = 0; at < call.slots.size(); ++at) {
-        const Use& use = known->second.uses[at];
-        for (const db::Value& value : call.slots[at].values) {
-          if (!use.column || !value || is_unknown(value)) continue;
-          candidates.emplace(use.table, use.column, *value);
-          if (is_numbered_state(use, *value)) states_.emplace(use.column, *value);
-        }
-      }
+      const bool tells_more = is_new || !known->second.changes.empty();
+      if (const auto shape = tells_more ? shapes::shape_of(text.sql, catalog) : std::nullopt)
+        states.learn(text.sql, *shape);
+      add_candidates(call, known->second, candidates);
     }
   }
-  for (const auto& [table, column, value] : candidates) {
+  keep_states(candidates, states);
+}
+
+void Forms::keep_states(const StateCandidates& candidates, const shapes::States& states) {
+  for (const auto& [candidate, is_numbered] : candidates) {
+    const auto& [table, column, value] = candidate;
     const std::string literal = number_in(value) ? value : in_quotes(value, '\'');
     Access access{.table = table->relation,
                   .filters = {{column->name, Comparison::equal, {literal}}}};
     states.keep_in(access);
-    if (access.filters.front().constants.empty() && column->kind != ColumnShape::Kind::label)
+    if (!is_numbered && access.filters.front().constants.empty() &&
+        column->kind != ColumnShape::Kind::label)
       continue;
     states_.emplace(column, value);
     vocabulary_.allow(value);

@@ -10,6 +10,10 @@
 #include "analyzer/capture/shape/store_shape.h"
 #include "analyzer/capture/traffic.h"
 
+namespace headroom::shapes {
+class States;
+}
+
 namespace headroom::capture {
 
 // The values that one slot took in the first of its calls.
@@ -61,6 +65,10 @@ struct Form {
   }
 };
 
+// Table, column and value, each with whether a statement sets it as a number for a state.
+using StateCandidates =
+    std::map<std::tuple<const db::SourceTable*, const db::SourceColumn*, std::string>, bool>;
+
 // All that the traffic's statements show, before any row is read. What it is given must outlive it.
 class Forms {
  public:
@@ -92,6 +100,7 @@ class Forms {
   void study_classes();
   ClassFacts facts_of(const std::string& sql) const;
   void find_states(const Catalog& catalog);
+  void keep_states(const StateCandidates& candidates, const shapes::States& states);
   std::size_t number_of(const Recording::Statement& statement, const Slotted& slotted);
   std::string states_in(const Slotted& slotted, const Meaning& meaning, bool only_set) const;
   void tally();

@@ -36,6 +36,58 @@ std::vector<std::size_t> key_slots(const Form& form, const std::vector<std::size
   return {};
 }
 
+class KeyTrail {
+ public:
+  struct Call {
+    std::size_t transaction = 0;
+    double weight = 1;
+    double start = 0;
+    double end = 0;
+  };
+
+  // Sampled calls are in no order, so nothing follows from one to the next.
+  explicit KeyTrail(bool is_sampled) : is_sampled_(is_sampled) {}
+
+  void add(Form& form, const Slotted& values, const Call& call) {
+    for (const db::SourceTable* table : form.meaning.claimed) claimed_at_[table] = call.end;
+    for (KeyedRow& row : form.rows) {
+      std::string rest = row.table->name + form.meaning.uses[row.slots.front()].column->name;
+      for (std::size_t n = 1; n < row.slots.size(); ++n) {
+        const std::vector<db::Value>& items = values.slots[row.slots[n]].values;
+        rest += items.empty() ? "" : items.front().value_or("");
+      }
+      for (const db::Value& key : values.slots[row.slots.front()].values)
+        follow(row, rest, key, call);
+      if (claimed_at_.contains(row.table) && row.since_claim.size() < kMostWaits && !is_sampled_)
+        row.since_claim.push_back(call.start - claimed_at_.at(row.table));
+    }
+  }
+
+ private:
+  struct Last {
+    const std::string* stage = nullptr;
+    std::size_t transaction = 0;
+    double at = 0;
+  };
+
+  void follow(KeyedRow& row, const std::string& rest, const db::Value& key, const Call& call) {
+    Last unseen;
+    Last& before = is_unknown(key) || is_sampled_
+                       ? unseen
+                       : last_[std::hash<std::string>()(rest + key.value_or(""))];
+    if (!before.stage || before.transaction != call.transaction) {
+      row.came_from[before.stage ? *before.stage : ""] += call.weight;
+      if (before.stage && row.waits.size() < kMostWaits)
+        row.waits.push_back(call.start - before.at);
+    }
+    if (row.moves) before = {&row.stage, call.transaction, call.end};
+  }
+
+  bool is_sampled_;
+  std::unordered_map<std::size_t, Last> last_;  // by the hash of table, column and key
+  std::map<const db::SourceTable*, double> claimed_at_;
+};
+
 }  // namespace
 
 std::string KeyedRow::usual_source() const {
@@ -78,42 +130,15 @@ void Forms::find_keyed_rows(Form& form) const {
 }
 
 void Forms::follow_keys() {
-  struct Last {
-    const std::string* stage = nullptr;
-    std::size_t transaction = 0;
-    double at = 0;
-  };
-  std::unordered_map<std::size_t, Last> last;  // by the hash of table, column and key
-  std::map<const db::SourceTable*, double> claimed_at;
+  KeyTrail trail(traffic_.is_sampled());
   for (std::size_t at = 0; at < recording_.transactions.size(); ++at) {
     const auto& statements = recording_.transactions[at].statements;
     for (std::size_t step = 0; step < statements.size(); ++step) {
       Form& form = forms_[numbers_[starts_[at] + step]];
-      const double now = statements[step].seconds;
-      const double end = now + statements[step].ms.value_or(0) / 1000;
-      for (const db::SourceTable* table : form.meaning.claimed) claimed_at[table] = end;
-      const Slotted call = form.rows.empty() ? Slotted() : slotted(statements[step]);
-      for (KeyedRow& row : form.rows) {
-        std::string rest = row.table->name + form.meaning.uses[row.slots.front()].column->name;
-        for (std::size_t n = 1; n < row.slots.size(); ++n) {
-          const std::vector<db::Value>& values = call.slots[row.slots[n]].values;
-          rest += values.empty() ? "" : values.front().value_or("");
-        }
-        for (const db::Value& key : call.slots[row.slots.front()].values) {
-          Last unseen;
-          Last& before = is_unknown(key) || traffic_.is_sampled()
-                             ? unseen
-                             : last[std::hash<std::string>()(rest + key.value_or(""))];
-          if (!before.stage || before.transaction != at) {
-            row.came_from[before.stage ? *before.stage : ""] += traffic_.weight_of(at);
-            if (before.stage && row.waits.size() < kMostWaits) row.waits.push_back(now - before.at);
-          }
-          if (row.moves) before = {&row.stage, at, end};
-        }
-        if (claimed_at.contains(row.table) && row.since_claim.size() < kMostWaits &&
-            !traffic_.is_sampled())
-          row.since_claim.push_back(now - claimed_at.at(row.table));
-      }
+      const double start = statements[step].seconds;
+      trail.add(
+          form, form.rows.empty() ? Slotted() : slotted(statements[step]),
+          {at, traffic_.weight_of(at), start, start + statements[step].ms.value_or(0) / 1000});
     }
   }
 }

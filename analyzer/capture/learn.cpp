@@ -51,21 +51,24 @@ void require_own_log(const Traffic& traffic, const Forms& forms, const db::Sourc
                   traffic.recording.files.front(), format_share(share), facts.database, table));
 }
 
+void add_columns_of(const Access& access, std::set<std::string>& columns) {
+  const auto add_all = [&](const std::vector<Filter>& filters) {
+    for (const Filter& filter : filters) columns.insert(filter.column);
+  };
+  add_all(access.filters);
+  for (const Choice& choice : access.choices) std::ranges::for_each(choice, add_all);
+  for (const Key& key : access.order) columns.insert(key.column);
+  columns.insert(access.grouped_by.begin(), access.grouped_by.end());
+}
+
 // The filters of the statements, and of those inside the store's functions.
 void add_filtered_columns(const Traffic& traffic, const Forms& forms, const Catalog& catalog,
                           const Names& names, std::map<std::string, TableInterest>& interests) {
   const auto add = [&](const std::string& sql) {
     for (const Access& access : shapes::shape_of(sql, catalog).value_or(Shape()).accesses) {
       const db::SourceTable* table = names.table(access.table.schema, access.table.name);
-      if (!table || !interests.contains(table->name)) continue;
-      std::set<std::string>& columns = interests[table->name].columns;
-      const auto add_all = [&](const std::vector<Filter>& filters) {
-        for (const Filter& filter : filters) columns.insert(filter.column);
-      };
-      add_all(access.filters);
-      for (const Choice& choice : access.choices) std::ranges::for_each(choice, add_all);
-      for (const Key& key : access.order) columns.insert(key.column);
-      columns.insert(access.grouped_by.begin(), access.grouped_by.end());
+      if (table && interests.contains(table->name))
+        add_columns_of(access, interests[table->name].columns);
     }
   };
   std::set<std::size_t> classes;

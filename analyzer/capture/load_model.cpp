@@ -34,15 +34,7 @@ class Flows {
       for (const auto& [claim, rows] : drafts[at].claimed_rows)
         used_up_[claim.first][claim.second] += passes * rows;
     }
-    for (std::size_t before = SIZE_MAX;
-         std::exchange(before, claimed_stages_.size()) != claimed_stages_.size();) {
-      for (const Draft& draft : drafts) {
-        for (const Draft::Put& put : draft.puts) {
-          if (put.from_claim || claimed_stages_.contains(put.from_stage))
-            claimed_stages_.insert(put.stage);
-        }
-      }
-    }
+    follow_claims(drafts);
     for (const Form& form : forms.all()) {
       for (const Meaning::Change& change : form.meaning.changes) {
         if (change.verb == Write::insert && !form.meaning.does(Write::remove, change.table))
@@ -76,6 +68,18 @@ class Flows {
   }
 
  private:
+  void follow_claims(const std::vector<Draft>& drafts) {
+    for (std::size_t before = SIZE_MAX;
+         std::exchange(before, claimed_stages_.size()) != claimed_stages_.size();) {
+      for (const Draft& draft : drafts) {
+        for (const Draft::Put& put : draft.puts) {
+          if (put.from_claim || claimed_stages_.contains(put.from_stage))
+            claimed_stages_.insert(put.stage);
+        }
+      }
+    }
+  }
+
   std::map<std::string, double> taken_;
   std::map<std::string, double> put_;
   std::set<std::string> claimed_stages_;  // whose rows a claim has picked
@@ -100,6 +104,21 @@ std::string script_of(const Cluster& cluster, const Draft& draft, const Flows& f
     }
   }
   return text;
+}
+
+using State = std::tuple<std::string, std::string, db::Value>;  // table, column and value
+
+void add_states(const Form& form, std::set<State>& ends, std::set<State>& left_again) {
+  for (std::size_t at = 0; at < form.slots.size() && !form.only_reads(); ++at) {
+    const Use& use = form.meaning.uses[at];
+    for (const auto& [value, count] : form.slots[at].counts) {
+      if (use.role == Use::Role::equals)
+        left_again.emplace(use.table->name, use.column->name, value);
+      if (use.role == Use::Role::sets && value && !form.slots[at].varies() && !form.rows.empty() &&
+          form.rows.front().moves)
+        ends.emplace(use.table->name, use.column->name, value);
+    }
+  }
 }
 
 }  // namespace
@@ -141,7 +160,6 @@ LoadModel load_model(const std::vector<Cluster>& clusters, Knowledge& known,
 }
 
 void mark_history(const Forms& forms, std::vector<TableShape>& tables) {
-  using State = std::tuple<std::string, std::string, db::Value>;  // table, column and value
   std::set<State> ends;
   std::set<State> left_again;
   std::set<std::string> growing;
@@ -150,16 +168,7 @@ void mark_history(const Forms& forms, std::vector<TableShape>& tables) {
       if (change.verb == Write::insert) growing.insert(change.table->name);
     }
     for (const db::SourceTable* table : form.meaning.claimed) growing.insert(table->name);
-    for (std::size_t at = 0; at < form.slots.size() && !form.only_reads(); ++at) {
-      const Use& use = form.meaning.uses[at];
-      for (const auto& [value, count] : form.slots[at].counts) {
-        if (use.role == Use::Role::equals)
-          left_again.emplace(use.table->name, use.column->name, value);
-        if (use.role == Use::Role::sets && value && !form.slots[at].varies() &&
-            !form.rows.empty() && form.rows.front().moves)
-          ends.emplace(use.table->name, use.column->name, value);
-      }
-    }
+    add_states(form, ends, left_again);
   }
   for (TableShape& table : tables) {
     table.grows = growing.contains(table.name);

@@ -36,16 +36,10 @@ std::string plain_query(const std::string& sql) {
   return query;
 }
 
-}  // namespace
-
-std::vector<CapturedStatement> statements_in_production(const Traffic& traffic, const Forms& forms,
-                                                        const std::vector<Cluster>& clusters,
-                                                        const Watched& watched, db::Source& source,
-                                                        const std::string& search_path) {
-  const Recording& recording = traffic.recording;
+std::map<const Form*, FormTime> times_of(const Traffic& traffic, const Forms& forms) {
   std::map<const Form*, FormTime> times;
-  for (std::size_t at = 0; at < recording.transactions.size(); ++at) {
-    const auto& statements = recording.transactions[at].statements;
+  for (std::size_t at = 0; at < traffic.recording.transactions.size(); ++at) {
+    const auto& statements = traffic.recording.transactions[at].statements;
     for (std::size_t step = 0; step < statements.size(); ++step) {
       FormTime& time = times[&forms.of(at, step)];
       time.ms += traffic.weight_of(at) * statements[step].ms.value_or(0);
@@ -53,56 +47,77 @@ std::vector<CapturedStatement> statements_in_production(const Traffic& traffic, 
         time.longest_ms = std::max(time.longest_ms, std::optional<double>(statements[step].ms));
     }
   }
+  return times;
+}
+
+struct Tallied {
+  CapturedStatement statement;
+  const Form* example = nullptr;  // the most frequent that is this statement alone
+};
+
+// `left_out` is why no script has the form, or empty.
+void add_form(const Form& form, Tokens tokens, const FormTime& time, const std::string& left_out,
+              const Watched& watched, std::map<std::string, Tallied>& by_key) {
+  std::vector<Tokens> parts = parts_of(tokens);
+  const bool is_example = parts.size() == 1 && left_out.empty();
+  std::erase_if(parts, is_control);
+  for (const Tokens part : parts) {
+    const std::string key = class_key(text_of(part), Dialect::postgres);
+    auto& [statement, example] = by_key[key];
+    // A statement that we do not understand may hold values where no mask looks for them.
+    if (statement.sql.empty()) {
+      statement.sql = form.left_out.empty() || is_query(part)
+                          ? normalize(text_of(part), Dialect::postgres)
+                          : std::string(part[0].text);
+      statement.left_out = left_out;
+    }
+    if (left_out.empty()) statement.left_out.clear();
+    statement.calls += form.calls;
+    statement.total_ms += ratio(time.ms, parts.size());
+    statement.longest_ms = std::max(statement.longest_ms, time.longest_ms);
+    if (const db::StatementCounters* counted = watched.find(key)) {
+      if (time.ms == 0)
+        statement.total_ms += form.calls * ratio(counted->work.server_ms, counted->calls);
+      statement.rows = rounded(ratio(counted->work.rows, counted->calls));
+      statement.buffers = rounded(ratio(counted->work.buffers, counted->calls));
+    }
+    if (is_example && (!example || form.calls > example->calls)) example = &form;
+  }
+}
+
+// The most time first.
+std::vector<Tallied> tally_of(const Traffic& traffic, const Forms& forms,
+                              const std::vector<Cluster>& clusters, const Watched& watched) {
   std::set<std::size_t> in_scripts;
   for (const Cluster& cluster : clusters) {
     for (const Cluster::Step& step : cluster.steps) in_scripts.insert(step.form->statement_class);
   }
-
-  std::map<std::string, CapturedStatement> by_key;
-  std::map<std::string, const Form*> examples;
+  std::map<const Form*, FormTime> times = times_of(traffic, forms);
+  std::map<std::string, Tallied> by_key;
   for (const Form& form : forms.all()) {
-    const Slotted call = forms.slotted(*form.example);
-    std::vector<Tokens> parts = parts_of(call.tokens);
-    const bool is_whole = parts.size() == 1;
-    std::erase_if(parts, is_control);
-    for (const Tokens part : parts) {
-      const std::string key = class_key(text_of(part), Dialect::postgres);
-      const auto [entry, is_new] = by_key.try_emplace(key);
-      CapturedStatement& statement = entry->second;
-      const std::string left_out =
-          !form.left_out.empty() ? form.left_out
-          : in_scripts.contains(form.statement_class)
-              ? ""
-              : "is sent only by kinds of transaction that are too rare to keep";
-      // A statement that we do not understand may hold values where no mask looks for them.
-      if (is_new)
-        statement = {.sql = form.left_out.empty() || is_query(part)
-                                ? normalize(text_of(part), Dialect::postgres)
-                                : std::string(part[0].text),
-                     .left_out = left_out};
-      if (left_out.empty()) statement.left_out.clear();
-      const db::StatementCounters* counted = watched.find(key);
-      statement.calls += form.calls;
-      statement.total_ms += times[&form].ms > 0 ? ratio(times[&form].ms, parts.size())
-                            : counted ? form.calls * ratio(counted->work.server_ms, counted->calls)
-                                      : 0;
-      statement.longest_ms = std::max(statement.longest_ms, times[&form].longest_ms);
-      if (counted) {
-        statement.rows = rounded(ratio(counted->work.rows, counted->calls));
-        statement.buffers = rounded(ratio(counted->work.buffers, counted->calls));
-      }
-      if (is_whole && left_out.empty() &&
-          (!examples.contains(key) || form.calls > examples[key]->calls))
-        examples[key] = &form;
-    }
+    const bool is_rare = form.left_out.empty() && !in_scripts.contains(form.statement_class);
+    add_form(
+        form, forms.slotted(*form.example).tokens, times[&form],
+        is_rare ? "is sent only by kinds of transaction that are too rare to keep" : form.left_out,
+        watched, by_key);
   }
-
-  std::vector<std::pair<std::string, CapturedStatement>> ranked(by_key.begin(), by_key.end());
+  std::vector<Tallied> ranked;
+  ranked.reserve(by_key.size());
+  for (auto& [key, one] : by_key) ranked.push_back(std::move(one));
   std::ranges::stable_sort(ranked, std::greater(),
-                           [](const auto& one) { return one.second.total_ms; });
+                           [](const Tallied& one) { return one.statement.total_ms; });
+  return ranked;
+}
+
+}  // namespace
+
+std::vector<CapturedStatement> statements_in_production(const Traffic& traffic, const Forms& forms,
+                                                        const std::vector<Cluster>& clusters,
+                                                        const Watched& watched, db::Source& source,
+                                                        const std::string& search_path) {
   std::vector<CapturedStatement> all;
   const auto end = Clock::now() + kLongestPlanning;
-  for (auto& [key, statement] : ranked) {
+  for (auto& [statement, example] : tally_of(traffic, forms, clusters, watched)) {
     if (all.size() == kMostListedStatements)
       all.push_back({.sql = "(the rest)", .left_out = "is one of too many different statements"});
     if (all.size() > kMostListedStatements) {
@@ -110,7 +125,7 @@ std::vector<CapturedStatement> statements_in_production(const Traffic& traffic, 
       all.back().total_ms += statement.total_ms;
       continue;
     }
-    const Recording::Statement* call = examples.contains(key) ? examples[key]->example : nullptr;
+    const Recording::Statement* call = example ? example->example : nullptr;
     const std::string query =
         call ? plain_query(with_values(forms.slotted(*call), call->parameters)) : "";
     if (!query.empty() && query.find(kUnknown) == std::string::npos && Clock::now() < end)

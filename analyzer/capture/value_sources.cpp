@@ -154,6 +154,7 @@ std::optional<std::string> ValueSources::in_its_own_syntax(const std::string& va
     return "'$'";
   if (const auto elements = is_document(value) ? std::nullopt : elements_of(value)) {
     std::vector<std::string> arguments;
+    arguments.reserve(elements->size());
     for (const db::Value& element : *elements) arguments.push_back(constant(element, false, {}));
     return define({}, "array", joined(arguments, " "));
   }

@@ -5,8 +5,8 @@
 #include "analyzer/capture/traffic.h"
 #include "analyzer/statements.h"
 #include "base/error.h"
+#include "sql/kinds.h"
 #include "sql/mask.h"
-#include "sql/tokens.h"
 
 namespace headroom::capture {
 namespace {

@@ -146,7 +146,7 @@ Flags with_settings_of(const Production& production, Flags flags) {
   std::vector<std::string> settings;
   for (const auto& [name, value] : production.settings) {
     if (std::ranges::count(kCapturedSettings, name) > 0 && !flags.has("server-config"))
-      settings.push_back(name + "=" + value);
+      settings.push_back(fmt::format("{}={}", name, value));
   }
   if (!settings.empty()) flags.prepend("server-setting", settings);
   return flags;

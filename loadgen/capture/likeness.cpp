@@ -41,10 +41,7 @@ bool is_far_slower_there(const Fidelity::Line& line, double scale) {
 class Comparer {
  public:
   Comparer(const Run& run, const Capture& capture, const Ground& ground)
-      : run_(run),
-        capture_(capture),
-        ground_(ground),
-        scale_(ground.stand_in ? ground.stand_in->scale : 1) {
+      : capture_(capture), ground_(ground), scale_(ground.stand_in ? ground.stand_in->scale : 1) {
     for (const Statement& statement : run.statements) {
       if (!statement.nested) here_.emplace(class_key(statement.sql, Dialect::postgres), &statement);
     }
@@ -137,13 +134,21 @@ class Comparer {
     return plan.scans.empty() ? "no table" : shortened(joined(plan.scans), 120);
   }
 
-  const Run& run_;
   const Capture& capture_;
   const Ground& ground_;
   double scale_;
   std::map<std::string, const Statement*> here_;
   double seconds_ = 0;  // of the captured load, that the run's passes come to
 };
+
+void add_unknown_widths(const StoreShape& shape, Fidelity& fidelity) {
+  for (const TableShape& table : shape.tables) {
+    for (const ColumnShape& column : table.columns) {
+      if (table.has_unseen_large_values && column.has_others())
+        fidelity.unknown_widths.emplace(table.name, column.name);
+    }
+  }
+}
 
 }  // namespace
 
@@ -198,12 +203,7 @@ Fidelity likeness_of(const Run& run, const Capture& capture, const Ground& groun
         "Statements with {} of production's time have the same plans here, but take far less time.",
         format_share(faster)));
   }
-  for (const TableShape& table : capture.shape.tables) {
-    for (const ColumnShape& column : table.columns) {
-      if (ground.stand_in && table.has_unseen_large_values && column.has_others())
-        fidelity.unknown_widths.emplace(table.name, column.name);
-    }
-  }
+  if (ground.stand_in) add_unknown_widths(capture.shape, fidelity);
   return fidelity;
 }
 

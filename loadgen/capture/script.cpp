@@ -59,7 +59,7 @@ class Words {
 
   double number(double least, double most) {
     const double value = std::strtod(number_text().c_str(), nullptr);
-    if (!(value >= least && value <= most))
+    if (value < least || value > most)
       place_.fail(fmt::format("{} is not from {} to {}", value, least, most));
     return value;
   }
@@ -191,6 +191,12 @@ class CaptureParser {
     return all;
   }
 
+  static double option_value(const std::string& key, Words& words) {
+    if (key == "newest" || key == "nullable") return 1;
+    return key == "share" ? words.number(0, 10)
+                          : words.number(1, key == "among" ? 1e12 : kMostCount);
+  }
+
   // Pairings and options, in any order.
   void read_pairings(Words& words, const std::vector<std::string>& options, Command& command) {
     while (!words.ended()) {
@@ -207,10 +213,7 @@ class CaptureParser {
       } else {
         if (options.empty()) words.expected("column=VALUE");
         const std::string key = words.one_of(options);
-        command.options[key] = key == "newest" || key == "nullable" ? 1
-                               : key == "share"
-                                   ? words.number(0, 10)
-                                   : words.number(1, key == "among" ? 1e12 : kMostCount);
+        command.options[key] = option_value(key, words);
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "loadgen/capture/supply.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -73,6 +74,30 @@ void match(std::vector<std::pair<std::string*, const NamedValue*>> wanted,
     is_taken[best->second] = true;
     *text = found[best->second].first;
   }
+}
+
+// `rest` follows the table's name.
+std::vector<db::Row> distinct_rows(const Script& script, const Command& row,
+                                   const std::vector<std::string>& columns, const std::string& rest,
+                                   double most, db::Session& session) {
+  std::vector<std::string> names(columns.size());
+  for (std::size_t at = 0; at < names.size(); ++at) names[at] = fmt::format("c{}", at);
+  db::Result result = session.run(
+      fmt::format("SELECT /* headroom */ {0} FROM (SELECT {1}, ctid FROM {2}{3} LIMIT 200000) s "
+                  "({0}, place) "
+                  "GROUP BY {0} ORDER BY {4} LIMIT {5:.0f}",
+                  joined(names), joined(columns), row.name, rest,
+                  row.option("newest", 0) > 0 ? "max(place) DESC"
+                                              : fmt::format("hashtext(concat({}))", joined(names)),
+                  most),
+      {}, db::Fetch::rows);
+  if (session.broken())
+    throw MeasureError("the connection was lost while the capture's rows were drawn");
+  if (!result.ok()) {
+    throw InputError(fmt::format("{}:{}: {}. The rows must be of the store that was captured",
+                                 script.path, row.line, shown_error(*result.failure)));
+  }
+  return std::move(result.rows);
 }
 
 }  // namespace
@@ -177,27 +202,10 @@ std::shared_ptr<const Pool> Supply::read_pool(const Script& script, const Comman
                                : size.sample_of(2 * kMostInAPool) + " WHERE ";
   auto pool = std::make_shared<Pool>();
   // A sample may miss the rows that fit, and the store may have none.
-  for (const std::string& rest :
-       {part + given + fixed, " WHERE " + given + fixed, part + given, " WHERE " + given}) {
-    std::vector<std::string> names;
-    for (std::size_t at = 0; at < columns.size(); ++at) names.push_back(fmt::format("c{}", at));
-    db::Result result = session.run(
-        fmt::format(
-            "SELECT /* headroom */ {0} FROM (SELECT {1}, ctid FROM {2}{3} LIMIT 200000) s ({0}, "
-            "place) GROUP BY {0} ORDER BY {4} LIMIT {5:.0f}",
-            joined(names), list, row.name, rest,
-            is_newest ? "max(place) DESC" : fmt::format("hashtext(concat({}))", joined(names)),
-            most),
-        {}, db::Fetch::rows);
-    if (session.broken())
-      throw MeasureError("the connection was lost while the capture's rows were drawn");
-    if (!result.ok()) {
-      throw InputError(fmt::format("{}:{}: {}. The rows must be of the store that was captured",
-                                   script.path, row.line, shown_error(*result.failure)));
-    }
-    pool->rows = std::move(result.rows);
-    if (!pool->rows.empty()) break;
-  }
+  const std::array tries{part + given + fixed, " WHERE " + given + fixed, part + given,
+                         " WHERE " + given};
+  for (std::size_t at = 0; at < tries.size() && pool->rows.empty(); ++at)
+    pool->rows = distinct_rows(script, row, columns, tries[at], most, session);
   for (std::size_t at = 0; has_conditions && at < pool->rows.size(); ++at)
     pool->by_conditions[Pool::key_of(std::span(pool->rows[at]).subspan(row.outputs.size()))]
         .push_back(at);

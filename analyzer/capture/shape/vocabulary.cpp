@@ -136,7 +136,7 @@ std::string start_between(const std::string& before, const std::string& after) {
   const auto shared =
       static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
   for (std::size_t at = shared; at < before.size(); ++at) {
-    const std::string start = before.substr(0, at) + static_cast<char>(before[at] + 1);
+    std::string start = before.substr(0, at) + static_cast<char>(before[at] + 1);
     if (is_alphanumeric(start.back()) &&
         (after.empty() || (start < after && !after.starts_with(start))))
       return start;
@@ -239,7 +239,7 @@ std::string Vocabulary::blanked(std::string_view document, const Other& other) c
 }
 
 std::string Vocabulary::with_values_as(const db::SchemaPart& part, const Other& other) const {
-  const std::string sql = without_passwords(part.sql);
+  std::string sql = without_passwords(part.sql);
   if (part.holds == db::SchemaPart::Holds::code) return sql;
   const std::vector<Token> tokens = scan(sql, Dialect::postgres);
   std::string text;

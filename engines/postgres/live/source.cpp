@@ -59,7 +59,7 @@ db::SourceColumn source_column_in(const db::Row& row) {
 
 // None of these fetches a value that is stored out of line.
 std::string sampled_value(const db::SourceColumn& column) {
-  const std::string name = "t." + identifier(column.name);
+  std::string name = "t." + identifier(column.name);
   switch (column.kind) {
     case ValueKind::label:
     case ValueKind::integer:

@@ -219,9 +219,9 @@ void Rewinder::restore(const State& state) {
     return !state.files.contains(entry.first) && !is_kept(entry.first, entry.second) &&
            fs::remove(places_.data / entry.first);
   });
-  for (auto folder = folders_.rbegin(); folder != folders_.rend(); ++folder) {
+  for (const std::string& folder : std::vector(folders_.rbegin(), folders_.rend())) {
     std::error_code not_empty;
-    if (!state.files.contains(*folder)) fs::remove(places_.data / *folder, not_empty);
+    if (!state.files.contains(folder)) fs::remove(places_.data / folder, not_empty);
   }
   for (const auto& [name, version] : state.files) {
     if (version) {

@@ -60,7 +60,7 @@ ClusterState state_of_cluster(const std::filesystem::path& programs,
     const std::string_view key = take_until(line, ":");
     control.emplace(key, trimmed(line));
   });
-  const ClusterState state{
+  ClusterState state{
       {control["Latest checkpoint's REDO location"], control["Latest checkpoint's REDO WAL file"]},
       std::strtoull(control["Database block size"].c_str(), nullptr, 10),
       std::strtoull(control["Blocks per segment of large relation"].c_str(), nullptr, 10)};
