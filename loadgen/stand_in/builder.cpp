@@ -15,17 +15,24 @@ namespace {
 
 constexpr std::size_t kChunkBytes = 1 << 18;
 
+void append_escaped(std::string_view text, std::string& line) {
+  constexpr std::string_view kSpecial = "\\\t\n\r";
+  constexpr std::string_view kLetters = "\\tnr";
+  for (std::size_t at = text.find_first_of(kSpecial); at != std::string_view::npos;
+       at = text.find_first_of(kSpecial)) {
+    line.append(text.substr(0, at)).append({'\\', kLetters[kSpecial.find(text[at])]});
+    text.remove_prefix(at + 1);
+  }
+  line += text;
+}
+
 void append_line(const TableRows& rows, std::size_t row, std::string& line) {
   for (std::size_t column = 0; column < rows.shape().columns.size(); ++column) {
     if (column > 0) line += '\t';
-    const std::optional<std::string> value = rows.value(row, column);
-    if (!value || value->find_first_of("\\\t\n\r") == std::string::npos) {
-      line += value ? std::string_view(*value) : "\\N";
-      continue;
-    }
-    for (const char letter : *value) {
-      if (letter == '\\' || letter == '\t' || letter == '\n' || letter == '\r') line += '\\';
-      line += letter == '\t' ? 't' : letter == '\n' ? 'n' : letter == '\r' ? 'r' : letter;
+    if (const std::optional<std::string> value = rows.value(row, column)) {
+      append_escaped(*value, line);
+    } else {
+      line += "\\N";
     }
   }
 }

@@ -146,7 +146,8 @@ const std::string* TableRows::cell(std::size_t row, std::size_t column) const {
   double draw = share_of(mixed(hash(row, column, kCell), rows_[row].tries)) - source.null_share;
   if (draw < 0) return nullptr;
   for (const auto& [value, share] : source.common) {
-    if ((draw -= share) < 0) return &value;
+    draw -= share;
+    if (draw < 0) return &value;
   }
   return source.has_others()     ? &other_cell()
          : source.common.empty() ? nullptr
@@ -270,42 +271,48 @@ std::vector<std::vector<std::size_t>> TableRows::keys_to_watch() const {
   return keys;
 }
 
-void TableRows::link(const std::deque<TableRows>& tables) {
-  for (const Link& source : shape_.links) {
-    Linked link{&*std::ranges::find(tables, source.parent,
-                                    [](const TableRows& one) { return one.shape_.name; })};
-    for (std::size_t at = 0; at < source.columns.size(); ++at) {
-      link.columns.push_back(column_named(source.columns[at]));
-      link.theirs.push_back(link.table->column_named(source.parent_columns[at]));
-    }
-    // Two columns that gave each other their values would never end.
-    const auto leads_back = [&](const Linked& theirs) {
-      return theirs.table == this &&
-             std::ranges::find_first_of(theirs.columns, link.theirs) != theirs.columns.end();
-    };
-    link.parents.assign(rows_.size(), kNoParent);
-    if (std::ranges::none_of(link.table->links_, leads_back)) links_.push_back(std::move(link));
+void TableRows::add_link(const Link& source, const std::deque<TableRows>& tables) {
+  Linked link{&*std::ranges::find(tables, source.parent,
+                                  [](const TableRows& one) { return one.shape_.name; })};
+  for (std::size_t at = 0; at < source.columns.size(); ++at) {
+    link.columns.push_back(column_named(source.columns[at]));
+    link.theirs.push_back(link.table->column_named(source.parent_columns[at]));
   }
+  // Two columns that gave each other their values would never end.
+  const auto leads_back = [&](const Linked& theirs) {
+    return theirs.table == this &&
+           std::ranges::find_first_of(theirs.columns, link.theirs) != theirs.columns.end();
+  };
+  link.parents.assign(rows_.size(), kNoParent);
+  if (std::ranges::none_of(link.table->links_, leads_back)) links_.push_back(std::move(link));
+}
+
+bool TableRows::take_keys(std::size_t row, const std::vector<std::vector<std::size_t>>& keys,
+                          std::unordered_set<std::uint64_t>& taken) const {
+  std::vector<std::uint64_t> hashes;
+  for (const std::vector<std::size_t>& key : keys) {
+    std::optional<std::uint64_t> all = &key - keys.data();
+    for (const std::size_t column : key) {
+      const std::optional<std::string> text = all ? value(row, column) : std::nullopt;
+      all = text ? std::optional(mixed(*all, std::hash<std::string>()(*text))) : std::nullopt;
+    }
+    if (all && taken.contains(*all)) return false;
+    if (all) hashes.push_back(*all);
+  }
+  taken.insert(hashes.begin(), hashes.end());
+  return true;
+}
+
+void TableRows::link(const std::deque<TableRows>& tables) {
+  for (const Link& source : shape_.links) add_link(source, tables);
   const std::vector<std::vector<std::size_t>> keys = keys_to_watch();
   std::vector<Parents> parents(links_.size());
   std::unordered_set<std::uint64_t> taken;
-  std::vector<std::uint64_t> hashes;
   const auto fits = [&](std::size_t row) {
     for (std::size_t link = 0; link < links_.size(); ++link) {
       if (!find_parent(row, link, parents[link])) return false;
     }
-    hashes.clear();
-    for (const std::vector<std::size_t>& key : keys) {
-      std::optional<std::uint64_t> all = &key - keys.data();
-      for (const std::size_t column : key) {
-        const std::optional<std::string> text = all ? value(row, column) : std::nullopt;
-        all = text ? std::optional(mixed(*all, std::hash<std::string>()(*text))) : std::nullopt;
-      }
-      if (all && taken.contains(*all)) return false;
-      if (all) hashes.push_back(*all);
-    }
-    taken.insert(hashes.begin(), hashes.end());
-    return true;
+    return take_keys(row, keys, taken);
   };
   for (std::size_t row = 0; row < rows_.size() && !(links_.empty() && keys.empty()); ++row) {
     std::uint8_t& tries = rows_[row].tries;

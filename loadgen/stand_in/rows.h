@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "loadgen/stand_in/cell_text.h"
@@ -71,7 +72,11 @@ class TableRows {
   // Null for NULL.
   const std::string* cell(std::size_t row, std::size_t column) const;
   double score(std::size_t row, std::size_t column) const;
-  bool find_parent(std::size_t row, std::size_t link, Parents& parents);
+  bool find_parent(std::size_t row, std::size_t number, Parents& parents);
+  void add_link(const Link& source, const std::deque<TableRows>& tables);
+  // False, and nothing is taken, where another row has one of its keys.
+  bool take_keys(std::size_t row, const std::vector<std::vector<std::size_t>>& keys,
+                 std::unordered_set<std::uint64_t>& taken) const;
   std::vector<std::vector<std::size_t>> keys_to_watch() const;
 
   const TableShape& shape_;
