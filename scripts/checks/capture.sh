@@ -107,7 +107,7 @@ check_captured_airflow_log() {
   expect_lasting airflow-fast 0.01
   # The log has no counters, so its replay on the same rows gives them.
   run airflow-replayed stress --setup "$scratch/airflow.sql" --replay $shared/postgresql.log.gz
-  run airflow-tuned tune "${rows[@]}"
+  run airflow-even stress "${rows[@]}" --duration "${capture_seconds}s"
   jq --slurpfile real "$scratch/airflow-replayed/report.json" '
     def class: .sql | gsub("\\$[0-9]+|NULL"; "?") | gsub("(?<one>\\?(::\\w+)?)(, \\?(::\\w+)?)+"; .one);
     def by_class: .statements | map(select(.calls > 0) | {key: class, value: .}) | from_entries;
@@ -116,10 +116,11 @@ check_captured_airflow_log() {
     | def each: {rows: (.work.rows / .calls), buffers: (.work.buffers / .calls)};
     {fidelity: {statements: [$by_sql[] | {sql, time_share: (.work.server_ms / $all), production: each,
                                           here: ($here[class] | if . then each else {} end)}]}}' \
-    "$scratch/airflow-tuned/report.json" >"$scratch/compared.json"
+    "$scratch/airflow-even/report.json" >"$scratch/compared.json"
   mkdir "$scratch/airflow-compared" && mv "$scratch/compared.json" "$scratch/airflow-compared/report.json"
   [[ -z ${HEADROOM_KEEP:-} ]] || cp -r "$scratch/airflow-compared" "$HEADROOM_KEEP"
   expect_alike airflow-compared 0.25 rows buffers
+  run airflow-tuned tune "${rows[@]}"
   expect "tune verifies the task list's index" grep --quiet 'task_instance (start_date' <(verified_in airflow-tuned)
   echo 'DROP INDEX CONCURRENTLY ti_dag_run;' >"$scratch/drop.sql"
   run airflow-gate check "${rows[@]}" --migration "$scratch/drop.sql"

@@ -178,6 +178,12 @@ std::optional<SqlCommand> SqlFile::read_statement() {
   return std::nullopt;
 }
 
+void SqlFile::note_if_comment(const Token& token, SqlSource& source) {
+  if (token.kind != Token::Kind::comment) return;
+  refuse_foreign_dump(token.text, dialect_, source.place());
+  if (source.note_comment(token.text)) is_dump_ = true;
+}
+
 void SqlFile::read_token(const Token& token, StatementBuilder& statement) {
   SqlSource& source = *sources_.back();
   const Place place = source.place();
@@ -191,8 +197,7 @@ void SqlFile::read_token(const Token& token, StatementBuilder& statement) {
     statement.add({Token::Kind::word, substitution->text}, place);
     source.advance(substitution->length);
   } else {
-    if (token.kind == Token::Kind::comment) refuse_foreign_dump(token.text, dialect_, place);
-    if (token.kind == Token::Kind::comment && source.note_comment(token.text)) is_dump_ = true;
+    note_if_comment(token, source);
     statement.add(token, place);
     source.advance(token.text.size());
   }

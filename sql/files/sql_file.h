@@ -55,6 +55,7 @@ class SqlFile {
   bool is_about_dumped_database(std::string_view sql);
   void refuse_other_clients(const SqlCommand& command) const;
   bool restates_encoding(const SqlCommand& command) const;
+  void note_if_comment(const Token& token, SqlSource& source);
   void read_token(const Token& token, StatementBuilder& statement);
   void run_meta_command(bool inside_statement);
   void set_variable(const std::vector<std::string>& arguments, const Place& place);

@@ -93,8 +93,7 @@ bool SqlFile::read_up_to_delimiter(StatementBuilder& statement) {
     if (token.kind == Kind::space && token.text.find('\n') != std::string_view::npos) {
       at_line_start_ = true;
     }
-    if (token.kind == Kind::comment) refuse_foreign_dump(token.text, dialect_, source.place());
-    if (token.kind == Kind::comment && source.note_comment(token.text)) is_dump_ = true;
+    note_if_comment(token, source);
     const std::size_t delimiter = delimiter_ == ";"
                                       ? std::string_view::npos
                                       : delimiter_in(token, source.ahead(), delimiter_);
