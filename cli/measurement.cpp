@@ -58,6 +58,11 @@ void announce_work(const Flags& flags, const ChosenLoad& load, Console& console)
   console.step("The " + words);
 }
 
+// A capture has production's settings.
+std::optional<std::string> missing_settings_of(const ChosenLoad& load, const Flags& flags) {
+  return load.production ? std::nullopt : missing_settings(flags);
+}
+
 std::jthread stop_when_overdue(const ChosenLoad& load, Interruption& interruption,
                                std::atomic<bool>& is_overdue) {
   return std::jthread([&](const std::stop_token& done) {
@@ -89,8 +94,7 @@ Exit measure(const Flags& flags, ChosenLoad& load, Output& output, bool autovacu
   const auto team = team_for(flags, load, interruption);
   const auto engine = engine_for(flags, load, needs, interruption, console);
   if (team && !load.lead) return follow(*team, load, *engine, output, interruption);
-  const std::optional<std::string> missing =
-      load.production ? std::nullopt : missing_settings(flags);
+  const std::optional<std::string> missing = missing_settings_of(load, flags);
   if (missing) console.step(*missing);
   if (team) lead(*team, load, report, console);
   engines::SpaceWatch space(interruption.token());

@@ -242,6 +242,7 @@ std::string ValueSources::varying(const db::Value& value, bool is_number, const 
   };
   if (seen.counts.size() <= kMostChoices && std::ranges::all_of(seen.counts, can_be_chosen)) {
     std::vector<std::string> choices;
+    choices.reserve(seen.counts.size());
     for (const auto& [choice, count] : seen.counts)
       choices.push_back(fmt::format("{} {}", constant(choice, is_number, use), count));
     return define(use, "choose", joined(choices, "  "));
