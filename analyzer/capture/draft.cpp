@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/capture/joint_choice.h"
 #include "analyzer/capture/statement_text.h"
 #include "analyzer/capture/variables.h"
 #include "base/statistics.h"
@@ -69,6 +70,8 @@ class Drafter {
     for (const RowNeed& row : variables_.rows) take_result(row);
     for (const RowNeed& row : variables_.rows) take_from_stage(row);
     draw_rows();
+    for (std::size_t step = 0; step < cluster_.steps.size(); ++step)
+      choose_together(form_at(step), step, known_, sources_, variables_);
     for (Variable& variable : variables_.all) settle_rest(variable);
     for (std::size_t step = 0; step < cluster_.steps.size(); ++step) hand_over_claim(step);
     for (const RowNeed& row : variables_.rows) hand_over(row);

@@ -231,8 +231,7 @@ std::string ValueSources::new_key(const std::string& value, const Use& use) {
   return define(use, "new", fmt::format("text {}", longest > 0 ? std::min(width, longest) : width));
 }
 
-std::string ValueSources::varying(const db::Value& value, bool is_number, const SlotValues& seen,
-                                  const Use& use) {
+bool ValueSources::are_few(const SlotValues& seen, const Use& use) const {
   const auto can_be_chosen = [&](const auto& one) {
     const db::Value& choice = one.first;
     return !choice || known_.vocabulary.is_public(*choice) ||
@@ -240,7 +239,12 @@ std::string ValueSources::varying(const db::Value& value, bool is_number, const 
             !time_in(*choice) &&
             (known_.is_listed(*choice, use) || 2 * seen.counts.size() <= seen.seen));
   };
-  if (seen.counts.size() <= kMostChoices && std::ranges::all_of(seen.counts, can_be_chosen)) {
+  return seen.counts.size() <= kMostChoices && std::ranges::all_of(seen.counts, can_be_chosen);
+}
+
+std::string ValueSources::varying(const db::Value& value, bool is_number, const SlotValues& seen,
+                                  const Use& use) {
+  if (are_few(seen, use)) {
     std::vector<std::string> choices;
     choices.reserve(seen.counts.size());
     for (const auto& [choice, count] : seen.counts)

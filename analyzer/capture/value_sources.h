@@ -43,6 +43,8 @@ class ValueSources {
   // Empty where it is no time.
   std::optional<std::string> clock(const db::Value& value, const SlotValues& seen, const Use& use);
   std::string new_key(const std::string& value, const Use& use);
+  // So that a \choose can list them.
+  bool are_few(const SlotValues& seen, const Use& use) const;
   // One like those that were seen.
   std::string varying(const db::Value& value, bool is_number, const SlotValues& seen,
                       const Use& use);

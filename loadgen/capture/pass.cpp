@@ -130,7 +130,10 @@ bool Pass::perform(const Command& command, Sender& sender) {
           uniform() * std::accumulate(command.numbers.begin(), command.numbers.end(), 0.0);
       std::size_t at = 0;
       while (at + 1 < command.numbers.size() && (draw -= command.numbers[at]) >= 0) ++at;
+      at *= command.outputs.size() + 1;
       values_[command.target] = values_of(command.arguments[at]);
+      for (const Pairing& other : command.outputs)
+        values_[*other.argument.variable] = values_of(command.arguments[++at]);
       break;
     }
     case Verb::make:

@@ -218,6 +218,17 @@ class CaptureParser {
     }
   }
 
+  // Each choice has a value for every variable, and then its weight.
+  void read_choices(Words& words, Command& command) {
+    command.verb = Verb::choose;
+    while (words.skip(",")) command.outputs.push_back({"", {set_variable(words)}});
+    do {
+      for (std::size_t n = 0; n <= command.outputs.size(); ++n)
+        command.arguments.push_back(argument(words));
+      command.numbers.push_back(words.number(1e-9, 1e18));
+    } while (!words.ended());
+  }
+
   void read_value_source(const std::string& name, Words& words, Command& command) {
     // It is set only after what it is made from has been read.
     Words head = words;
@@ -232,11 +243,7 @@ class CaptureParser {
                            ? words.one_of({"date", "seconds", "milliseconds", "microseconds"})
                            : words.one_of({"real"});
     } else if (name == "choose") {
-      command.verb = Verb::choose;
-      do {
-        command.arguments.push_back(argument(words));
-        command.numbers.push_back(words.number(1e-9, 1e18));
-      } while (!words.ended());
+      read_choices(words, command);
     } else if (name == "new") {
       command.verb = Verb::make;
       command.unit = words.one_of({"uuid", "ordered_uuid", "text", "bytes", "number"});

@@ -181,6 +181,19 @@ TEST_F(Capturing, IsUnsureOfAStoreWhoseStatementsFailWaitOrTakeFarLonger) {
                "waited for locks");
 }
 
+TEST_F(Capturing, DrawsValuesOnlyInTheCombinationsThatProductionSent) {
+  const auto client = session();
+  tests::run(*client, "SET log_min_duration_statement = 0");
+  for (int n = 0; n < 300; ++n) {
+    client->run("SELECT 1 FROM errand a, lane b WHERE a.rank = $1 AND b.name = $2 LIMIT 1",
+                n % 2 == 0 ? db::Row{"0", "marker-fast"} : db::Row{"1", "marker-slow"},
+                db::Fetch::count);
+  }
+  ASSERT_THAT(capture(log_so_far()), exits_with(0));
+  EXPECT_THAT(folder_.read("site/scripts/select-errand.sql"),
+              HasSubstr("\\choose :rank, :name  '0' :name_1 150  '1' :name_2 150"));
+}
+
 TEST_F(Capturing, MasksArraysPathsAndIntervalsInTheirOwnSyntax) {
   {
     const std::jthread load = keep_sending(

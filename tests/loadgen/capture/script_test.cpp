@@ -25,6 +25,7 @@ TEST(CaptureScript, NamesTheLineOfEachSlip) {
            {"\\result :a=id\nSELECT 1;", "a.sql:1: \\result must follow a statement"},
            {"\\number :a 5 1\nSELECT 1;", "a.sql:1: 1 is not from 5"},
            {"SELECT 1;\nSELECT 'open", "a.sql:2: a quote or a comment is not closed"},
+           {"\\choose :a, :b 1 2 9  3\nSELECT 1;", "a.sql:1: expected a :variable, a string"},
            {"-- nothing", "a.sql: the script has no statement"}}) {
     EXPECT_THAT(tests::refusal_of([&] { parsed(text); }), HasSubstr(message));
   }
