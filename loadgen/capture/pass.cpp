@@ -125,17 +125,9 @@ bool Pass::perform(const Command& command, Sender& sender) {
                                : fmt::format("{:.6f}", command.numbers[0] + uniform() * range));
       break;
     }
-    case Verb::choose: {
-      double draw =
-          uniform() * std::accumulate(command.numbers.begin(), command.numbers.end(), 0.0);
-      std::size_t at = 0;
-      while (at + 1 < command.numbers.size() && (draw -= command.numbers[at]) >= 0) ++at;
-      at *= command.outputs.size() + 1;
-      values_[command.target] = values_of(command.arguments[at]);
-      for (const Pairing& other : command.outputs)
-        values_[*other.argument.variable] = values_of(command.arguments[++at]);
+    case Verb::choose:
+      choose(command);
       break;
-    }
     case Verb::make:
       set(new_value(command));
       break;
@@ -186,6 +178,16 @@ bool Pass::perform(const Command& command, Sender& sender) {
     }
   }
   return true;
+}
+
+void Pass::choose(const Command& command) {
+  double draw = uniform() * std::accumulate(command.numbers.begin(), command.numbers.end(), 0.0);
+  std::size_t at = 0;
+  while (at + 1 < command.numbers.size() && (draw -= command.numbers[at]) >= 0) ++at;
+  at *= command.outputs.size() + 1;
+  values_[command.target] = values_of(command.arguments[at]);
+  for (const Pairing& other : command.outputs)
+    values_[*other.argument.variable] = values_of(command.arguments[++at]);
 }
 
 std::string Pass::clock_value(const Command& command) {

@@ -69,6 +69,7 @@ class Pass {
   db::Row values_of(const Argument& argument) const;
   std::string new_value(const Command& command);
   std::string clock_value(const Command& command);
+  void choose(const Command& command);
   void draw_rows(const Command& command);
   const db::Row* draw_row(const Command& command, const Pool& pool,
                           const std::vector<std::size_t>* fitting);

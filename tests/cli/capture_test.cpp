@@ -36,12 +36,12 @@ constexpr const char* kClaim =
     "UPDATE errand SET state = 'busy' WHERE id = (SELECT id FROM errand WHERE state = 'ready' AND "
     "lane = $1 ORDER BY rank DESC, id LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING id";
 
-class Capturing : public BesideProduction {
+class Capturing : public WithAMonitor {
  protected:
   Capturing()
-      : BesideProduction({.settings = {{"logging_collector", "on"},
-                                       {"log_directory", "log"},
-                                       {"log_line_prefix", "%m [%p] %q%u@%d "}}}) {
+      : WithAMonitor({.settings = {{"logging_collector", "on"},
+                                   {"log_directory", "log"},
+                                   {"log_line_prefix", "%m [%p] %q%u@%d "}}}) {
     run(kQueueStore);
     run("VACUUM ANALYZE");
   }

@@ -36,7 +36,7 @@ Words rules_in(const Json& list) {
 
 Words ruled_out_in(const Json& report) { return rules_in(report.at("inspection").at("ruled_out")); }
 
-class Inspect : public BesideProduction {
+class Inspect : public WithAMonitor {
  protected:
   Inspect() {
     run("CREATE TABLE task (id serial PRIMARY KEY, owner text);"

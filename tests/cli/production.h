@@ -13,12 +13,11 @@ namespace headroom::cli {
 
 // A server that the test starts stands in for the one in production. `monitor` may read all of it,
 // and `bare` nothing.
-class BesideProduction : public ProgramTest {
+class WithAMonitor : public ProgramTest {
  protected:
   static constexpr const char* kPassword = "swordfish";
 
-  explicit BesideProduction(const postgres::PrivateServerOptions& options = {})
-      : server_(options, {}) {
+  explicit WithAMonitor(const postgres::PrivateServerOptions& options = {}) : server_(options, {}) {
     run(fmt::format(
         "CREATE EXTENSION IF NOT EXISTS pg_stat_statements; CREATE EXTENSION pgstattuple;"
         "CREATE ROLE monitor LOGIN PASSWORD '{0}' IN ROLE pg_monitor, pg_read_all_data;"
