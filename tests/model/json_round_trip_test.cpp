@@ -97,13 +97,14 @@ class Filler {
     if (std::same_as<T, Run>) return -1;   // the catalog is two; its doubts are in the account
     if (std::same_as<T, LoggedStatement>) return member_count<AccountEntry>() - 1;
     // The rest serve the advisors, and many hold the user's values.
-    if (std::same_as<T, Statement>) return member_count<AccountEntry>() - 1 - 4;
+    if (std::same_as<T, Statement>) return member_count<AccountEntry>() - 1 - 5;
+    if (std::same_as<T, Fidelity>) return -5;
     if (std::same_as<T, PlanNode>) return -7;
     if (std::same_as<T, Access> || std::same_as<T, Column>) return -3;
-    if (std::same_as<T, Report>) return -1;
+    if (std::same_as<T, Report> || std::same_as<T, LoggedCalls>) return -1;
     if (std::same_as<T, Live>) return member_count<LiveFacts>() - 1;
     // Only the advisors read the rest of a profile.
-    if (std::same_as<T, Scheduler>) return -9;
+    if (std::same_as<T, Scheduler>) return -10;
     if (std::same_as<T, Scheduler::Setting>) return -2;
     if (std::same_as<T, Finding>) return member_count<Subject>() - 1;
     if (std::same_as<T, Snippet> || std::same_as<T, MigrationStep>) return -1;

@@ -103,7 +103,7 @@ TEST(Recorder, RefusesALogThatCannotBeReplayed) {
               HasSubstr("log_min_duration_statement = 0"));
   EXPECT_THAT(refusal("# Query_time: 1\nSELECT 1;\n"), HasSubstr("Only PostgreSQL"));
   EXPECT_THAT(refusal_of([] { record(timed_at(1, "SELECT 1"), {.database = "absent"}); }),
-              HasSubstr("--replay-database: store"));
+              HasSubstr("Give one of these instead: store"));
 }
 
 TEST(Recorder, PassesOverTheAdministrator) {

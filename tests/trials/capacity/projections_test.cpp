@@ -137,19 +137,21 @@ TEST(Projection, DatesWhatRunsOut) {
   EXPECT_DOUBLE_EQ(kept.purge.value().per_day, 100);
 
   demand.retention_days = 30;
+  const double lasting = 128e3 * (1 - each.history_share);  // today's history is purged too
+  EXPECT_LT(lasting, 10e3);
   const Growth purged = project(each, outlook, demand, {}, 0);
-  EXPECT_DOUBLE_EQ(purged.sizes.back().bytes, 128e3 + 155e3 * 30);
+  EXPECT_NEAR(purged.sizes.back().bytes, lasting + 155e3 * 30, 1);
   EXPECT_EQ(purged.deadlines[0].what, "tasks.id") << "a purge gives no key back";
   EXPECT_FALSE(purged.deadlines[1].days);
 
   const Server vacuumed{
       .settings = {{"autovacuum", "on"}, {"autovacuum_vacuum_scale_factor", "0.5"}}};
-  EXPECT_DOUBLE_EQ(project(each, outlook, demand, vacuumed, 0).sizes.back().bytes,
-                   128e3 + 155e3 * 45);
+  EXPECT_NEAR(project(each, outlook, demand, vacuumed, 0).sizes.back().bytes, lasting + 155e3 * 45,
+              1);
 
   const Growth doubling = project(each, {.yearly_growth = 1}, demand, {}, 0);
   EXPECT_NEAR(doubling.purge.value().per_day, 800, 1e-6);
-  EXPECT_NEAR((doubling.sizes.back().bytes - 128e3) / (155e3 * 30), 8 * std::exp2(-15.0 / 365),
+  EXPECT_NEAR((doubling.sizes.back().bytes - lasting) / (155e3 * 30), 8 * std::exp2(-15.0 / 365),
               0.01);
 }
 
