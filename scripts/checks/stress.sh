@@ -87,21 +87,21 @@ check_scripts() {
 
 # Headroom and pgbench take turns on one server.
 check_throughput() {
-  local script clients least ratios theirs
+  local script clients ratios theirs
   start_server
   fresh_store store
   "$pg_bin/pgbench" --initialize --quiet store 2>/dev/null
   for script in ${SCRIPTS:-select-only simple-update}; do
     for clients in 8 128; do
-      least=$((clients == 8 ? 95 : 90)) ratios=()
+      ratios=()
       for _ in {1..11}; do
         run rate stress --target "$server_url" --builtin "$script" --clients "$clients" --duration 2s
         theirs=$("$pg_bin/pgbench" --builtin "$script" --protocol prepared --client "$clients" \
           --jobs "$(nproc)" --time 2 store 2>/dev/null | awk '/^tps/ { print $3 }')
         ratios+=("$(quotient "$(figure rate .load.per_second)" "$theirs")")
       done
-      expect "$script at $clients clients: at least 0.$least of pgbench (median $(median "${ratios[@]}") of ${ratios[*]})" \
-        at_least "$(median "${ratios[@]}")" "0.$least"
+      expect "$script at $clients clients: at least as fast as pgbench (median $(median "${ratios[@]}") of ${ratios[*]})" \
+        at_least "$(median "${ratios[@]}")" 1
     done
   done
   stop_server
