@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "base/error.h"
 #include "model/capture/shape.h"
@@ -101,32 +100,15 @@ void require_whole(const TableShape& table, const StoreShape& shape) {
 }  // namespace
 
 std::string to_json(const StoreShape& shape) {
-  json::Writer writer(/*open_levels=*/4);
-  writer.object([&] {
-    writer.field("format", kFormat);
-    json::fields(writer, shape);
-  });
-  return std::move(writer).text() + '\n';
+  return json::document(kFormat, shape, /*open_levels=*/4);
 }
 
 StoreShape shape_from_json(std::string_view text) {
-  json::Reader reader(text);
-  int format = 0;
-  reader.field("format", format);
-  if (format < 1) throw InputError("format: missing or below 1, so this is not of a capture");
-  if (format > kFormat) {
-    throw InputError(
-        fmt::format("format: {} needs a newer Headroom; this one reads up to {}", format, kFormat));
-  }
+  // A field that is missing would pass for zero.
+  json::Reader reader(text, json::Reader::Missing::refused);
+  reader.require_format(kFormat, "of a capture");
   StoreShape shape;
   reader.value(shape);
-  // A field that is missing would pass for zero.
-  const auto whole = nlohmann::json::parse(to_json(shape));
-  for (const auto& change : nlohmann::json::diff(nlohmann::json::parse(text), whole)) {
-    if (change["op"] == "add")
-      throw InputError(
-          fmt::format("it is damaged: {} is missing", change["path"].get<std::string>()));
-  }
   for (const TableShape& table : shape.tables) require_whole(table, shape);
   return shape;
 }

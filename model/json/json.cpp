@@ -52,23 +52,12 @@ void fields(Reader& io, Histogram& it) {
 }  // namespace json
 
 std::string to_json(const Report& report) {
-  json::Writer writer(/*open_levels=*/3);
-  writer.object([&] {
-    writer.field("format", kReportFormat);
-    json::fields(writer, report);
-  });
-  return std::move(writer).text() + '\n';
+  return json::document(kReportFormat, report, /*open_levels=*/3);
 }
 
 Report report_from_json(std::string_view text) {
   json::Reader reader(text);
-  int format = 0;
-  reader.field("format", format);
-  if (format < 1) throw InputError("format: missing or below 1, so this is not a Headroom report");
-  if (format > kReportFormat) {
-    throw InputError(fmt::format("format: {} needs a newer Headroom; this one reads up to {}",
-                                 format, kReportFormat));
-  }
+  reader.require_format(kReportFormat, "a Headroom report");
   Report report;
   reader.value(report);
   return report;

@@ -23,10 +23,23 @@ nlohmann::json parse(std::string_view text) {
 
 }  // namespace
 
-Reader::Reader(std::string_view text)
-    : root_(std::make_unique<const nlohmann::json>(parse(text))), path_{{root_.get(), ""}} {}
+Reader::Reader(std::string_view text, Missing missing)
+    : root_(std::make_unique<const nlohmann::json>(parse(text))),
+      path_{{root_.get(), ""}},
+      missing_(missing) {}
 
 Reader::~Reader() = default;
+
+void Reader::require_format(int newest, std::string_view what) {
+  int format = 0;
+  if (!here().is_object() || here().contains("format")) field("format", format);
+  if (format < 1)
+    throw InputError(fmt::format("format: missing or below 1, so this is not {}", what));
+  if (format > newest) {
+    throw InputError(
+        fmt::format("format: {} needs a newer Headroom; this one reads up to {}", format, newest));
+  }
+}
 
 void Reader::value(std::string& text) {
   if (!here().is_string()) fail("expected text");
@@ -60,6 +73,8 @@ std::int64_t Reader::integer(std::int64_t least, std::int64_t most) const {
 bool Reader::enter(std::string_view key) {
   if (!here().is_object()) fail("expected an object");
   const auto found = here().find(key);
+  if (found == here().end() && missing_ == Missing::refused)
+    fail(fmt::format("'{}' is missing, so the file is damaged", key));
   return found != here().end() && descend(*found, fmt::format(".{}", key));
 }
 

@@ -16,12 +16,18 @@
 
 namespace headroom::json {
 
-// Reads what json::Writer wrote, through the same calls. A field that is missing or null keeps the
-// value it had. Anything else that does not fit throws InputError, which names the field.
+// Reads what json::Writer wrote, through the same calls. A field that is null, or missing where
+// that is allowed, keeps the value it had. Anything else that does not fit throws InputError, which
+// names the field.
 class Reader {
  public:
-  explicit Reader(std::string_view text);
+  enum class Missing { allowed, refused };
+
+  explicit Reader(std::string_view text, Missing missing = Missing::allowed);
   ~Reader();
+
+  // Refuses a document with no format number, as not being `what`, and one past `newest`.
+  void require_format(int newest, std::string_view what);
 
   template <class T>
   void field(std::string_view key, T& member) {
@@ -132,6 +138,7 @@ class Reader {
 
   std::unique_ptr<const nlohmann::json> root_;
   std::vector<Level> path_;
+  Missing missing_;
 };
 
 }  // namespace headroom::json

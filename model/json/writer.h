@@ -120,4 +120,14 @@ class Writer {
   std::string text_;
 };
 
+// A whole file: the format number, and then the object's fields.
+std::string document(int format, const auto& object, int open_levels) {
+  Writer writer(open_levels);
+  writer.object([&] {
+    writer.field("format", format);
+    fields(writer, object);
+  });
+  return std::move(writer).text() + '\n';
+}
+
 }  // namespace headroom::json
