@@ -41,6 +41,15 @@ Token quoted_token(Kind kind, std::string_view text, std::size_t open, bool esca
   return {.kind = Kind::string, .text = text, .closed = false};
 }
 
+// T-SQL's amounts of money, as $12.50 or £3. A whole number of dollars reads as our own $1.
+std::size_t money_length(std::string_view text) {
+  std::string_view rest = text;
+  const bool is_dollars = take(rest, "$");
+  if (!is_dollars && !take(rest, "£") && !take(rest, "€") && !take(rest, "¥")) return 0;
+  const std::string_view amount = take_while(rest, [](char c) { return is_digit(c) || c == '.'; });
+  return amount.empty() || (is_dollars && !contains(amount, ".")) ? 0 : text.size() - rest.size();
+}
+
 Token after_dollar(std::string_view text, const Syntax& syntax) {
   if (is_digit(letter_at(text, 1)))
     return front(Kind::parameter, text, text.find_first_not_of("0123456789", 1));
@@ -143,8 +152,10 @@ std::string Token::value() const {
     const std::size_t tag = text.find('$', 1) + 1;
     return std::string(text.substr(tag, text.size() - std::min(text.size(), 2 * tag)));
   }
+  const std::size_t quote = text.find_first_of("'\"`[");
+  if (quote == std::string_view::npos) return std::string(text);
   std::string content;
-  for (std::size_t i = text.find_first_of("'\"`[") + 1; i + 1 < text.size(); ++i) {
+  for (std::size_t i = quote + 1; i + 1 < text.size(); ++i) {
     content += text[i];
     if (text[i] == text.back()) ++i;
   }
@@ -164,6 +175,8 @@ Token first_token(std::string_view text, const Syntax& syntax) {
   const char next = letter_at(text, 1);
   if (is_space(c)) return {Kind::space, take_while(text, is_space)};
   if (is_digit(c) || (c == '.' && is_digit(next))) return number_token(text);
+  if (const std::size_t length = syntax.batches ? money_length(text) : 0)
+    return front(Kind::number, text, length);
   if (is_name_letter(c)) return word_or_prefixed_string(text, syntax);
   if (c == '\'' || (c == '"' && syntax.double_quoted_strings))
     return quoted_token(Kind::string, text, 0, syntax.backslash_escapes);

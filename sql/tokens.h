@@ -21,6 +21,9 @@ const Token& token_at(Tokens tokens, std::size_t position);
 // The position of the first of `spellings` outside brackets and CASE ... END, or else the size.
 std::size_t find_outermost(Tokens tokens, std::initializer_list<std::string_view> spellings);
 
+// The position of the round bracket that `position` is inside. Out of range where there is none.
+std::size_t opening_around(Tokens tokens, std::size_t position);
+
 bool has_word(Tokens tokens, std::initializer_list<std::string_view> spellings);
 
 // The SQL from the first token to the last.

@@ -44,16 +44,6 @@ std::vector<std::vector<Span>> rows_from(Tokens tokens, std::size_t at) {
   return rows;
 }
 
-// The bracket that `at` is inside. Past the end where there is none.
-std::size_t opening_around(Tokens tokens, std::size_t at) {
-  if (at > tokens.size()) return at;
-  for (int depth = 0; at-- > 0;) {
-    depth += tokens[at].is(")") ? 1 : tokens[at].is("(") ? -1 : 0;
-    if (depth < 0) break;
-  }
-  return at;
-}
-
 // The value is all that the item holds, but for casts and a COALESCE around it.
 bool fills(Tokens tokens, Span item, Span value) {
   std::size_t from = item.from;

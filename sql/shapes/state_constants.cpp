@@ -115,15 +115,6 @@ bool writes_row_back(const Access& update, const Table& table) {
   return written > 1 && 4 * written >= 3 * (table.columns.size() - 1);
 }
 
-// The name before the bracket that the token is in.
-const Token& call_around(Tokens tokens, std::size_t at) {
-  for (int depth = 0; at-- > 0;) {
-    depth += tokens[at].is(")") ? 1 : tokens[at].is("(") ? -1 : 0;
-    if (depth < 0) break;
-  }
-  return token_at(tokens, at - 1);
-}
-
 // `may_stay` is given each literal, with the tokens before it.
 template <class Test>
 bool holds_only(const std::string& expression, Test may_stay) {
@@ -146,7 +137,7 @@ bool is_structure(Tokens tokens, std::size_t at) {
       text, [](char c) { return std::string_view("{}[],\"").find(c) != std::string_view::npos; });
   const bool is_key =
       token_at(tokens, at - 1).is(">") && token_at(tokens, at - 2).is_any({"-", ">", "#"});
-  const Token& call = call_around(tokens, at);
+  const Token& call = token_at(tokens, opening_around(tokens, at) - 1);
   const bool cuts =
       text.size() <= 4 && call.is_any({"left", "right", "substr", "substring", "split_part"});
   const bool is_small = tokens[at].kind == Token::Kind::number && text.size() <= 4;

@@ -58,13 +58,12 @@ bool is_plain_name(std::string_view text) {
 
 // The name before the bracket that the token is in, and how many arguments come before it.
 std::pair<const Token&, int> call_of(Tokens tokens, std::size_t at) {
+  const std::size_t open = opening_around(tokens, at);
   int commas = 0;
-  for (int depth = 0; at-- > 0;) {
-    depth += tokens[at].is(")") ? 1 : tokens[at].is("(") ? -1 : 0;
-    commas += depth == 0 && tokens[at].is(",") ? 1 : 0;
-    if (depth < 0) break;
-  }
-  return {token_at(tokens, at - 1), commas};
+  for (std::size_t next = open + 1; (next += find_outermost(tokens.subspan(next), {","})) < at;
+       ++next)
+    ++commas;
+  return {token_at(tokens, open - 1), commas};
 }
 
 bool says_how(Tokens tokens, std::size_t at) {

@@ -33,6 +33,20 @@ TEST(Normalize, HidesEveryStyleOfString) {
   }
 }
 
+TEST(Normalize, HidesTheBareWordsThatExecTakesForStrings) {
+  const auto shown = [](const char* sql) { return normalize(sql, Dialect::sqlserver); };
+  EXPECT_EQ(shown("EXEC @r = jobs..p secret, @a = [secret], @b = @c OUTPUT, -1, NULL, secret"),
+            "EXEC @r = jobs..p $1, @a = $2, @b = @c OUTPUT, $3, NULL, $4");
+  EXPECT_EQ(shown("EXEC dbo.p SELECT a, b FROM t"), "EXEC dbo.p SELECT a, b FROM t");
+}
+
+TEST(Normalize, HidesTsqlsMoneyAndItsStringsInDoubleQuotes) {
+  const auto shown = [](const char* sql) { return normalize(sql, Dialect::sqlserver); };
+  EXPECT_EQ(shown(R"(UPDATE t SET a = "secret", b = $12.50, c = £3)"),
+            "UPDATE t SET a = $1, b = $2, c = $3");
+  EXPECT_EQ(shown(R"(SELECT "a" FROM "t")"), R"(SELECT "a" FROM "t")");
+}
+
 TEST(Normalize, TakesAnyBytesAndLeavesOneLine) {
   const std::string_view alphabet = "'\"`$\\-/*;()[], \n\r\t1e.aU&?\xEF\xBB\xBF";
   std::mt19937 random(1);
