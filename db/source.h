@@ -95,6 +95,7 @@ struct SeenStatement {
   bool is_busy = false;
   bool cut_off = false;
   bool waits_for_lock = false;
+  bool has_failed = false;  // and its transaction is still open
 };
 
 // It keeps the promises of a LiveStore, with one connection more, but it reads rows. Throws

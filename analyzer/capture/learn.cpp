@@ -143,10 +143,10 @@ std::vector<std::string> doubts_about(db::LiveStore& live, const Traffic& traffi
   const double all = traffic.is_sampled() ? watched.transactions
                                           : static_cast<double>(recording.transactions.size());
   if (failed > 2 + kFewFailed * all) {
-    doubts.push_back(
-        fmt::format("In production {} failed, which the capture leaves out. headroom digest on the "
-                    "server's log says why.",
-                    format_count(static_cast<std::uint64_t>(failed), "statement")));
+    doubts.push_back(fmt::format(
+        "In production up to {} failed, which the capture leaves out. headroom digest on the "
+        "server's log says why.",
+        format_count(static_cast<std::uint64_t>(failed), "statement")));
   }
   if (watched.lock_waiters > kFewWaiting) {
     doubts.push_back(

@@ -40,6 +40,7 @@ class Flows {
         if (change.verb == Write::insert && !form.meaning.does(Write::remove, change.table))
           added_[change.table] += form.calls * change.rows;
       }
+      for (const KeyedRow& row : form.rows) note_first_moves(row);
     }
   }
 
@@ -51,6 +52,8 @@ class Flows {
     // One row passes through each of its table's claims.
     double most = 0;
     for (const auto& [claim, rows] : used_up_.at(table)) most = std::max(most, rows);
+    // A poll claims the same rows again and again.
+    if (first_moved_.contains(table)) most = std::min(most, first_moved_.at(table));
     return std::max(0.0, 1 - (added_.contains(table) ? added_.at(table) : 0) / most);
   }
 
@@ -68,6 +71,13 @@ class Flows {
   }
 
  private:
+  void note_first_moves(const KeyedRow& row) {
+    if (!row.moves || row.verb == Write::insert) return;
+    for (const auto& [stage, rows] : row.came_from) {
+      if (stage.empty() || stage.ends_with("_new")) first_moved_[row.table] += rows;
+    }
+  }
+
   void follow_claims(const std::vector<Draft>& drafts) {
     for (std::size_t before = SIZE_MAX;
          std::exchange(before, claimed_stages_.size()) != claimed_stages_.size();) {
@@ -85,6 +95,7 @@ class Flows {
   std::set<std::string> claimed_stages_;  // whose rows a claim has picked
   std::map<const db::SourceTable*, std::map<std::size_t, double>> used_up_;  // by claim
   std::map<const db::SourceTable*, double> added_;
+  std::map<const db::SourceTable*, double> first_moved_;  // rows, each once
 };
 
 std::string script_of(const Cluster& cluster, const Draft& draft, const Flows& flows) {

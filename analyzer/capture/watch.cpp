@@ -26,10 +26,12 @@ Counters by_class(const std::vector<db::StatementCounters>& counted) {
   return all;
 }
 
-// Rollbacks that no client asked for, or else calls of statements that never came to an end.
-double failures_in(const Watched& watched, double rollbacks) {
+// Rollbacks that no client asked for, or else calls of statements that never came to an end. A
+// client also rolls back after an error, so once one was seen its rollbacks count too.
+double failures_in(const Watched& watched, double rollbacks, bool saw_error) {
   for (const auto& [key, counted] : watched.during) {
-    if (token_at(scan(counted.sql, Dialect::postgres), 0).is_any({"rollback", "abort"}))
+    if (!saw_error &&
+        token_at(scan(counted.sql, Dialect::postgres), 0).is_any({"rollback", "abort"}))
       rollbacks -= static_cast<double>(counted.calls);
   }
   const auto never_ended = std::ranges::count_if(watched.seen, [&](const db::SeenStatement& one) {
@@ -61,6 +63,7 @@ Watched watch(db::Source& source, Duration length, const std::stop_token& stop) 
   std::set<std::string> senders;
   double busy = 0;
   double looks = 0;
+  bool saw_error = false;
   for (; Clock::now() < start + length; std::this_thread::sleep_for(kBetweenLooks), ++looks) {
     if (stop.stop_requested()) throw Interrupted();
     int at_work = 0;
@@ -68,6 +71,7 @@ Watched watch(db::Source& source, Duration length, const std::stop_token& stop) 
       const auto [last, is_first] = last_calls.try_emplace(one.session, one.started);
       const bool is_new = std::exchange(last->second, one.started) != one.started;
       if (is_new) senders.insert(one.session);
+      saw_error |= one.has_failed;
       watched.lock_waiters += one.waits_for_lock ? 1 : 0;
       at_work += one.is_busy || is_new ? 1 : 0;
       if ((is_new || is_first) && watched.seen.size() < kMostSeen)
@@ -86,7 +90,7 @@ Watched watch(db::Source& source, Duration length, const std::stop_token& stop) 
   const StoreCounts counts = source.live().counts();
   const double rollbacks = counts.rollbacks.value_or(0) - counts_before.rollbacks.value_or(0);
   watched.transactions = rollbacks + counts.commits.value_or(0) - counts_before.commits.value_or(0);
-  if (!after.empty()) watched.failed = failures_in(watched, rollbacks);
+  if (!after.empty()) watched.failed = failures_in(watched, rollbacks, saw_error);
   return watched;
 }
 

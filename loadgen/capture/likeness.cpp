@@ -63,9 +63,10 @@ class Comparer {
     const Statement* statement = here_.contains(key) ? here_.at(key) : nullptr;
     if (statement && statement->calls > 0) {
       const auto calls = static_cast<double>(statement->calls);
-      const Work each = statement->work * (1 / calls);
-      line.here = {ratio(calls * statement->weight, seconds_), each.rows, each.buffers,
-                   statement->latency_ms.empty() ? each.server_ms : statement->latency_ms.mean()};
+      const Work& all = statement->work;
+      line.here = {
+          ratio(calls * statement->weight, seconds_), all.rows / calls, all.buffers / calls,
+          statement->latency_ms.empty() ? all.server_ms / calls : statement->latency_ms.mean()};
     }
     const PlanOutline* plan =
         captured.plan && ground_.plans.contains(key) ? &ground_.plans.at(key) : nullptr;

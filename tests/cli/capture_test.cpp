@@ -194,6 +194,43 @@ TEST_F(Capturing, DrawsValuesOnlyInTheCombinationsThatProductionSent) {
               HasSubstr("\\choose :rank, :name  '0' :name_1 150  '1' :name_2 150"));
 }
 
+TEST_F(Capturing, IsUnsureWhereAClientRollsBackAfterAnError) {
+  {
+    const std::jthread load([client = session()](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        for (const char* sql : {"BEGIN", "SELECT rank FROM errand WHERE id = 7",
+                                "INSERT INTO lane VALUES ('marker-fast')", "ROLLBACK"}) {
+          client->run(sql, {}, db::Fetch::count);
+          std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        }
+      }
+    });
+    run("INSERT INTO lane VALUES ('marker-third')");  // so the server has counted its like
+    ASSERT_THAT(headroom({"capture", url_for("monitor"), "--duration", "2s", "--out", "site"}),
+                exits_with(0));
+  }
+  EXPECT_THAT(folder_.read("site/shape.json"), HasSubstr("statements failed"));
+}
+
+TEST_F(Capturing, DoesNotRefillForAPollThatClaimsTheSameRowsAgain) {
+  const auto client = session();
+  tests::run(*client, "SET log_min_duration_statement = 0");
+  for (int n = 0; n < 200; ++n) {
+    tests::run(*client, "BEGIN");
+    tests::run(*client,
+               "SELECT id FROM errand WHERE state = 'ready' LIMIT 1 FOR UPDATE SKIP LOCKED");
+    tests::run(*client,
+               fmt::format("UPDATE errand SET state = 'ready' WHERE id = {}", 15000 + n % 10));
+    tests::run(*client, "COMMIT");
+    if (n % 10 == 0)
+      tests::run(*client,
+                 "INSERT INTO errand (lane, state, rank) VALUES ('marker-fast', 'ready', 1)");
+  }
+  ASSERT_THAT(capture(log_so_far()), exits_with(0));
+  EXPECT_THAT(folder_.read("site/scripts/update-errand.sql"),
+              testing::AllOf(HasSubstr("\\result"), Not(HasSubstr("\\refill"))));
+}
+
 TEST_F(Capturing, MasksArraysPathsAndIntervalsInTheirOwnSyntax) {
   {
     const std::jthread load = keep_sending(
@@ -264,7 +301,8 @@ TEST_F(Capturing, RefusesAnEditedDamagedOrNewerFolderByName) {
   expect_refusal("site/capture.toml", "format = 1", "format = 2",
                  "capture.toml:2: format 2 needs a newer");
   expect_refusal("site/capture.toml", "connections =", "conections =", "capture.toml:5");
-  expect_refusal("site/shape.json", "\"tables\"", "\"tabels\"", "shape.json: it is damaged");
+  expect_refusal("site/shape.json", "\"tables\"", "\"tabels\"",
+                 "shape.json: top level: 'tables' is missing");
   expect_refusal("site/schema.sql", "-- End of the schema.", "", "schema.sql: it is damaged");
   expect_refusal("site/scripts/insert-errand.sql", "\n\\", "\n\\nwe\n\\", "insert-errand.sql:3");
 

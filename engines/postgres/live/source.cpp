@@ -157,7 +157,7 @@ class PostgresSource final : public db::Source {
     std::vector<db::SeenStatement> seen;
     for (const db::Row& row : reader_.ask("source/running").value_or(Rows{}))
       seen.push_back({*row[0], *row[1], db::number(row[2]), is_true(row[3]), is_true(row[4]),
-                      is_true(row[5])});
+                      is_true(row[5]), is_true(row[6])});
     return seen;
   }
 
