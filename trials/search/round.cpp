@@ -158,8 +158,11 @@ void Round::try_kind(TrialKind kind, const std::vector<Candidate*>& candidates) 
 void Round::draw_curve(Candidate& candidate) {
   // Each point rewrites a table, which a curve that asks for nothing is not worth on a large store.
   constexpr double kLargeTableBytes = 150e6;
-  const auto is_large = [](const Table& table) { return table.before.bytes > kLargeTableBytes; };
-  if (std::ranges::any_of(observed_.catalog.tables, is_large)) return;
+  for (const RewriteTable& rewrite :
+       steps_in<RewriteTable>(candidate.proposal.options.front().change)) {
+    const Table* table = observed_.catalog.find_table(rewrite.table);
+    if (table && table->before.bytes > kLargeTableBytes) return;
+  }
   const TrialKind kind = kind_of(candidate.proposal.aim);
   if (!budget_.allows(budget_.cost_of(kind, candidate.proposal.options.size() + 1))) return;
   runner_.progress().step("Sweeping the " + candidate.proposal.sweep);
