@@ -20,8 +20,8 @@ Advice in_fitting_form(const Rule& rule, const Run& run) {
   if (const EngineForm* own = form_on(rule, run.server.dialect)) return own->advise(run);
   if (!rule.applies_to(run.server.dialect)) {
     const Traits& engine = traits_of(run.server.dialect);
-    return {.not_checked = {{.reason = fmt::format("Does not apply: {} {}.", engine.product,
-                                                   rule.exemption(engine))}}};
+    return {.not_checked = {{.reason = fmt::format("{}: {} {}.", NotChecked::kDoesNotApply,
+                                                   engine.product, rule.exemption(engine))}}};
   }
   const Form form = run.live && rule.in_watch ? rule.in_watch : rule.in_run;
   return form ? form(run) : Advice();

@@ -204,6 +204,9 @@ struct Server {
 };
 
 struct NotChecked {
+  // Starts the reason where the engine cannot have the fault.
+  static constexpr std::string_view kDoesNotApply = "Does not apply";
+
   std::string rule;
   std::string reason;
 

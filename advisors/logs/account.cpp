@@ -177,6 +177,7 @@ std::vector<std::string> doubts_about_log(const Digest& digest) {
     doubts.push_back(fmt::format("The server dropped {} from the trace.",
                                  format_count(digest.traced->lost_events, "event")));
   }
+  if (digest.traced) std::ranges::copy(digest.traced->doubts, std::back_inserter(doubts));
   if (digest.traced && !digest.traced->shows_timeouts)
     doubts.emplace_back("The trace does not say how calls ended, so it could not show a timeout.");
   const auto is_damaged = [](const LogFile& file) { return file.damage.has_value(); };

@@ -207,6 +207,15 @@ void lock_contention(const Digest& digest, LogAdvice& advice) {
   for (const LoggedStatement* one : worst_by(digest, harm)) {
     advice.findings.push_back(contention_of(digest, *one));
   }
+  if (const std::uint64_t count = count_of(digest.events, lock_timeouts);
+      count > 0 && advice.findings.empty()) {
+    advice.findings.push_back(
+        {.severity = Severity::critical,
+         .actor = Actor::authors,
+         .summary = format_count(count, "statement") + " gave up waiting for a lock.",
+         .action = "Run `headroom inspect` while it lasts, to see who holds the locks.",
+         .evidence = {peak_of(digest, lock_timeouts)}});
+  }
   if (!digest.lock_ms) {
     advice.not_checked.push_back(
         {.reason = "the log has no lock waits. They are logged only with log_lock_waits = on"});

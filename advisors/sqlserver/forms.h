@@ -25,7 +25,8 @@ Advice remote_hosting(const Run& run);
 Advice history_growth(const Run& run);
 Advice server_settings(const Run& run);
 
-// The slow files, where the server times them. Empty where none is slow.
+// The slow files, where the server times them, or else what the sample shows. Empty where none is
+// slow.
 std::optional<Finding> slow_files(const Run& run);
 Finding maintenance_plan(const Run& run);
 

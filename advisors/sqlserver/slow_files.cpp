@@ -99,13 +99,38 @@ void add_move(const Run& run, const StoreFile& file, Finding& finding) {
                                    tsql::identifier(file.name), tsql::literal(path))}};
 }
 
+std::optional<Finding> slow_in_sample(const WaitSample& sample) {
+  for (const WaitKind kind : {WaitKind::log_flush, WaitKind::data_io}) {
+    double count = 0;
+    double ms = 0;
+    for (const WaitTotal& wait : sample.waits) {
+      if (wait.kind != kind) continue;
+      count += wait.count;
+      ms += wait.ms;
+    }
+    const bool is_log = kind == WaitKind::log_flush;
+    if (count < kLeastRequests || ms / count < (is_log ? kSlowLogMs : kSlowDataMs)) continue;
+    return Finding{
+        .severity = Severity::warning,
+        .summary = fmt::format("In the {:.0f} s sampled, a {} waited {} for the disk.",
+                               sample.seconds, is_log ? "commit" : "read", format_ms(ms / count)),
+        .action =
+            "Look for what shared their disk in that "
+            "time, such as a backup or another database.",
+        .caveats = {"These waits are the whole instance's, so another database may have a part."},
+        .basis = "The instance's totals of waits. No fix was tried."};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Finding> slow_files(const Run& run) {
   std::vector<const StoreFile*> slow{slowest(run, Kind::log), slowest(run, Kind::data),
                                      slowest(run, Kind::temporary)};
   std::erase(slow, nullptr);
-  if (slow.empty()) return std::nullopt;
+  const std::optional<WaitSample>& sample = record_of(run).sample;
+  if (slow.empty()) return sample ? slow_in_sample(*sample) : std::nullopt;
   Finding finding{.severity = Severity::warning,
                   .caveats = {"Separating indexes from their tables gains little.",
                               "These are means, which backups and rebuilds are part of. Two "

@@ -28,6 +28,7 @@ constexpr double kBlindMargin = 10;       // over a time that is only a lower bo
 constexpr double kConnectMs = 15'000;     // SqlClient's default
 constexpr double kUsualLimitMs = 60'000;  // clients' defaults are 30 or 60 s
 constexpr double kBearableMs = 600'000;
+constexpr double kLongestAdvisedMs = 3'600'000;
 
 std::string count_of_tries(double tries) {
   return tries == 1 ? "once" : format_count(static_cast<std::uint64_t>(tries), "time");
@@ -39,6 +40,8 @@ bool shows_a_limit(const CutOff& cut) {
   constexpr double kAlike = 1.2;
   if (cut.limit_ms) return true;
   if (cut.mean_ms < kLeastLimitMs) return false;
+  // Most of a long gap between two failures is a pause, or a limit that was already raised.
+  if (cut.source == Source::client_log && cut.mean_ms > kAlike * kUsualLimitMs) return false;
   if (cut.source != Source::query_store) return cut.resends >= kRepeated - 1;
   return cut.longest_ms <= kAlike * cut.mean_ms || cut.mean_ms >= kUsualLimitMs / 2;
 }
@@ -53,7 +56,8 @@ double needed_ms(const CutOff& cut) {
   const double ms = finished > cut.longest_ms && cut.procedure.empty()
                         ? kMargin * finished
                         : std::max(kMargin * finished, kBlindMargin * cut.longest_ms);
-  return round_up(cut.limit_ms ? ms : std::max(ms, kMargin * kUsualLimitMs));
+  return std::min(round_up(cut.limit_ms ? ms : std::max(ms, kMargin * kUsualLimitMs)),
+                  std::max(kLongestAdvisedMs, round_up(2 * cut.longest_ms)));
 }
 
 Severity severity_of(const CutOff& cut) {

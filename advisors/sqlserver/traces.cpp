@@ -49,11 +49,14 @@ void add_traced_troubles(const Digest& digest, LogAdvice& advice) {
 }
 
 // A trace shows nothing of the server but what each call got from it.
-void add_size_answer(const Traced& traced, LogAdvice& advice) {
+void add_size_answer(const Digest& digest, LogAdvice& advice) {
   constexpr double kNearlyAll = 0.8;
   constexpr double kOneCore = 1.2;
-  if (traced.cut_offs.empty()) return;
-  const CutOff& worst = traced.cut_offs.front();
+  const auto has_met = [&](const TracedTrouble& one) {
+    return count_of(digest.events, one.kind) > 0;
+  };
+  if (digest.traced->cut_offs.empty() || std::ranges::any_of(kTracedTroubles, has_met)) return;
+  const CutOff& worst = digest.traced->cut_offs.front();
   if (!worst.processor_ms || worst.mean_ms < 1000) return;
   const double cores = *worst.processor_ms / worst.mean_ms;
   Finding finding{.subject = kServerSize, .question = "Is the server large enough?"};
@@ -94,7 +97,7 @@ void advise_on_traces(const Rule& rule, const Digest& digest, LogAdvice& advice)
     advice.findings = timeout_findings(digest.traced->cut_offs);
     for (Finding& finding : advice.findings) finding.statements.front().relief = 1;
   } else if (&rule == &kServerSettings) {
-    add_size_answer(*digest.traced, advice);
+    add_size_answer(digest, advice);
   } else if (&rule == &kServerErrors) {
     add_traced_troubles(digest, advice);
     logs::add_floods(digest, advice);

@@ -44,6 +44,9 @@ Awaited awaited_in(const WaitTotal& wait) {
   using enum Awaited;
   constexpr auto kParts =
       std::to_array<std::pair<std::string_view, Awaited>>({{"RESOURCE_SEMAPHORE", memory},
+                                                           {"SLEEP_BPOOL_STEAL", memory},
+                                                           {"SLEEP_BUFFERPOOL_HELPLW", memory},
+                                                           {"SLEEP_MEMORYPOOL_", memory},
                                                            {"THREADPOOL", worker},
                                                            {"LOG_RATE_", service},
                                                            {"RBIO_RG_", service},
@@ -104,6 +107,8 @@ struct Shortage {
   const char* subject;
   const char* action;
 };
+
+constexpr double kRoomy = 0.6;  // of the processors, or of a limit
 
 constexpr const char* kRaiseTier =
     "Move the database to a higher service tier, or have the scheduler write and read less.";
@@ -212,20 +217,34 @@ std::string main_wait_sentence(const WaitPeriod& period) {
                      main.event);
 }
 
+// Why Azure's own figures do not show the tier large enough. Empty where they do.
+std::string doubt_about_tier(const std::vector<ServiceLimit>& limits) {
+  constexpr double kSeldom = 0.01;
+  for (const char* resource : {"processors", "data reads and writes", "log writes"}) {
+    if (std::ranges::count(limits, resource, &ServiceLimit::resource) == 0)
+      return "Azure's limits were not seen";
+  }
+  const auto tight = std::ranges::find_if(limits, [](const ServiceLimit& limit) {
+    return limit.mean > kRoomy || limit.time_at_limit > kSeldom;
+  });
+  return tight == limits.end() ? "" : "it came near its tier's limit on " + tight->resource;
+}
+
 // Why a sample without a shortage still does not show the server large enough. Empty where it does.
 std::string doubt_about_size(const Run& run, const WaitSample& sample) {
   constexpr double kAtWork = 0.2;  // sessions
-  constexpr double kRoomy = 0.6;
   const WaitPeriod period = sampled_period(sample);
   const double at_work = cores_used(sample) + period.sessions();
   if (at_work < kAtWork) return "it was nearly idle. Sample again while the scheduler is slow";
   if (cores_used(sample) > kRoomy * sample.cores)
     return "it used " + format_share(cores_used(sample) / sample.cores) + " of its processors";
-  // Sessions that queue for a lock say nothing of the hardware, and would hide those that do.
-  const double working =
-      at_work - period.sessions(Awaited::locks) - period.sessions(Awaited::threads);
+  // Sessions that wait for others say nothing of the hardware, and would hide those that do.
+  double working = at_work;
+  for (const Awaited other :
+       {Awaited::locks, Awaited::threads, Awaited::client, Awaited::replica, Awaited::latch})
+    working -= period.sessions(other);
   const auto is_much = [&](double sessions) {
-    return sessions >= kAtWork * std::max(working, 0.5);
+    return sessions >= std::min(1.0, kAtWork * std::max(working, 0.5));
   };
   if (is_much(period.sessions(Awaited::data) + period.sessions(Awaited::log)))
     return "sessions often waited for its disks";
@@ -234,10 +253,10 @@ std::string doubt_about_size(const Run& run, const WaitSample& sample) {
               period.sessions(Awaited::worker) + period.sessions(Awaited::service))) {
     return "sessions queued for processors, workers, memory or a limit";
   }
-  const std::optional<std::vector<ServiceLimit>>& limits = record_of(run).limits;
-  if (tsql::is_azure(run.server.edition) && (!limits || limits->empty()))
-    return "Azure's limits were not seen";
-  return "";
+  if (run.server.edition.empty()) return "its edition, which may set limits, was not seen";
+  return tsql::is_azure(run.server.edition)
+             ? doubt_about_tier(record_of(run).limits.value_or(std::vector<ServiceLimit>()))
+             : "";
 }
 
 std::string size_sentence(const Run& run, const std::vector<Finding>& short_of) {

@@ -113,7 +113,10 @@ ProcedureTotal procedure_in(const Row& row) {
 
 // Azure may report a little over its own limit.
 ServiceLimit limit_in(const Row& row) {
-  const auto share = [&](const char* column) { return row.number(column).value_or(0) / 100; };
+  const auto share = [&](const char* column) {
+    if (!row.number(column)) row.refuse(column, "a percentage");  // 0 would speak for the tier
+    return *row.number(column) / 100;
+  };
   return {row.name("resource_name"), share("mean_percent"), share("peak_percent"),
           row.share("percent_of_time_at_limit").value_or(0)};
 }
@@ -165,10 +168,12 @@ void name_procedures(const Rows& aborted_in, ServerRecord& record) {
 void check_query_store(Results& results, Server& server) {
   const Rows recorded = results.read_or_none("query_store");
   const std::optional<std::vector<CutOff>>& cuts = server.record->cut_offs;
-  if (!recorded.empty() && recorded.front().count("recorded_executions") == 0 && cuts &&
-      cuts->empty()) {
+  const auto is_blind = [](const Row& row) {
+    return row.count("recorded_executions") == 0 || row.text("capture_mode") == "NONE";
+  };
+  if (std::ranges::any_of(recorded, is_blind) && cuts && cuts->empty()) {
     results.distrust("timeouts",
-                     "Timeouts show in Query Store, and it has recorded nothing yet. Look again "
+                     "Timeouts show in Query Store, and it has not been recording. Look again "
                      "after a busy day, with a QUERY_CAPTURE_MODE other than NONE.");
   }
   const auto state = server.settings.find("query_store_state");

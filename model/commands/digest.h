@@ -145,6 +145,8 @@ struct Traced {
   bool shows_timeouts = false;
   bool shows_deadlocks = false;
   std::uint64_t lost_events = 0;  // by the server's own count
+  // Signs of trouble that no rule judges, a sentence each. They keep the outcome from `healthy`.
+  std::vector<std::string> doubts;
 };
 
 struct Digest {

@@ -60,7 +60,7 @@ void fields(auto& io, Is<LoggedVacuums> auto& it) {
 }
 
 void fields(auto& io, Is<Traced> auto& it) {
-  HEADROOM_FIELDS(database, cut_offs, shows_timeouts, shows_deadlocks, lost_events);
+  HEADROOM_FIELDS(database, cut_offs, shows_timeouts, shows_deadlocks, lost_events, doubts);
 }
 
 // Flattened into the report, so that its statements stand where those of a run do.

@@ -162,7 +162,9 @@ void show_live(const Report& report, Screen& screen) {
   screen.part();
   if (!ruled_out.empty()) screen.entry("Ruled out: ", joined(ruled_out), 3);
   screen.part("Not checked");
-  for (const std::vector<Text>& row : gaps_sheet(report).rows) screen.entry("  - ", row[0], 2);
+  for (const std::vector<Text>& row : gaps_sheet(report).rows) {
+    if (!row[0].words.starts_with(NotChecked::kDoesNotApply)) screen.entry("  - ", row[0], 2);
+  }
 }
 
 std::string step_after_live(const Report& report, const std::string& out_dir) {

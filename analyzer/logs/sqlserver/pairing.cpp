@@ -13,6 +13,7 @@ namespace {
 
 using Happened = TraceEvent::Kind;
 using Ending = TraceEvent::Result;
+using Level = TraceEvent::Level;
 
 // Saves of one ring buffer overlap. Within a file, two events can be alike.
 void drop_copies(std::vector<KeptEvent>& events) {
@@ -28,24 +29,35 @@ void drop_copies(std::vector<KeptEvent>& events) {
   events.erase(copies.begin(), copies.end());
 }
 
+constexpr double kSlackSeconds = 0.25;  // timestamps are a little apart even where events are not
+
+// The events are in the order of their ends.
 void keep_outermost(std::vector<KeptEvent>& events) {
-  std::map<std::pair<std::size_t, Happened>, TraceEvent::Level> outermost;  // by file and kind
-  for (const KeptEvent& one : events) {
-    TraceEvent::Level& level = outermost.try_emplace({one.file, one.kind}, one.level).first->second;
-    level = std::min(level, one.level);
-  }
+  const auto innermost = std::ranges::max_element(events, {}, &KeptEvent::level);
+  if (innermost == events.end() || innermost->level == Level::call) return;
+  using Period = std::pair<double, double>;  // its end, and its start
+  std::map<std::tuple<std::uint64_t, Happened, int>, std::map<Level, std::vector<Period>>> periods;
+  for (const KeptEvent& one : events)
+    periods[{one.session, one.kind, one.error}][one.level].emplace_back(one.at, one.start());
   std::erase_if(events, [&](const KeptEvent& one) {
-    return one.level > outermost[{one.file, one.kind}];
+    return std::ranges::any_of(periods[{one.session, one.kind, one.error}], [&](const auto& outer) {
+      const auto& [level, all] = outer;
+      const auto first = std::ranges::lower_bound(all, one.at - kSlackSeconds, {}, &Period::first);
+      const auto later = std::ranges::lower_bound(all, one.at, {}, &Period::first);
+      const auto encloses = [&](const Period& period) {
+        return period.second <= one.start() + kSlackSeconds;
+      };
+      return level < one.level && ((later != all.end() && encloses(*later)) ||
+                                   (first != later && encloses(*std::prev(later))));
+    });
   });
 }
 
 // One session's calls, by the time of their ends.
 using Calls = std::vector<KeptEvent*>;
 
-// The call that was running at some time from `from` to the event's own. Timestamps are a little
-// apart even where events are not.
+// The call that was running at some time from `from` to the event's own.
 KeptEvent* call_around(const Calls& calls, double from, const KeptEvent& event) {
-  constexpr double kSlackSeconds = 0.25;
   constexpr std::ptrdiff_t kMostTried = 64;
   const auto first = std::ranges::lower_bound(calls, from - kSlackSeconds, {}, &KeptEvent::at);
   const auto rank = [&](const KeptEvent* call) {
@@ -91,8 +103,8 @@ void cut_off_other_aborts(std::vector<KeptEvent>& events) {
 }  // namespace
 
 void pair_events(std::vector<KeptEvent>& events) {
-  keep_outermost(events);
   drop_copies(events);
+  keep_outermost(events);
   std::unordered_map<std::uint64_t, Calls> calls;
   for (KeptEvent& one : events) {
     if (one.kind == Happened::finished) calls[one.session].push_back(&one);
@@ -112,8 +124,14 @@ void pair_events(std::vector<KeptEvent>& events) {
     }
   }
   cut_off_other_aborts(events);
-  std::erase_if(events, [](const KeptEvent& one) {
-    return one.kind == Happened::started || (one.kind == Happened::attention && !one.is_cut_off);
+  std::unordered_map<std::uint64_t, double> never_ended;  // by session
+  for (const auto& [session, start] : started) {
+    if (start) never_ended[session] = start->at;
+  }
+  std::erase_if(events, [&](const KeptEvent& one) {
+    if (one.kind == Happened::attention) return !one.is_cut_off;
+    const auto open = never_ended.find(one.session);
+    return one.kind == Happened::started && (open == never_ended.end() || open->second != one.at);
   });
 }
 

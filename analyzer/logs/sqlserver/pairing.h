@@ -10,6 +10,7 @@ namespace headroom::analyzer::logs {
 
 // Sorts them by time, and leaves each thing that happened once: not again from a second file, from
 // an inner level, or as the attention of a call that is there. Marks what was cut off, and when.
+// Only the starts of calls that never ended stay.
 void pair_events(std::vector<KeptEvent>& events);
 
 // The client's limit, where enough of the times after which it cut calls off fall on one.

@@ -152,9 +152,9 @@ class SchedulerLogReader {
  private:
   // Each layer that an exception passes may log it.
   bool is_told_again(std::uint64_t thread, int failure) {
-    constexpr double kSameSeconds = 0.5;
+    const double same_seconds = failure == kCommandTimeout ? 5 : 0.5;  // no limit is that short
     const auto [last, is_new] = last_failures_.try_emplace({thread, failure}, *at_);
-    if (!is_new && std::abs(*at_ - last->second) < kSameSeconds) return true;
+    if (!is_new && std::abs(*at_ - last->second) < same_seconds) return true;
     last->second = *at_;
     return false;
   }

@@ -20,7 +20,7 @@ struct TraceEvent {
     deadlock,        // a graph
     client_timeout,  // in the scheduler's log
   };
-  // What finished. Each lies inside the one before, so only the outermost in a trace are counted.
+  // What finished. Each lies inside the one before, and counts only where that was not traced.
   enum class Level { call, statement, procedure, inner_statement, plan };
   enum class Result { unknown, ok, failed, aborted };
 
@@ -33,7 +33,8 @@ struct TraceEvent {
   std::optional<double> processor_ms;
   std::optional<double> reads;
   std::optional<double> rows;
-  int error = 0;  // the server's number
+  int error = 0;           // the server's number
+  bool is_severe = false;  // by its severity, a fault of the server and not of the statement
 
   double start() const { return at - ms.value_or(0) / 1000; }
 };

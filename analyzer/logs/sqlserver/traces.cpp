@@ -38,6 +38,45 @@ void Traces::note_entry(double at, LogFile& file) {
   last_at_ = std::max(last_at_.value_or(at), at);
 }
 
+void Traces::note_unread(std::string_view name) {
+  const std::string shown = shortened(name, kLongestTraceName);
+  ++unread_[unread_.size() < kMaxListed || unread_.contains(shown) ? shown : "others"];
+}
+
+// From paired events.
+std::vector<std::string> Traces::doubts() const {
+  constexpr double kLongSeconds = 30;
+  std::vector<std::string> found;
+  if (!unread_.empty()) {
+    std::uint64_t all = 0;
+    for (const auto& [name, count] : unread_) all += count;
+    const auto most =
+        std::ranges::max_element(unread_, {}, [](const auto& one) { return one.second; });
+    found.push_back(fmt::format("The trace has {} that Headroom does not read, most often {}.",
+                                format_count(all, "event"), most->first));
+  }
+  std::uint64_t open = 0;
+  double longest = 0;
+  for (const KeptEvent& one : events_) {
+    if (one.kind != TraceEvent::Kind::started || *last_at_ - one.at < kLongSeconds) continue;
+    ++open;
+    longest = std::max(longest, *last_at_ - one.at);
+  }
+  if (open > 0) {
+    found.push_back(
+        fmt::format("{} began and never ended in the trace, the first {} before its end.",
+                    format_count(open, "call"), format_ms(1000 * longest)));
+  }
+  const auto severe = std::ranges::find_if(events_, [](const KeptEvent& one) {
+    return one.is_severe && kind_of_error(one.error) == LogEvent::other_errors;
+  });
+  if (severe != events_.end()) {
+    found.push_back(fmt::format("The server reported {} as its own fault. Read its error log.",
+                                name_of_error(severe->error)));
+  }
+  return found;
+}
+
 std::uint64_t Traces::class_of(std::string_view sql) {
   if (sql.empty()) return 0;
   const std::uint64_t key = fingerprint(sql, Dialect::sqlserver);
@@ -109,6 +148,7 @@ Digest Traces::finish(std::vector<LogFile> files) && {
   traced.shows_deadlocks =
       traced_.contains(deadlock) || traced_.contains(error) || traced_.contains(client_timeout);
   traced.lost_events = lost_;
+  traced.doubts = doubts();
   if (overflowed) {
     digest.notes.push_back(fmt::format(
         "The trace has too many classes of statements to keep apart. Some are summed as {}.",

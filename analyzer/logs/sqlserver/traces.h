@@ -39,6 +39,8 @@ class Traces {
   void note_entry(double at, LogFile& file);
   // Such events were asked for, whether or not any came.
   void note_traced(TraceEvent::Kind kind) { traced_.insert(kind); }
+  // An event of a type that we do not read, and that may tell of trouble.
+  void note_unread(std::string_view name);
   void note_lost(std::uint64_t events) { lost_ += events; }
 
   // Throws InputError where other kinds of log are among the files.
@@ -48,6 +50,7 @@ class Traces {
   std::uint64_t class_of(std::string_view sql);
   std::uint64_t add_deadlock(const TraceText& text);
   bool is_in_period(double at) const;
+  std::vector<std::string> doubts() const;
 
   DigestOptions options_;
   std::vector<KeptEvent> events_;
@@ -57,6 +60,7 @@ class Traces {
   std::set<std::string> databases_;
   std::set<TraceEvent::Kind> traced_;
   std::multiset<std::string> read_;  // the files' names
+  std::map<std::string, std::uint64_t> unread_;
   std::uint64_t lost_ = 0;
   std::optional<double> first_at_;
   std::optional<double> last_at_;

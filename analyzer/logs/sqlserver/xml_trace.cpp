@@ -8,6 +8,7 @@
 #include <pugixml.hpp>
 
 #include "analyzer/logs/sqlserver/call_text.h"
+#include "analyzer/logs/sqlserver/event_types.h"
 #include "base/dates.h"
 #include "base/error.h"
 #include "base/scanning.h"
@@ -22,37 +23,9 @@ namespace {
 
 using pugi::xml_node;
 using EventKind = TraceEvent::Kind;
-using Level = TraceEvent::Level;
 
-struct EventType {
-  std::string_view name;  // in Extended Events
-  int id;                 // in Profiler, whose names are translated
-  EventKind kind;
-  Level level = Level::call;
-  bool is_remote_call = false;
-};
-
-constexpr int kNoId = -1;
-constexpr auto kEventTypes = std::to_array<EventType>({
-    {"rpc_completed", 10, EventKind::finished, Level::call, true},
-    {"rpc_starting", 11, EventKind::started, Level::call, true},
-    {"sql_batch_completed", 12, EventKind::finished},
-    {"sql_batch_starting", 13, EventKind::started},
-    {"sql_statement_completed", 41, EventKind::finished, Level::statement},
-    {"module_end", 43, EventKind::finished, Level::procedure},
-    {"sp_statement_completed", 45, EventKind::finished, Level::inner_statement},
-    {"query_post_execution_showplan", kNoId, EventKind::finished, Level::plan},
-    {"query_post_execution_plan_profile", kNoId, EventKind::finished, Level::plan},
-    {"attention", 16, EventKind::attention},
-    {"error_reported", 33, EventKind::error},
-    // Profiler's User Error Message, which repeats its Exception.
-    {"", 162, EventKind::error, Level::statement},
-    {"blocked_process_report", 137, EventKind::blocked},
-    {"xml_deadlock_report", 148, EventKind::deadlock},
-    {"database_xml_deadlock_report", kNoId, EventKind::deadlock},
-});
-
-constexpr double kInformational = 10;  // a severity
+constexpr double kInformational = 10;  // severities
+constexpr double kServersFault = 17;
 
 std::string_view words_in(xml_node node) { return trimmed(node.text().get()); }
 
@@ -150,9 +123,8 @@ class XmlTraceReader {
       constexpr int kSqlServer2005 = 9;
       times_in_ms_ = node.attribute("MajorVersion").as_int(kSqlServer2005) < kSqlServer2005;
     } else if (is_named(node, "Event")) {
-      const auto* type =
-          std::ranges::find(kEventTypes, node.attribute("id").as_int(), &EventType::id);
-      if (type != kEventTypes.end()) traces_.note_traced(type->kind);
+      if (const EventType* type = event_type(node.attribute("id").as_int()))
+        traces_.note_traced(type->kind);
     } else if (is_named(node, "RingBufferTarget")) {
       const auto events = node.children("event");
       const auto kept = static_cast<std::uint64_t>(std::distance(events.begin(), events.end()));
@@ -166,8 +138,9 @@ class XmlTraceReader {
   void read_extended_event(xml_node node) {
     file_.format = "Extended Events";
     const std::string_view name = node.attribute("name").value();
-    const auto* type = std::ranges::find(kEventTypes, name, &EventType::name);
-    if (type == kEventTypes.end() || name.empty()) return;
+    const EventType* type = event_type(name);
+    if (!type && !is_routine_event(name)) traces_.note_unread(name);
+    if (!type) return;
     // Its own field or, where that is empty, the action of that name.
     const auto field = [&](const char* wanted) {
       const xml_node own = node.find_child_by_attribute("data", "name", wanted).child("value");
@@ -189,7 +162,8 @@ class XmlTraceReader {
                      .processor_ms = ms_in(field("cpu_time"), "cpu_time"),
                      .reads = number("logical_reads"),
                      .rows = number("row_count"),
-                     .error = error_number(number("error_number"))};
+                     .error = error_number(number("error_number")),
+                     .is_severe = number("severity") >= kServersFault};
     xml_node text;
     for (const char* wanted :
          {"xml_report", "blocked_process", "batch_text", "statement", "sql_text"}) {
@@ -200,11 +174,12 @@ class XmlTraceReader {
 
   void read_profiler_event(xml_node node) {
     file_.format = "Profiler";
-    const auto* type =
-        std::ranges::find(kEventTypes, node.attribute("id").as_int(), &EventType::id);
-    if (type == kEventTypes.end() || type->id == kNoId) return;
-    const auto column = [&](const char* id) {
-      return node.find_child_by_attribute("Column", "id", id);
+    const int id = node.attribute("id").as_int();
+    const EventType* type = event_type(id);
+    if (!type && !is_routine_event(id)) traces_.note_unread(fmt::format("Profiler's event {}", id));
+    if (!type) return;
+    const auto column = [&](const char* number) {
+      return node.find_child_by_attribute("Column", "id", number);
     };
     const bool is_error = type->kind == EventKind::error;
     if (number_in(column("20"), "Severity").value_or(kInformational + 1) <= kInformational) return;
@@ -224,7 +199,8 @@ class XmlTraceReader {
         .processor_ms = processor_ms_in(column("18"), ms),
         .reads = number_in(column("16"), "Reads"),
         .rows = number_in(column("48"), "RowCounts"),
-        .error = is_error ? error_number(number_in(column("31"), "Error")) : 0};
+        .error = is_error ? error_number(number_in(column("31"), "Error")) : 0,
+        .is_severe = number_in(column("20"), "Severity") >= kServersFault};
     // An error's text is its message.
     add(*type, event, is_error ? xml_node() : column("1"), words_in(column("35")), true);
   }
@@ -278,6 +254,12 @@ class XmlTraceReader {
     // that failed, and a change of database or language.
     constexpr std::array kRemarks{3617, 3621, 5701, 5703};
     if (std::ranges::count(kRemarks, event.error) > 0) return;
+    if (type.error != 0)
+      event = {.kind = type.kind,
+               .level = type.level,
+               .at = event.at,
+               .session = event.session,
+               .error = type.error};
     TraceText text{.database = std::string(database)};
     pugi::xml_document escaped;
     if (type.kind == EventKind::deadlock) {

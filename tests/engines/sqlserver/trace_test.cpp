@@ -1,26 +1,11 @@
-#include <sstream>
-
-#include <boost/algorithm/string/replace.hpp>
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
-#include "advisors/logs/account.h"
-#include "advisors/rules.h"
-#include "advisors/scheduler_fit.h"
-#include "analyzer/live/profile.h"
-#include "analyzer/logs/digest.h"
 #include "analyzer/logs/recorder.h"
 #include "analyzer/logs/sqlserver/pairing.h"
-#include "base/text.h"
 #include "base/xml.h"
 #include "model/json/json.h"
-#include "reports/reports.h"
-#include "tests/engines/sqlserver/made_up.h"
+#include "tests/engines/sqlserver/digested.h"
 #include "tests/support/folder.h"
-#include "tests/support/refusal.h"
 
-// All events here are made up.
+// All events here are made up, but for the public samples in ../shared.
 namespace headroom::sqlserver {
 namespace {
 
@@ -33,37 +18,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using testing::UnorderedElementsAre;
-
-Digest digest_of(const std::string& text, const std::string& name = "t.xml") {
-  std::istringstream bytes(text);
-  return logs::digest_logs({{name, &bytes}}, {});
-}
-
-std::string why_refused(const std::string& text, const std::string& name = "t.xml") {
-  return tests::refusal_of([&] { digest_of(text, name); });
-}
-
-std::string made_up_file(const std::string& name) {
-  return content_of(in_tests("made-up/" + name));
-}
-
-// As `digest` makes it.
-Report report_on(const std::string& text) {
-  Report report{.command = "digest", .digest = std::make_shared<Digest>(digest_of(text))};
-  advisors::LogAdvice advice = advisors::advise(*report.digest);
-  report.findings = std::move(advice.findings);
-  report.not_checked = std::move(advice.not_checked);
-  advisors::logs::add_account(report);
-  if (const auto scheduler = analyzer::recognise(analyzer::builtin_profiles(), *report.digest)) {
-    report.scheduler = std::make_shared<Scheduler>(*scheduler);
-    advisors::fit_to_scheduler(report);
-  }
-  return report;
-}
-
-std::string screen_for(const std::string& text) {
-  return on_one_line(reports::terminal(report_on(text), "out", {}));
-}
 
 std::string xml_event(std::string_view name, double second, int session,
                       const std::map<std::string, std::string>& fields) {
@@ -132,6 +86,36 @@ TEST(Trace, ReadsAlikeHoweverItWasSaved) {
   }
 }
 
+TEST(Trace, AgreesWithThePublicSamples) {
+  const std::filesystem::path folder = HEADROOM_SOURCE_DIR "/../shared/xe";
+  if (!std::filesystem::exists(folder)) GTEST_SKIP() << "../shared/xe is not there";
+  for (const auto& [name, figures] : std::map<std::string, std::string>{
+           {"attention", "0 calls, 0.000 ms, 0 reads, 0 rows, 1 cancelled, 0 errors"},
+           {"error_reported", "0 calls, 0.000 ms, 0 reads, 0 rows, 0 cancelled, 1 errors"},
+           {"module_end", "1 calls, 1239.182 ms, 0 reads, 2 rows, 0 cancelled, 0 errors"},
+           {"multiple_events", "2 calls, 15.000 ms, 0 reads, 0 rows, 0 cancelled, 1 errors"},
+           {"rpc_completed", "1 calls, 2699.535 ms, 75 reads, 24 rows, 0 cancelled, 0 errors"},
+           {"sql_batch_completed", "1 calls, 4829.704 ms, 46 reads, 1 rows, 0 cancelled, 0 errors"},
+           {"query_post_execution_plan_profile", "1 calls, 0.144 ms"},
+           {"query_post_execution_plan_profile_statman", "1 calls, 100.011 ms"},
+           {"query_post_execution_showplan", "1 calls, 0.270 ms"}}) {
+    const Digest digest = digest_of(content_of(folder / (name + ".xml")));
+    double reads = 0;
+    double rows = 0;
+    for (const LoggedStatement& one : digest.statements) {
+      reads += one.logical_reads.value_or(0);
+      rows += one.rows.value_or(0);
+    }
+    EXPECT_THAT(
+        fmt::format("{} calls, {:.3f} ms, {:.0f} reads, {:.0f} rows, {} cancelled, {} errors",
+                    digest.calls, digest.total_ms.value_or(0), reads, rows,
+                    count_of(digest.events, LogEvent::cancellations),
+                    count_of(digest.events, LogEvent::other_errors)),
+        testing::StartsWith(figures))
+        << name;
+  }
+}
+
 TEST(Trace, CountsOnceWhatTwoSavesShare) {
   const tests::Folder folder;
   const std::string both = remote_call(40, 30, "exec P", "2");
@@ -170,6 +154,10 @@ TEST(Trace, CountsInnerStatementsOnlyWithoutTheirCalls) {
   EXPECT_THAT(classes_in(digest_of(inner)), ElementsAre("1 DELETE T"));
   EXPECT_THAT(classes_in(digest_of(inner + remote_call(1, 0.001, "exec P"))),
               ElementsAre("1 exec P"));
+  for (const std::string& other :
+       {remote_call(1, 0.001, "exec P", "0", 58), remote_call(9, 1, "exec P")})
+    EXPECT_THAT(classes_in(digest_of(inner + other)),
+                UnorderedElementsAre("1 exec P", "1 DELETE T"));
 }
 
 TEST(Trace, TakesTheLimitFromTheCallAndNeverFromItsAttention) {
@@ -253,6 +241,33 @@ TEST(Trace, IsHealthyOnlyWhereItCouldHaveShownAFault) {
   EXPECT_EQ(outcome(R"(<RingBufferTarget truncated="1" eventCount="900">)" + quick +
                     "</RingBufferTarget>"),
             Account::Outcome::unsure);
+  EXPECT_EQ(outcome(quick + xml_event("login", 1, 57, {}) + xml_event("rpc_starting", 1, 58, {})),
+            Account::Outcome::healthy);
+  const std::string later = remote_call(90, 0.0002, "exec P");
+  for (const auto& [event, words] :
+       {std::pair(xml_event("wait_info", 1, 58, {}), "does not read, most often wait_info"),
+        {xml_event("rpc_starting", 1, 58, {{"statement", "exec Q"}}), "never ended"},
+        {xml_event("error_reported", 1, 58, {{"error_number", "3624"}, {"severity", "20"}}),
+         "error 3624"}}) {
+    EXPECT_EQ(outcome(event + later), Account::Outcome::unsure);
+    EXPECT_THAT(screen_for(event + later), HasSubstr(words));
+  }
+}
+
+TEST(Trace, CountsALocksOwnEventOnlyWithoutItsError) {
+  const std::string lock = xml_event("lock_deadlock", 1, 57, {{"duration", "4000000"}});
+  const std::string error = xml_event("error_reported", 1, 57, {{"error_number", "1205"}});
+  for (const std::string& text : {lock, lock + error})
+    EXPECT_THAT(digest_of(text).events, ElementsAre(testing::Pair(LogEvent::deadlocks, 1)));
+  EXPECT_THAT(screen_for(xml_event("lock_timeout_greater_than_0", 1, 57, {})),
+              HasSubstr("1 statement gave up waiting for a lock"));
+}
+
+TEST(Trace, AdvisesNoTimeoutOfHours) {
+  const std::string cut =
+      remote_call(40, 30, "exec P 1", "2") + remote_call(80, 30, "exec P 1", "2");
+  EXPECT_THAT(screen_for(cut + remote_call(3500, 3400, "exec P 2", "0", 58)),
+              HasSubstr("to 3600 s"));
 }
 
 TEST(Trace, DoesNotCallTheServerLargeEnoughForAStatementThatWaited) {
@@ -261,6 +276,9 @@ TEST(Trace, DoesNotCallTheServerLargeEnoughForAStatementThatWaited) {
                                               "</value></data><data name=\"duration\">");
   EXPECT_THAT(screen_for(waited),
               AllOf(HasSubstr("It mostly waited"), Not(HasSubstr("large enough"))));
+  EXPECT_THAT(screen_for(made_up_file("giant-job/trace.xml") +
+                         xml_event("error_reported", 1, 90, {{"error_number", "701"}})),
+              Not(HasSubstr("large enough")));
 }
 
 TEST(Trace, FindsAFloodOfFailedCallsWithoutTheirErrors) {
@@ -314,51 +332,6 @@ TEST(Trace, IsNotSeenInAServersLogThatQuotesOne) {
                 .files.at(0)
                 .format,
             "stderr");
-}
-
-TEST(SchedulerLog, GivesTimeoutsAndRetriesInEitherLayout) {
-  const std::string text = made_up_file("logs/scheduler.log");
-  std::string tabs = replace_all_copy(text, "..   at", "\r\n   at");
-  for (const auto& [from, to] :
-       {std::pair{"e,03/", "03/"},
-        {"i,03/", "03/"},
-        {R"(, SrcFile="HpcScheduler" SrcFunc="" SrcLine="0" Pid="2492" Tid=")",
-         "\te\tHpcScheduler\t2492\t"}}) {
-    boost::algorithm::replace_all(tabs, from, to);
-  }
-  for (const std::string& saved :
-       {text, tabs, replace_all_copy(text, "03/14/2024", "14/03/2024")}) {
-    EXPECT_THAT(screen_for(saved),
-                AllOf(HasSubstr("from 2024-03-14 09:00:00"),
-                      HasSubstr("Validator.ValidateTasks was cut off 5 times at a limit of at most "
-                                "31 s, and was resent 4 times"),
-                      HasSubstr("Connect Timeout=500")));
-  }
-}
-
-TEST(SchedulerLog, TellsOtherFailuresFromACommandsTimeout) {
-  const auto log_of = [](const std::vector<std::string>& messages) {
-    std::string text;
-    for (const std::string& message : messages)
-      text += "03/14/2024 09:00:01.000\te\tHpcScheduler\t1\t2\t" + message + "\n";
-    return text;
-  };
-  const std::string timeout = "SqlException: Timeout expired. The timeout period elapsed prior to ";
-  EXPECT_THAT(
-      digest_of(
-          log_of({timeout + "obtaining a connection from the pool.",
-                  timeout +
-                      "completion of the operation. at System.Data.SqlClient.SqlConnection.Open()",
-                  "The scheduler server is busy.",
-                  "SqlException: It was deadlocked on lock resources",
-                  "Node heartbeat timeout expired"}))
-          .events,
-      UnorderedElementsAre(testing::Pair(LogEvent::refused_connections, 3),
-                           testing::Pair(LogEvent::deadlocks, 1)));
-  EXPECT_THAT(
-      digest_of(log_of({timeout + "completion", "Again: " + timeout + "completion"})).events,
-      ElementsAre(testing::Pair(LogEvent::timeouts, 1)));
-  EXPECT_EQ(report_on(log_of({"Job 1 finished"})).account->outcome, Account::Outcome::unsure);
 }
 
 }  // namespace

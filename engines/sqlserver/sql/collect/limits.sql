@@ -10,4 +10,5 @@ SELECT /* headroom */ 'limits' AS result,
         UNION ALL SELECT N'log writes', d.avg_log_write_percent FROM sys.dm_db_resource_stats AS d
         UNION ALL SELECT N'workers', d.max_worker_percent FROM sys.dm_db_resource_stats AS d
         UNION ALL SELECT N'sessions', d.max_session_percent FROM sys.dm_db_resource_stats AS d) AS uses
+ WHERE uses.used IS NOT NULL
  GROUP BY uses.resource_name;
