@@ -40,7 +40,9 @@ Row completion_row(std::string_view record, const char* arrival) {
   const auto value = [&](std::string_view key) { return value_named(record, key); };
   Row row{.processors = parse_processors(value("ProcCnt")),
           .owner = between(record, "UserId=", "(")};
-  if (!row.processors) row.processors = parse_processors(value("NumCPUs"));
+  for (const char* other : {"NumCPUs", "Procs"}) {
+    if (!row.processors) row.processors = parse_processors(value(other));
+  }
   const auto time = [&](std::string_view key) {
     const std::optional<double> seconds = parse_date(value(key));
     if (!seconds && !is_missing(value(key))) row.flaw = {"unreadable time", value(key)};

@@ -20,7 +20,7 @@ constexpr std::string_view kPbsCommand = "cat $PBS_HOME/server_priv/accounting/*
 constexpr std::string_view kGridEngineCommand = "cat $SGE_ROOT/$SGE_CELL/common/accounting";
 constexpr std::string_view kLsfCommand =
     R"(awk 'BEGIN { print "job submit start end cores uid" } )"
-    R"($1 ~ /JOB_FINISH/ { print $4, $8, $11, $3, $7, $5 }' lsb.acct)";
+    R"($1 ~ /JOB_FINISH/ { print $4 "[" n[$4]++ "]", $8, $11, $3, $7, $5 }' lsb.acct)";
 constexpr std::string_view kHtcondorCommand =
     "condor_history -af:h ClusterId ProcId Owner QDate JobStartDate CompletionDate JobStatus "
     "ExitCode RequestCpus RemoteWallClockTime";
@@ -51,6 +51,7 @@ constexpr auto kKnownFormats = std::to_array<KnownFormat>({
     {"Torque's XML", {"<Job_Id>"}, kPbsCommand},
     {"the output of PBS's qstat", {"Time Use S Queue"}, kPbsCommand},
     {"the output of PBS's qstat", {"SessID NDS TSK"}, kPbsCommand},
+    {"the output of PBS's tracejob", {" S Exit_status="}, kPbsCommand},
     {"a PBS server's log", {";Job;", ";Server@"}, kPbsCommand},
     {"a PBS server's log", {";Job;", ";PBS_Server"}, kPbsCommand},
     {"the output of qacct", {"qname ", "jobnumber "}, kGridEngineCommand},

@@ -38,14 +38,36 @@ std::optional<PbsRecord> pbs_record(std::string_view line) {
   return PbsRecord{*time, type[0], id, trimmed(line)};
 }
 
+// Of "n1/0+n1/1", of Torque's "n1/0-19,22", or of PBS Professional's "n1/0*4".
+std::int64_t slots_in(std::string_view hosts) {
+  constexpr std::int64_t kMost = 1'000'000;
+  const auto number = [&](std::string_view digits) {
+    return std::min(parse_digits(digits).value_or(1), kMost);
+  };
+  std::int64_t slots = 0;
+  while (!hosts.empty()) {
+    std::string_view list = after(take_until(hosts, "+"), "/");
+    do {
+      const std::string_view part = take_until(list, ",");
+      if (contains(part, "*")) {
+        slots += number(after(part, "*"));
+      } else if (contains(part, "-")) {
+        slots += number(after(part, "-")) - number(part.substr(0, part.find('-'))) + 1;
+      } else {
+        ++slots;
+      }
+    } while (!list.empty());
+  }
+  return slots;
+}
+
 std::optional<int> pbs_processors(std::string_view values) {
-  for (const char* key : {"total_execution_slots", "Resource_List.ncpus", "Resource_List.procs"}) {
+  // On a Cray, ncpus is of the node that only starts the job.
+  for (const char* key : {"Resource_List.mppwidth", "total_execution_slots", "Resource_List.ncpus",
+                          "Resource_List.procs"}) {
     if (const auto count = parse_processors(value_named(values, key))) return count;
   }
-  // Torque up to version 4 lists each processor: "n1/0+n1/1".
-  const std::string_view hosts = value_named(values, "exec_host");
-  if (hosts.empty()) return std::nullopt;
-  return static_cast<int>(std::ranges::count(hosts, '+')) + 1;
+  return parse_processors(std::to_string(slots_in(value_named(values, "exec_host"))));
 }
 
 class PbsReader {
@@ -81,6 +103,7 @@ class PbsReader {
     std::optional<double> submit;
     std::string owner;
     Outcome outcome = Outcome::unknown;
+    std::string indices;  // of an array
   };
 
   void follow(std::uint64_t line, const PbsRecord& record) {
@@ -97,13 +120,27 @@ class PbsReader {
     }
     if (open.owner.empty()) open.owner = value_named(record.values, "user");
     if (record.type == 'Q' && !open.queued_at) open.queued_at = record.written_at;
-    if (record.type == 'D') open.outcome = Outcome::cancelled;
+    if (open.indices.empty()) open.indices = value_named(record.values, "array_indices");
+    if (record.type == 'D') cancel(*id, open);
     if (record.type == 'A') open.outcome = Outcome::failed;
     if (record.type != 'E') return;
     Row row = ended(record, open);
     row.name_after(*id);
     history_.add(line, row);
     open_.erase(place);
+  }
+
+  // An array's tasks that had not begun leave no record of their own.
+  void cancel(const JobId& id, Open& open) {
+    open.outcome = Outcome::cancelled;
+    const std::string all = fmt::format("0_[{}]", std::exchange(open.indices, ""));
+    const std::optional<JobId> tasks = parse_job_id(all);
+    if (!id.is_whole_array || !tasks || tasks->tasks.empty() || !open.submit) return;
+    Row row{.submit = open.submit, .outcome = Outcome::cancelled, .owner = open.owner};
+    row.name_after(id);
+    row.tasks = tasks->tasks;
+    row.is_fallback = false;
+    history_.add(open.line, row);
   }
 
   Row ended(const PbsRecord& record, const Open& open) {

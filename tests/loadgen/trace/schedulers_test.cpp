@@ -141,6 +141,28 @@ TEST(Aligned, ValuesThatAreTooWideShiftNothing) {
 }
 
 // The server's clock is an hour ahead of UTC. 10:00:00 on it is 1710406800.
+TEST(Pbs, CountsProcessorsHoweverTheyAreWritten) {
+  for (const auto& [words, job] :
+       {std::pair("Resource_List.mppwidth=64 Resource_List.ncpus=1", "1x64 100 completed"),
+        {"exec_host=a-1/0-19+a-2/0,4-5", "1x23 100 completed"},
+        {"exec_host=a/0*4+b/1*4", "1x8 100 completed"}}) {
+    EXPECT_THAT(
+        jobs_in(read_text(fmt::format("03/14/2024 10:01:50;E;1.s;ctime=1710406800 start=1710406810 "
+                                      "end=1710406910 Exit_status=0 {}\n",
+                                      words))),
+        ElementsAre(job));
+  }
+}
+
+TEST(Pbs, CountsTheTasksOfAnArrayThatWasDeletedBeforeTheyRan) {
+  EXPECT_THAT(
+      jobs_in(read_text("03/14/2024 10:00:00;Q;7[].s;ctime=1710406800 array_indices=1-1000\n"
+                        "03/14/2024 10:01:50;E;7[1].s;ctime=1710406800 start=1710406810 "
+                        "end=1710406910 Exit_status=0\n"
+                        "03/14/2024 10:01:51;D;7[].s;requestor=a@h\n")),
+      ElementsAre("1000x1 100 cancelled"));
+}
+
 TEST(Pbs, FollowsJobsThroughTheirRecords) {
   const auto end = [](const std::string& id, int status, const std::string& more) {
     return fmt::format(
@@ -232,7 +254,7 @@ TEST(KnownFormats, AreRefusedByNameWithAnExport) {
 
 TEST(KnownFormats, GiveExportsThatAreRead) {
   for (const char* text :
-       {"job submit start end cores uid\n7 1700000000 1700000010 1700000110 1 1001\n",
+       {"job submit start end cores uid\n7[0] 1700000000 1700000010 1700000110 1 1001\n",
         "#TYPE "
         "Microsoft.ComputeCluster.CCPPSH.HpcJob\n\"Id\",\"Owner\",\"State\",\"SubmitTime\","
         "\"StartTime\",\"EndTime\"\n"
