@@ -120,25 +120,43 @@ std::vector<Statement> uncounted_parts(const std::map<StatementClass*, const Sam
   return parts;
 }
 
+using ClassesByKey = std::multimap<std::string, StatementClass*>;
+
+// MySQL keeps 1,024 bytes of a statement's tokens, and does not mark the cut. Null where no class
+// is such a start of this key.
+StatementClass* cut_class_of(const std::string& key, const ClassesByKey& by_key) {
+  constexpr std::size_t kShortestCut = 800;
+  const auto next = by_key.lower_bound(key);
+  if (next == by_key.begin()) return nullptr;
+  const auto& [start, one] = *std::prev(next);
+  return one->statement.source.size() >= kShortestCut && key.starts_with(start) ? one : nullptr;
+}
+
 // Gives each class the constants of its sample.
 Unpaired join_samples(Classes& classes, const Samples& samples, const Run& run,
                       bool shows_literals) {
   const Dialect dialect = run.server.dialect;
-  std::multimap<std::string, StatementClass*> by_key;
+  ClassesByKey by_key;
   for (StatementClass& one : classes) {
     if (!one.statement.nested) by_key.emplace(class_key(one.statement.source, dialect), &one);
   }
   Unpaired unpaired;
   std::map<StatementClass*, const Sample*> best;
   for (const auto& [key, sample] : samples.by_key()) {
-    bool is_counted = false;
+    std::vector<StatementClass*> its_classes;
     for (auto at = by_key.lower_bound(key); at != by_key.end(); ++at) {
       if (sample.cut_off ? !at->first.starts_with(key) : at->first != key) break;
-      const Sample*& chosen = best[at->second];
-      if (!chosen || sample.texts > chosen->texts) chosen = &sample;
-      is_counted = true;
+      its_classes.push_back(at->second);
     }
-    if (!is_counted && sample.calls > 0) unpaired.samples.push_back(&sample);
+    if (StatementClass* cut = its_classes.empty() ? cut_class_of(key, by_key) : nullptr) {
+      cut->statement.sql = class_of(sample, dialect).statement.sql;
+      its_classes.push_back(cut);
+    }
+    for (StatementClass* one : its_classes) {
+      const Sample*& chosen = best[one];
+      if (!chosen || sample.texts > chosen->texts) chosen = &sample;
+    }
+    if (its_classes.empty() && sample.calls > 0) unpaired.samples.push_back(&sample);
   }
   for (const auto& [one, sample] : best) {
     const std::string text = constant_text(*sample, dialect);

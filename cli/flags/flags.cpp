@@ -47,7 +47,9 @@ std::vector<po::option> split(const Arguments& arguments, const po::options_desc
     po::store(parsed, refuses_repeats);
     return parsed.options;
   } catch (const po::unknown_option& error) {
-    const std::string typed = error.get_option_name().substr(0, error.get_option_name().find('='));
+    // Its value may be a password, as in mysql's -psecret.
+    const std::string whole = error.get_option_name();
+    const std::string typed = whole.substr(0, whole.starts_with("-p") ? 2 : whole.find('='));
     std::vector<std::string> known;
     for (const auto& option : options.options()) known.push_back("--" + option->long_name());
     throw InputError(fmt::format("unknown flag '{}'.{} --help lists the flags.", typed,

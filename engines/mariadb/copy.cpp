@@ -1,5 +1,7 @@
 #include "engines/mariadb/copy.h"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "base/error.h"
@@ -28,6 +30,8 @@ class Copier {
   }
 
   void run() {
+    for (const db::Row& row : source_.try_ask("versioned_tables").value_or(Rows()))
+      versioned_.insert(text(row[0]));
     std::vector<std::string> views;
     for (const db::Row& object : source_.ask("objects")) {
       const std::string kind = text(object[0]);
@@ -74,7 +78,7 @@ class Copier {
 
   // A partitioned table, or one whose name the server encodes, has no file of this name.
   bool is_importable(const std::string& name, const std::string& create) const {
-    if (!files_ || name.find('/') != std::string::npos ||
+    if (!files_ || versioned_.contains(name) || name.find('/') != std::string::npos ||
         create.find("FULLTEXT") != std::string::npos)
       return false;
     std::error_code absent;
@@ -118,6 +122,7 @@ class Copier {
   std::string to_;
   ProbeConnection source_;
   ProbeConnection copy_;
+  std::set<std::string> versioned_;
 };
 
 }  // namespace

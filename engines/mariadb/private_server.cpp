@@ -57,7 +57,7 @@ std::vector<std::string> options_for(const PrivateServerOptions& given, const Se
       "--innodb-buffer-pool-dump-at-shutdown=0",
       // Like PostgreSQL, read through the system's cache: each copy starts with no page in the
       // pool.
-      "--innodb-flush-method=fsync"};
+      "--innodb-flush-method=fsync", "--performance-schema-digests-size=0"};
   options.insert(options.end(), defaults.begin(), defaults.end());
   for (const auto& [name, value] : given.settings)
     options.push_back(fmt::format("--{}={}", name, value));
@@ -80,8 +80,8 @@ std::vector<std::string> serving_options(const ServerFiles& files, int port) {
           // Nothing but the counts of rows for each index.
           "--performance-schema=1", "--performance-schema-instrument=%=OFF",
           "--performance-schema-instrument=wait/io/table/sql/handler=COUNTED",
-          "--performance-schema-digests-size=0", "--performance-schema-accounts-size=0",
-          "--performance-schema-hosts-size=0", "--performance-schema-users-size=0"};
+          "--performance-schema-accounts-size=0", "--performance-schema-hosts-size=0",
+          "--performance-schema-users-size=0"};
 }
 
 // The first line of the log that has `mark`, from there on.

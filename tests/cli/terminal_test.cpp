@@ -163,6 +163,10 @@ TEST_F(Terminal, ABadValueInTheConfigIsTracedToItsLine) {
   EXPECT_THAT(headroom({"tune", "--config", "h.toml"}), exits_with(2, "h.toml:2: --rtt"));
 }
 
+TEST_F(Terminal, ShowsNoPasswordThatWasGivenAsToMysql) {
+  EXPECT_THAT(headroom({"inspect", "-pmade-up-secret"}), exits_with(2, "unknown flag '-p'."));
+}
+
 TEST_F(Terminal, ReportRendersASavedOneAndKeepsFieldsThatItDoesNotKnow) {
   const std::string saved = "{\"later\": 1," + folder_.read(kStored).substr(1);
   folder_.write("old/report.json", saved);

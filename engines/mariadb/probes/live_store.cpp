@@ -1,7 +1,10 @@
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/error.h"
 #include "base/statistics.h"
+#include "base/units.h"
 #include "db/require.h"
 #include "engines/mariadb/counted_session.h"
 #include "engines/mariadb/ddl.h"
@@ -9,6 +12,8 @@
 #include "engines/mariadb/probes/catalog.h"
 #include "engines/mariadb/probes/server_state.h"
 #include "engines/odbc/session.h"
+#include "sql/abridge.h"
+#include "sql/mask.h"
 #include "sql/tokens.h"
 
 namespace headroom::mariadb {
@@ -117,6 +122,7 @@ class MariadbStore final : public db::LiveStore {
 
   std::vector<db::StatementCounters> statements() override {
     std::vector<db::StatementCounters> all;
+    last_failures_.clear();
     for (const char* source : {"digests", "prepared_statements"}) {
       for (const db::Row& row :
            counts_statements_ ? probe_.try_ask(source).value_or(Rows()) : Rows()) {
@@ -126,8 +132,11 @@ class MariadbStore final : public db::LiveStore {
                                 .rows = db::number(row[3]),
                                 .server_ms = db::number(row[4])},
                        .longest_ms = db::number(row[5])});
+        if (const double failed = db::number(row[6]); failed > 0)
+          last_failures_[all.back().sql] += failed;
       }
     }
+    if (!first_failures_) first_failures_ = last_failures_;
     return all;
   }
 
@@ -186,9 +195,43 @@ class MariadbStore final : public db::LiveStore {
                       .round_trip_ms = median(pings)};
   }
 
+  void complete(Run& run) override {
+    note_failures(run);
+    estimate_rows(run);
+  }
+
+  ChangeSql render(const Change& change, const Catalog& catalog) const override {
+    return to_sql(change, catalog, probe_.flavour());
+  }
+
+ private:
+  struct Reading {
+    Clock::time_point at;
+    double rows = 0;
+  };
+
+  // The work that is judged is only that of calls which succeeded.
+  void note_failures(Run& run) const {
+    constexpr double kFewFailed = 0.001;
+    double failed = 0;
+    double calls = 0;
+    std::pair<double, std::string> commonest;
+    for (const auto& [sql, total] : last_failures_) {
+      const double count = total - counter(*first_failures_, sql).value_or(0);
+      failed += std::max(0.0, count);
+      commonest = std::max(commonest, {count, sql});
+    }
+    for (const Statement& statement : run.statements) calls += static_cast<double>(statement.calls);
+    if (failed <= 2 + kFewFailed * calls) return;
+    run.doubts.push_back(
+        fmt::format("{} failed during the watch, most often '{}'. Its client's log should say why.",
+                    format_count(static_cast<std::uint64_t>(failed), "statement"),
+                    abridged(normalize(commonest.second, probe_.flavour().dialect))));
+  }
+
   // By default the server counts rows only for itself as a whole. Statements that we caught running
   // are taken to have handled rows as fast as its sessions did on average.
-  void complete(Run& run) override {
+  void estimate_rows(Run& run) const {
     const auto has_work = [](const Statement& statement) { return statement.work.buffers > 0; };
     if (!run.live->statements_sampled || !first_reading_ ||
         std::ranges::any_of(run.statements, has_work))
@@ -210,16 +253,6 @@ class MariadbStore final : public db::LiveStore {
     std::ranges::stable_sort(run.statements, std::greater(),
                              [](const Statement& one) { return one.work.buffers; });
   }
-
-  ChangeSql render(const Change& change, const Catalog& catalog) const override {
-    return to_sql(change, catalog, probe_.flavour());
-  }
-
- private:
-  struct Reading {
-    Clock::time_point at;
-    double rows = 0;
-  };
 
   std::optional<double> lost_digests() {
     const Rows rows = counts_statements_ ? probe_.try_ask("lost_digests").value_or(Rows()) : Rows();
@@ -243,6 +276,8 @@ class MariadbStore final : public db::LiveStore {
   std::string commits_;  // the counter that stands for them
   bool counts_statements_ = false;
   bool sees_sessions_ = false;
+  std::optional<Counters> first_failures_;  // by statement
+  Counters last_failures_;
   std::optional<Reading> first_reading_;
   Reading last_reading_;
   std::optional<double> last_uptime_;

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/scanning.h"
 #include "base/text.h"
 #include "db/require.h"
 #include "engines/mariadb/driver_text.h"
@@ -160,6 +161,8 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
     if (held_.empty()) read_tables();
     const std::vector<Relation> tables = tables_in(tokens);
     if (verb.is("lock")) hold(tables, has(tokens, "write"));
+    if (verb.is("flush") && (has(tokens, "lock") || has(tokens, "export")))
+      hold(tables.empty() ? all_tables() : tables, false);
     step.has_lock_timeout = has_limit_ || has(tokens, "wait") || has(tokens, "nowait");
     step.locks = held_;
     if (!session.in_transaction()) rows_.forget_locks();
@@ -171,9 +174,10 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
     const bool creates_table =
         verb.is("create") && has(tokens.first(std::min<std::size_t>(tokens.size(), 5)), "table");
     if (creates_table) rows_.trace_copy(session, tokens, tables, step);
-    if (verb.is_any({"alter", "create", "drop", "rename", "truncate", "optimize"}) &&
-        !creates_table) {
+    if (verb.is_any({"alter", "create", "drop", "rename", "truncate"}) && !creates_table)
       return trace_change(session, send, tokens, tables.front(), step);
+    if (verb.is_any({"optimize", "repair"})) {
+      for (const Relation& table : tables) trace_rebuild(table, step);
     }
     return send();
   }
@@ -181,6 +185,13 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
   void read_tables() {
     sizes_.clear();
     for (const db::Row& row : probe_.ask("tables")) sizes_[text(row[0])] = db::number(row[1]);
+  }
+
+  std::vector<Relation> all_tables() const {
+    std::vector<Relation> tables;
+    tables.reserve(sizes_.size());
+    for (const auto& [name, rows] : sizes_) tables.push_back({"", name});
+    return tables;
   }
 
   std::vector<Relation> tables_in(Tokens tokens) const {
@@ -217,6 +228,21 @@ class MariadbMigrationProbes final : public db::MigrationProbes {
       step.work.push_back({.table = {"", name}, .rewritten = true, .rows_read = rows});
     }
     return result;
+  }
+
+  // Only InnoDB rebuilds online, and not with a full-text or spatial index.
+  void trace_rebuild(const Relation& table, MigrationStep& step) {
+    if (std::ranges::count(held_, table, &HeldLock::table) == 0) {
+      const std::string definition =
+          text(probe_.run("SHOW CREATE TABLE " + identifier(table.name)).at(0).at(1));
+      if (contains(definition, ") ENGINE=InnoDB") && !contains(definition, "\n  FULLTEXT KEY") &&
+          !contains(definition, "\n  SPATIAL KEY")) {
+        step.locks.push_back({table, "EXCLUSIVE", ShutsOut::readers});
+        return;
+      }
+      step.locks.push_back({table, "SHARED NO WRITE", ShutsOut::row_lockers});
+    }
+    step.work.push_back(work_of_change({}, table));
   }
 
   // Every change of a table takes an exclusive lock for a moment. Its work is given only where a

@@ -85,22 +85,50 @@ void add_transaction(const db::Row& row, double history, db::LiveSession& sessio
   session.blocked_by = text(row[5]);
 }
 
-// The server does not say who holds a metadata lock. It is an open transaction, mostly the oldest.
-void name_holders(std::vector<db::LiveSession>& sessions) {
+bool lacks_holder(const db::LiveSession& session) {
+  return session.busy.blocking && session.blocked_by.empty();
+}
+
+// Takes the store's sessions out of `others`, and then those that they wait for.
+std::vector<db::LiveSession> with_their_holders(const std::vector<std::string>& ids,
+                                                std::map<std::string, db::LiveSession> others) {
+  std::vector<db::LiveSession> sessions;
+  const auto take = [&](const std::string& id) {
+    if (auto found = others.extract(id)) sessions.push_back(std::move(found.mapped()));
+  };
+  std::ranges::for_each(ids, take);
+  // NOLINTNEXTLINE(modernize-loop-convert): it grows meanwhile
+  for (std::size_t at = 0; at < sessions.size(); ++at) take(sessions[at].blocked_by);
+  return sessions;
+}
+
+// Where the server does not say who holds a metadata lock, it is mostly the oldest transaction. A
+// guess gets no KILL that could be run unread.
+void guess_holder(std::vector<db::LiveSession>& sessions) {
   const auto age = [](const db::LiveSession& one) {
     return one.busy.blocking || one.state == State::idle
                ? -1
                : std::max(one.busy.transaction_age_ms, one.statement_ms);
   };
+  const auto needs_guess = [](const db::LiveSession& one) {
+    return lacks_holder(one) && one.busy.blocking->lock == "relation";
+  };
   const auto oldest = std::ranges::max_element(sessions, {}, age);
+  if (std::ranges::none_of(sessions, needs_guess) || age(*oldest) < 0) return;
+  oldest->busy.application = "our guess";
+  oldest->end_sql.insert(
+      0, "-- The server does not say who holds the lock. If you find that it is this session: ");
   for (db::LiveSession& session : sessions) {
-    std::optional<Blocking>& blocking = session.busy.blocking;
-    if (!blocking) continue;
-    if (blocking->lock == "relation" && age(*oldest) >= 0) session.blocked_by = oldest->id;
+    if (needs_guess(session)) session.blocked_by = oldest->id;
+  }
+}
+
+void describe_holders(std::vector<db::LiveSession>& sessions) {
+  for (db::LiveSession& session : sessions) {
     const auto holder = std::ranges::find(sessions, session.blocked_by, &db::LiveSession::id);
-    if (holder == sessions.end()) continue;
-    blocking->holder_sql = holder->busy.sql;
-    blocking->holder_idle = holder->state != State::running;
+    if (!session.busy.blocking || holder == sessions.end()) continue;
+    session.busy.blocking->holder_sql = holder->busy.sql;
+    session.busy.blocking->holder_idle = holder->state != State::running;
   }
 }
 
@@ -146,16 +174,26 @@ db::SessionOptions default_timeouts(const Server& server) {
 
 const db::LiveLook& SessionWatch::look(ProbeConnection& probe) {
   if (Clock::now() < last_at_ + kTransactionsRefresh) return last_;
-  last_ = {};
+  std::map<std::string, db::LiveSession> all;
+  std::vector<std::string> in_store;
   for (const db::Row& row : probe.ask("sessions")) {
-    ++last_.server_connections;
-    if (row[2] == "1") last_.sessions.push_back(session_in(row));
+    all[text(row[0])] = session_in(row);
+    if (row[2] == "1") in_store.push_back(text(row[0]));
   }
   for (const db::Row& row : probe.try_ask("transactions").value_or(Rows())) {
-    const auto session = std::ranges::find(last_.sessions, text(row[0]), &db::LiveSession::id);
-    if (session != last_.sessions.end()) add_transaction(row, db::number(row[7]), *session);
+    if (all.contains(text(row[0]))) add_transaction(row, db::number(row[7]), all[text(row[0])]);
   }
-  name_holders(last_.sessions);
+  if (std::ranges::any_of(all, [](const auto& one) { return lacks_holder(one.second); })) {
+    for (const db::Row& row : probe.try_ask("metadata_holders").value_or(Rows())) {
+      const auto waiter = all.find(text(row[0]));
+      if (waiter != all.end() && lacks_holder(waiter->second))
+        waiter->second.blocked_by = text(row[1]);
+    }
+  }
+  last_.server_connections = static_cast<int>(all.size());
+  last_.sessions = with_their_holders(in_store, std::move(all));
+  guess_holder(last_.sessions);
+  describe_holders(last_.sessions);
   last_at_ = Clock::now();
   return last_;
 }

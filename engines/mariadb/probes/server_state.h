@@ -23,7 +23,7 @@ db::SessionOptions default_timeouts(const Server& server);
 // InnoDB refreshes what it shows of transactions only after nobody has asked for 100 ms.
 constexpr Duration kTransactionsRefresh = std::chrono::milliseconds(110);
 
-// Looks at the other sessions in the probe's database.
+// Looks at the other sessions that use the probe's database, and at those that they wait for.
 class SessionWatch {
  public:
   // The same look as before where that is too recent for InnoDB to show anything new.

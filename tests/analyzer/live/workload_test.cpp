@@ -44,6 +44,27 @@ TEST(UncountedTime, OfACallThatHasNotEndedIsNoLongerThanTheWatch) {
   EXPECT_NEAR(uncounted_ms(kLookUp, 36e5, true), 10'000, 200);
 }
 
+TEST(WatchedStatements, PairASampleWithTheStartThatMysqlKeptOfIt) {
+  std::string start = "SELECT a";
+  while (start.size() < 950) start += ", a_column";
+  Samples samples(Dialect::mysql);
+  for (int look = 0; look < 10; ++look) {
+    samples.add_look({{.busy = {.sql = start + ", b FROM job WHERE id = 1"},
+                       .id = "7",
+                       .call = std::to_string(look),
+                       .statement_ms = 200}});
+  }
+  headroom::Run run{.server = {.dialect = Dialect::mysql}};
+  run.load.seconds = 3;
+  run.activity.looks = 10;
+  run.live = std::make_shared<Live>(Live{.counts = {.rollbacks = 10}});
+  const std::vector<Statement> watched = watched_statements(
+      {{.sql = start, .calls = 10, .work = {.server_ms = 2900}}}, samples, run, false);
+  ASSERT_EQ(watched.size(), 1);
+  EXPECT_THAT(watched[0].sql, testing::EndsWith("FROM job WHERE id = $1"));
+  EXPECT_THAT(watched[0].errors, testing::IsEmpty());
+}
+
 TEST(Outages, AreNotOneQuickFailure) {
   Outages outages;
   outages.note_failure(1, 1.01, "reset");

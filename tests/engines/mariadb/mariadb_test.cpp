@@ -10,6 +10,7 @@
 #include "engines/mariadb/probes/plan_tree.h"
 #include "loadgen/cluster/parts.h"
 #include "sql/files/sql_file.h"
+#include "tests/engines/mariadb/innodb.h"
 #include "tests/support/eventually.h"
 #include "tests/support/mysql.h"
 #include "tests/support/refusal.h"
@@ -22,79 +23,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
-
-constexpr const char* kStore = R"(
-  CREATE TABLE job (id int AUTO_INCREMENT PRIMARY KEY, lane int NOT NULL, body varchar(200),
-                    twice int AS (lane * 2), KEY by_body (body(10), lane DESC));
-  INSERT INTO job (lane, body) SELECT 1 + 2 * (seq % 2), repeat('x', 150)
-    FROM json_table(concat('[', repeat('0,', 7999), '0]'), '$[*]' COLUMNS (seq FOR ORDINALITY)) series;
-  CREATE TABLE `the log` (job int, FOREIGN KEY (job) REFERENCES job (id) ON DELETE CASCADE);
-  CREATE VIEW inner_view AS SELECT id FROM job;
-  CREATE VIEW a_view AS SELECT id FROM inner_view;
-  CREATE TRIGGER logged AFTER INSERT ON job FOR EACH ROW BEGIN INSERT INTO `the log` VALUES (new.id); END;
-  CREATE PROCEDURE count_lane(n int) BEGIN SELECT count(*) FROM job WHERE lane = n; END;
-  INSERT INTO job (lane) VALUES (1);
-  ANALYZE TABLE job;
-)";
-
-class OnInnodb : public testing::Test {
- protected:
-  static void TearDownTestSuite() { servers.clear(); }
-
-  void open(Dialect dialect) {
-    if (!is_mariadb(dialect) && !tests::has_mysql()) GTEST_SKIP() << tests::kNoMysql;
-    server = &servers.try_emplace(dialect, PrivateServerOptions{.dialect = dialect}).first->second;
-    host_.emplace(server->connection_string(), server->files());
-    users_host_.emplace(server->connection_string(), std::nullopt);
-    database_ = create_database(*host_);
-    session_ = db::open_session(*database_);
-    fill(*session_);
-  }
-
-  static bool is_mariadb(Dialect dialect) { return dialect == Dialect::mariadb; }
-  bool is_mariadb() const { return is_mariadb(host_->flavour().dialect); }
-
-  void fill(db::Session& session) const {
-    for (const std::string& sql : statements_of(kStore, host_->flavour().dialect))
-      tests::run(session, sql);
-  }
-
-  static db::StatementCounters counted(db::Database& database, std::string_view words) {
-    for (const db::StatementCounters& one : database.probes()->statements()) {
-      if (one.sql.find(words) != std::string::npos) return one;
-    }
-    return {};
-  }
-
-  // Its lock, and whether it is held during work on the table.
-  std::string traced(db::MigrationProbes& probes, const std::string& sql) {
-    MigrationStep step{.sql = sql};
-    const db::Result result = probes.trace(
-        *session_, [&] { return session_->run(sql, {}, db::Fetch::count); }, step);
-    if (!result.ok()) return result.failure->message;
-    return (step.locks.empty() ? "no lock" : step.locks[0].mode) +
-           (step.work.empty() ? "" : " at work");
-  }
-
-  static inline std::map<Dialect, PrivateServer> servers;
-  PrivateServer* server = nullptr;
-  std::optional<Host> host_;
-  std::optional<Host> users_host_;  // as --target would see it
-  std::unique_ptr<db::Database> database_;
-  std::unique_ptr<db::Session> session_;
-};
-
-class OnMariadb : public OnInnodb {
-  void SetUp() override { open(Dialect::mariadb); }
-};
-
-class OnMysql : public OnInnodb {
-  void SetUp() override { open(Dialect::mysql); }
-};
-
-class OnEither : public OnInnodb, public testing::WithParamInterface<Dialect> {
-  void SetUp() override { open(GetParam()); }
-};
 
 INSTANTIATE_TEST_SUITE_P(Engines, OnEither, testing::Values(Dialect::mariadb, Dialect::mysql),
                          [](const auto& each) { return std::string(name_of(each.param)); });
@@ -126,6 +54,16 @@ TEST_P(OnEither, ACopyHasEverythingAndStandsAlone) {
     EXPECT_EQ(tests::value_of(*session, "SELECT count(*) FROM `the log`"), "2");
     EXPECT_EQ(tests::value_of(*db::open_session(*original), "SELECT count(*) FROM a_view"), "8001");
   }
+}
+
+TEST_P(OnEither, ATableIsCopiedAfterAnInstantDropOfAColumn) {
+  tests::run(*session_,
+             "CREATE TABLE wide (id int PRIMARY KEY, gone int, body text, lane int, KEY (lane)); "
+             "INSERT INTO wide SELECT id, 1, body, lane FROM job; ALTER TABLE wide DROP gone");
+  const auto copy = database_->clone();
+  const auto session = db::open_session(*copy);
+  tests::run(*session, "UPDATE wide SET lane = 5; DELETE FROM wide WHERE id > 10");
+  EXPECT_EQ(tests::value_of(*session, "SELECT sum(lane) FROM wide"), "50");
 }
 
 TEST_P(OnEither, CountsTheWorkOfCallsThatSucceedOnEitherKindOfServer) {
@@ -252,78 +190,6 @@ TEST_P(OnEither, ShowsWhatAStatementLocksAndWhoWaitsForAGap) {
   tests::run(*session_, "COMMIT");
 }
 
-TEST_P(OnEither, TellsAMigrationThatBlocksFromOneThatDoesNot) {
-  const auto probes = database_->migration_probes();
-  tests::run(*session_, "ALTER TABLE job DROP twice");
-  EXPECT_EQ(traced(*probes, "ALTER TABLE job ADD COLUMN note text"), "EXCLUSIVE");
-  EXPECT_EQ(traced(*probes, "CREATE INDEX by_lane ON job (lane)"), "EXCLUSIVE");
-  const bool copies_online =
-      is_mariadb() && tests::value_of(*session_, "SELECT @@version >= '11.2'") == "1";
-  EXPECT_EQ(traced(*probes, "ALTER TABLE job MODIFY lane bigint NOT NULL"),
-            copies_online ? "EXCLUSIVE" : "SHARED NO WRITE at work");
-  EXPECT_EQ(traced(*probes, "UPDATE job SET note = ''"), "locks on every row and gap at work");
-  const std::string needless = "ALTER TABLE job ADD INDEX again (lane, id), LOCK=SHARED";
-  EXPECT_EQ(traced(*probes, needless), "SHARED NO WRITE at work");
-  EXPECT_THAT(
-      probes->safe_form(needless, {}).value().statements,
-      ElementsAre("ALTER TABLE job ADD INDEX again (lane, id), ALGORITHM=INPLACE, LOCK=NONE"));
-}
-
-TEST_P(OnEither, AWritableServerInAnotherTimeZoneIsNoStandbyAndHasNoOldTransaction) {
-  const std::string name = tests::value_of(*session_, "SELECT database()");
-  tests::run(*session_, "SET GLOBAL time_zone = '+13:00'");
-  const auto store = inspect_store(host_->connection_string(name));
-  tests::run(*session_, "SET GLOBAL time_zone = 'SYSTEM'");
-  EXPECT_FALSE(store->facts().standby);
-  tests::run(*session_, "BEGIN");
-  tests::run(*session_, "UPDATE job SET lane = 2 WHERE id = 1");
-  std::optional<double> age_ms;
-  ASSERT_TRUE(tests::eventually([&] {
-    for (const db::LiveSession& one : store->look().sessions) {
-      if (one.busy.transaction_age_ms > 0) age_ms = one.busy.transaction_age_ms;
-    }
-    return age_ms.has_value();
-  }));
-  EXPECT_LT(*age_ms, 30 * 60'000);
-  tests::run(*session_, "ROLLBACK");
-}
-
-TEST_P(OnEither, ALiveStoreShowsARunningStatementWithStandardStrings) {
-  const std::string name = tests::value_of(*session_, "SELECT database()");
-  EXPECT_THAT(tests::refusal_of([&] { inspect_store(server->connection_string()); }),
-              HasSubstr(name));
-  const auto store = inspect_store(host_->connection_string(name));
-  EXPECT_EQ(store->facts().database, name);
-  EXPECT_EQ(store->catalog().tables.size(), 2);
-  const std::jthread sleeper(
-      [&] { session_->run("SELECT sleep(60), \"text\"", {}, db::Fetch::count); });
-  EXPECT_TRUE(tests::eventually([&] {
-    return std::ranges::any_of(store->look().sessions, [](const db::LiveSession& one) {
-      return one.busy.sql == "SELECT sleep(60), 'text'";
-    });
-  }));
-  session_->cancel();
-  EXPECT_THAT(store->unseen(), Contains(Field(&Unseen::evidence, Evidence::index_pages)));
-}
-
-TEST_P(OnEither, SeesThroughExecuteAndTellsARenameFromACopy) {
-  const auto probes = database_->migration_probes();
-  tests::run(
-      *session_,
-      "CREATE TABLE plain (id int PRIMARY KEY, n int); INSERT INTO plain SELECT id, lane FROM job");
-  const bool copies_online =
-      is_mariadb() && tests::value_of(*session_, "SELECT @@version >= '11.2'") == "1";
-  const std::string copy = copies_online ? "EXCLUSIVE" : "SHARED NO WRITE at work";
-  for (const auto& [clause, lock] :
-       {std::pair{"ADD m int", std::string("EXCLUSIVE")}, {"MODIFY n bigint", copy}}) {
-    tests::run(*session_, fmt::format("SET @sql = 'ALTER TABLE plain {}'", clause));
-    EXPECT_EQ(traced(*probes, "PREPARE s FROM @sql"), "no lock");
-    EXPECT_EQ(traced(*probes, "EXECUTE S"), lock);
-  }
-  EXPECT_EQ(traced(*probes, "ALTER TABLE plain PARTITION BY HASH (id) PARTITIONS 2"), copy);
-  EXPECT_EQ(traced(*probes, "ALTER TABLE plain RENAME TO renamed"), "EXCLUSIVE");
-}
-
 TEST_P(OnEither, CountsTheEntriesThatAnIndexConditionDrops) {
   tests::run(*session_,
              "CREATE TABLE wide (a int, b int, c int, KEY (a, b)); INSERT INTO wide SELECT 1, id, "
@@ -415,16 +281,6 @@ TEST_F(OnMysql, OnlyTheMarkedCopyOfARunThatEndedIsRemoved) {
     return std::ranges::count(copies(), left) == 0;
   }));
   EXPECT_THAT(copies(), testing::IsSupersetOf({in_use, std::string("headroom_0123456789ab_1")}));
-}
-
-TEST_F(OnMysql, AWatchCountsNoneOfItsOwnCommits) {
-  const auto store =
-      inspect_store(host_->connection_string(tests::value_of(*session_, "SELECT database()")));
-  const double before = store->counts().commits.value();
-  for (int look = 0; look < 20; ++look) store->catalog();
-  EXPECT_NEAR(store->counts().commits.value(), before, 10);
-  EXPECT_EQ(store->server().settings.at("innodb_redo_log_capacity"), "104857600");
-  EXPECT_FALSE(store->server().settings.contains("innodb_log_file_size"));
 }
 
 TEST(PlanTree, GivesEachScanItsFilterAndItsWork) {
