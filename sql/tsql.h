@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "base/scanning.h"
 #include "base/text.h"
 #include "sql/quote.h"
@@ -13,6 +15,14 @@ namespace headroom::tsql {
 
 inline std::string identifier(const auto& name) { return sql_name(name, Dialect::sqlserver); }
 inline std::string literal(std::string_view text) { return sql_string(text, Dialect::sqlserver); }
+
+// A word processor curls every quote, and strings would then pass for names.
+inline std::string with_straight_quotes(std::string_view text) {
+  std::string sql(text);
+  if (contains(text, "'")) return sql;
+  for (const char* curled : {"‘", "’"}) boost::algorithm::replace_all(sql, curled, "'");
+  return sql;
+}
 
 // Without the "(@P1 int,@P2 nvarchar(20))" that the server puts before a statement. Empty where
 // the text ends inside that.

@@ -115,8 +115,7 @@ std::optional<Finding> slow_in_sample(const WaitSample& sample) {
         .summary = fmt::format("In the {:.0f} s sampled, a {} waited {} for the disk.",
                                sample.seconds, is_log ? "commit" : "read", format_ms(ms / count)),
         .action =
-            "Look for what shared their disk in that "
-            "time, such as a backup or another database.",
+            "Look for what shared the disk in that time, such as a backup or another database.",
         .caveats = {"These waits are the whole instance's, so another database may have a part."},
         .basis = "The instance's totals of waits. No fix was tried."};
   }

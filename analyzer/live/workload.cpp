@@ -122,14 +122,22 @@ std::vector<Statement> uncounted_parts(const std::map<StatementClass*, const Sam
 
 using ClassesByKey = std::multimap<std::string, StatementClass*>;
 
-// MySQL keeps 1,024 bytes of a statement's tokens, and does not mark the cut. Null where no class
-// is such a start of this key.
-StatementClass* cut_class_of(const std::string& key, const ClassesByKey& by_key) {
+// The classes that counted this sample's calls. MySQL keeps 1,024 bytes of a statement's tokens and
+// does not mark the cut, so such a class takes the sample's text.
+std::vector<StatementClass*> classes_for(const std::string& key, const Sample& sample,
+                                         const ClassesByKey& by_key, Dialect dialect) {
   constexpr std::size_t kShortestCut = 800;
-  const auto next = by_key.lower_bound(key);
-  if (next == by_key.begin()) return nullptr;
-  const auto& [start, one] = *std::prev(next);
-  return one->statement.source.size() >= kShortestCut && key.starts_with(start) ? one : nullptr;
+  std::vector<StatementClass*> found;
+  const auto first = by_key.lower_bound(key);
+  for (auto at = first; at != by_key.end(); ++at) {
+    if (sample.cut_off ? !at->first.starts_with(key) : at->first != key) break;
+    found.push_back(at->second);
+  }
+  if (!found.empty() || first == by_key.begin()) return found;
+  const auto& [start, one] = *std::prev(first);
+  if (one->statement.source.size() < kShortestCut || !key.starts_with(start)) return {};
+  one->statement.sql = class_of(sample, dialect).statement.sql;
+  return {one};
 }
 
 // Gives each class the constants of its sample.
@@ -143,15 +151,7 @@ Unpaired join_samples(Classes& classes, const Samples& samples, const Run& run,
   Unpaired unpaired;
   std::map<StatementClass*, const Sample*> best;
   for (const auto& [key, sample] : samples.by_key()) {
-    std::vector<StatementClass*> its_classes;
-    for (auto at = by_key.lower_bound(key); at != by_key.end(); ++at) {
-      if (sample.cut_off ? !at->first.starts_with(key) : at->first != key) break;
-      its_classes.push_back(at->second);
-    }
-    if (StatementClass* cut = its_classes.empty() ? cut_class_of(key, by_key) : nullptr) {
-      cut->statement.sql = class_of(sample, dialect).statement.sql;
-      its_classes.push_back(cut);
-    }
+    const std::vector<StatementClass*> its_classes = classes_for(key, sample, by_key, dialect);
     for (StatementClass* one : its_classes) {
       const Sample*& chosen = best[one];
       if (!chosen || sample.texts > chosen->texts) chosen = &sample;

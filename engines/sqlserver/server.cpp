@@ -128,6 +128,7 @@ Replica replica_in(const Row& row) {
 }
 
 CutOff cut_off_in(const Row& row) {
+  if (!row.whole("aborted_count")) row.refuse("aborted_count", "a count");
   CutOff cut{.sql = statement_in(row),
              .tries = row.count("aborted_count"),
              .mean_ms = row.count("avg_aborted_ms"),
@@ -243,7 +244,7 @@ std::string why_not_counting(const Row& query_store) {
 }
 
 std::string statement_in(const Row& row) {
-  std::string sql = row.text("statement_text");
+  std::string sql = tsql::with_straight_quotes(row.text("statement_text"));
   boost::algorithm::replace_all(sql, "\\n", "\n");
   const std::string statement(tsql::without_declarations(sql));
   if (statement.empty() && !sql.empty()) return "(text cut off)";

@@ -100,6 +100,21 @@ void cut_off_other_aborts(std::vector<KeptEvent>& events) {
   }
 }
 
+using Starts = std::unordered_map<std::uint64_t, const KeptEvent*>;  // of open calls, by session
+
+// The starts and attentions that a call now stands for.
+void drop_paired(std::vector<KeptEvent>& events, const Starts& started) {
+  std::unordered_map<std::uint64_t, double> never_ended;
+  for (const auto& [session, start] : started) {
+    if (start) never_ended[session] = start->at;
+  }
+  std::erase_if(events, [&](const KeptEvent& one) {
+    if (one.kind == Happened::attention) return !one.is_cut_off;
+    const auto open = never_ended.find(one.session);
+    return one.kind == Happened::started && (open == never_ended.end() || open->second != one.at);
+  });
+}
+
 }  // namespace
 
 void pair_events(std::vector<KeptEvent>& events) {
@@ -109,7 +124,7 @@ void pair_events(std::vector<KeptEvent>& events) {
   for (KeptEvent& one : events) {
     if (one.kind == Happened::finished) calls[one.session].push_back(&one);
   }
-  std::unordered_map<std::uint64_t, const KeptEvent*> started;
+  Starts started;
   for (KeptEvent& one : events) {
     if (one.kind == Happened::started) started[one.session] = &one;
     if (one.kind == Happened::finished) started.erase(one.session);
@@ -124,15 +139,7 @@ void pair_events(std::vector<KeptEvent>& events) {
     }
   }
   cut_off_other_aborts(events);
-  std::unordered_map<std::uint64_t, double> never_ended;  // by session
-  for (const auto& [session, start] : started) {
-    if (start) never_ended[session] = start->at;
-  }
-  std::erase_if(events, [&](const KeptEvent& one) {
-    if (one.kind == Happened::attention) return !one.is_cut_off;
-    const auto open = never_ended.find(one.session);
-    return one.kind == Happened::started && (open == never_ended.end() || open->second != one.at);
-  });
+  drop_paired(events, started);
 }
 
 std::optional<double> limit_among(const std::vector<double>& cut_after_ms) {

@@ -272,7 +272,7 @@ class XmlTraceReader {
       text.sql = statement_of(waiter);
       text.others = {statement_of(report.child("blocking-process").child("process"))};
     } else {
-      const std::string_view sent = words_in(field);
+      const std::string sent = tsql::with_straight_quotes(words_in(field));
       text.sql = type.is_remote_call && has_values ? calls_.statement_in(sent, event.session)
                                                    : tsql::without_declarations(sent);
       // Without its parameters, the same text on another connection is most likely other work.

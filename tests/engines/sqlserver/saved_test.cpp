@@ -146,6 +146,15 @@ TEST_F(Saved, KeepsAnUnquotedTextAsItWas) {
   EXPECT_EQ(run.statements.at(1).sql, "x");
 }
 
+TEST_F(Saved, ReadsStringsWhoseQuotesAWordProcessorCurled) {
+  start_from("troubled");
+  const std::string clean = to_json(report());
+  edit("timeouts", "'", "’");
+  EXPECT_EQ(to_json(report()), clean);
+  edit("timeouts", ",1412,", ",,");
+  EXPECT_THAT(refusal(), HasSubstr("'aborted_count' should hold a count"));
+}
+
 TEST_F(Saved, NamesWhatIsWrongAndWhere) {
   EXPECT_THAT(refusal(), HasSubstr("holds none of the results"));
   const std::string pages = made_up("troubled", "pages");

@@ -81,7 +81,7 @@ TEST(Trace, ReadsAlikeHoweverItWasSaved) {
        {wide, reversed, "event_data\r\n----------\r\n" + events + "\r\n(16 rows affected)\r\n",
         "<RingBufferTarget>" + replace_all_copy(events, "\n", "") + "</RingBufferTarget>",
         '"' + replace_all_copy(replace_all_copy(events, "\"", "\"\""), "\n", "\"\r\n\""),
-        replace_all_copy(events, "<value>", "<value>\n\t")}) {
+        replace_all_copy(events, "'", "’"), replace_all_copy(events, "<value>", "<value>\n\t")}) {
     EXPECT_EQ(figures(saved), figures(text)) << saved.substr(0, 40);
   }
 }
