@@ -20,13 +20,13 @@ flags_for() {
   if [[ -f $1/victim.sql ]]; then printf '%s\n' --background "$1/victim.sql@1"; fi
 }
 
-# names_its_statement NAME: the terminal has a table or function of the one with the most time.
+# names_its_statement NAME: the terminal has a table, view or function of the one with the most time.
 names_its_statement() {
   local word
   while read -r word; do
     if grep -qE "(SELECT|INSERT|UPDATE|DELETE).*\b$word\b" "$scratch/$1/terminal.txt"; then return; fi
-  done < <(figure "$1" '.statements | max_by(.time_share).shape
-                        | (.accesses[].table.name, .functions[])')
+  done < <(figure "$1" '.statements | max_by(.time_share)
+                        | (.shape | .accesses[].table.name, .functions[]), (.sql | scan("FROM (\\w+)")[])')
   false
 }
 

@@ -9,6 +9,7 @@ ranks() {
 }
 
 check_ranks() {
+  needs /usr/bin/mpirun || return 0
   start_server
   printf '%s\n' 'format = 1' 'schema = "tuned"' 'burstiness = 0' 'skew = 0' 'backlog = 0' \
     'task_time = "100ms"' '[[phase]]' 'name = "warm-up"' 'duration = "2s"' 'measured = false' \
