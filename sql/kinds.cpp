@@ -43,6 +43,15 @@ bool is_write(Tokens tokens) {
   return false;
 }
 
+bool reads_server_state(Tokens tokens) {
+  return std::ranges::any_of(tokens, [](const Token& token) {
+    const std::string name = token.is_name() ? token.value() : "";
+    return name.starts_with("pg_stat_") || name == "pg_locks" || name == "pg_lock_status" ||
+           name == "pg_blocking_pids" || name == "processlist" || name == "performance_schema" ||
+           name == "innodb_trx";
+  });
+}
+
 bool adds_up(Tokens tokens) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at].kind != Token::Kind::word || !token_at(tokens, at + 1).is("(")) continue;

@@ -17,6 +17,9 @@ bool is_sleep(Tokens tokens);
 // It inserts, updates or deletes.
 bool is_write(Tokens tokens);
 
+// It lists the server's locks, sessions or the like, so its cost grows with the load.
+bool reads_server_state(Tokens tokens);
+
 // It calls a sum, a count or the like, which needs every row that it is given. min() and max() need
 // only one.
 bool adds_up(Tokens tokens);

@@ -130,6 +130,10 @@ Effort effort_of(const Statement& statement) {
   return effort;
 }
 
+double weighted_calls(const Statement& statement) {
+  return static_cast<double>(statement.calls) * statement.weight;
+}
+
 double transactions_in(const Run& run) {
   double transactions = run.live ? run.live->counts.commits.value_or(0) : 0;
   for (const Operation& operation : run.operations)
@@ -152,7 +156,7 @@ bool is_rare(const Statement& statement, const Run& run) {
   const auto logged = run.settings.find("log_seconds");
   const double seconds =
       logged == run.settings.end() ? run.load.seconds : std::stod(logged->second);
-  return are_few(static_cast<double>(statement.calls) * statement.weight, run) ||
+  return are_few(weighted_calls(statement), run) ||
          statement.total_ms() < kLittleLoad * seconds * 1000 ||
          (!statement.operations.empty() &&
           std::ranges::all_of(statement.operations, is_background));

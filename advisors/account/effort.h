@@ -28,6 +28,7 @@ struct Effort {
 
 Effort effort_of(const Statement& statement);
 
+double weighted_calls(const Statement& statement);
 double transactions_in(const Run& run);
 // So many calls are few beside the run's transactions.
 bool are_few(double calls, const Run& run);

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "advisors/account/by_tables.h"
+#include "advisors/account/small_faults.h"
 #include "advisors/timing.h"
 #include "base/units.h"
 #include "model/accesses.h"
@@ -21,10 +22,6 @@ using Kind = Proportion::Kind;
 
 constexpr double kSmallSum = 1000;  // rows that any call may add up
 constexpr double kNoisyMs = 10;
-
-double weighted_calls(const Statement& statement) {
-  return static_cast<double>(statement.calls) * statement.weight;
-}
 
 std::string rows_text(double rows) {
   if (rows <= 0) return "no row";
@@ -76,7 +73,7 @@ class Assessor {
     }
     for (std::size_t at = 0; at < all_.size(); ++at)
       all_[at].time_share = std::min(1.0, ratio(run_.statements[at].total_ms(), total_ms_));
-    excuse_the_small();
+    excuse_the_small(all_, run_);
     return std::move(all_);
   }
 
@@ -311,6 +308,11 @@ class Assessor {
                          format_ms(*statement.logged->mean_ms), format_ms(effort.ms)));
     } else if (effort.ms > 3 * effort.undisturbed_ms && waits_for_locks(statement)) {
       settle(Kind::waiting, "mostly waits for locks");
+    } else if (is_quick_only_at_rest(statement, effort)) {
+      settle(Kind::unknown,
+             fmt::format("takes {} under the load and {} without it, and reads the server's own "
+                         "state, of which no work is counted",
+                         format_ms(effort.ms), format_ms(effort.undisturbed_ms)));
     } else if (!is_rare(statement, run_) &&
                !token_at(tokens, 0).is_any({"insert", "delete", "copy"}) &&
                takes_much_of_a_table(statement, run_)) {
@@ -329,6 +331,22 @@ class Assessor {
     }
   }
 
+  // A plan is taken without the load, when the server has few locks and sessions to list.
+  bool is_quick_only_at_rest(const Statement& statement, const Effort& effort) const {
+    constexpr double kQuickMs = 2;
+    if (effort.ms < std::max(kQuickMs, 2 * effort.undisturbed_ms)) return false;
+    const auto reads_state = [&](const Statement& one) {
+      return reads_server_state(scan(one.sql, run_.server.dialect));
+    };
+    const auto explains = [&](std::size_t at) {
+      const Statement& nested = run_.statements[at];
+      return runs_inside(nested, statement) &&
+             2 * nested.work.server_ms >= statement.work.server_ms && reads_state(nested);
+    };
+    return reads_state(statement) ||
+           (may_nest(statement) && std::ranges::any_of(nested_, explains));
+  }
+
   // Null unless what runs inside the statement replaces a collection whole.
   const Table* replaced_by(const Statement& caller) const {
     if (!may_nest(caller) || is_rare(caller, run_)) return nullptr;
@@ -339,52 +357,6 @@ class Assessor {
         inside.push_back(&nested);
     }
     return table_replaced(caller, inside, run_);
-  }
-
-  // Small faults add up, so they are excused only all together.
-  void excuse_the_small() {
-    constexpr double kSmallBuffers = 250;
-    constexpr double kSmallRows = 10'000;
-    constexpr double kSmallMs = 2;
-    constexpr double kIdleLoad = 0.002;  // of one processor
-    const auto is_small = [&](const Effort& effort) {
-      const double most = traits_of(run_.server.dialect).work_in_rows ? kSmallRows : kSmallBuffers;
-      return effort.buffers <= most && effort.undisturbed_ms <= kSmallMs &&
-             (!effort.plan || effort.plan->rows_handled <= kSmallRows);
-    };
-    const auto is_quick = [](const Effort& effort) { return effort.ms < limits::kSlowCallMs; };
-
-    if (are_few(sum_over(is_small, weighted_calls), run_)) excuse(is_small);
-    const double ms = sum_over(is_quick, [](const Statement& one) { return one.total_ms(); });
-    if (ms < limits::kWarningShare * total_ms_ ||
-        (run_.live && ms < kIdleLoad * run_.live->watched_seconds * 1000)) {
-      excuse(is_quick);
-    }
-  }
-
-  template <class Test, class Figure>
-  double sum_over(const Test& test, const Figure& figure) const {
-    double own = 0;
-    double nested = 0;  // mostly a part of `own`
-    for (std::size_t at = 0; at < all_.size(); ++at) {
-      const Statement& statement = run_.statements[at];
-      if (all_[at].kind == Kind::excessive && test(all_[at].effort))
-        (statement.nested ? nested : own) += figure(statement);
-    }
-    return std::max(own, nested);
-  }
-
-  template <class Test>
-  void excuse(const Test& test) {
-    for (Proportion& one : all_) {
-      if (one.kind != Kind::excessive || !test(one.effort)) continue;
-      one.kind = Kind::fair;
-      one.reason += ", which is too little to matter, even added to similar statements";
-    }
-    for (Proportion& one : all_) {
-      if (one.inner && (one.kind == Kind::fair || all_[*one.inner].kind == Kind::fair))
-        one.inner.reset();
-    }
   }
 
   const Run& run_;

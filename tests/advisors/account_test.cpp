@@ -243,6 +243,19 @@ TEST_F(Accounting, AllowsAFunctionNoLoopOfLookups) {
   EXPECT_EQ(outcome(), Outcome::faults);
 }
 
+TEST_F(Accounting, CannotJudgeAListOfLocksByAPlanTakenAtRest) {
+  Statement& page = add("SELECT holder(id) FROM item LIMIT $1", 1000,
+                        {.buffers = 14, .rows = 200, .server_ms = 9});
+  page.shape = Shape{.functions = {"holder"}};
+  page.plan = {.operation = "Limit", .rows = 200, .loops = 1, .buffers = 14, .ms = 3};
+  Statement& inner =
+      add("SELECT pid FROM pg_locks WHERE objid = $1", 200'000, {.rows = 1, .server_ms = 0.04});
+  inner.nested = true;
+  inner.shape = Shape{};
+  EXPECT_EQ(outcome(), Outcome::unsure);
+  EXPECT_THAT(report_.account->doubts, Contains(HasSubstr("reads the server's own state")));
+}
+
 TEST_F(Accounting, AddsUpWhatALoopWastesInEachTurn) {
   add("SELECT enqueue()", 100, {.buffers = 330, .rows = 1, .server_ms = 40}).shape = Shape{};
   Statement& inner =

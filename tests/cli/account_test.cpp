@@ -142,6 +142,12 @@ TEST_F(AccountOf, WritingTheSameRowsAgainAndAgainIsUnsure) {
   }
 }
 
+// The faster the machine, the less sure it is of a fault.
+TEST_F(AccountOf, ListingEveryLockForEachRowIsNeverHealthy) {
+  EXPECT_THAT(judge({"running-jobs-screen", "stress"}), exits_with(0, "job_screen"));
+  EXPECT_THAT(outcome(), testing::AnyOf("unsure", "faults"));
+}
+
 TEST_F(AccountOf, ASmallSumIsOfferedNoCoveringIndex) {
   EXPECT_THAT(judge({"healthy-upstream-gate", "stress"}), exits_with(0, "Healthy"));
 }
