@@ -113,11 +113,8 @@ ProcedureTotal procedure_in(const Row& row) {
 
 // Azure may report a little over its own limit.
 ServiceLimit limit_in(const Row& row) {
-  const auto share = [&](const char* column) {
-    if (!row.number(column)) row.refuse(column, "a percentage");  // 0 would speak for the tier
-    return *row.number(column) / 100;
-  };
-  return {row.name("resource_name"), share("mean_percent"), share("peak_percent"),
+  return {row.name("resource_name"), row.needed_number("mean_percent") / 100,
+          row.needed_number("peak_percent") / 100,
           row.share("percent_of_time_at_limit").value_or(0)};
 }
 
@@ -128,9 +125,8 @@ Replica replica_in(const Row& row) {
 }
 
 CutOff cut_off_in(const Row& row) {
-  if (!row.whole("aborted_count")) row.refuse("aborted_count", "a count");
   CutOff cut{.sql = statement_in(row),
-             .tries = row.count("aborted_count"),
+             .tries = row.needed_count("aborted_count"),
              .mean_ms = row.count("avg_aborted_ms"),
              .longest_ms = row.count("max_aborted_ms"),
              .processor_ms = row.whole("avg_aborted_cpu_ms"),

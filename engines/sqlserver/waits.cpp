@@ -93,7 +93,7 @@ void keep_busy_waits(std::vector<WaitTotal>& waits) {
 
 WaitTotal wait_in(const Row& row, const char* name, const char* count, const char* ms) {
   const std::string type = upper_case(row.name(name));
-  return {wait_kind(type), type, row.count(count), row.count(ms)};
+  return {wait_kind(type), type, row.count(count), row.needed_count(ms)};
 }
 
 std::string masked_statement_in(const Row& row) {
@@ -167,16 +167,13 @@ std::optional<WaitSample> sample_in(const Rows& rows) {
   const Row& first = rows.front();
   WaitSample sample{.seconds = first.count("sample_ms") / 1000,
                     .cores = first.count("schedulers"),
-                    .processor_ms = first.count("processor_ms")};
+                    .processor_ms = first.needed_count("processor_ms")};
   if (sample.seconds <= 0) first.refuse("sample_ms", "a time above 0");
   if (sample.cores <= 0) first.refuse("schedulers", "a count above 0");
   for (const Row& row : rows) {
-    // Taken for 0, these would speak for the server.
-    for (const char* column : {"processor_ms", "waited_ms", "signal_ms"}) {
-      if (!row.whole(column)) row.refuse(column, "a count");
-    }
     sample.waits.push_back(wait_in(row, "waited_for", "waits_begun", "waited_ms"));
-    if (sample.waits.back().kind != WaitKind::sleep) sample.signal_ms += row.count("signal_ms");
+    const double signal_ms = row.needed_count("signal_ms");
+    if (sample.waits.back().kind != WaitKind::sleep) sample.signal_ms += signal_ms;
   }
   keep_busy_waits(sample.waits);
   return sample;

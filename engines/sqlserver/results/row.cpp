@@ -111,6 +111,16 @@ double Row::count(std::string_view column) const {
   return counted;
 }
 
+double Row::needed_count(std::string_view column) const {
+  if (!value(column)) refuse(column, "a count");
+  return count(column);
+}
+
+double Row::needed_number(std::string_view column) const {
+  if (!value(column)) refuse(column, "a number");
+  return number(column).value_or(0);
+}
+
 std::optional<double> Row::share(std::string_view column) const {
   const std::optional<double> percent = number(column);
   if (!percent) return std::nullopt;

@@ -37,6 +37,9 @@ class Row {
   double count(std::string_view column) const;                 // never negative; 0 for NULL
   std::optional<double> share(std::string_view column) const;  // of a percentage, from 0 to 1
   bool flag(std::string_view column) const;                    // false for NULL
+  // These refuse NULL, where a 0 in its place would speak for the server.
+  double needed_count(std::string_view column) const;
+  double needed_number(std::string_view column) const;
 
   [[noreturn]] void refuse(std::string_view column, std::string_view expected) const;
 
