@@ -111,6 +111,18 @@ class GrammarNumbers {
   std::vector<bool> in_list_{false};
 };
 
+// Our parameters are numbered without a gap, so in T-SQL a $500 beyond their count is money.
+void mark_whole_dollars(std::vector<Token>& tokens) {
+  const auto is_dollars = [](const Token& token) {
+    return token.kind == Kind::parameter && token.text.starts_with('$');
+  };
+  const auto count = static_cast<std::size_t>(std::ranges::count_if(tokens, is_dollars));
+  for (Token& token : tokens) {
+    if (is_dollars(token) && (token.position() == 0 || token.position() > count))
+      token.kind = Kind::number;
+  }
+}
+
 std::uint64_t highest_parameter(Tokens tokens) {
   std::size_t highest = 0;
   for (const Token& token : tokens) highest = std::max(highest, token.position());
@@ -197,7 +209,8 @@ std::string masked_sql(std::string_view sql, Dialect dialect) {
 
 // Flattened, so that its many comparisons with fixed words become tests of length.
 [[gnu::flatten]] std::string normalize(std::string_view sql, Dialect dialect) {
-  const std::vector<Token> tokens = scan(sql, dialect);
+  std::vector<Token> tokens = scan(sql, dialect);
+  if (syntax_of(dialect).batches) mark_whole_dollars(tokens);
   std::uint64_t last = highest_parameter(tokens);
   return masked(tokens, [&] { return "$" + std::to_string(++last); });
 }

@@ -44,6 +44,8 @@ TEST(Normalize, HidesTsqlsMoneyAndItsStringsInDoubleQuotes) {
   const auto shown = [](const char* sql) { return normalize(sql, Dialect::sqlserver); };
   EXPECT_EQ(shown(R"(UPDATE t SET a = "secret", b = $12.50, c = £3)"),
             "UPDATE t SET a = $1, b = $2, c = $3");
+  EXPECT_EQ(shown("UPDATE t SET a = $500, b = $98765432109 WHERE c = $1"),
+            "UPDATE t SET a = $2, b = $3 WHERE c = $1");
   EXPECT_EQ(shown(R"(SELECT "a" FROM "t")"), R"(SELECT "a" FROM "t")");
 }
 
