@@ -84,6 +84,15 @@ void hide_values(Index& index, const shapes::States& states, Dialect dialect) {
   if (hides) index.definition = without_literals(index.definition, dialect);
 }
 
+// A look at a live store writes no undo.sql, so a change that ran could not be taken back.
+void disarm_without_undo(Finding& finding) {
+  if (!finding.undo.starts_with(kNotToRun) || finding.apply.starts_with(kNotToRun)) return;
+  std::string lines(trimmed(finding.apply));
+  for (const char* end : {"\n", "\r"}) replace_in(lines, end, std::string(end) + "-- ");
+  finding.apply =
+      "-- Not to be run: its undo hides a value. --show-literals gives both.\n-- " + lines;
+}
+
 void hide_indexes(Report& report) {
   Catalog& catalog = report.run->catalog;
   const shapes::States states = shapes::states_in(report.run->statements, catalog);
@@ -182,6 +191,7 @@ Report for_readers(Report report) {
   if (report.gate) hide_migration(report, dialect);
   hide_indexes(report);
   if (syntax_of(dialect).names_may_be_strings) hide_double_quoted(report);
+  if (report.run->live) std::ranges::for_each(report.findings, disarm_without_undo);
   return report;
 }
 

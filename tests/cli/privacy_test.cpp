@@ -161,7 +161,16 @@ TEST_F(Privacy, InspectShowsNoValueOnPostgres) {
   const auto session = postgres::connect(server.conninfo(), {}).session;
   tests::run(*session, "CREATE EXTENSION IF NOT EXISTS pg_stat_statements");
   expect_none_from_inspect(*session, "postgres", postgres::to_string(server.conninfo()));
-  EXPECT_THAT(report_in(folder_).at("findings").dump(), testing::HasSubstr("Not to be run"));
+  const Json findings = report_in(folder_).at("findings");
+  const auto drop = std::ranges::find_if(findings, [](const Json& finding) {
+    return finding.at("undo").get<std::string>().starts_with("-- Not to be run");
+  });
+  ASSERT_NE(drop, findings.end());
+  tests::run(*session, drop->at("apply").get<std::string>() + "\nSELECT 1");
+  EXPECT_THAT(drop->at("apply").get<std::string>(), testing::HasSubstr("\n-- DROP INDEX"));
+  EXPECT_EQ(
+      tests::value_of(*session, "SELECT count(*) FROM pg_indexes WHERE indexname ~ '^job_.$'"),
+      "3");
 }
 
 TEST_F(Privacy, InspectShowsNoValueOnMariadb) {
