@@ -3,7 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "base/scanning.h"
 #include "base/units.h"
+#include "model/server/scheduler.h"
 #include "model/traits.h"
 #include "reports/formats/printable.h"
 #include "reports/reports.h"
@@ -40,10 +42,21 @@ std::string heading(const Finding& finding) {
 
 std::string whole_lines(const std::string& sql) { return sql.ends_with('\n') ? sql : sql + '\n'; }
 
-std::string changes_sql(const Findings& findings) {
+// A scheduler may drop an index that is not its own.
+std::string notes_on_indexes(const Scheduler& scheduler) {
+  std::string text;
+  for (const std::string& note : scheduler.notes) {
+    if (contains(note, "index")) text += comment(scheduler.name + ": " + note);
+  }
+  return text;
+}
+
+std::string changes_sql(const Report& report, const Findings& findings) {
   std::string text;
   for (const Finding* finding : findings) {
     text += heading(*finding);
+    if (report.scheduler && finding->subject.kind == About::new_index)
+      text += notes_on_indexes(*report.scheduler);
     if (finding->trial) text += comment("Gain: " + result_of(*finding->trial));
     if (!finding->lock.empty()) text += comment("Lock: " + finding->lock);
     if (!finding->risk.empty()) text += comment("Risk: " + finding->risk);
@@ -62,7 +75,7 @@ std::string apply_sql(const Report& report) {
   const Findings findings = findings_to_apply(report);
   const std::string contents =
       findings.empty() ? "nothing to apply" : format_count(findings.size(), "verified change");
-  return preface(report, contents, findings) + changes_sql(findings);
+  return preface(report, contents, findings) + changes_sql(report, findings);
 }
 
 std::string review_sql(const Report& report) {
@@ -70,7 +83,7 @@ std::string review_sql(const Report& report) {
   const std::string contents = findings.empty() ? "nothing to review"
                                                 : format_count(findings.size(), "verified change") +
                                                       " for you to decide on, after apply.sql";
-  return preface(report, contents, findings) + changes_sql(findings);
+  return preface(report, contents, findings) + changes_sql(report, findings);
 }
 
 std::string undo_sql(const Report& report) {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <pugixml.hpp>
 
+#include "model/server/scheduler.h"
 #include "reports/plots.h"
 #include "reports/reports.h"
 #include "reports/verdict.h"
@@ -50,6 +51,17 @@ TEST(Sql, AppliesInOrderAndUndoesLastFirst) {
 
   report.run = headroom::Run{.server = {.dialect = Dialect::sqlserver}};
   EXPECT_THAT(apply_sql(report), testing::HasSubstr("SET XACT_ABORT ON;\n"));
+}
+
+TEST(Sql, SaysWhatTheSchedulerDoesToANewIndex) {
+  Report report = tune_report();
+  report.scheduler = std::make_shared<Scheduler>(
+      Scheduler{.name = "Tasker", .notes = {"It drops an index of yours.", "It lags."}});
+  report.findings = {{.status = Status::verified, .apply = "A;", .in_apply_sql = true}};
+  EXPECT_THAT(apply_sql(report), Not(HasSubstr("It drops")));
+  report.findings[0].subject.kind = About::new_index;
+  EXPECT_THAT(apply_sql(report), HasSubstr("-- Tasker: It drops an index of yours.\n"));
+  EXPECT_THAT(apply_sql(report), Not(HasSubstr("It lags.")));
 }
 
 TEST(Sql, WithoutChangesHoldsNoStatement) {
