@@ -129,6 +129,18 @@ TEST_F(OnMysqlOrMariadb, ADumpForAnotherEngineNamesItsOwn) {
   }
 }
 
+TEST_F(OnMysqlOrMariadb, AMigrationThatNamesItsDatabaseIsToldToLeaveItOut) {
+  folder_.write("store.sql", "CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1), (2);");
+  folder_.write("work.sql", "SELECT id FROM t WHERE id = 1;");
+  const auto check = [&](const char* migration) {
+    return headroom({"check", "--engine", "mariadb", "--setup", "store.sql", "--script", "work.sql",
+                     "--transactions", "20", "--migration", folder_.write("m.sql", migration)});
+  };
+  EXPECT_THAT(check("ALTER TABLE `Acct`.t ADD n int;"), exits_with(1, "leave 'Acct.' out"));
+  EXPECT_THAT(check("UPDATE gone SET gone.n = 1;").output,
+              testing::Not(testing::HasSubstr("is not called")));
+}
+
 TEST_F(OnMysqlOrMariadb, SaysWhatIsWrongWithAUrlOrAFolder) {
   EXPECT_THAT(headroom({"inspect", "oracle://u:secret@h/d"}),
               exits_with(2, "user@host:5432/postgres. In a password"));

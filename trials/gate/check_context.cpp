@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/scanning.h"
 #include "base/text.h"
 #include "db/require.h"
 #include "sql/mask.h"
@@ -12,6 +13,24 @@
 #include "sql/tokens.h"
 
 namespace headroom::gate {
+namespace {
+
+// In MySQL, a name's first part is its database. Empty unless the server missed such a one.
+std::string unknown_database_in(const MigrationStep& step) {
+  const std::string message = lower_case(step.failure->message);
+  const std::vector<Token> tokens = scan(step.sql, step.dialect);
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!tokens[at].is_name() || !token_at(tokens, at + 1).is(".")) continue;
+    std::string name = tokens[at].is_quoted() ? tokens[at].value() : std::string(tokens[at].text);
+    if (contains(message, "table '" + lower_case(name) + ".") ||
+        contains(message, "unknown database '" + lower_case(name) + "'")) {
+      return name;
+    }
+  }
+  return "";
+}
+
+}  // namespace
 
 Finding finding_at(const MigrationStep& step, const char* rule, Subject subject,
                    const std::string& summary) {
@@ -48,6 +67,11 @@ Finding finding_of(const Applied& applied, const GateLimits& limits, std::string
       finding.action = "Lock one table in each transaction, or lock in the load's order.";
     if (step.failure->code == "25001" || step.failure->code == "2D000")
       finding.action = "Run this statement outside any transaction.";
+    if (const std::string database = unknown_database_in(step); !database.empty()) {
+      finding.action = fmt::format(
+          "The copy is not called {0}. If that is the store, leave '{0}.' out of the names.",
+          database);
+    }
   } else {
     finding = finding_at(step, kMigrationBlocks, {About::migration, "the migration"},
                          fmt::format("{}the migration had not ended after {}, and was stopped.",
