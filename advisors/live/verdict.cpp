@@ -74,7 +74,7 @@ Inspection inspection_of(const Report& report) {
   const Account& account = *report.account;
   if (account.outcome == Account::Outcome::faults)
     return {Outcome::faults, report.findings.front().summary};
-  const std::string subject = run.live->facts.standby ? "This standby" : "The database";
+  const std::string subject = run.live->facts.standby ? "This read-only database" : "The database";
   if (is_idle(run)) {
     return {Outcome::idle,
             fmt::format("{} is idle: no statement was seen to use it in {}. If the scheduler "

@@ -217,7 +217,7 @@ Section conditions_section(const Run& run) {
        live.scheduler ? live.scheduler->name : "not recognised; the analysis is the same"},
       {"Server", fmt::format("{} {}{}{}{}", server.engine, server.version,
                              server.edition.empty() ? "" : ", " + server.edition,
-                             facts.standby ? ", a standby" : "",
+                             facts.standby ? ", read-only" : "",
                              facts.pooler ? ", through a pooler or proxy" : "")},
       {"Login", facts.login},
       {"Watched for", facts.single_look ? "" : format_seconds(live.watched_seconds)},
