@@ -54,10 +54,10 @@ std::vector<std::string> options_for(const PrivateServerOptions& given, const Se
   std::vector<std::string> options{
       fmt::format("--max-connections={}", std::max(151, given.connections + 30)),
       "--character-set-server=utf8mb4", "--innodb-buffer-pool-size=512M", "--max-allowed-packet=1G",
-      "--innodb-buffer-pool-dump-at-shutdown=0",
+      "--innodb-buffer-pool-dump-at-shutdown=0", "--performance-schema-digests-size=0",
       // Like PostgreSQL, read through the system's cache: each copy starts with no page in the
       // pool.
-      "--innodb-flush-method=fsync", "--performance-schema-digests-size=0"};
+      "--innodb-flush-method=fsync"};
   options.insert(options.end(), defaults.begin(), defaults.end());
   for (const auto& [name, value] : given.settings)
     options.push_back(fmt::format("--{}={}", name, value));

@@ -197,7 +197,11 @@ check_slurm() {
   [[ -x /usr/sbin/slurmdbd && -x /usr/sbin/munged ]] || { echo 'skip  slurmdbd or munge is absent' && return; }
   start_mariadb
   start_slurmdbd
-  run slurm inspect "$(mariadb_target slurm_acct_db)" --duration 2s
+  # The login of docs/slurm.md. This server resolves no names, so it knows no localhost.
+  sed -nE "s/@localhost/@'127.0.0.1'/; s/'\.\.\.'/'$mariadb_password'/; /^    (CREATE USER|GRANT) /p" docs/slurm.md | maria
+  run slurm inspect "$(mariadb_target slurm_acct_db | sed s/admin:/headroom:/)" --duration 2s
+  expect "slurm on $flavour: the guide's login sees every session" holds slurm \
+    '.live | .sees_sessions and (.login | startswith("headroom@"))'
   expect "slurm on $flavour: inspect exits 0" test "$status" = 0
   for setting in innodb_buffer_pool_size innodb_lock_wait_timeout; do
     expect "slurm on $flavour: it reports $setting" draws slurm server-settings ".subject == \"$setting\""

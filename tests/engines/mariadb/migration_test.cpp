@@ -49,6 +49,9 @@ TEST_P(OnEither, CountsARebuildOrAScanUnderALockAsWork) {
   traced(*probes, "FLUSH TABLES job WITH READ LOCK");
   EXPECT_EQ(traced(*probes, "SELECT sum(lane) FROM job"), "LOCK TABLES READ at work");
   traced(*probes, "UNLOCK TABLES");
+  traced(*probes, "FLUSH TABLES WITH READ LOCK");
+  EXPECT_EQ(traced(*probes, "SELECT sum(lane) FROM job"), "LOCK TABLES READ at work");
+  traced(*probes, "UNLOCK TABLES");
   tests::run(*session_, "CREATE TABLE words (id int PRIMARY KEY, body text, FULLTEXT (body))");
   EXPECT_EQ(traced(*probes, "OPTIMIZE TABLE words"), "SHARED NO WRITE at work");
 }
