@@ -30,7 +30,8 @@ class Rare : public ProgramTest {
   }
 
   void expect_index_to_stay() const {
-    for (const Json& finding : report_in(folder_).at("findings"))
+    const Json report = report_in(folder_);
+    for (const Json& finding : report.at("findings"))
       EXPECT_NE(finding.at("rule"), "unused-index") << finding;
   }
 
