@@ -31,7 +31,7 @@ Pace pace_of(const Run& run) {
   }
   // Clients that were mostly idle would contend once they are skips_idle_time.
   const double parallel =
-      std::clamp(run.load.mean_busy_connections, 1.0, 1.0 * run.client.connections);
+      std::max(1.0, std::min<double>(run.load.mean_busy_connections, run.client.connections));
   return {ratio(1000 * passes * parallel, std::max(busy_ms, 1.0)),
           ratio(std::max(rarest, 1.0), passes)};
 }
