@@ -87,8 +87,12 @@ TEST(Trace, ReadsAlikeHoweverItWasSaved) {
 }
 
 TEST(Trace, AgreesWithThePublicSamples) {
-  const std::filesystem::path folder = HEADROOM_SOURCE_DIR "/../shared/xe";
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << "../shared/xe is not there";
+  const char* samples = std::getenv("HEADROOM_XE_SAMPLES");
+  if (!samples) {
+    GTEST_SKIP() << "HEADROOM_XE_SAMPLES must name a copy of sqlserver/tests/xml_xe_events, from "
+                    "github.com/DataDog/integrations-core";
+  }
+  const std::filesystem::path folder = samples;
   for (const auto& [name, figures] : std::map<std::string, std::string>{
            {"attention", "0 calls, 0.000 ms, 0 reads, 0 rows, 1 cancelled, 0 errors"},
            {"error_reported", "0 calls, 0.000 ms, 0 reads, 0 rows, 0 cancelled, 1 errors"},
