@@ -25,7 +25,8 @@ check_scenario_advice() {
 # check_prediction NAME FLAG...: the mean time of an operation, as tune predicts it and as --rtt measures it.
 check_prediction() {
   local rtt predicted measured
-  run near tune --budget 1s "${@:2}"
+  # With the default budget: a short one leaves out the runs with added latency.
+  run near tune "${@:2}"
   for rtt in 5 20; do
     run far stress "${@:2}" --rtt "${rtt}ms"
     predicted=$(figure near ".findings[] | select(.rule == \"remote-hosting\") | .curve.points[] | select(.x == $rtt) | .y")
