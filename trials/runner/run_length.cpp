@@ -29,7 +29,7 @@ Pace pace_of(const Run& run) {
     if (operation.weight * ended < 1) continue;  // no draw is waited for: it is made to run
     rarest = rarest == 0 ? ended : std::min(rarest, ended);
   }
-  // Clients that were mostly idle would contend once they are skips_idle_time.
+  // Clients that were mostly idle would contend once their idle time is skipped.
   const double parallel =
       std::max(1.0, std::min<double>(run.load.mean_busy_connections, run.client.connections));
   return {ratio(1000 * passes * parallel, std::max(busy_ms, 1.0)),
